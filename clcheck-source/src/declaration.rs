@@ -1,0 +1,204 @@
+//! What a user declared, and the programs that it stands for.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::options::{self, OptionKind};
+use crate::{Code, Place, SourceText, Version};
+
+/// One entry of `requires`: any one of its capabilities will do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Requirement {
+    /// The capabilities.
+    pub alternatives: Vec<String>,
+    /// Where it is written.
+    pub place: Option<Place>,
+}
+
+impl Requirement {
+    /// Reads `a|b`.
+    pub fn parse(text: &str) -> Self {
+        let names = text.split('|').map(str::trim).filter(|name| !name.is_empty());
+        Self { alternatives: names.map(str::to_owned).collect(), place: None }
+    }
+}
+
+impl fmt::Display for Requirement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.alternatives.join(" | "))
+    }
+}
+
+/// The settings of a whole declaration, or of one of its variants or instances.
+#[derive(Clone, Debug, Default)]
+pub struct Layer {
+    /// The program's, variant's or instance's name.
+    pub name: String,
+    /// Build options, with `std` as `-cl-std`.
+    pub options: SourceText,
+    /// What it requires.
+    pub requires: Vec<Requirement>,
+    /// The brackets around its fields.
+    pub body: Option<Place>,
+    /// The brackets of its `requires`.
+    pub requires_list: Option<Place>,
+}
+
+/// A `cl_kernel!`, a loose file or a string made at run time.
+#[derive(Clone, Debug, Default)]
+pub struct Declaration {
+    /// The package that it belongs to.
+    pub package: Option<String>,
+    /// The macro's name at its call.
+    pub place: Option<Place>,
+    /// The source, with its headers embedded.
+    pub source: Arc<SourceText>,
+    /// The settings that hold throughout.
+    pub outer: Layer,
+    /// Alternatives, of which one must fit.
+    pub variants: Vec<Layer>,
+    /// Forms that are all used.
+    pub instances: Vec<Layer>,
+    /// Stands in for what the application prepends.
+    pub sample_prelude: SourceText,
+    /// Stands in for the options that the application adds.
+    pub sample_options: SourceText,
+    /// Findings to silence.
+    pub allow: Vec<Code>,
+    /// Whether `requires` claims to be complete. If not, the needs are taken as declared.
+    pub declares: bool,
+    /// The folder that a relative `-I` starts from; empty for the current one.
+    pub folder: PathBuf,
+}
+
+/// One source with one option string: what a driver builds.
+#[derive(Clone, Debug)]
+pub struct Unit {
+    /// What it came from.
+    pub declaration: Arc<Declaration>,
+    /// Its index in [`Declaration::instances`].
+    pub instance: Option<usize>,
+    /// Its index in [`Declaration::variants`].
+    pub variant: Option<usize>,
+    /// The source.
+    pub source: Arc<SourceText>,
+    /// The options.
+    pub options: Arc<SourceText>,
+}
+
+impl Declaration {
+    /// Whether something stands in for text that only the application has.
+    pub fn has_samples(&self) -> bool {
+        !self.sample_prelude.as_str().is_empty() || !self.sample_options.as_str().is_empty()
+    }
+
+    fn layers(&self, instance: Option<usize>, variant: Option<usize>) -> Vec<&Layer> {
+        let instance = instance.and_then(|index| self.instances.get(index));
+        let variant = variant.and_then(|index| self.variants.get(index));
+        [Some(&self.outer), instance, variant].into_iter().flatten().collect()
+    }
+
+    /// The options of an instance and a variant, after the outer ones. The innermost `-cl-std` wins.
+    pub fn options(&self, instance: Option<usize>, variant: Option<usize>) -> SourceText {
+        let layers = self.layers(instance, variant);
+        let stds = |layer: &Layer| {
+            let parsed = options::parse(layer.options.as_str()).into_iter();
+            parsed.filter(|option| option.kind == OptionKind::Std).collect::<Vec<_>>()
+        };
+        let deciding = layers.iter().rposition(|layer| !stds(layer).is_empty());
+        let mut joined = SourceText::default();
+        for (index, layer) in layers.iter().enumerate() {
+            let mut kept = 0;
+            let replaced = if Some(index) == deciding { Vec::new() } else { stds(layer) };
+            for std in replaced {
+                add_options(&mut joined, &layer.options, kept..std.range.start);
+                kept = std.range.end;
+            }
+            add_options(&mut joined, &layer.options, kept..layer.options.as_str().len());
+        }
+        joined
+    }
+
+    /// Every combination of instance and variant, as checks see it: with the samples.
+    pub fn units(self: &Arc<Self>) -> Vec<Unit> {
+        let mut source = Arc::clone(&self.source);
+        if !self.sample_prelude.as_str().is_empty() {
+            let mut joined = self.sample_prelude.clone();
+            joined.end_line();
+            joined.append(&self.source);
+            source = Arc::new(joined);
+        }
+        let indices = |layers: &[Layer]| match layers.len() {
+            0 => vec![None],
+            count => (0..count).map(Some).collect(),
+        };
+        let mut units = Vec::new();
+        for instance in indices(&self.instances) {
+            for variant in indices(&self.variants) {
+                let mut options = self.options(instance, variant);
+                let samples = &self.sample_options;
+                add_options(&mut options, samples, 0..samples.as_str().len());
+                let (declaration, source) = (Arc::clone(self), Arc::clone(&source));
+                units.push(Unit {
+                    declaration,
+                    instance,
+                    variant,
+                    source,
+                    options: options.into(),
+                });
+            }
+        }
+        units
+    }
+}
+
+fn add_options(joined: &mut SourceText, options: &SourceText, range: std::ops::Range<usize>) {
+    let text = &options.as_str()[range.clone()];
+    let start = range.start + text.len() - text.trim_start().len();
+    if !text.trim().is_empty() {
+        joined.push_glue(" ");
+        joined.append_range(options, start..start + text.trim().len());
+    }
+}
+
+impl Unit {
+    /// The program's name.
+    pub fn name(&self) -> &str {
+        &self.declaration.outer.name
+    }
+
+    /// The outer layer, then the instance and the variant.
+    pub fn layers(&self) -> Vec<&Layer> {
+        self.declaration.layers(self.instance, self.variant)
+    }
+
+    /// The name of its variant or instance, or `instance/variant` if it has both.
+    pub fn variant_name(&self) -> Option<String> {
+        let names: Vec<_> = self.layers()[1..].iter().map(|layer| layer.name.as_str()).collect();
+        (!names.is_empty()).then(|| names.join("/"))
+    }
+
+    /// How messages name it: `REDUCE` or `REDUCE[double]`.
+    pub fn title(&self) -> String {
+        match self.variant_name() {
+            Some(variant) => format!("{}[{variant}]", self.name()),
+            None => self.name().to_owned(),
+        }
+    }
+
+    /// Everything that it requires.
+    pub fn requires(&self) -> Vec<&Requirement> {
+        self.layers().into_iter().flat_map(|layer| &layer.requires).collect()
+    }
+
+    /// The `-cl-std` option.
+    pub fn std_option(&self) -> Option<options::BuildOption> {
+        options::parse(self.options.as_str()).into_iter().rfind(|o| o.kind == OptionKind::Std)
+    }
+
+    /// The language that it asks for.
+    pub fn std(&self) -> Option<Version> {
+        Version::from_std(&self.std_option()?.value)
+    }
+}

@@ -1,0 +1,244 @@
+//! Replaces `#include`s with their headers, so that a program is one string.
+//!
+//! It cannot know which branches a device will take, so it embeds in all of them and leaves the
+//! choice to the device's preprocessor.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use crate::directives::{Directive, Outline};
+use crate::limits::{INCLUDE_DEPTH, INCLUDES, SOURCE_BYTES};
+use crate::{Place, SourceText, files};
+
+/// A source with its headers in it.
+#[derive(Debug, Default)]
+pub struct Embedded {
+    /// The text.
+    pub source: SourceText,
+    /// The headers that were read.
+    pub headers: Vec<PathBuf>,
+    /// Whether an `#include` is left, because it does not resolve or a macro gives its name.
+    pub includes_left: bool,
+}
+
+/// Why headers could not be embedded.
+#[derive(Debug)]
+pub struct EmbedError {
+    /// The cause.
+    pub message: String,
+    /// The `#include`.
+    pub place: Option<Place>,
+}
+
+/// Embeds each header that is beside the including file (if in quotes) or in `folders`.
+///
+/// `options` is any text that may define macros before the source starts.
+pub fn embed(
+    source: SourceText,
+    folders: &[PathBuf],
+    options: &str,
+) -> Result<Embedded, EmbedError> {
+    if source.as_str().len() > SOURCE_BYTES {
+        return Err(EmbedError { message: too_large(), place: None });
+    }
+    if !source.as_str().contains('#') || !source.as_str().contains("include") {
+        return Ok(Embedded { source, ..Embedded::default() });
+    }
+    let mut embedder = Embedder { folders, options, ..Embedder::default() };
+    embedder.copy(&source, &Outline::of(source.as_str()), None)?;
+    Ok(embedder.done)
+}
+
+fn too_large() -> String {
+    format!("the program is larger than the limit of {} MiB", SOURCE_BYTES >> 20)
+}
+
+/// A header without a guard may include itself this often; conditionals must stop it by then.
+const SELF_INCLUSIONS: usize = 4;
+
+struct Header {
+    identity: PathBuf,
+    text: SourceText,
+    outline: Outline,
+    once: bool,
+    guard: Option<String>,
+}
+
+#[derive(Default)]
+struct Embedder<'a> {
+    folders: &'a [PathBuf],
+    options: &'a str,
+    done: Embedded,
+    loaded: HashMap<PathBuf, Rc<Header>>,
+    /// The headers being copied, outermost first.
+    open: Vec<Rc<Header>>,
+    /// The conditional branches around the current line, each with a number of its own.
+    branches: Vec<usize>,
+    branch_count: usize,
+    /// For each guarded header, the innermost branches it was embedded in; `None` is the top level.
+    embedded_in: HashMap<PathBuf, Vec<Option<usize>>>,
+    /// Macros that something other than a header's own guard defines or undefines.
+    touched: HashSet<String>,
+    followed: usize,
+}
+
+impl Embedder<'_> {
+    fn copy(
+        &mut self,
+        text: &SourceText,
+        outline: &Outline,
+        header: Option<&Header>,
+    ) -> Result<(), EmbedError> {
+        // A guard that only its own header sets is no real branch: past it, the header is in.
+        let own_guard = header.is_some_and(|header| self.has_reliable_guard(header));
+        let last = outline.directives.len().saturating_sub(1);
+        let mut copied = 0;
+        for (index, directive) in outline.directives.iter().enumerate() {
+            match directive.name.as_str() {
+                _ if own_guard && (index < 2 || index == last) => {}
+                "if" | "ifdef" | "ifndef" => self.enter_branch(),
+                "elif" | "else" => {
+                    self.branches.pop();
+                    self.enter_branch();
+                }
+                "endif" => drop(self.branches.pop()),
+                "define" | "undef" => drop(self.touched.insert(directive.subject().to_owned())),
+                "pragma" if directive.is_pragma_once() && header.is_some() => {
+                    self.done.source.append_range(text, copied..directive.range.start);
+                    copied = directive.range.end;
+                }
+                // A header that `concat!` joined in must not come again through `#include`.
+                "pragma" if directive.is_pragma_once() => {
+                    if let Some(place) = text.place(directive.range.clone()) {
+                        self.mark_embedded(identity(Path::new(place.file().path())));
+                    }
+                }
+                "include" => {
+                    let Some(place) = text.place(directive.range.clone()) else { continue };
+                    let Some(included) = self.resolve(directive, &place)? else {
+                        self.done.includes_left = true;
+                        continue;
+                    };
+                    self.done.source.append_range(text, copied..directive.range.start);
+                    copied = directive.range.end;
+                    self.include(&included, place)?;
+                }
+                _ => {}
+            }
+        }
+        self.done.source.append_range(text, copied..text.as_str().len());
+        Ok(())
+    }
+
+    fn enter_branch(&mut self) {
+        self.branch_count += 1;
+        self.branches.push(self.branch_count);
+    }
+
+    fn mark_embedded(&mut self, identity: PathBuf) {
+        self.embedded_in.entry(identity).or_default().push(self.branches.last().copied());
+    }
+
+    fn has_reliable_guard(&self, header: &Header) -> bool {
+        let reliable =
+            |guard: &String| !self.touched.contains(guard) && !self.options.contains(guard);
+        header.guard.as_ref().is_some_and(reliable)
+    }
+
+    /// Whether the header has certainly been read by the time a device gets here.
+    fn is_already_in(&self, header: &Header) -> bool {
+        let encloses = |branch: &Option<usize>| branch.is_none_or(|b| self.branches.contains(&b));
+        let earlier = self.embedded_in.get(&header.identity);
+        (header.guard.is_none() || header.once || self.has_reliable_guard(header))
+            && earlier.is_some_and(|branches| branches.iter().any(encloses))
+    }
+
+    fn resolve(
+        &mut self,
+        include: &Directive,
+        at: &Place,
+    ) -> Result<Option<Rc<Header>>, EmbedError> {
+        let Some((name, quoted)) = include.header() else { return Ok(None) };
+        let beside =
+            Path::new(at.file().path()).parent().filter(|_| quoted && at.file().is_on_disk());
+        let mut folders = beside.into_iter().chain(self.folders.iter().map(PathBuf::as_path));
+        let Some(path) = folders.find_map(|f| Some(f.join(name)).filter(|path| path.is_file()))
+        else {
+            return Ok(None);
+        };
+        let (identity, path) = (identity(&path), files::tidy(&path));
+        if let Some(header) = self.loaded.get(&identity) {
+            return Ok(Some(Rc::clone(header)));
+        }
+        let file = files::read(&path).map_err(|error| EmbedError {
+            message: format!("cannot read `{}`: {error}", path.display()),
+            place: Some(at.clone()),
+        })?;
+        let outline = Outline::of(file.text());
+        let header = Rc::new(Header {
+            identity: identity.clone(),
+            text: SourceText::of_file(&file),
+            once: outline.directives.iter().any(Directive::is_pragma_once),
+            guard: outline.include_guard().map(str::to_owned),
+            outline,
+        });
+        self.done.headers.push(path);
+        self.loaded.insert(identity, Rc::clone(&header));
+        Ok(Some(header))
+    }
+
+    fn include(&mut self, header: &Rc<Header>, at: Place) -> Result<(), EmbedError> {
+        let reentries = self.open.iter().filter(|open| Rc::ptr_eq(open, header)).count();
+        let guarded = header.once || header.guard.is_some();
+        if self.is_already_in(header) || (guarded && reentries > 0) {
+            return Ok(());
+        }
+        if reentries > SELF_INCLUSIONS {
+            let error = "#error this header includes itself and has no include guard";
+            self.done.source.push_for(error, at);
+            return Ok(());
+        }
+        self.check_limits(header)
+            .map_err(|message| EmbedError { message, place: Some(at.clone()) })?;
+        if guarded {
+            self.mark_embedded(header.identity.clone());
+        }
+        if header.once {
+            // Named after the text, so that programs joined at run time agree on it.
+            let guard = format!("CLCHECK_ONCE_{:016X}", fingerprint(header.text.as_str()));
+            self.done.source.push_for(&format!("#ifndef {guard}\n#define {guard}\n"), at.clone());
+        }
+        self.open.push(Rc::clone(header));
+        self.copy(&header.text, &header.outline, Some(header))?;
+        self.open.pop();
+        self.done.source.end_line();
+        if header.once {
+            self.done.source.push_for("#endif", at);
+        }
+        Ok(())
+    }
+
+    fn check_limits(&mut self, header: &Header) -> Result<(), String> {
+        self.followed += 1;
+        if self.open.len() >= INCLUDE_DEPTH {
+            Err(format!("includes nest deeper than the limit of {INCLUDE_DEPTH}"))
+        } else if self.followed > INCLUDES {
+            Err(format!("the program has more than the limit of {INCLUDES} includes"))
+        } else if self.done.source.as_str().len() + header.text.as_str().len() > SOURCE_BYTES {
+            Err(too_large())
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
+/// FNV-1a, which unlike the standard hasher is the same in every Rust release.
+fn fingerprint(text: &str) -> u64 {
+    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    text.bytes().fold(0xcbf2_9ce4_8422_2325, step)
+}

@@ -1,0 +1,196 @@
+//! Files as users wrote them, and places in them.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+/// A file's text, without its byte-order mark.
+///
+/// Text that no file holds has a path in angle brackets, such as `<options>`.
+pub struct SourceFile {
+    path: String,
+    text: String,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+/// A line and a column, both counted from 1; the column is in characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    /// The line.
+    pub line: usize,
+    /// The column.
+    pub column: usize,
+}
+
+impl SourceFile {
+    /// The path of build options that were given on a command line or at run time.
+    pub const OPTIONS: &str = "<options>";
+
+    /// Wraps text, dropping a leading byte-order mark.
+    pub fn new(path: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
+        let mut text = text.into();
+        if text.starts_with('\u{feff}') {
+            text.drain(..'\u{feff}'.len_utf8());
+        }
+        Self::exact(path, text)
+    }
+
+    /// Wraps text as it is: a string made at run time reaches the driver with its mark.
+    pub fn exact(path: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
+        Arc::new(Self { path: path.into(), text: text.into(), line_starts: OnceLock::new() })
+    }
+
+    /// The path.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// The text.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Whether a file on disk holds this text.
+    pub fn is_on_disk(&self) -> bool {
+        !self.path.starts_with('<')
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        self.line_starts.get_or_init(|| line_starts(&self.text))
+    }
+
+    /// The position of a byte offset.
+    pub fn position(&self, offset: usize) -> Position {
+        let offset = floor_boundary(&self.text, offset);
+        let line = self.line_starts().partition_point(|&start| start <= offset);
+        let column = self.text[self.line_starts()[line - 1]..offset].chars().count() + 1;
+        Position { line, column }
+    }
+
+    /// The bytes of a line, without its line ending.
+    pub fn line(&self, line: usize) -> Option<Range<usize>> {
+        let start = *self.line_starts().get(line.checked_sub(1)?)?;
+        let end = self.line_starts().get(line).copied().unwrap_or(self.text.len());
+        Some(start..start + self.text[start..end].trim_end_matches(['\r', '\n']).len())
+    }
+
+    /// The byte offset of a position, if the text has it.
+    pub fn offset(&self, position: Position) -> Option<usize> {
+        let line = self.line(position.line)?;
+        let starts = self.text[line.clone()].char_indices().map(|(at, _)| line.start + at);
+        starts.chain([line.end]).nth(position.column.checked_sub(1)?)
+    }
+}
+
+impl fmt::Debug for SourceFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.path)
+    }
+}
+
+/// Where each line starts. Like C compilers, it takes LF, CRLF and a lone CR as line ends.
+pub(crate) fn line_starts(text: &str) -> Vec<usize> {
+    let mut starts = vec![0];
+    starts.extend(text.match_indices('\n').map(|(at, _)| at + 1));
+    let lone = text.match_indices('\r').filter(|(at, _)| !text[at + 1..].starts_with('\n'));
+    let before = starts.len();
+    starts.extend(lone.map(|(at, _)| at + 1));
+    if starts.len() > before {
+        starts.sort_unstable();
+    }
+    starts
+}
+
+pub(crate) fn floor_boundary(text: &str, offset: usize) -> usize {
+    let mut offset = offset.min(text.len());
+    while !text.is_char_boundary(offset) {
+        offset -= 1;
+    }
+    offset
+}
+
+/// A range of a file.
+#[derive(Clone)]
+pub struct Place {
+    file: Arc<SourceFile>,
+    range: Range<usize>,
+}
+
+impl Place {
+    /// A place; a range that does not fit the text is cut to fit.
+    pub fn new(file: &Arc<SourceFile>, range: Range<usize>) -> Self {
+        let start = floor_boundary(&file.text, range.start);
+        let end = floor_boundary(&file.text, range.end).max(start);
+        Self { file: Arc::clone(file), range: start..end }
+    }
+
+    /// All of a file.
+    pub fn whole(file: &Arc<SourceFile>) -> Self {
+        Self::new(file, 0..file.text.len())
+    }
+
+    /// The file.
+    pub fn file(&self) -> &Arc<SourceFile> {
+        &self.file
+    }
+
+    /// The bytes of the file.
+    pub fn range(&self) -> Range<usize> {
+        self.range.clone()
+    }
+
+    /// The text at this place.
+    pub fn text(&self) -> &str {
+        &self.file.text[self.range()]
+    }
+
+    /// The position of the first character.
+    pub fn start(&self) -> Position {
+        self.file.position(self.range.start)
+    }
+
+    /// The position after the last character.
+    pub fn end(&self) -> Position {
+        self.file.position(self.range.end)
+    }
+}
+
+impl PartialEq for Place {
+    fn eq(&self, other: &Self) -> bool {
+        self.range == other.range
+            && self.file.path == other.file.path
+            && (self.file.is_on_disk() || self.file.text == other.file.text)
+    }
+}
+
+impl Eq for Place {}
+
+/// Writes `path:line:column`.
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Position { line, column } = self.start();
+        write!(f, "{}:{line}:{column}", self.file.path)
+    }
+}
+
+impl fmt::Debug for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_count_characters_after_any_line_ending() {
+        let file = SourceFile::new("a.cl", "\u{feff}a\r\né\tb\rc\nd");
+        for (needle, line, column) in [("a", 1, 1), ("b", 2, 3), ("c", 3, 1), ("d", 4, 1)] {
+            let offset = file.text().find(needle).unwrap();
+            assert_eq!(file.position(offset), Position { line, column });
+            assert_eq!(file.offset(Position { line, column }), Some(offset));
+        }
+        assert_eq!(file.offset(Position { line: 1, column: 3 }), None);
+    }
+}

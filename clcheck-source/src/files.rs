@@ -1,0 +1,131 @@
+//! Reading files as people save them, and writing them safely.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::SourceFile;
+use crate::limits::SOURCE_BYTES;
+
+/// Reads a file of at most [`SOURCE_BYTES`].
+pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let expected = file.metadata()?.len().min(SOURCE_BYTES as u64);
+    let mut bytes = Vec::with_capacity(expected as usize + 1);
+    file.take(SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > SOURCE_BYTES {
+        let limit = SOURCE_BYTES >> 20;
+        return Err(io::Error::other(format!("it is larger than the limit of {limit} MiB")));
+    }
+    Ok(bytes)
+}
+
+/// Reads a file in any encoding that [`decode`] knows.
+pub fn read(path: &Path) -> io::Result<Arc<SourceFile>> {
+    Ok(SourceFile::new(path.to_string_lossy(), decode(read_bytes(path)?)))
+}
+
+/// Reads a file that must be UTF-8, as Rust demands of its own files and of `include_str!`.
+pub fn read_utf8(path: &Path) -> io::Result<Arc<SourceFile>> {
+    let text = String::from_utf8(read_bytes(path)?).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = valid.iter().filter(|&&byte| byte == b'\n').count() + 1;
+        io::Error::other(format!("line {line} is not UTF-8; save the file as UTF-8"))
+    })?;
+    Ok(SourceFile::new(path.to_string_lossy(), text))
+}
+
+/// Decodes UTF-8 or UTF-16. A byte that is neither is read as Latin-1, so it stays one column.
+pub fn decode(bytes: Vec<u8>) -> String {
+    let utf16 = |unit: fn([u8; 2]) -> u16| {
+        let units = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]]));
+        char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+    };
+    match bytes[..] {
+        [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0, 1..=255, 0, ..] => {
+            return utf16(u16::from_le_bytes);
+        }
+        [0xfe, 0xff, ..] | [0, 1..=255, 0, 1..=255, 0, 1..=255, ..] => {
+            return utf16(u16::from_be_bytes);
+        }
+        _ => {}
+    }
+    String::from_utf8(bytes).unwrap_or_else(|error| {
+        let mut text = String::new();
+        for chunk in error.as_bytes().utf8_chunks() {
+            text.push_str(chunk.valid());
+            text.extend(chunk.invalid().iter().map(|&byte| char::from(byte)));
+        }
+        text
+    })
+}
+
+/// Replaces a file in one step, so that no reader sees half of it.
+///
+/// It follows a symbolic link and keeps the permissions.
+pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
+    static WRITES: AtomicU64 = AtomicU64::new(0);
+    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let serial = WRITES.fetch_add(1, Ordering::Relaxed);
+    let draft = path.with_file_name(format!(".clcheck-{}-{serial}.tmp", std::process::id()));
+    let written = fs::write(&draft, contents).and_then(|()| {
+        if let Ok(old) = fs::metadata(&path) {
+            fs::set_permissions(&draft, old.permissions())?;
+        }
+        fs::rename(&draft, &path)
+    });
+    if written.is_err() {
+        let _ = fs::remove_file(&draft);
+    }
+    written
+}
+
+/// Removes `.` and `..` from a path, except where a symbolic link gives `..` another meaning.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if tidied.file_name().is_some() && !tidied.is_symlink() => {
+                tidied.pop();
+            }
+            other => tidied.push(other),
+        }
+    }
+    tidied
+}
+
+/// A path relative to `root` if it lies under it, with `/` between its parts.
+pub fn relative(path: &Path, root: &Path) -> String {
+    let path = tidy(path);
+    let shown = path.strip_prefix(root).unwrap_or(&path).to_string_lossy();
+    shown.replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn decodes_what_editors_and_shells_write() {
+        let wide = |text: &str, bytes: fn(u16) -> [u8; 2]| {
+            text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>()
+        };
+        assert_eq!(decode(wide("\u{feff}é1", u16::to_le_bytes)), "\u{feff}é1");
+        assert_eq!(decode(wide("\u{feff}é1", u16::to_be_bytes)), "\u{feff}é1");
+        assert_eq!(decode(wide("plain", u16::to_le_bytes)), "plain");
+        assert_eq!(decode(b"caf\xe9 \xc3\xa9".to_vec()), "café é");
+    }
+
+    #[test]
+    fn an_atomic_write_leaves_only_the_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.toml");
+        write_atomically(&path, b"old").unwrap();
+        write_atomically(&path, b"new").unwrap();
+        assert_eq!(fs::read(&path).unwrap(), b"new");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}

@@ -1,0 +1,36 @@
+//! Bounds on input, so that no file can exhaust time, memory or the stack.
+
+/// Bytes in one file, and in one program with its headers.
+pub const SOURCE_BYTES: usize = 32 << 20;
+/// Levels of `#include`.
+pub const INCLUDE_DEPTH: usize = 200;
+/// `#include` directives followed for one program.
+pub const INCLUDES: usize = 50_000;
+/// Levels of nested expressions, statements, declarators, macro arguments or Rust brackets.
+pub const NESTING: usize = 1024;
+/// Tokens that macro expansion may handle, on top of one for each byte of source.
+pub const EXPANSION_TOKENS: usize = 4_000_000;
+/// Tokens in one program, before or after expansion.
+pub const PROGRAM_TOKENS: usize = 16_000_000;
+
+/// Stack for [`with_stack`]: enough for [`NESTING`] levels of unoptimised frames.
+pub const STACK_BYTES: usize = 64 << 20;
+
+/// Runs `work` on a stack that is deep enough for any input within the limits.
+///
+/// Test and application threads often have 2 MiB or less.
+pub fn with_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    let mut work = Some(work);
+    let outcome = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+        let handle = thread.spawn_scoped(scope, || work.take().map(|work| work()));
+        handle.ok().map(|handle| handle.join())
+    });
+    match (outcome, work) {
+        (Some(Ok(Some(value))), _) => value,
+        (Some(Err(panic)), _) => std::panic::resume_unwind(panic),
+        // No thread could be started, so the caller's stack has to do.
+        (_, Some(work)) => work(),
+        _ => unreachable!("the work either ran or is still there"),
+    }
+}

@@ -1,0 +1,178 @@
+//! Writes the record: a crate's programs with their source maps, as TOML.
+//!
+//! It is written by hand because the macro and the build helper run unoptimised in every user's
+//! build, where a serialisation framework would cost more than all the rest.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use crate::{Code, Declaration, Layer, Place, SourceFile, SourceText};
+
+/// The version of the record's format.
+pub const RECORD_FORMAT: u32 = 1;
+
+/// A `cl_kernel!`, or a file that may hold one, that could not be evaluated.
+#[derive(Clone, Debug)]
+pub struct Skipped {
+    /// The program's name, as far as it is known.
+    pub name: String,
+    /// Where it stands.
+    pub place: Option<Place>,
+    /// Why it was skipped, and what to do.
+    pub reason: String,
+    /// What its `allow` lists.
+    pub allow: Vec<Code>,
+}
+
+/// The programs of a crate.
+#[derive(Clone, Debug, Default)]
+pub struct Record {
+    /// Those that can be checked.
+    pub programs: Vec<Arc<Declaration>>,
+    /// Those that cannot.
+    pub skipped: Vec<Skipped>,
+    /// What each program, variant and instance needs, by title. It is there for people to read;
+    /// checks infer it again with their own rules.
+    pub needs: Vec<(String, Vec<Vec<String>>)>,
+}
+
+impl Record {
+    /// The record as TOML. `rename` gives the form in which a path is stored.
+    pub fn to_toml(&self, rename: &dyn Fn(&str) -> String) -> String {
+        let mut writer = Writer::default();
+        writer.line(format_args!("# Written by clcheck. A place is [file, first byte, end byte]."));
+        writer.line(format_args!("format = {RECORD_FORMAT}"));
+        for (title, needs) in &self.needs {
+            let needs: Vec<_> = needs.iter().map(|need| strings(need)).collect();
+            writer.line(format_args!("\n[[needs]]\nprogram = {}", quote(title)));
+            writer.line(format_args!("capabilities = [{}]", needs.join(", ")));
+        }
+        for program in &self.programs {
+            writer.program(program);
+        }
+        for Skipped { name, place, reason, allow } in &self.skipped {
+            let (name, reason, allow) = (quote(name), quote(reason), codes(allow));
+            writer.line(format_args!(
+                "\n[[skipped]]\nname = {name}\nreason = {reason}\nallow = {allow}"
+            ));
+            writer.place("place", place);
+        }
+        for file in std::mem::take(&mut writer.files) {
+            let path = if file.is_on_disk() { rename(file.path()) } else { file.path().to_owned() };
+            writer.line(format_args!("\n[[files]]\npath = {}", quote(&path)));
+            writer.line(format_args!("text = {}", quote_lines(file.text())));
+        }
+        writer.out
+    }
+}
+
+#[derive(Default)]
+struct Writer {
+    out: String,
+    files: Vec<Arc<SourceFile>>,
+}
+
+impl Writer {
+    fn line(&mut self, line: std::fmt::Arguments<'_>) {
+        let _ = writeln!(self.out, "{line}");
+    }
+
+    fn program(&mut self, program: &Declaration) {
+        self.line(format_args!("\n[[programs]]\ndeclares = {}", program.declares));
+        self.line(format_args!("allow = {}", codes(&program.allow)));
+        self.place("place", &program.place);
+        self.text("source", &program.source);
+        self.text("sample-prelude", &program.sample_prelude);
+        self.text("sample-options", &program.sample_options);
+        self.layer("[programs.outer]", &program.outer);
+        for variant in &program.variants {
+            self.layer("[[programs.variants]]", variant);
+        }
+        for instance in &program.instances {
+            self.layer("[[programs.instances]]", instance);
+        }
+    }
+
+    fn layer(&mut self, header: &str, layer: &Layer) {
+        self.line(format_args!("{header}\nname = {}", quote(&layer.name)));
+        self.text("options", &layer.options);
+        self.place("body", &layer.body);
+        self.place("requires-list", &layer.requires_list);
+        let mut entries = Vec::new();
+        for requirement in &layer.requires {
+            let place = requirement.place.as_ref().map(|p| format!(", place = {}", self.triple(p)));
+            let any = strings(&requirement.alternatives);
+            entries.push(format!("{{ any = {any}{} }}", place.unwrap_or_default()));
+        }
+        self.line(format_args!("requires = [{}]", entries.join(", ")));
+    }
+
+    fn text(&mut self, key: &str, text: &SourceText) {
+        let mut pieces = String::new();
+        for (origin, replacement) in text.pieces() {
+            let replacement = replacement.map(|text| format!(", text = {}", quote(text)));
+            let place = self.triple(origin);
+            let _ =
+                write!(pieces, "\n    {{ place = {place}{} }},", replacement.unwrap_or_default());
+        }
+        if !pieces.is_empty() {
+            self.line(format_args!("{key} = [{pieces}\n]"));
+        }
+    }
+
+    fn place(&mut self, key: &str, place: &Option<Place>) {
+        if let Some(place) = place {
+            let triple = self.triple(place);
+            self.line(format_args!("{key} = {triple}"));
+        }
+    }
+
+    fn triple(&mut self, place: &Place) -> String {
+        let file = place.file();
+        let same = |known: &Arc<SourceFile>| {
+            Arc::ptr_eq(known, file) || (known.path() == file.path() && known.text() == file.text())
+        };
+        let index = self.files.iter().rposition(same).unwrap_or_else(|| {
+            self.files.push(Arc::clone(file));
+            self.files.len() - 1
+        });
+        format!("[{index}, {}, {}]", place.range().start, place.range().end)
+    }
+}
+
+fn strings(items: &[impl AsRef<str>]) -> String {
+    let quoted: Vec<_> = items.iter().map(|item| quote(item.as_ref())).collect();
+    format!("[{}]", quoted.join(", "))
+}
+
+fn codes(codes: &[Code]) -> String {
+    strings(&codes.iter().map(|code| code.as_str()).collect::<Vec<_>>())
+}
+
+fn quote(text: &str) -> String {
+    format!("\"{}\"", escape(text).replace('\n', "\\n"))
+}
+
+fn quote_lines(text: &str) -> String {
+    format!("\"\"\"\n{}\"\"\"", escape(text))
+}
+
+/// Escapes all that a multi-line basic string cannot hold as it is.
+fn escape(text: &str) -> String {
+    let (bytes, length) = (text.as_bytes(), text.len());
+    let mut escaped = String::with_capacity(length);
+    let (mut copied, mut at) = (0, 0);
+    while at < length {
+        if let byte @ (b'"' | b'\\' | 0..=8 | 11..=31 | 127) = bytes[at] {
+            escaped.push_str(&text[copied..at]);
+            copied = at + 1;
+            let _ = match byte {
+                b'"' | b'\\' => write!(escaped, "\\{}", char::from(byte)),
+                b'\r' => escaped.write_str("\\r"),
+                _ => write!(escaped, "\\u{byte:04X}"),
+            };
+        }
+        at += 1;
+    }
+    escaped + &text[copied..]
+}
