@@ -1,5 +1,6 @@
 //! The codes of findings.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use crate::words;
@@ -133,3 +134,18 @@ impl fmt::Display for Code {
         f.write_str(self.as_str())
     }
 }
+
+/// What the settings make of a code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LintLevel {
+    /// Say nothing.
+    Allow,
+    /// Warn.
+    Warn,
+    /// Fail.
+    Deny,
+}
+
+/// The `lints` setting.
+pub type LintLevels = BTreeMap<Code, LintLevel>;

@@ -17,7 +17,7 @@ mod text;
 mod version;
 pub mod words;
 
-pub use code::Code;
+pub use code::{Code, LintLevel, LintLevels};
 pub use declaration::{Declaration, Layer, Requirement, Unit};
 pub use embed::{EmbedError, Embedded, embed};
 pub use file::{Place, Position, SourceFile};

@@ -6,13 +6,15 @@ use std::fmt::Display;
 /// The candidate that `word` is most likely a misspelling of.
 pub fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
+    let letters = |text: &str| text.bytes().map(u64::from).sum::<u64>();
     let allowed = (word.len() / 3).clamp(1, 5);
     candidates
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(word.len()) <= allowed)
         .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate))
         .filter(|(distance, _)| *distance <= allowed)
-        .min_by_key(|(distance, _)| *distance)
+        // Among equals, prefer the one with the same letters in another order.
+        .min_by_key(|(distance, candidate)| (*distance, letters(candidate) != letters(&word)))
         .map(|(_, candidate)| candidate)
 }
 

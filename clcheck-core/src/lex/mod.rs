@@ -1,0 +1,56 @@
+//! From text to preprocessing tokens.
+
+mod buffers;
+pub(crate) mod literal;
+mod scan;
+mod splice;
+pub(crate) mod sym;
+mod symbols;
+
+pub(crate) use buffers::{Buffer, Buffers, Role};
+pub(crate) use scan::{Flaw, single_token, token_length, tokenize};
+pub(crate) use symbols::Symbols;
+
+/// An interned spelling. A plain integer, since build scripts run this code unoptimised.
+pub(crate) type Sym = u32;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Kind {
+    Word,
+    Number,
+    Char,
+    Text,
+    Punct,
+    /// A character, or an unclosed quote, that is no part of C.
+    Stray,
+    /// In a macro's body: `sym` is the parameter's index.
+    Parameter,
+    End,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Token {
+    pub(crate) sym: Sym,
+    /// Where it is spelt, as an offset into [`Buffers`].
+    pub(crate) at: u32,
+    /// The macro expansion that produced it, counted from 1; 0 for none.
+    pub(crate) expansion: u32,
+    pub(crate) kind: Kind,
+    pub(crate) flags: u8,
+}
+
+impl Token {
+    pub(crate) const END: Self =
+        Self { sym: sym::END, at: 0, expansion: 0, kind: Kind::End, flags: 0 };
+
+    /// It is the first on its line.
+    pub(crate) const STARTS_LINE: u8 = 1;
+    /// White space precedes it.
+    pub(crate) const SPACED: u8 = 2;
+    /// It named a macro that was being expanded, and is never expanded again.
+    pub(crate) const PAINTED: u8 = 4;
+    /// In a macro's body: `##` precedes it.
+    pub(crate) const PASTED: u8 = 8;
+    /// In a macro's body: `#` precedes it.
+    pub(crate) const QUOTED: u8 = 16;
+}

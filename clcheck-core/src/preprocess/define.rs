@@ -1,0 +1,175 @@
+//! Macro definitions: the user's, the compiler's and the target's.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use super::{Preprocessor, Slot};
+use crate::lex::{Kind, Sym, Token, sym};
+use crate::profile::macros::is_target_macro;
+
+pub(super) struct Macro {
+    pub(super) body: Body,
+    /// How many parameters a function-like macro has, `...` included.
+    pub(super) parameters: Option<usize>,
+    pub(super) variadic: bool,
+    /// Set while its expansion is rescanned.
+    pub(super) active: Cell<bool>,
+}
+
+pub(super) enum Body {
+    Tokens(Vec<Token>),
+    /// A value that the target gives.
+    Number(i64),
+    Line,
+    File,
+    Counter,
+}
+
+impl Macro {
+    fn object(body: Body) -> Slot {
+        Slot::Defined(Rc::new(Self {
+            body,
+            parameters: None,
+            variadic: false,
+            active: Cell::new(false),
+        }))
+    }
+}
+
+impl Preprocessor<'_> {
+    /// The macro that a word names.
+    ///
+    /// The target is asked only when a word is first met, so the questions asked are exactly what
+    /// the result depends on.
+    pub(super) fn lookup(&mut self, name: Sym) -> Option<Rc<Macro>> {
+        let index = name as usize;
+        if index >= self.macros.len() {
+            self.macros.resize(self.input.buffers.symbols.len(), Slot::Unseen);
+        }
+        match &self.macros[index] {
+            Slot::Plain => return None,
+            Slot::Defined(definition) => return Some(Rc::clone(definition)),
+            Slot::Unseen => {}
+        }
+        let body = match self.text(name) {
+            "__LINE__" => Some(Body::Line),
+            "__FILE__" => Some(Body::File),
+            "__COUNTER__" => Some(Body::Counter),
+            text if is_target_macro(text) => self.ask(text.to_owned()).map(Body::Number),
+            _ => None,
+        };
+        self.macros[index] = body.map_or(Slot::Plain, Macro::object);
+        self.lookup(name)
+    }
+
+    /// Asks the target, and notes the answer.
+    pub(super) fn ask(&mut self, name: String) -> Option<i64> {
+        let value = (self.target)(&name);
+        if !self.out.reads.iter().any(|(read, _)| *read == name) {
+            self.out.reads.push((name, value));
+        }
+        value
+    }
+
+    pub(super) fn set_macro(&mut self, name: Sym, slot: Slot) {
+        self.macros.resize(self.input.buffers.symbols.len(), Slot::Unseen);
+        self.macros[name as usize] = slot;
+    }
+
+    /// The name that a directive takes as its first operand.
+    pub(super) fn macro_name(&mut self, directive: Token, operands: &[Token]) -> Option<Sym> {
+        match operands.first() {
+            Some(&Token { kind: Kind::Word, sym, .. }) if sym != sym::DEFINED => return Some(sym),
+            other => self.invalid(*other.unwrap_or(&directive), "expected a macro name"),
+        }
+        None
+    }
+
+    pub(super) fn define(&mut self, directive: Token, operands: &[Token]) {
+        let Some(name) = self.macro_name(directive, operands) else { return };
+        match self.definition(&operands[1..]) {
+            Ok(definition) => self.set_macro(name, Slot::Defined(Rc::new(definition))),
+            Err((token, message)) => self.invalid(token, message),
+        }
+    }
+
+    fn definition(&mut self, mut rest: &[Token]) -> Result<Macro, (Token, &'static str)> {
+        let (mut names, mut variadic) = (None::<Vec<Sym>>, false);
+        if let [open, list @ ..] = rest
+            && open.sym == sym::L_PAREN
+            && open.flags & Token::SPACED == 0
+        {
+            let unclosed = (*open, "this parameter list is never closed");
+            let close = list.iter().position(|token| token.sym == sym::R_PAREN).ok_or(unclosed)?;
+            let names = names.insert(Vec::new());
+            for parameter in
+                list[..close].split(|token| token.sym == sym::COMMA).filter(|_| close > 0)
+            {
+                let (name, dots) = match *parameter {
+                    _ if variadic => return Err((list[close], "`...` must be the last parameter")),
+                    [dots @ Token { sym: sym::ELLIPSIS, .. }] => (sym::VA_ARGS, Some(dots)),
+                    [Token { kind: Kind::Word, sym, .. }] => (sym, None),
+                    [
+                        Token { kind: Kind::Word, sym, .. },
+                        dots @ Token { sym: sym::ELLIPSIS, .. },
+                    ] => (sym, Some(dots)),
+                    _ => {
+                        return Err((
+                            *parameter.first().unwrap_or(open),
+                            "expected a parameter name",
+                        ));
+                    }
+                };
+                if names.contains(&name) {
+                    return Err((parameter[0], "this parameter is named twice"));
+                }
+                names.push(name);
+                variadic = dots.is_some();
+                self.out.variadics.extend(dots);
+            }
+            rest = &list[close + 1..];
+        }
+        let body = Body::Tokens(replacement_list(rest, names.as_deref())?);
+        Ok(Macro {
+            body,
+            parameters: names.map(|names| names.len()),
+            variadic,
+            active: Cell::new(false),
+        })
+    }
+}
+
+/// Marks parameters, and turns `#` and `##` into flags on the token that follows.
+fn replacement_list(
+    tokens: &[Token],
+    names: Option<&[Sym]>,
+) -> Result<Vec<Token>, (Token, &'static str)> {
+    let parameter = |token: &Token| names?.iter().position(|name| *name == token.sym);
+    let mut body = Vec::with_capacity(tokens.len());
+    let mut pending = 0;
+    for (index, &token) in tokens.iter().enumerate() {
+        match token.sym {
+            sym::HASH_HASH if index == 0 || index + 1 == tokens.len() => {
+                return Err((token, "`##` needs a token on each side"));
+            }
+            sym::HASH_HASH => pending |= Token::PASTED,
+            sym::HASH if names.is_some() => {
+                tokens
+                    .get(index + 1)
+                    .and_then(parameter)
+                    .ok_or((token, "`#` must precede a parameter"))?;
+                pending |= Token::QUOTED | token.flags & Token::SPACED;
+            }
+            _ => {
+                let flags = token.flags | std::mem::take(&mut pending);
+                body.push(match parameter(&token) {
+                    Some(index) => {
+                        Token { kind: Kind::Parameter, sym: index as Sym, flags, ..token }
+                    }
+                    None => Token { flags, ..token },
+                });
+            }
+        }
+    }
+    Ok(body)
+}

@@ -1,0 +1,56 @@
+//! `#pragma` and `_Pragma`.
+
+use std::sync::Arc;
+
+use super::{ExtensionPragma, Preprocessor, Slot};
+use crate::lex::{Kind, Token, literal, sym, tokenize};
+
+impl Preprocessor<'_> {
+    pub(super) fn pragma(&mut self, operands: &[Token]) {
+        let words: Vec<&str> = operands.iter().take(5).map(|token| self.text(token.sym)).collect();
+        match words[..] {
+            ["OPENCL", "EXTENSION", name, ":", state @ ("enable" | "disable")] => {
+                let pragma = ExtensionPragma {
+                    name: name.to_owned(),
+                    enable: state == "enable",
+                    index: self.out.tokens.len(),
+                    token: operands[2],
+                };
+                self.out.pragmas.push(pragma);
+            }
+            ["once"] => self.once.extend(self.files.last().map(|file| Arc::clone(&file.buffer))),
+            ["pack", ..] => self.out.packs = true,
+            [action @ ("push_macro" | "pop_macro"), "(", name, ")"] => {
+                let (push, name) = (action == "push_macro", name.trim_matches('"').to_owned());
+                let name = self.input.buffers.symbols.intern(&name);
+                if push {
+                    let slot = self.lookup(name).map_or(Slot::Plain, Slot::Defined);
+                    self.saved.push((name, slot));
+                } else if let Some(index) = self.saved.iter().rposition(|(saved, _)| *saved == name)
+                {
+                    let (_, slot) = self.saved.remove(index);
+                    self.set_macro(name, slot);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn pragma_operator(&mut self, operator: Token) {
+        let (open, text, close) =
+            (self.next_expanded(), self.next_expanded(), self.next_expanded());
+        if open.sym != sym::L_PAREN || !matches!(text.kind, Kind::Text) || close.sym != sym::R_PAREN
+        {
+            return self.invalid(operator, "`_Pragma` takes one string in parentheses");
+        }
+        let content = String::from_utf8_lossy(&literal::unquote(self.text(text.sym))).into_owned();
+        if !self.spend(operator, content.len()) {
+            return;
+        }
+        let (mut operands, _) = tokenize(&content, 0, &mut self.input.buffers.symbols);
+        for operand in &mut operands {
+            (operand.at, operand.expansion) = (text.at, text.expansion);
+        }
+        self.pragma(&operands);
+    }
+}
