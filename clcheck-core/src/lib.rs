@@ -19,7 +19,7 @@ pub mod stored;
 mod types;
 
 pub use analysis::{Outline, spellings};
-pub use check::{Checker, Judgement, Need, Needs, Objection, Weight, skipped_finding};
+pub use check::{Checker, Judgement, Need, Needs, Objection, Weight, reconcile, skipped_finding};
 pub use finding::{Finding, Label, Level, Repair, Site};
 pub use limit::Limit;
 pub use preprocess::LineMark;

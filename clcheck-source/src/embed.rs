@@ -18,8 +18,8 @@ pub struct Embedded {
     pub source: SourceText,
     /// The headers that were read.
     pub headers: Vec<PathBuf>,
-    /// Whether an `#include` is left, because it does not resolve or a macro gives its name.
-    pub includes_left: bool,
+    /// Whether an `#include` is left because a macro gives its name.
+    pub has_computed_include: bool,
 }
 
 /// Why headers could not be embedded.
@@ -117,7 +117,7 @@ impl Embedder<'_> {
                 "include" => {
                     let Some(place) = text.place(directive.range.clone()) else { continue };
                     let Some(included) = self.resolve(directive, &place)? else {
-                        self.done.includes_left = true;
+                        self.done.has_computed_include |= directive.header().is_none();
                         continue;
                     };
                     self.done.source.append_range(text, copied..directive.range.start);

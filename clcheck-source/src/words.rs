@@ -35,9 +35,29 @@ pub fn list(items: impl IntoIterator<Item = impl Display>, conjunction: &str) ->
     }
 }
 
+/// The items without repeats, in their order. For short lists.
+pub fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut kept = Vec::new();
+    for item in items {
+        if !kept.contains(&item) {
+            kept.push(item);
+        }
+    }
+    kept
+}
+
 /// `1 error` or `2 errors`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// `name`, or else `name-2`, `name-3` and so on: the first that is not taken.
+pub fn unique(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let numbered = (2..).map(|number| format!("{name}-{number}"));
+    std::iter::once(name.to_owned())
+        .chain(numbered)
+        .find(|name| !is_taken(name))
+        .unwrap_or_default()
 }
 
 /// Whether a terminal or a log viewer would obey a character instead of showing it.
@@ -48,7 +68,9 @@ pub fn is_unprintable(c: char) -> bool {
 
 /// Text made safe for one line of output: line breaks, escapes and the like are spelt out.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_unprintable) && !text.contains("##[") {
+    // CI runners obey `::command` at the start of a line, and `##[command]` anywhere in it.
+    let is_command = |text: &str| text.trim_start().starts_with("::");
+    if !text.contains(is_unprintable) && !text.contains("##[") && !is_command(text) {
         return Cow::Borrowed(text);
     }
     let mut shown = String::new();
@@ -59,7 +81,9 @@ pub fn printable(text: &str) -> Cow<'_, str> {
             c => shown.push(c),
         }
     }
-    // CI runners obey `##[command]` anywhere in a line.
+    if is_command(&shown) {
+        shown = shown.replacen("::", ": :", 1);
+    }
     Cow::Owned(shown.replace("##[", "## ["))
 }
 

@@ -112,3 +112,34 @@ pub fn skipped_finding(skipped: &Skipped, levels: &LintLevels) -> Option<Finding
     finding.program = Some(skipped.name.clone());
     finding.levelled(&skipped.allow, levels)
 }
+
+/// Settles the findings of one declaration's units against each other: a requirement that several
+/// share is unused only if none of them uses it, and is reported once.
+pub fn reconcile<'a>(units: &[Unit], needs: impl Iterator<Item = &'a mut Needs>) {
+    let mut needs: Vec<&mut Needs> = needs.collect();
+    let is_unused = |finding: &Finding| finding.code == Code::UnusedRequirement;
+    let flagged: Vec<_> = needs
+        .iter()
+        .flat_map(|needs| &needs.findings)
+        .filter(|f| is_unused(f))
+        .map(|f| f.site.place.clone())
+        .collect();
+    let mut reported = Vec::new();
+    for needs in &mut needs {
+        needs.findings.retain_mut(|finding| {
+            let place = finding.site.place.clone();
+            if !is_unused(finding) || place.is_none() {
+                return true;
+            }
+            let sharers = units
+                .iter()
+                .filter(|unit| unit.requires().iter().any(|required| required.place == place))
+                .count();
+            finding.variant.take_if(|_| sharers > 1);
+            let keep = flagged.iter().filter(|other| **other == place).count() == sharers
+                && !reported.contains(&place);
+            reported.push(place);
+            keep
+        });
+    }
+}

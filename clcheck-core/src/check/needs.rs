@@ -35,6 +35,8 @@ pub struct Need {
 pub struct Needs {
     /// The extensions and features beyond the minimum of its language.
     pub capabilities: Vec<Need>,
+    /// The first use of 64-bit integers, which only embedded devices may lack.
+    pub int64: Option<Site>,
     /// The most that any one kernel uses, and where.
     pub limits: BTreeMap<Limit, (u64, Site)>,
     /// The findings that need no target.
@@ -166,6 +168,8 @@ impl Checker {
                 *most = (demand.amount(None), demand.site.clone());
             }
         }
+        let mut uses = worlds.iter().flat_map(|world| &world.analysis.uses);
+        needs.int64 = uses.find(|used| used.rule.id == "int64").map(|used| used.site.clone());
         needs.limits.retain(|_, (amount, _)| *amount > 0);
         needs.is_complete = worlds
             .iter()

@@ -3,7 +3,7 @@
 //! It does not reason about conditions. It reads the program again with one macro the other way
 //! round, which also sees through macros that are derived from others.
 
-use clcheck_source::{Code, Version};
+use clcheck_source::{Code, Version, words};
 
 use super::{Checker, View};
 use crate::Support;
@@ -105,13 +105,13 @@ impl Checker {
         let absent: Vec<&str> = read.iter().copied().filter(lacked).collect();
         if let Some(macros) = self.curing_macros(view, &absent, is_gone) {
             let capabilities = |names: Vec<&str>| {
-                unique(
+                words::distinct(
                     names
                         .iter()
                         .filter_map(|name| Some(announced_by(name, view.language)?.to_owned())),
                 )
             };
-            return Cure::Capabilities(unique(macros.into_iter().map(capabilities)));
+            return Cure::Capabilities(words::distinct(macros.into_iter().map(capabilities)));
         }
         let features =
             || read.iter().copied().filter(|name| clcheck_source::names::is_feature(name));
@@ -181,14 +181,4 @@ impl Checker {
 /// Whether a name looks like a vendor's built-in that the table lacks.
 fn is_vendor_name(name: &str) -> bool {
     ["intel_", "amd_", "arm_", "qcom_", "img_"].iter().any(|prefix| name.starts_with(prefix))
-}
-
-fn unique<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
-    let mut kept = Vec::new();
-    for item in items {
-        if !kept.contains(&item) {
-            kept.push(item);
-        }
-    }
-    kept
 }

@@ -255,7 +255,10 @@ impl Parser<'_> {
                 return Type::Number(scalar.unsigned(), width);
             }
             (Returns::Texel(scalar), image) => {
-                return Type::Number(scalar, if image == Type::Image(Image::Depth) { 1 } else { 4 });
+                return Type::Number(
+                    scalar,
+                    if image == Type::Image(Image::Depth) { 1 } else { 4 },
+                );
             }
             (Returns::Pointee, pointer) => match self.types.target(pointer) {
                 Some(Type::Atomic(scalar)) => return Type::Number(scalar, 1),

@@ -90,16 +90,22 @@ fn parse_number(word: &str) -> Option<u64> {
     }
 }
 
-impl Answers {
-    /// Sets an answer. `query` may have its prefix.
-    pub fn set(&mut self, query: &str, value: impl Into<String>) {
-        let query =
-            query.strip_prefix("CL_DEVICE_").or_else(|| query.strip_prefix("CL_")).unwrap_or(query);
-        self.0.insert(query.to_owned(), value.into());
+/// Takes queries with or without their prefix.
+impl FromIterator<(String, String)> for Answers {
+    fn from_iter<I: IntoIterator<Item = (String, String)>>(answers: I) -> Self {
+        let bare = |query: &str| {
+            query
+                .strip_prefix("CL_DEVICE_")
+                .or_else(|| query.strip_prefix("CL_"))
+                .unwrap_or(query)
+                .to_owned()
+        };
+        Self(answers.into_iter().map(|(query, value)| (bare(&query), value)).collect())
     }
+}
 
-    /// An answer, without blanks around it.
-    pub fn text(&self, query: &str) -> Option<&str> {
+impl Answers {
+    fn text(&self, query: &str) -> Option<&str> {
         self.0.get(query).map(|value| value.trim())
     }
 

@@ -140,6 +140,11 @@ impl Profile {
         if id.is_empty() { "device".into() } else { id }
     }
 
+    /// Whether two describe the same device, whatever they are called.
+    pub fn same_apart_from_id(&self, other: &Self) -> bool {
+        self.name == other.name && *self == Self { id: self.id.clone(), ..other.clone() }
+    }
+
     /// Whether a pattern is its id, or part of its name, vendor, platform or type, in any case.
     pub fn matches(&self, pattern: &str) -> bool {
         let pattern = pattern.to_lowercase();

@@ -145,11 +145,9 @@ impl Paste {
     fn finish(self) -> Result<Import, String> {
         let mut import = Import::default();
         for (device, platform) in self.devices.iter().take(MOST_ITEMS) {
-            let mut answers = Answers::default();
-            for (query, value) in platform.iter().chain(device) {
-                answers.set(query, value);
-            }
-            import.profiles.push(answers.profile());
+            import
+                .profiles
+                .push(platform.iter().chain(device).cloned().collect::<Answers>().profile());
         }
         let Some(last) = import.profiles.last_mut() else {
             return Err(match self.sections {

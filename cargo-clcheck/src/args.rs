@@ -1,0 +1,260 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use clcheck_settings::{Entry, Settings, parse_timeout};
+use clcheck_source::words::printable;
+
+use crate::{Refusal, format, terminal};
+
+const EXIT_STATUS: &str = "Exit status: 0 no errors, 1 errors found, 2 could not check.";
+
+/// Checks OpenCL kernels on real devices, and on profiles of devices that you do not have.
+#[derive(Debug, Parser)]
+#[command(name = "cargo-clcheck", bin_name = "cargo clcheck", version, after_help = EXIT_STATUS, subcommand_precedence_over_arg = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// Loose files to check instead of the workspace
+    #[arg(value_name = "FILE.cl")]
+    files: Vec<PathBuf>,
+    /// How to print the result
+    #[arg(long, global = true, value_enum, default_value = "human")]
+    format: Format,
+    /// Fail on warnings too
+    #[arg(long, short = 'D', global = true, value_name = "WHAT", value_parser = ["warnings"])]
+    deny: Option<String>,
+    /// Add and remove `requires` entries in the source
+    #[arg(long, conflicts_with = "files")]
+    pub fix: bool,
+    #[command(flatten)]
+    pub targets: Targets,
+    #[command(flatten)]
+    pub cargo: Cargo,
+    #[command(flatten)]
+    pub loose: Loose,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Show what each program needs, and the line that needs it
+    Requirements {
+        /// Loose files to read instead of the workspace
+        #[arg(value_name = "FILE.cl")]
+        files: Vec<PathBuf>,
+    },
+    /// Show which known devices can run which programs
+    Matrix {
+        /// Loose files to read instead of the workspace
+        #[arg(value_name = "FILE.cl")]
+        files: Vec<PathBuf>,
+    },
+    /// List this machine's devices
+    Devices {
+        /// Write a profile of each into this folder, for `--against`
+        #[arg(long, value_name = "DIR")]
+        save: Option<PathBuf>,
+        /// Check that what the drivers report is consistent
+        #[arg(long)]
+        audit: bool,
+    },
+    /// List the built-in profiles and groups
+    Profiles,
+    /// Explain a finding's code, an extension or a feature
+    Explain {
+        /// Without one, the codes are listed
+        #[arg(value_name = "CODE|CAPABILITY")]
+        name: Option<String>,
+    },
+    /// Add the dependencies, the build.rs line and the test to a package
+    Init,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Human,
+    Json,
+    CargoJson,
+    Sarif,
+    Github,
+    Markdown,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Targets")]
+pub struct Targets {
+    /// Use the live devices with this in their name, vendor, platform or type [default: all]
+    #[arg(long, global = true, value_name = "PATTERN")]
+    pub device: Vec<String>,
+    /// Load no driver
+    #[arg(long, global = true)]
+    no_devices: bool,
+    /// A built-in profile or group, a saved profile, or clinfo output, that programs must fit
+    #[arg(long, global = true, value_name = "NAME|FILE")]
+    pub against: Vec<String>,
+    /// Whether any or all of the live devices must support each program [default: any]
+    #[arg(long, global = true, value_name = "any|all", value_parser = ["any", "all"], hide_possible_values = true)]
+    require: Option<String>,
+    /// Fail if there is no live device
+    #[arg(long, global = true)]
+    require_device: bool,
+    /// How long a driver may take over one build [default: 60]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = parse_timeout)]
+    timeout: Option<Duration>,
+    /// Neither read nor write the cache of drivers' results
+    #[arg(long, global = true)]
+    pub no_cache: bool,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Packages, as for cargo")]
+pub struct Cargo {
+    /// The packages to check
+    #[arg(long, short, global = true, value_name = "SPEC")]
+    pub package: Vec<String>,
+    /// Check every package of the workspace
+    #[arg(long, global = true)]
+    pub workspace: bool,
+    /// Features to turn on
+    #[arg(long, short = 'F', global = true)]
+    pub features: Vec<String>,
+    /// Turn on every feature
+    #[arg(long, global = true)]
+    pub all_features: bool,
+    /// Leave the default features off
+    #[arg(long, global = true)]
+    pub no_default_features: bool,
+    /// Follow `cfg`s for this Rust target
+    #[arg(long, global = true, value_name = "TRIPLE")]
+    pub target: Option<String>,
+    /// The path of Cargo.toml
+    #[arg(long, global = true, value_name = "PATH")]
+    pub manifest_path: Option<PathBuf>,
+    // rust-analyzer passes the rest to any check command.
+    #[arg(long, hide = true)]
+    pub message_format: Option<String>,
+    #[arg(long, hide = true)]
+    pub all_targets: bool,
+    #[arg(long, hide = true)]
+    keep_going: bool,
+    #[arg(long, hide = true)]
+    pub target_dir: Option<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Loose files")]
+pub struct Loose {
+    /// Build options, such as "-D N=4 -I include -cl-std=CL3.0"
+    #[arg(long, global = true, allow_hyphen_values = true)]
+    pub options: Vec<String>,
+    /// Declare a requirement; 'a|b' means either
+    #[arg(long, global = true, value_name = "CAPABILITY")]
+    pub requires: Vec<String>,
+    /// Join the files into one program, in the order given
+    #[arg(long, global = true)]
+    pub concat: bool,
+}
+
+impl Arguments {
+    /// Parses the command line, or prints why not and gives the exit status.
+    pub fn from_command_line() -> Result<Self, u8> {
+        let mut words: Vec<OsString> = std::env::args_os().collect();
+        // Cargo passes the name of the subcommand on.
+        if words.get(1).is_some_and(|word| word == "clcheck") {
+            words.remove(1);
+        }
+        let error = match Self::try_parse_from(&words) {
+            Ok(arguments) => {
+                arguments
+                    .validate()
+                    .map_err(|message| format::refuse(arguments.format(), message.into()))?;
+                return Ok(arguments);
+            }
+            Err(error) => error,
+        };
+        let text = error.render().to_string();
+        if !error.use_stderr() {
+            terminal::print(&text);
+            return Err(0);
+        }
+        terminal::eprint(&text.lines().map(|line| printable(line) + "\n").collect::<String>());
+        // A program that asked for JSON gets it even now.
+        let wants_json = words.windows(2).any(|pair| pair == ["--format", "json"])
+            || words.iter().any(|word| word == "--format=json");
+        let message =
+            text.lines().next().unwrap_or_default().trim_start_matches("error: ").to_owned();
+        Err(if wants_json { format::refuse(Format::Json, message.into()) } else { 2 })
+    }
+
+    fn validate(&self) -> Result<(), String> {
+        let formats: &[Format] = match self.command {
+            None => {
+                &[Format::Human, Format::Json, Format::CargoJson, Format::Sarif, Format::Github]
+            }
+            Some(Command::Matrix { .. }) => &[Format::Human, Format::Json, Format::Markdown],
+            Some(Command::Explain { .. } | Command::Init) => &[Format::Human],
+            Some(_) => &[Format::Human, Format::Json],
+        };
+        let (loose, cargo) = (&self.loose, &self.cargo);
+        let names_packages = cargo.workspace
+            || !cargo.package.is_empty()
+            || !cargo.features.is_empty()
+            || cargo.manifest_path.is_some();
+        if !formats.contains(&self.format()) {
+            let names = formats
+                .iter()
+                .filter_map(|format| Some(format.to_possible_value()?.get_name().to_owned()));
+            Err(format!("here `--format` must be {}", clcheck_source::words::list(names, "or")))
+        } else if self.command.is_some() && (self.fix || !self.files.is_empty()) {
+            Err("files go after the subcommand, and `--fix` takes none".into())
+        } else if self.files().is_empty()
+            && (loose.concat || !loose.options.is_empty() || !loose.requires.is_empty())
+        {
+            Err("`--options`, `--requires` and `--concat` are for loose files; name at least one"
+                .into())
+        } else if !self.files().is_empty() && names_packages {
+            Err("name either loose files or packages, not both".into())
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn files(&self) -> &[PathBuf] {
+        match &self.command {
+            Some(Command::Requirements { files } | Command::Matrix { files }) => files,
+            _ => &self.files,
+        }
+    }
+
+    pub fn format(&self) -> Format {
+        if self.cargo.message_format.as_ref().is_some_and(|format| format.starts_with("json")) {
+            Format::CargoJson
+        } else {
+            self.format
+        }
+    }
+
+    pub fn denies_warnings(&self) -> bool {
+        self.deny.is_some()
+    }
+
+    /// The flags, over the environment.
+    pub fn settings(&self) -> Result<Settings, Refusal> {
+        let targets = &self.targets;
+        let entries =
+            |texts: &[String]| (!texts.is_empty()).then(|| texts.iter().map(Entry::new).collect());
+        let flags = Settings {
+            against: entries(&targets.against),
+            devices: entries(&targets.device),
+            no_devices: targets.no_devices.then_some(true),
+            require_all: targets.require.as_ref().map(|require| require == "all"),
+            require_device: targets.require_device.then_some(true),
+            timeout: targets.timeout,
+            ..Settings::default()
+        };
+        Ok(flags.over(Settings::from_environment()?))
+    }
+}

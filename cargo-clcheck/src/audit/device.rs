@@ -1,0 +1,208 @@
+//! What one device says of itself.
+
+use clcheck_core::profile::{canonical, implied_by};
+use clcheck_core::{Finding, Level, Limit, Profile, Support};
+use clcheck_source::names::{self, Kind};
+use clcheck_source::{Code, Version, words};
+
+use super::misreport;
+
+pub(super) fn audit(profile: &Profile, extension_bytes: Option<&[u8]>) -> Vec<Finding> {
+    let string = match extension_bytes {
+        Some(bytes) => extension_string(bytes, profile),
+        None => vec![misreport(Code::ExtensionString, "CL_DEVICE_EXTENSIONS", "the query fails")],
+    };
+    [string, macros(profile), equivalents(profile), queries(profile), minimums(profile)].concat()
+}
+
+fn listed(profile: &Profile) -> impl Iterator<Item = &String> {
+    [&profile.extensions, &profile.features].into_iter().flatten().flatten()
+}
+
+fn extension_string(bytes: &[u8], profile: &Profile) -> Vec<Finding> {
+    let fault = |name: &str, predicate| misreport(Code::ExtensionString, name, predicate);
+    let body = bytes.strip_suffix(&[0]).unwrap_or(bytes);
+    let text = String::from_utf8_lossy(body);
+    let whole = [
+        (body.len() == bytes.len(), "the extension string does not end with a NUL"),
+        (text.trim_end_matches('\0').contains('\0'), "the extension string has a NUL inside it"),
+        (!body.is_ascii(), "the extension string is not ASCII"),
+        (
+            text.contains(['\t', '\n', '\r', ',', ';']),
+            "the extension string has separators other than spaces",
+        ),
+    ];
+    let mut findings: Vec<Finding> = whole
+        .into_iter()
+        .filter(|(holds, _)| *holds)
+        .map(|(_, predicate)| fault("CL_DEVICE_EXTENSIONS", predicate))
+        .collect();
+    let all: Vec<&str> = text
+        .split(|c: char| c.is_whitespace() || "\0,;".contains(c))
+        .filter(|name| !name.is_empty())
+        .take(10_000)
+        .collect();
+    for name in words::distinct(all.iter().copied()) {
+        if all.iter().filter(|other| **other == name).count() > 1 {
+            findings.push(fault(name, "listed more than once"));
+        }
+        if !names::is_well_formed(name) || names::is_feature(name) {
+            findings.push(fault(name, "not of the form cl_<vendor>_<name>"));
+        } else if name.starts_with("cles_") && profile.embedded == Some(false) {
+            findings.push(fault(name, "meant for the embedded profile, but listed by a full one"));
+        } else if name.starts_with("cl_khr_") && names::kind(name).is_none() {
+            let mut unknown =
+                fault(name, "not a Khronos extension that clcheck knows; it may be newer");
+            unknown.level = Level::Note;
+            findings.push(unknown);
+        }
+    }
+    findings
+}
+
+fn macros(profile: &Profile) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (name, _) in names::all().iter().filter(|(_, kind)| *kind == Kind::Language) {
+        // Features have macros only from 3.0 on, and some extensions only from 2.0 on.
+        let probed = || {
+            profile
+                .macros
+                .iter()
+                .filter(|(language, _)| !names::is_feature(name) || **language >= Version::V3_0)
+        };
+        let is_defined = probed().any(|(_, seen)| matches!(seen.get(name), Some(Some(_))));
+        let must_define =
+            name.starts_with("cl_khr_") || name.starts_with("cles_") || names::is_feature(name);
+        if profile.lists(name) && must_define && !is_defined && probed().next().is_some() {
+            findings.push(misreport(
+                Code::MacroMismatch,
+                name,
+                "listed, but the compiler defines no such macro",
+            ));
+        } else if is_defined && !profile.lists(name) {
+            findings.push(misreport(
+                Code::MacroMismatch,
+                name,
+                "defined as a macro by the compiler, but not listed",
+            ));
+        }
+    }
+    findings
+}
+
+/// Features against the extensions that are the same thing, and against what they imply.
+fn equivalents(profile: &Profile) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for feature in ["__opencl_c_fp64", "__opencl_c_3d_image_writes"]
+        .into_iter()
+        .filter(|_| profile.features.is_some() && profile.extensions.is_some())
+    {
+        let extension = canonical(feature);
+        if profile.lists(feature) != profile.lists(extension) {
+            let (present, absent) =
+                if profile.lists(feature) { (feature, extension) } else { (extension, feature) };
+            findings.push(misreport(
+                Code::QueryMismatch,
+                absent,
+                &format!("not listed, although it is the same as {present}, which is"),
+            ));
+        }
+    }
+    for name in listed(profile) {
+        let lacked =
+            implied_by(name).into_iter().filter(|implied| profile.support(implied) == Support::No);
+        findings.extend(lacked.map(|implied| {
+            misreport(Code::QueryMismatch, implied, &format!("missing, although {name} needs it"))
+        }));
+    }
+    findings
+}
+
+/// The lists against the queries that report the same thing.
+fn queries(profile: &Profile) -> Vec<Finding> {
+    let has_list = |name: &str| {
+        if names::is_feature(name) {
+            profile.features.is_some()
+        } else {
+            profile.extensions.is_some() && names::kind(name).is_some()
+        }
+    };
+    let disagreements =
+        profile.queries.iter().filter(|(name, has)| has_list(name) && profile.lists(name) != **has);
+    let describe = |(name, has): (&String, &bool)| {
+        let query = match name.as_str() {
+            "cl_khr_fp64" => "CL_DEVICE_DOUBLE_FP_CONFIG",
+            "cl_khr_fp16" => "CL_DEVICE_HALF_FP_CONFIG",
+            _ => "its capability query",
+        };
+        let predicate = if *has {
+            format!("not listed, although {query} says that the device has it")
+        } else {
+            format!("listed, although {query} says that the device lacks it")
+        };
+        misreport(Code::QueryMismatch, name, &predicate)
+    };
+    disagreements.map(describe).collect()
+}
+
+fn minimums(profile: &Profile) -> Vec<Finding> {
+    let (Some(version), Some(embedded)) = (profile.version, profile.embedded) else {
+        return vec![misreport(
+            Code::BelowMinimum,
+            "CL_DEVICE_VERSION",
+            "the version or the profile is not reported, so the minimums were not checked",
+        )];
+    };
+    if profile.types.iter().any(|kind| kind == "custom") {
+        return Vec::new();
+    }
+    let baseline = Profile::baseline(version, embedded);
+    let mut findings = Vec::new();
+    for (limit, amount) in &profile.limits {
+        let least = limit.minimum(version, embedded);
+        let is_optional =
+            *limit == Limit::ReadWriteImageArgs && *amount == 0 && version >= Version::V3_0;
+        if *amount < least && !is_optional {
+            findings.push(misreport(
+                Code::BelowMinimum,
+                limit.key(),
+                &format!("{amount} {}, where OpenCL {version} guarantees {least}", limit.noun()),
+            ));
+        }
+    }
+    // Some editions between 1.2 and 3.0 did not ask for the promoted names to stay listed.
+    let must_list = |name: &&String| {
+        name.starts_with("cl_khr_")
+            && baseline.support(name) == Support::Yes
+            && !(Version::V2_0..Version::V3_0).contains(&version)
+    };
+    let unlisted = names::all()
+        .iter()
+        .map(|(name, _)| name)
+        .filter(must_list)
+        .filter(|name| profile.extensions.is_some() && !profile.lists(name));
+    findings.extend(unlisted.map(|name| {
+        misreport(
+            Code::BelowMinimum,
+            name,
+            &format!("not listed, although OpenCL {version} requires it"),
+        )
+    }));
+    for language in baseline.known_languages().into_iter().filter(|language| {
+        profile.compiler == Some(true) && profile.accepts(*language) == Support::No
+    }) {
+        findings.push(misreport(
+            Code::BelowMinimum,
+            &format!("CL{language}"),
+            &format!("not accepted, although OpenCL {version} requires it"),
+        ));
+    }
+    if profile.compiler == Some(false) && !embedded {
+        findings.push(misreport(
+            Code::BelowMinimum,
+            "CL_DEVICE_COMPILER_AVAILABLE",
+            "no compiler, although the full profile requires one",
+        ));
+    }
+    findings
+}

@@ -1,0 +1,97 @@
+//! Platforms against their devices, and the loader as an application meets it.
+
+use clcheck_core::{Finding, Level, Profile};
+use clcheck_device::workers::{Failure, Listing, NullPlatform, Platform};
+use clcheck_source::{Code, words};
+
+use super::misreport;
+
+/// Extensions of the platform itself, which no device need list.
+const PLATFORM_ONLY: [&str; 7] = [
+    "cl_khr_icd",
+    "cl_khr_icd_unloadable",
+    "cl_loader_info",
+    "cl_loader_layers",
+    "cl_amd_event_callback",
+    "cl_amd_offline_devices",
+    "cl_pocl_content_size",
+];
+
+/// `devices` is all of the platform's, and is not empty.
+pub(super) fn lists(platform: &Platform, devices: &[&Profile]) -> Vec<Finding> {
+    let lists = devices.iter().map(|device| device.extensions.as_ref()).collect::<Option<Vec<_>>>();
+    let (Some(own), Some(lists)) = (&platform.extensions, lists) else { return Vec::new() };
+    let is_everywhere = |name: &&String| lists.iter().all(|list| list.contains(*name));
+    let omitted = lists[0].iter().filter(is_everywhere).filter(|name| !own.contains(*name));
+    let unbacked =
+        own.iter().filter(|name| !is_everywhere(name) && !PLATFORM_ONLY.contains(&name.as_str()));
+    let omitted = omitted.map(|name| {
+        misreport(
+            Code::PlatformList,
+            name,
+            "on every device of the platform, but not in the platform's list",
+        )
+    });
+    omitted
+        .chain(unbacked.map(|name| {
+            misreport(
+                Code::PlatformList,
+                name,
+                "in the platform's list, but not on each of its devices",
+            )
+        }))
+        .collect()
+}
+
+pub(super) fn null_platform(
+    listing: &Listing,
+    outcome: &Result<NullPlatform, Failure>,
+) -> Vec<Finding> {
+    let note = |message| Finding::new(Code::NullPlatform, Level::Note, message);
+    let report = match outcome {
+        Ok(report) => report,
+        Err(failure) => {
+            let message = format!(
+                "with all drivers loaded, as in an application, the process {}",
+                failure.describe()
+            );
+            return vec![Finding::new(Code::NullPlatform, Level::Warning, message)];
+        }
+    };
+    let picked = match (&report.picked, &report.error) {
+        (Some(platform), _) => format!("clGetDeviceIDs(NULL, …) picks the platform {platform}"),
+        (None, error) => format!(
+            "clGetDeviceIDs(NULL, …) gives {}",
+            error.as_deref().unwrap_or("a device without a platform")
+        ),
+    };
+    let mut findings =
+        vec![note(picked).help("the specification leaves this open, so always name a platform")];
+    for (platform, error) in &report.contexts {
+        let which = if report.picked.as_ref() == Some(platform) {
+            "that platform"
+        } else {
+            "another platform"
+        };
+        let result = error.as_ref().map_or("works".into(), |error| format!("gives {error}"));
+        findings.push(note(format!(
+            "clCreateContext(NULL, …) with a device of {which}, {platform}, {result}"
+        )));
+    }
+    let lost = words::distinct(
+        listing
+            .platforms
+            .iter()
+            .map(|platform| &platform.name)
+            .filter(|name| !report.platforms.contains(name)),
+    );
+    let message = |name| {
+        format!(
+            "the platform {name} loads alone, but not beside the other drivers, so applications do not see it"
+        )
+    };
+    findings.extend(
+        lost.into_iter().map(|name| Finding::new(Code::DriverLoad, Level::Warning, message(name))),
+    );
+    findings
+}

@@ -1,0 +1,33 @@
+//! `cargo clcheck`, without a subcommand.
+
+use super::matrix;
+use crate::args::{Arguments, Format};
+use crate::project::Project;
+use crate::{Status, edit, format, terminal};
+
+/// One round removes entries and the next adds them; a new requirement can open a new branch.
+const MOST_FIX_ROUNDS: usize = 8;
+
+pub fn run(arguments: &Arguments) -> Status {
+    for _ in 0..if arguments.fix { MOST_FIX_ROUNDS } else { 0 } {
+        let mut project = Project::find(arguments)?;
+        let report = project.check_offline(arguments, &[]);
+        if !edit::requires::fix(&report, &project)? {
+            break;
+        }
+    }
+    let mut project = Project::find(arguments)?;
+    let report = project.check(arguments);
+    let status = format::print(arguments.format(), &report, &project);
+    // With nothing to check on, say at least where the programs would run.
+    let names_profiles = project.batches.iter().any(|batch| batch.settings.against.is_some());
+    if arguments.format() == Format::Human
+        && report.targets.is_empty()
+        && !report.programs.is_empty()
+        && !names_profiles
+        && status != 2
+    {
+        terminal::print(&matrix::short_form(&project.check_offline(arguments, &["devices"])));
+    }
+    Ok(status)
+}

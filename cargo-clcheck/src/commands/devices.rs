@@ -1,0 +1,163 @@
+//! `cargo clcheck devices`.
+
+use std::path::Path;
+use std::time::Duration;
+
+use clcheck_core::{Finding, Profile, Support, stored};
+use clcheck_runner::{Live, Report, human, select_devices};
+use clcheck_source::words::{self, printable};
+use clcheck_source::{Version, files};
+
+use crate::args::{Arguments, Format};
+use crate::format::json;
+use crate::{Status, audit, terminal};
+
+/// What people most often want to know, and the capability that says it.
+const HIGHLIGHTS: [(&str, &str); 8] = [
+    ("fp64", "cl_khr_fp64"),
+    ("fp16", "cl_khr_fp16"),
+    ("int64", "__opencl_c_int64"),
+    ("64-bit atomics", "cl_khr_int64_base_atomics"),
+    ("images", "__opencl_c_images"),
+    ("sub-groups", "__opencl_c_subgroups"),
+    ("generic address space", "__opencl_c_generic_address_space"),
+    ("pipes", "__opencl_c_pipes"),
+];
+
+pub fn run(arguments: &Arguments, save: Option<&Path>, audits: bool) -> Status {
+    let settings = arguments.settings()?;
+    let limit = settings.time_limit();
+    let live = (settings.no_devices != Some(true)).then(|| Live::list(None, limit));
+    let mut report = Report::of_findings(live.iter().flat_map(Live::troubles).collect());
+    for (index, mut profile) in
+        select_devices(&settings, live.as_ref().map(|live| &live.listing), &mut report)
+    {
+        if let Some(live) = live.as_ref().filter(|_| save.is_some() || audits) {
+            probe_macros(live, index, &mut profile, limit, &mut report);
+        }
+        if let Some(folder) = save {
+            let path = folder.join(format!("{}.toml", profile.id));
+            profile.source = Some("cargo clcheck devices --save".into());
+            match std::fs::create_dir_all(folder).and_then(|()| {
+                files::write_atomically(&path, stored::profile_to_toml(&profile).as_bytes())
+            }) {
+                Ok(()) => report.notices.push(format!("saved `{}`", path.display())),
+                Err(error) => report.findings.push(Finding::cannot_check(format!(
+                    "cannot write `{}`: {error}",
+                    path.display()
+                ))),
+            }
+        }
+        report.add_device(index, profile);
+    }
+    for notice in &mut report.notices {
+        *notice = notice.replace(", so nothing was built", "");
+    }
+    if let Some(live) = live.as_ref().filter(|_| audits) {
+        report.findings.extend(audit::run(live, &report.targets, limit));
+    }
+    if arguments.denies_warnings() {
+        report.deny_warnings();
+    }
+    if arguments.format() == Format::Json {
+        json::print(&json::report(&report));
+    } else {
+        terminal::print(&listing(&report, live.as_ref(), audits));
+    }
+    Ok(report.exit_status())
+}
+
+fn probe_macros(
+    live: &Live,
+    index: usize,
+    profile: &mut Profile,
+    limit: Duration,
+    report: &mut Report,
+) {
+    let default = profile.default_language();
+    let languages = profile
+        .known_languages()
+        .into_iter()
+        .filter(|language| *language >= default.min(Version::V1_1));
+    for language in languages.filter(|_| profile.compiler != Some(false)).collect::<Vec<_>>() {
+        match live.macros(index, language, limit) {
+            Some(defined) => profile.set_macros(language, &defined),
+            None => report.notices.push(format!(
+                "the macros of {} in OpenCL C {language} are unknown: it did not build the probe",
+                profile.title()
+            )),
+        }
+    }
+}
+
+fn listing(report: &Report, live: Option<&Live>, audits: bool) -> String {
+    let mut text: String =
+        report.targets.iter().map(|target| describe(&target.profile) + "\n").collect();
+    for listing in live.iter().map(|live| &live.listing).filter(|_| !report.targets.is_empty()) {
+        let empty =
+            listing.platforms.iter().enumerate().filter(|(index, _)| {
+                listing.devices.iter().all(|device| device.platform != *index)
+            });
+        text.extend(empty.map(|(_, platform)| {
+            format!("The platform {} has no device.\n\n", printable(&platform.name))
+        }));
+    }
+    let folded = Report::of_findings(audit::fold(&report.findings));
+    text += &(human::findings(&folded, terminal::stdout_style()) + &human::notices(report));
+    if audits {
+        text += &format!(
+            "clcheck: audited {}: {}\n",
+            words::count(report.targets.len(), "device"),
+            human::tally(&folded)
+        );
+    }
+    format!("{}\n", text.trim_end())
+}
+
+fn describe(profile: &Profile) -> String {
+    let known = |value: &Option<String>| value.clone().unwrap_or_else(|| "unknown".into());
+    let with = |support| {
+        HIGHLIGHTS
+            .iter()
+            .filter(move |(_, name)| profile.support(name) == support)
+            .map(|(label, _)| *label)
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    let embedded = if profile.embedded == Some(true) { ", embedded profile" } else { "" };
+    let version = known(&profile.version.map(|version| version.to_string()));
+    let limits = profile.limits.iter().filter(|(limit, _)| {
+        !limit.is_about_images() && **limit <= clcheck_core::Limit::WorkGroupSize
+    });
+    let rows = [
+        ("device", format!("{} ({})", profile.name, profile.types.join(", "))),
+        ("vendor", known(&profile.vendor)),
+        ("platform", format!("{}, driver {}", known(&profile.platform), known(&profile.driver))),
+        (
+            "version",
+            format!(
+                "OpenCL {version}{embedded}; OpenCL C {}",
+                words::list(profile.known_languages(), "and")
+            ),
+        ),
+        ("has", with(Support::Yes)),
+        ("lacks", with(Support::No)),
+        ("unknown", with(Support::Unknown)),
+        (
+            "limits",
+            limits
+                .map(|(limit, amount)| format!("{}={amount}", limit.key()))
+                .collect::<Vec<_>>()
+                .join(" "),
+        ),
+        ("extensions", profile.extensions.iter().flatten().cloned().collect::<Vec<_>>().join(" ")),
+    ];
+    let row = |(label, value): &(&str, String)| {
+        format!("  {label:12}{}", terminal::wrap(value, 14).trim_start())
+    };
+    format!(
+        "{}\n{}",
+        profile.id,
+        rows.iter().filter(|(_, value)| !value.trim().is_empty()).map(row).collect::<String>()
+    )
+}

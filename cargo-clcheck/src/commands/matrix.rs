@@ -1,0 +1,265 @@
+//! `cargo clcheck matrix`: programs by known devices.
+
+use std::collections::BTreeMap;
+
+use clcheck_runner::{Outcome, ProgramReport, Report, Verdict, human};
+use clcheck_settings::{Entry, Settings};
+use clcheck_source::words::{self, printable, shorten};
+use clcheck_source::{Code, Unit};
+
+use crate::args::{Arguments, Format};
+use crate::project::Project;
+use crate::{Status, format, terminal};
+
+const WIDTH: usize = 100;
+const WIDEST_CELL: usize = 36;
+
+pub fn run(arguments: &Arguments) -> Status {
+    let mut project = Project::find(arguments)?;
+    for batch in &mut project.batches {
+        let mut against = batch.settings.against.take().unwrap_or_default();
+        if arguments.targets.against.is_empty() {
+            against.insert(0, Entry::new("all"));
+        }
+        let no_devices = arguments.targets.device.is_empty().then_some(true);
+        batch.settings = Settings { against: Some(against), no_devices, ..Settings::default() }
+            .over(batch.settings.clone());
+    }
+    let mut report = project.check(arguments);
+    // The matrix informs: a device that cannot run a program is no error here.
+    report
+        .findings
+        .retain(|finding| matches!(finding.code, Code::CannotCheck | Code::InvalidSettings));
+    report.undecided.clear();
+    report.notices.retain(|notice| notice.starts_with('`'));
+    if arguments.format() == Format::Json || report.programs.is_empty() {
+        return Ok(format::print(arguments.format(), &report, &project));
+    }
+    terminal::eprint(
+        &(human::findings(&report, terminal::stderr_style()) + &human::notices(&report)),
+    );
+    let matrix = Matrix::of(&report);
+    terminal::print(&if arguments.format() == Format::Markdown {
+        matrix.markdown()
+    } else {
+        matrix.text()
+    });
+    Ok(report.exit_status())
+}
+
+/// A line for each program, for the end of a run without targets.
+pub fn short_form(report: &Report) -> String {
+    let matrix = Matrix::of(report);
+    let mut rows = Vec::new();
+    for column in &matrix.columns {
+        let mut reasons: BTreeMap<&str, usize> = BTreeMap::new();
+        column
+            .cells
+            .iter()
+            .filter(|cell| !cell.fits)
+            .for_each(|cell| *reasons.entry(&cell.text).or_default() += 1);
+        let reasons: Vec<String> =
+            reasons.iter().map(|(reason, count)| format!("{reason} ({count})")).collect();
+        let fitting = column.cells.iter().filter(|cell| cell.fits).count();
+        rows.push(vec![
+            format!("  {}", column.title),
+            format!("fits {fitting} of {}", column.cells.len()),
+            shorten(&reasons.join(", "), 44).into_owned(),
+        ]);
+    }
+    let ending =
+        "`cargo clcheck matrix` shows each device, and `--against NAME` makes one a promise.";
+    format!(
+        "\nFor information, on the built-in profiles of real devices:\n{}{}{ending}\n",
+        terminal::columns(&rows),
+        matrix.costliest()
+    )
+}
+
+struct Cell {
+    text: String,
+    fits: bool,
+    /// The requirements that rule out every variant.
+    reasons: Vec<String>,
+}
+
+/// A program with its variants taken together.
+struct Column {
+    title: String,
+    /// One for each target.
+    cells: Vec<Cell>,
+}
+
+struct Matrix<'a> {
+    report: &'a Report,
+    columns: Vec<Column>,
+}
+
+/// A reason in few letters: `no fp64`, `local_memory`.
+fn brief(reason: &str) -> String {
+    let bare = ["cl_khr_", "__opencl_c_", "cles_khr_", "cl_"]
+        .iter()
+        .find_map(|prefix| reason.strip_prefix(prefix));
+    match bare {
+        Some(name) => format!("no {name}"),
+        None if reason.starts_with("CL") => {
+            format!("no {}", reason.trim_start_matches("CL_FP_").trim_start_matches("CL_DEVICE_"))
+        }
+        None => reason.replace('_', " "),
+    }
+}
+
+/// The name of a program's variant, apart from its instance.
+fn variant_of(unit: &Unit) -> Option<&str> {
+    unit.variant.map(|index| unit.declaration.variants[index].name.as_str())
+}
+
+fn cell(variants: &[ProgramReport], target: usize) -> Cell {
+    let outcomes = variants.iter().filter_map(|program| {
+        Some((program, program.outcomes.iter().find(|outcome| outcome.target == target)?))
+    });
+    let outcomes: Vec<(&ProgramReport, &Outcome)> = outcomes.collect();
+    let plain = |text: &str, fits| Cell { text: text.to_owned(), fits, reasons: Vec::new() };
+    // Of variants that all fail, the one that is nearest to fitting says most.
+    match outcomes.iter().min_by_key(|(_, outcome)| (outcome.verdict, outcome.reasons.len())) {
+        None => plain("not checked", false),
+        Some((program, outcome)) if outcome.verdict.is_support() => plain(
+            &program
+                .unit
+                .as_ref()
+                .and_then(variant_of)
+                .map_or("ok".into(), |variant| format!("ok ({variant})")),
+            true,
+        ),
+        Some((_, outcome)) if outcome.reasons.is_empty() => plain(outcome.verdict.as_str(), false),
+        Some((_, outcome)) => Cell {
+            text: outcome.reasons.iter().map(|reason| brief(reason)).collect::<Vec<_>>().join(", "),
+            fits: false,
+            reasons: if outcome.verdict == Verdict::Unsupported {
+                outcome.reasons.clone()
+            } else {
+                Vec::new()
+            },
+        },
+    }
+}
+
+impl<'a> Matrix<'a> {
+    fn of(report: &'a Report) -> Self {
+        let column = |variants: &[ProgramReport]| {
+            let first = &variants[0];
+            let instance =
+                first.unit.as_ref().and_then(|unit| unit.declaration.instances.get(unit.instance?));
+            let title = instance.map_or_else(
+                || first.name.clone(),
+                |instance| format!("{}[{}]", first.name, instance.name),
+            );
+            Column {
+                title,
+                cells: (0..report.targets.len()).map(|target| cell(variants, target)).collect(),
+            }
+        };
+        Self {
+            report,
+            columns: report
+                .programs
+                .chunk_by(ProgramReport::is_alternative_to)
+                .map(column)
+                .collect(),
+        }
+    }
+
+    /// Names the requirement that rules out the most devices. The specification's minimums are
+    /// no devices, so they count only if there is nothing else.
+    fn costliest(&self) -> String {
+        let targets = &self.report.targets;
+        let only_baselines = targets.iter().all(|target| target.profile.is_baseline);
+        let counted: Vec<usize> = (0..targets.len())
+            .filter(|&target| only_baselines || !targets[target].profile.is_baseline)
+            .collect();
+        let mut costs: BTreeMap<&str, usize> = BTreeMap::new();
+        for &target in &counted {
+            let reasons = self.columns.iter().flat_map(|column| &column.cells[target].reasons);
+            words::distinct(reasons)
+                .into_iter()
+                .for_each(|reason| *costs.entry(reason).or_default() += 1);
+        }
+        match costs.iter().min_by_key(|(_, cost)| std::cmp::Reverse(**cost)) {
+            Some((reason, cost)) => format!(
+                "The requirement that costs the most devices is {}: {cost} of {}.\n",
+                printable(reason),
+                counted.len()
+            ),
+            None => "No requirement costs a device.\n".into(),
+        }
+    }
+
+    fn rows(&self, columns: &[Column], fit: impl Fn(&str) -> String) -> Vec<Vec<String>> {
+        let head = ["device"]
+            .into_iter()
+            .chain(columns.iter().map(|column| column.title.as_str()))
+            .map(&fit)
+            .collect();
+        let row = |(index, target): (usize, &clcheck_runner::Target)| {
+            [target.id()]
+                .into_iter()
+                .chain(columns.iter().map(|column| column.cells[index].text.as_str()))
+                .map(&fit)
+                .collect()
+        };
+        [head].into_iter().chain(self.report.targets.iter().enumerate().map(row)).collect()
+    }
+
+    /// As many tables as it takes to stay within [`WIDTH`].
+    fn text(&self) -> String {
+        let table = |columns: &[Column]| terminal::columns(&self.rows(columns, fit_cell));
+        let fits =
+            |columns: &[Column]| table(columns).lines().all(|line| line.chars().count() <= WIDTH);
+        let (mut text, mut rest) = (String::new(), &self.columns[..]);
+        while !rest.is_empty() {
+            let count =
+                (2..=rest.len()).take_while(|count| fits(&rest[..*count])).last().unwrap_or(1);
+            text += &(table(&rest[..count]) + "\n");
+            rest = &rest[count..];
+        }
+        text + &self.costliest()
+    }
+
+    fn markdown(&self) -> String {
+        let mut rows = self.rows(&self.columns, markdown_text);
+        rows.insert(1, vec!["---".into(); self.columns.len() + 1]);
+        let table: String = rows.iter().map(|row| format!("| {} |\n", row.join(" | "))).collect();
+        format!("{table}\n{}\n", markdown_text(self.costliest().trim_end()))
+    }
+}
+
+/// A path loses its start and anything else its end.
+fn fit_cell(text: &str) -> String {
+    let text = printable(text);
+    match text.chars().count().checked_sub(WIDEST_CELL) {
+        Some(excess @ 1..) if text.contains('/') => {
+            format!("…{}", text.chars().skip(excess + 1).collect::<String>())
+        }
+        _ => shorten(&text, WIDEST_CELL).into_owned(),
+    }
+}
+
+/// Text that Markdown shows as it is.
+fn markdown_text(text: &str) -> String {
+    let chars: Vec<char> = printable(text).chars().collect();
+    let is_inside_word = |index: usize| {
+        index > 0
+            && chars[index - 1].is_alphanumeric()
+            && chars.get(index + 1).is_some_and(|next| next.is_alphanumeric())
+    };
+    let escape = |(index, &c): (usize, &char)| match c {
+        '_' if is_inside_word(index) => c.to_string(),
+        '<' => "&lt;".into(),
+        '>' => "&gt;".into(),
+        '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '&' | '~' | '$' | '@' | '#' | '!' => {
+            format!("\\{c}")
+        }
+        _ => c.to_string(),
+    };
+    chars.iter().enumerate().map(escape).collect()
+}

@@ -1,0 +1,9 @@
+//! One module for each subcommand.
+
+pub mod check;
+pub mod devices;
+pub mod explain;
+pub mod init;
+pub mod matrix;
+pub mod profiles;
+pub mod requirements;

@@ -1,0 +1,69 @@
+//! Changes to the user's files, which keep everything that they are not about.
+
+pub mod build_script;
+pub mod manifest;
+pub mod origin;
+pub mod requires;
+
+use std::path::{Path, PathBuf};
+
+use clcheck_source::files;
+
+use crate::Refusal;
+
+/// A text file, read so that it can be written back in the same form.
+pub struct Document {
+    path: PathBuf,
+    text: String,
+    has_byte_order_mark: bool,
+}
+
+impl Document {
+    /// A file that does not exist reads as empty.
+    pub fn open_or_new(path: &Path) -> Result<Self, Refusal> {
+        let text = match std::fs::read_to_string(path) {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => String::new(),
+            other => other.map_err(|error| format!("cannot read `{}`: {error}", path.display()))?,
+        };
+        let bare = text.strip_prefix('\u{feff}');
+        Ok(Self {
+            path: path.to_owned(),
+            has_byte_order_mark: bare.is_some(),
+            text: bare.unwrap_or(&text).to_owned(),
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn with_own_line_ends(&self, text: &str) -> String {
+        text.replace("\r\n", "\n").replace('\n', line_end(&self.text))
+    }
+
+    pub fn replace(&self, text: &str) -> Result<(), Refusal> {
+        let contents = format!("{}{text}", if self.has_byte_order_mark { "\u{feff}" } else { "" });
+        let folder = self.path.parent().map_or(Ok(()), std::fs::create_dir_all);
+        let written =
+            folder.and_then(|()| files::write_atomically(&self.path, contents.as_bytes()));
+        written.map_err(|error| format!("cannot write `{}`: {error}", self.path.display()).into())
+    }
+}
+
+fn line_end(text: &str) -> &'static str {
+    if text.contains("\r\n") { "\r\n" } else { "\n" }
+}
+
+/// Where the line that holds an offset starts.
+fn line_start(text: &str, offset: usize) -> usize {
+    text[..offset].rfind('\n').map_or(0, |newline| newline + 1)
+}
+
+/// What precedes an offset on its line, if that is only blanks.
+fn indent_before(text: &str, offset: usize) -> Option<&str> {
+    Some(&text[line_start(text, offset)..offset]).filter(|before| before.trim().is_empty())
+}

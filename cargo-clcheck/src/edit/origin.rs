@@ -1,0 +1,92 @@
+//! Where a package should get the clcheck crates from.
+
+use std::path::{Path, PathBuf};
+
+use cargo_metadata::Package;
+use toml_edit::InlineTable;
+
+pub enum Origin {
+    Registry(String),
+    /// A URL, and perhaps `rev`, `branch` or `tag` with its value.
+    Git(String, Option<(String, String)>),
+    /// A folder that holds the crates side by side.
+    Path(PathBuf),
+}
+
+impl Origin {
+    /// Where the package gets `clcheck` from already.
+    pub fn of_dependency(package: &Package) -> Option<Self> {
+        let dependency = package
+            .dependencies
+            .iter()
+            .find(|dependency| matches!(dependency.name.as_str(), "clcheck" | "clcheck-build"))?;
+        if let Some(path) = &dependency.path {
+            return Some(Self::Path(path.parent()?.into()));
+        }
+        let git = dependency.source.as_ref().and_then(|source| Self::git(&source.repr));
+        git.or_else(|| {
+            Some(Self::Registry(dependency.req.to_string().trim_start_matches('^').to_owned()))
+        })
+    }
+
+    /// Where this command came from, so that the crates match it.
+    pub fn of_this_command() -> Self {
+        let built_in = Path::new(env!("CARGO_MANIFEST_DIR"))
+            .parent()
+            .filter(|root| root.join("clcheck-build/Cargo.toml").is_file());
+        let checkout = || built_in.map(|root| Self::Path(root.to_owned()));
+        installed_from()
+            .and_then(|source| Self::git(&source))
+            .or_else(checkout)
+            .unwrap_or_else(|| Self::Registry(env!("CARGO_PKG_VERSION").into()))
+    }
+
+    /// Reads `git+URL`, with `?key=value` and `#commit` where there are any.
+    fn git(source: &str) -> Option<Self> {
+        let source = source.strip_prefix("git+")?;
+        let (source, commit) = source
+            .split_once('#')
+            .map_or((source, None), |(source, commit)| (source, Some(("rev", commit))));
+        let (url, reference) = source
+            .split_once('?')
+            .map_or((source, None), |(url, query)| (url, query.split_once('=')));
+        Some(Self::Git(
+            url.to_owned(),
+            commit.or(reference).map(|(key, value)| (key.to_owned(), value.replace("%2F", "/"))),
+        ))
+    }
+
+    /// The dependency on one of the crates, for the package in `folder`.
+    pub fn dependency(&self, name: &str, folder: &Path) -> InlineTable {
+        match self {
+            Self::Registry(version) => InlineTable::from_iter([("version", version.as_str())]),
+            Self::Git(url, reference) => [("git", url.as_str())]
+                .into_iter()
+                .chain(reference.iter().map(|(key, value)| (key.as_str(), value.as_str())))
+                .collect(),
+            Self::Path(root) => {
+                let path = root.join(name);
+                // A relative path survives a move of the tree that holds both.
+                let near = folder.ancestors().take(3).enumerate().find(|(_, ancestor)| {
+                    ancestor.parent().is_some() && path.starts_with(ancestor)
+                });
+                let shown = near.map(|(steps, ancestor)| {
+                    "../".repeat(steps) + &clcheck_source::files::relative(&path, ancestor)
+                });
+                InlineTable::from_iter([(
+                    "path",
+                    shown.unwrap_or_else(|| path.to_string_lossy().into_owned()),
+                )])
+            }
+        }
+    }
+}
+
+/// The source that `cargo install` noted for this executable.
+fn installed_from() -> Option<String> {
+    let executable = std::env::current_exe().ok()?;
+    let notes =
+        std::fs::read_to_string(executable.parent()?.parent()?.join(".crates.toml")).ok()?;
+    let line = notes.lines().find(|line| line.starts_with("\"cargo-clcheck "))?;
+    Some(line.split_once('(')?.1.rsplit_once(")\"")?.0.to_owned())
+}

@@ -1,0 +1,220 @@
+//! `--fix`: adds and removes entries of `requires`.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use clcheck_core::Repair;
+use clcheck_runner::{ProgramReport, Report};
+use clcheck_source::words::{self, printable};
+use clcheck_source::{Layer, Place, SourceFile, names};
+
+use super::{Document, indent_before, line_end, line_start};
+use crate::project::Project;
+use crate::{Refusal, terminal};
+
+struct Edit {
+    file: Arc<SourceFile>,
+    /// Each range and its new text, in the order of the file.
+    changes: Vec<(Range<usize>, String)>,
+    summary: String,
+}
+
+/// Makes one round of changes. False if there were none to make.
+pub fn fix(report: &Report, project: &Project) -> Result<bool, Refusal> {
+    let declarations = report.programs.chunk_by(|a, b| {
+        a.unit
+            .as_ref()
+            .zip(b.unit.as_ref())
+            .is_some_and(|(a, b)| Arc::ptr_eq(&a.declaration, &b.declaration))
+    });
+    let generated = project
+        .workspace
+        .as_ref()
+        .map(|workspace| workspace.metadata.target_directory.as_std_path());
+    let mut by_file: BTreeMap<String, Vec<Edit>> = BTreeMap::new();
+    for edit in declarations.flat_map(edits_of) {
+        if generated.is_none_or(|target| !project.root().join(edit.file.path()).starts_with(target))
+        {
+            by_file.entry(edit.file.path().to_owned()).or_default().push(edit);
+        }
+    }
+    for (path, edits) in &mut by_file {
+        let document = Document::open_or_new(&project.root().join(path))?;
+        if edits.iter().any(|edit| edit.file.text() != document.text()) {
+            return Err(
+                format!("`{path}` changed while it was being fixed; run `--fix` again").into()
+            );
+        }
+        edits.sort_by_key(|edit| std::cmp::Reverse(edit.changes[0].0.start));
+        let (mut text, mut untouched) = (document.text().to_owned(), usize::MAX);
+        for edit in edits.iter() {
+            // One that touches another is left for the next round.
+            if edit.changes.iter().all(|(range, _)| range.end < untouched) {
+                edit.changes
+                    .iter()
+                    .rev()
+                    .for_each(|(range, new)| text.replace_range(range.clone(), new));
+                untouched = edit.changes[0].0.start;
+                terminal::eprint(&format!(
+                    "{}\n",
+                    printable(&format!("fixed {path}: {}", edit.summary))
+                ));
+            }
+        }
+        document.replace(&text)?;
+    }
+    Ok(!by_file.is_empty())
+}
+
+fn repairs(program: &ProgramReport) -> impl Iterator<Item = &Repair> {
+    program.needs.findings.iter().filter_map(|finding| finding.repair.as_ref())
+}
+
+/// The edits for the units of one declaration: removals if there are any, and otherwise additions.
+fn edits_of(programs: &[ProgramReport]) -> Vec<Edit> {
+    let removed = programs
+        .iter()
+        .flat_map(repairs)
+        .filter_map(|repair| if let Repair::Remove(place) = repair { Some(place) } else { None });
+    let removals: Vec<Edit> = removed.map(|place| removal(place, &programs[0].name)).collect();
+    if !removals.is_empty() {
+        return removals;
+    }
+    let mut additions: Vec<(&Layer, Vec<String>)> = Vec::new();
+    for program in programs {
+        for repair in repairs(program) {
+            let (Repair::Add(alternatives), Some(layer)) =
+                (repair, home_of(repair, program, programs))
+            else {
+                continue;
+            };
+            let spell = |name: &String| {
+                if names::check_spelling(name).is_ok() {
+                    name.clone()
+                } else {
+                    format!("\"{name}\"")
+                }
+            };
+            let entry = alternatives.iter().map(spell).collect::<Vec<_>>().join(" | ");
+            match additions.iter_mut().find(|(known, _)| std::ptr::eq(*known, layer)) {
+                Some((_, entries)) => entries.push(entry),
+                None => additions.push((layer, vec![entry])),
+            }
+        }
+    }
+    additions
+        .into_iter()
+        .filter_map(|(layer, entries)| {
+            addition(layer, &words::distinct(entries), &programs[0].name)
+        })
+        .collect()
+}
+
+/// The outermost layer under which every unit has this need, so that no other is made to require it.
+fn home_of<'a>(
+    repair: &Repair,
+    program: &'a ProgramReport,
+    programs: &[ProgramReport],
+) -> Option<&'a Layer> {
+    let layers = program.unit.as_ref()?.layers();
+    let is_under = |other: &&ProgramReport, layer: &Layer| {
+        other.unit.iter().flat_map(|unit| unit.layers()).any(|own| std::ptr::eq(own, layer))
+    };
+    let all_need_it = |layer: &&&Layer| {
+        programs
+            .iter()
+            .filter(|other| is_under(other, layer))
+            .all(|other| repairs(other).any(|own| own == repair))
+    };
+    layers.iter().find(all_need_it).or(layers.last()).copied()
+}
+
+/// The end of the blanks and comments that start at an offset.
+fn skip_trivia(text: &str, mut at: usize) -> usize {
+    loop {
+        let rest = text[at..].trim_start();
+        at = text.len() - rest.len();
+        let comment =
+            [("//", "\n"), ("/*", "*/")].into_iter().find(|(open, _)| rest.starts_with(open));
+        let Some(length) = comment.and_then(|(_, close)| Some(rest.find(close)? + close.len()))
+        else {
+            return at;
+        };
+        at += length;
+    }
+}
+
+/// The offset of the comma after an entry.
+fn comma_after(text: &str, end: usize) -> Option<usize> {
+    Some(skip_trivia(text, end)).filter(|at| text[*at..].starts_with(','))
+}
+
+fn removal(place: &Place, name: &str) -> Edit {
+    let (text, Range { mut start, mut end }) = (place.file().text(), place.range());
+    let blanks = |from: usize| {
+        from + text[from..].len() - text[from..].trim_start_matches([' ', '\t']).len()
+    };
+    let mut changes = Vec::new();
+    match comma_after(text, end) {
+        Some(comma) if blanks(end) == comma => end = blanks(comma + 1),
+        Some(comma) => changes.push((comma..comma + 1, String::new())),
+        None if indent_before(text, start).is_none() => {
+            start = text[..start].trim_end_matches([' ', ',']).len()
+        }
+        None => {}
+    }
+    if indent_before(text, start).is_some() && text[end..].starts_with(line_end(text)) {
+        (start, end) = (line_start(text, start), end + line_end(text).len());
+    }
+    changes.insert(0, (start..end, String::new()));
+    Edit {
+        file: Arc::clone(place.file()),
+        changes,
+        summary: format!("`{name}` no longer requires {}", place.text()),
+    }
+}
+
+fn addition(layer: &Layer, entries: &[String], name: &str) -> Option<Edit> {
+    let brackets = layer.requires_list.as_ref().or(layer.body.as_ref())?;
+    let (text, Range { start, end }) = (brackets.file().text(), brackets.range());
+    let (newline, listed) = (line_end(text), entries.join(", "));
+    let insert = |at: usize, new: String| (at..at, new);
+    let last = layer.requires.last().and_then(|required| required.place.as_ref()).map(Place::range);
+    let changes = match (&layer.requires_list, last) {
+        (Some(_), None) => vec![insert(start + 1, listed)],
+        (Some(_), Some(last)) => match indent_before(text, last.start)
+            .filter(|_| indent_before(text, end - 1).is_some())
+        {
+            Some(indent) => {
+                let lines =
+                    entries.iter().map(|entry| format!("{indent}{entry},{newline}")).collect();
+                let comma =
+                    comma_after(text, last.end).is_none().then(|| insert(last.end, ",".into()));
+                comma.into_iter().chain([insert(line_start(text, end - 1), lines)]).collect()
+            }
+            None => vec![insert(last.end, format!(", {listed}"))],
+        },
+        (None, _) => {
+            let first = skip_trivia(text, start + 1);
+            let next_line = text[start..first]
+                .find('\n')
+                .map(|at| start + at + 1)
+                .filter(|at| !text[start..*at].contains("/*"));
+            vec![match indent_before(text, first).zip(next_line) {
+                _ if first == end - 1 => insert(start + 1, format!(" requires: [{listed}] ")),
+                Some((indent, next_line)) => {
+                    insert(next_line, format!("{indent}requires: [{listed}],{newline}"))
+                }
+                None => insert(first, format!("requires: [{listed}], ")),
+            }]
+        }
+    };
+    let owner =
+        if layer.name == name { name.to_owned() } else { format!("{name}[{}]", layer.name) };
+    Some(Edit {
+        file: Arc::clone(brackets.file()),
+        changes,
+        summary: format!("`{owner}` now requires {}", words::list(entries, "and")),
+    })
+}

@@ -1,0 +1,80 @@
+//! `--format cargo-json`: findings as cargo reports the compiler's messages, for editors.
+
+use clcheck_core::Finding;
+use clcheck_runner::{Report, human};
+use clcheck_source::Place;
+use clcheck_source::words::printable;
+use serde_json::{Value, json};
+
+use crate::project::Project;
+
+pub(super) fn render(report: &Report, project: &Project) -> String {
+    let ours = report.findings.iter().map(|finding| message(finding, project));
+    let last = json!({ "reason": "build-finished", "success": report.exit_status() == 0 && !project.has_rust_errors });
+    let lines = project
+        .cargo_messages
+        .iter()
+        .cloned()
+        .chain(ours.chain([last]).map(|line| line.to_string()));
+    lines.map(|line| super::json::escaped(&line) + "\n").collect()
+}
+
+fn message(finding: &Finding, project: &Project) -> Value {
+    let packages = || project.workspace.iter().flat_map(|workspace| &workspace.selected);
+    let package = packages()
+        .find(|package| finding.package.as_deref() == Some(package.name.as_str()))
+        .or_else(|| packages().next());
+    let loose_target = json!({ "kind": ["lib"], "crate_types": ["lib"], "name": "clcheck", "src_path": "", "edition": "2024", "doc": false, "doctest": false, "test": false });
+    json!({
+        "reason": "compiler-message",
+        "package_id": package.map_or("clcheck", |package| &package.id.repr),
+        "manifest_path": package.map_or("", |package| package.manifest_path.as_str()),
+        "target": package.and_then(|package| package.targets.first()).map_or(loose_target, |target| json!(target)),
+        "message": diagnostic(finding),
+    })
+}
+
+fn diagnostic(finding: &Finding) -> Value {
+    let child = |level, text: &String| json!({ "message": printable(text), "code": null, "level": level, "spans": [], "children": [], "rendered": null });
+    let primary = super::place_on_disk(finding).map(|place| span(place, &finding.label, true));
+    let labels = finding
+        .site
+        .labels
+        .iter()
+        .filter(|label| label.place.file().is_on_disk())
+        .map(|label| span(&label.place, &label.message, false));
+    json!({
+        "$message_type": "diagnostic",
+        "message": printable(&finding.message),
+        "code": { "code": finding.code.as_str(), "explanation": null },
+        "level": finding.level.as_str(),
+        "spans": primary.into_iter().chain(labels).collect::<Value>(),
+        "children": finding.notes.iter().map(|note| child("note", note)).chain(finding.help.iter().map(|help| child("help", help))).collect::<Value>(),
+        "rendered": human::finding(finding, human::Style { colour: false }),
+    })
+}
+
+fn span(place: &Place, label: &str, is_primary: bool) -> Value {
+    let (start, end, file) = (place.start(), place.end(), place.file());
+    // Editors use the lines' text to convert columns to UTF-16.
+    let line = |number: usize| {
+        let text = &file.text()[file.line(number).unwrap_or_default()];
+        let from = if number == start.line { start.column } else { 1 };
+        json!({ "text": text, "highlight_start": from, "highlight_end": if number == end.line { end.column } else { text.chars().count() + 1 } })
+    };
+    json!({
+        "file_name": file.path(),
+        "byte_start": place.range().start,
+        "byte_end": place.range().end,
+        "line_start": start.line,
+        "line_end": end.line,
+        "column_start": start.column,
+        "column_end": end.column,
+        "is_primary": is_primary,
+        "text": (start.line..=end.line).map(line).collect::<Value>(),
+        "label": (!label.is_empty()).then(|| printable(label)),
+        "suggested_replacement": null,
+        "suggestion_applicability": null,
+        "expansion": null,
+    })
+}

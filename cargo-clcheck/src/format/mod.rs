@@ -1,0 +1,69 @@
+//! The forms in which a report is printed.
+
+mod cargo_json;
+mod github;
+pub mod json;
+mod sarif;
+
+use clcheck_core::Finding;
+use clcheck_runner::{Report, human};
+use clcheck_source::{Place, SourceFile};
+
+use crate::args::Format;
+use crate::project::Project;
+use crate::{Refusal, terminal};
+
+/// Prints a report, and returns its exit status.
+pub fn print(format: Format, report: &Report, project: &Project) -> u8 {
+    match format {
+        Format::Json => json::print(&json::report(report)),
+        Format::CargoJson => terminal::print(&cargo_json::render(report, project)),
+        Format::Sarif => json::print(&sarif::render(report)),
+        Format::Github => terminal::print(&github::render(report, &project.root())),
+        _ if report.programs.is_empty() => {
+            terminal::eprint(&human::report(report, terminal::stderr_style()))
+        }
+        _ => terminal::print(&human::report(report, terminal::stdout_style())),
+    }
+    report.exit_status()
+}
+
+/// Prints why a command could not do its work, and returns the exit status.
+pub fn refuse(format: Format, refusal: Refusal) -> u8 {
+    let report = Report::of_findings(refusal.0);
+    if matches!(format, Format::Human | Format::Markdown) {
+        terminal::eprint(&format!(
+            "{}\n",
+            human::findings(&report, terminal::stderr_style()).trim_end()
+        ));
+        return report.exit_status();
+    }
+    print(format, &report, &Project::default())
+}
+
+/// A finding's place, unless it is in options that no file holds.
+fn position(finding: &Finding) -> Option<&Place> {
+    finding.site.place.as_ref().filter(|place| place.file().path() != SourceFile::OPTIONS)
+}
+
+/// A finding's place, if another tool can open it.
+fn place_on_disk(finding: &Finding) -> Option<&Place> {
+    finding.site.place.as_ref().filter(|place| place.file().is_on_disk())
+}
+
+/// All of a finding's words, a line each, for formats with one text field.
+fn sentences(finding: &Finding) -> Vec<String> {
+    let elsewhere = finding
+        .site
+        .place
+        .iter()
+        .filter(|place| !place.file().is_on_disk())
+        .map(|place| format!("at {place}"));
+    let notes = finding.notes.iter().map(|note| format!("note: {note}"));
+    let lines = [finding.message.clone()]
+        .into_iter()
+        .chain(elsewhere)
+        .chain(notes)
+        .chain(finding.help.iter().map(|help| format!("help: {help}")));
+    lines.map(|line| clcheck_source::words::printable(&line).into_owned()).collect()
+}

@@ -1,0 +1,72 @@
+//! `--format sarif`: SARIF 2.1.0, for code scanning.
+
+use clcheck_core::Finding;
+use clcheck_runner::Report;
+use clcheck_source::{Code, Place, words};
+use serde_json::{Value, json};
+
+use crate::commands::explain;
+
+pub(super) fn render(report: &Report) -> Value {
+    let codes = words::distinct(report.findings.iter().map(|finding| finding.code));
+    let rule = |code: &Code| json!({ "id": code.as_str(), "shortDescription": message(explain::summary(*code)), "help": message(explain::section(*code)) });
+    let notification =
+        |notice: &String| json!({ "level": "note", "message": message(&words::printable(notice)) });
+    json!({
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": { "driver": { "name": "clcheck", "version": env!("CARGO_PKG_VERSION"), "rules": codes.iter().map(rule).collect::<Value>() } },
+            "columnKind": "unicodeCodePoints",
+            "invocations": [{
+                "executionSuccessful": report.exit_status() != 2,
+                "toolExecutionNotifications": report.notices.iter().map(notification).collect::<Value>(),
+            }],
+            "results": report.findings.iter().map(|finding| result(finding, &codes)).collect::<Value>(),
+        }],
+    })
+}
+
+/// SARIF reads `{0}` as a placeholder and `[text](target)` as a link.
+fn message(text: &str) -> Value {
+    let text = text.replace('{', "{{").replace('}', "}}");
+    json!({ "text": if text.contains("](") { text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]") } else { text } })
+}
+
+fn result(finding: &Finding, codes: &[Code]) -> Value {
+    let labels =
+        finding.site.labels.iter().filter(|label| label.place.file().is_on_disk()).enumerate();
+    let related = labels.map(|(id, label)| json!({ "id": id, "physicalLocation": location(&label.place), "message": message(&label.message) }));
+    json!({
+        "ruleId": finding.code.as_str(),
+        "ruleIndex": codes.iter().position(|code| *code == finding.code),
+        "level": finding.level.as_str(),
+        "message": message(&super::sentences(finding).join("\n")),
+        "locations": super::place_on_disk(finding).into_iter().map(|place| json!({ "physicalLocation": location(place) })).collect::<Value>(),
+        "relatedLocations": related.collect::<Value>(),
+    })
+}
+
+fn location(place: &Place) -> Value {
+    let (start, end) = (place.start(), place.end());
+    json!({
+        "artifactLocation": { "uri": uri(place.file().path()) },
+        "region": { "startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column },
+    })
+}
+
+fn uri(path: &str) -> String {
+    let encode = |byte: u8| match byte {
+        _ if byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte) => {
+            char::from(byte).to_string()
+        }
+        _ => format!("%{byte:02X}"),
+    };
+    let encoded: String =
+        path.replace(std::path::MAIN_SEPARATOR, "/").bytes().map(encode).collect();
+    if std::path::Path::new(path).is_absolute() {
+        format!("file:///{}", encoded.trim_start_matches('/'))
+    } else {
+        encoded
+    }
+}

@@ -1,0 +1,81 @@
+//! Finds the programs to check: in loose files, or in a workspace's packages.
+
+mod cargo_check;
+mod features;
+mod loose;
+mod workspace;
+
+use std::path::PathBuf;
+
+use clcheck_core::Finding;
+use clcheck_runner::{Batch, Cache, Report, Run};
+
+pub use self::workspace::Workspace;
+use crate::Refusal;
+use crate::args::Arguments;
+use crate::terminal::Progress;
+
+/// What the command line names.
+#[derive(Default)]
+pub struct Project {
+    pub batches: Vec<Batch>,
+    /// Why part of it cannot be checked.
+    pub problems: Vec<Finding>,
+    /// `None` for loose files.
+    pub workspace: Option<Workspace>,
+    /// What `cargo check` printed on standard output.
+    pub cargo_messages: Vec<String>,
+    pub has_rust_errors: bool,
+}
+
+impl Project {
+    pub fn find(arguments: &Arguments) -> Result<Self, Refusal> {
+        let settings = arguments.settings()?;
+        match arguments.files() {
+            [] => Workspace::open(&arguments.cargo)?.collect(arguments, &settings),
+            files => loose::collect(files, &arguments.loose, settings),
+        }
+    }
+
+    /// The folder that the paths in findings start from.
+    pub fn root(&self) -> PathBuf {
+        self.workspace.as_ref().map(Workspace::root).unwrap_or_default()
+    }
+
+    /// Checks every batch on the targets that its settings name.
+    pub fn check(&self, arguments: &Arguments) -> Report {
+        let cache = match &self.workspace {
+            _ if arguments.targets.no_cache => None,
+            Some(workspace) => {
+                Some(Cache::under_target(workspace.metadata.target_directory.as_std_path()))
+            }
+            None => Cache::of_user(),
+        };
+        let progress = Progress::new();
+        let show = |done, total, last: &str| {
+            progress.show_if_slow(&format!("building {done}/{total}: {last}"))
+        };
+        let mut report = Run::prepare(&self.batches, cache).check(&self.batches, &show);
+        report.findings.splice(0..0, self.problems.iter().cloned());
+        if arguments.denies_warnings() {
+            report.deny_warnings();
+        }
+        report
+    }
+
+    /// Like [`Self::check`] without live devices, and on these built-in profiles and no others.
+    pub fn check_offline(&mut self, arguments: &Arguments, against: &[&str]) -> Report {
+        for batch in &mut self.batches {
+            let against = Some(against.iter().copied().map(clcheck_settings::Entry::new).collect());
+            let offline = clcheck_settings::Settings {
+                against,
+                no_devices: Some(true),
+                ..Default::default()
+            };
+            batch.settings = offline.over(batch.settings.clone());
+        }
+        let mut report = self.check(arguments);
+        report.notices.clear();
+        report
+    }
+}

@@ -1,0 +1,29 @@
+//! The build helper of clcheck. It finds a crate's `cl_kernel!`s, works out what they need, and
+//! records that for `cargo clcheck` and `clcheck::tests!()`. It never loads a driver.
+//!
+//! ```no_run
+//! // build.rs
+//! fn main() {
+//!     clcheck_build::record();
+//! }
+//! ```
+//!
+//! [`Recorder`] adds generated programs and makes findings fatal.
+#![allow(clippy::needless_doctest_main)]
+
+mod recorder;
+#[doc(hidden)]
+pub mod scan;
+
+pub use clcheck_core::Program;
+pub use clcheck_source::Code;
+pub use recorder::Recorder;
+
+/// The record's file, under `OUT_DIR`.
+#[doc(hidden)]
+pub const RECORD_FILE: &str = "clcheck.toml";
+
+/// Records the crate's kernels with the defaults of [`Recorder`].
+pub fn record() {
+    Recorder::new().record();
+}

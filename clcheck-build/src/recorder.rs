@@ -1,0 +1,240 @@
+//! The build script's side: cargo's variables in, the record and directives out.
+
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use clcheck_core::{Checker, Finding, Level, Program, skipped_finding};
+use clcheck_settings::Manifest;
+use clcheck_source::limits::with_stack;
+use clcheck_source::words::printable;
+use clcheck_source::{Code, LintLevels, Place, Record, files};
+
+use crate::RECORD_FILE;
+use crate::scan::{Configuration, Package, scan};
+
+/// Records a crate's programs in `$OUT_DIR/clcheck.toml`, and shows findings as warnings.
+///
+/// ```no_run
+/// use clcheck_build::{Program, Recorder};
+///
+/// let source = "kernel void fft(global double *v) { v[0] = 1; }";
+/// Recorder::new()
+///     .generated(Program::new("fft", source).requires(["cl_khr_fp64"]))
+///     .deny_undeclared()
+///     .record();
+/// ```
+#[derive(Debug, Default)]
+#[must_use = "nothing happens until `record` is called"]
+pub struct Recorder {
+    generated: Vec<Program>,
+    denies_undeclared: bool,
+    is_silent_on_rerun: bool,
+    variables: Vec<(String, String)>,
+    cfgs: Vec<String>,
+}
+
+impl Recorder {
+    /// A recorder that never fails the build, and tells cargo which files it read.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a program that the build script made.
+    pub fn generated(mut self, program: Program) -> Self {
+        self.generated.push(program);
+        self
+    }
+
+    /// Fails the build if a program needs something that it does not declare.
+    pub fn deny_undeclared(mut self) -> Self {
+        self.denies_undeclared = true;
+        self
+    }
+
+    /// Whether to print `rerun-if-changed`. Any such line stops cargo from watching the whole
+    /// package, so pass `false` if the rest of the build script relies on that.
+    pub fn emit_rerun(mut self, emit: bool) -> Self {
+        self.is_silent_on_rerun = !emit;
+        self
+    }
+
+    /// Supplies a variable that the build script sets with `rustc-env`, and so cannot see.
+    pub fn env(mut self, name: impl Into<String>, value: impl AsRef<std::ffi::OsStr>) -> Self {
+        self.variables.push((name.into(), value.as_ref().to_string_lossy().into_owned()));
+        self
+    }
+
+    /// Supplies a `cfg` that the build script cannot see: `"test"`, or one that it sets with
+    /// `rustc-cfg`, as in `"has_gpu"` or `r#"backend="opencl""#`. `"not(has_gpu)"` says that it is off.
+    pub fn cfg(mut self, cfg: impl Into<String>) -> Self {
+        self.cfgs.push(cfg.into());
+        self
+    }
+
+    /// Scans the crate and writes the record. Call it after generating any file that a kernel includes.
+    ///
+    /// It ends the build script if the record cannot be written, or under
+    /// [`deny_undeclared`](Self::deny_undeclared).
+    pub fn record(self) {
+        let mut cargo = Directives::default();
+        let outcome = with_stack(|| self.run(&mut cargo));
+        if let Err(message) = &outcome {
+            cargo.say("error", &format!("clcheck: {message}"));
+        }
+        // If cargo has gone, nobody is left to tell.
+        let _ = std::io::stdout().write_all(cargo.text.as_bytes());
+        if cargo.has_failed {
+            std::process::exit(1);
+        }
+    }
+
+    fn run(&self, cargo: &mut Directives) -> Result<(), String> {
+        let folder = |name| {
+            std::env::var_os(name)
+                .map(PathBuf::from)
+                .ok_or(format!("`{name}` is not set; call `record` from build.rs"))
+        };
+        let (package_folder, out_dir) = (folder("CARGO_MANIFEST_DIR")?, folder("OUT_DIR")?);
+        let manifest = Manifest::load(&package_folder).map_err(|mistake| mistake.message)?;
+        let mut configuration = Configuration::of_build_script();
+        self.cfgs.iter().for_each(|cfg| configuration.set(cfg));
+        let package = Package {
+            folder: package_folder.clone(),
+            roots: manifest.roots,
+            configuration,
+            variables: self.variables.clone(),
+            inherits_environment: true,
+        };
+        let mut found = scan(&package);
+        found.record.programs.extend(self.generated.iter().map(Program::declaration));
+        let findings = analyse(&mut found.record, &manifest.settings.lints);
+
+        let shown = |place: &Place| {
+            let (path, start) = (
+                files::relative(Path::new(place.file().path()), &manifest.workspace_root),
+                place.start(),
+            );
+            format!("{path}:{}:{}: ", start.line, start.column)
+        };
+        for mistake in &manifest.mistakes {
+            cargo.say(
+                "warning",
+                &format!(
+                    "{}{}: {}",
+                    mistake.place.as_ref().map(shown).unwrap_or_default(),
+                    Code::InvalidSettings,
+                    mistake.message
+                ),
+            );
+        }
+        for finding in &findings {
+            let is_fatal = self.denies_undeclared
+                && finding.code == Code::UndeclaredRequirement
+                && finding.level == Level::Error;
+            let help = finding.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
+            let line = format!(
+                "{}{}: {}{help}",
+                finding.site.place.as_ref().map(shown).unwrap_or_default(),
+                finding.code,
+                finding.message
+            );
+            cargo.say(if is_fatal { "error" } else { "warning" }, &line);
+        }
+
+        let path = out_dir.join(RECORD_FILE);
+        let text =
+            found.record.to_toml(&|path| stored_path(Path::new(path), &package_folder, &out_dir));
+        files::write_atomically(&path, text.as_bytes())
+            .map_err(|error| format!("cannot write `{}`: {error}", path.display()))?;
+        cargo.say("rustc-env", &format!("CLCHECK_RECORD={}", path.display()));
+        if !self.is_silent_on_rerun {
+            found.files.extend(manifest.files);
+            found.files.extend(
+                ["src/bin", "examples"]
+                    .map(|home| package_folder.join(home))
+                    .into_iter()
+                    .filter(|home| home.is_dir()),
+            );
+            // A file that does not exist makes cargo run this again, until the header is there.
+            found.files.extend(
+                findings
+                    .iter()
+                    .any(|finding| {
+                        finding.code == Code::MissingInclude && finding.level == Level::Error
+                    })
+                    .then(|| package_folder.join(".clcheck-missing-header")),
+            );
+            cargo.watch(
+                found.files.iter().filter(|path| !path.starts_with(&out_dir)),
+                &found.variables,
+            );
+        }
+        Ok(())
+    }
+}
+
+/// Fills in the needs, and returns the findings without repeats.
+fn analyse(record: &mut Record, levels: &LintLevels) -> Vec<Finding> {
+    let mut findings: Vec<Finding> =
+        record.skipped.iter().filter_map(|skipped| skipped_finding(skipped, levels)).collect();
+    for declaration in &record.programs {
+        let units = declaration.units();
+        let mut all: Vec<_> = units.iter().map(|unit| Checker::new(unit, levels).needs()).collect();
+        clcheck_core::reconcile(&units, all.iter_mut());
+        let first = findings.len();
+        for (unit, needs) in units.iter().zip(all) {
+            record.needs.push((
+                unit.title(),
+                needs.capabilities.into_iter().map(|need| need.alternatives).collect(),
+            ));
+            for finding in needs.findings {
+                if !findings[first..].iter().any(|known| known.has_same_cause(&finding)) {
+                    findings.push(finding);
+                }
+            }
+        }
+    }
+    findings
+}
+
+/// A path as the record stores it: the same wherever the package is checked out and built.
+fn stored_path(path: &Path, package: &Path, out_dir: &Path) -> String {
+    if path.starts_with(out_dir) {
+        return format!("$OUT_DIR/{}", files::relative(path, out_dir));
+    }
+    let mut shared =
+        package.ancestors().enumerate().filter(|(_, ancestor)| ancestor.parent().is_some());
+    match shared.find(|(_, ancestor)| path.starts_with(ancestor)) {
+        Some((steps, ancestor)) => "../".repeat(steps) + &files::relative(path, ancestor),
+        None => path.to_string_lossy().into_owned(),
+    }
+}
+
+/// The lines for cargo. Each is one line whatever text goes into it.
+#[derive(Default)]
+struct Directives {
+    text: String,
+    has_failed: bool,
+}
+
+impl Directives {
+    fn say(&mut self, directive: &str, value: &str) {
+        self.has_failed |= directive == "error";
+        self.text += &format!("cargo::{directive}={}\n", printable(value));
+    }
+
+    fn watch<'a>(
+        &mut self,
+        files: impl Iterator<Item = &'a PathBuf>,
+        variables: &BTreeSet<String>,
+    ) {
+        for path in files {
+            self.say("rerun-if-changed", &path.to_string_lossy());
+        }
+        for name in variables.iter().filter(|name| *name != "OUT_DIR" && !name.starts_with("CARGO"))
+        {
+            self.say("rerun-if-env-changed", name);
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! The parent's side of one worker.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
+
+use super::os::{self, Driver};
+use super::protocol::{Reply, Request, WORKER_VARIABLE};
+
+/// Why a worker gave no answer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// Its process ended.
+    Died {
+        /// How, to follow "the driver": `crashed (SIGSEGV)`.
+        how: String,
+        /// The last lines that it printed.
+        last_words: Vec<String>,
+    },
+    /// It took longer than this.
+    TimedOut(Duration),
+    /// It could not be started, which is no fault of a driver's.
+    NotStarted(String),
+}
+
+impl Failure {
+    /// What happened, to follow "the driver".
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Died { how, .. } => how.clone(),
+            Self::TimedOut(limit) => format!("did not answer within {} s", limit.as_secs_f64()),
+            Self::NotStarted(reason) => {
+                format!("could not be loaded, as no worker process started: {reason}")
+            }
+        }
+    }
+}
+
+/// Starting takes milliseconds, but the user's limit is for drivers and may be shorter than that.
+const START_LIMIT: Duration = Duration::from_secs(60);
+/// How long a dying worker may take to close its pipes and end.
+const GRACE: Duration = Duration::from_millis(500);
+const KEPT_OUTPUT_BYTES: usize = 4096;
+
+pub(super) struct Worker {
+    /// `None` once it has been waited for.
+    child: Option<Child>,
+    input: ChildStdin,
+    replies: Receiver<Reply>,
+    output: Receiver<Vec<u8>>,
+}
+
+impl Worker {
+    pub(super) fn start(driver: &Driver) -> Result<Self, Failure> {
+        if std::env::var_os(WORKER_VARIABLE).is_some() {
+            return Err(Failure::NotStarted("this executable does not serve as one".into()));
+        }
+        let not_started = |error: std::io::Error| Failure::NotStarted(error.to_string());
+        let mark = format!("clcheck-reply-{}:", std::process::id());
+        let mut command = Command::new(std::env::current_exe().map_err(not_started)?);
+        // Should the hook before `main` ever not run, a test executable then runs no test.
+        command
+            .args(["--exact", "--list", WORKER_VARIABLE])
+            .env(WORKER_VARIABLE, &mark)
+            .envs(driver.environment.iter().cloned());
+        os::detach(&mut command);
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .map_err(not_started)?;
+        let (Some(input), Some(stdout), Some(stderr)) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
+            unreachable!("all three are piped")
+        };
+        let ((reply_sender, replies), (output_sender, output)) = (mpsc::channel(), mpsc::channel());
+        let mut worker = Self { child: Some(child), input, replies, output };
+        let read_replies = move || {
+            for line in BufReader::new(stdout).split(b'\n').map_while(Result::ok) {
+                if let Some(reply) = line
+                    .strip_prefix(mark.as_bytes())
+                    .and_then(|json| serde_json::from_slice(json).ok())
+                {
+                    let _ = reply_sender.send(reply);
+                }
+            }
+        };
+        std::thread::Builder::new().spawn(read_replies).map_err(not_started)?;
+        std::thread::Builder::new()
+            .spawn(move || output_sender.send(tail(stderr)))
+            .map_err(not_started)?;
+        match worker.receive(START_LIMIT) {
+            Ok(Reply::Ready) => Ok(worker),
+            Ok(_) => Err(Failure::NotStarted("it did not shake hands".into())),
+            Err(failure) => Err(Failure::NotStarted(format!("it {}", failure.describe()))),
+        }
+    }
+
+    /// After a failure the worker is of no more use.
+    pub(super) fn ask(&mut self, request: &Request, limit: Duration) -> Result<Reply, Failure> {
+        let line = serde_json::to_string(request).unwrap_or_default() + "\n";
+        // If it has died, the missing reply tells how.
+        let _ = self.input.write_all(line.as_bytes());
+        self.receive(limit)
+    }
+
+    fn receive(&mut self, limit: Duration) -> Result<Reply, Failure> {
+        match self.replies.recv_timeout(limit) {
+            Ok(reply) => Ok(reply),
+            Err(RecvTimeoutError::Timeout) => Err(Failure::TimedOut(limit)),
+            Err(RecvTimeoutError::Disconnected) => Err(self.post_mortem()),
+        }
+    }
+
+    fn post_mortem(&mut self) -> Failure {
+        // Its standard error closes last, so that its own exit status is there to be read.
+        let early = self.output.recv_timeout(GRACE).ok();
+        let how = self.stop().map_or_else(|| "ended".into(), os::describe_exit);
+        let output = early.or_else(|| self.output.recv_timeout(GRACE).ok());
+        let output = String::from_utf8_lossy(&output.unwrap_or_default()).into_owned();
+        let lines: Vec<&str> =
+            output.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+        Failure::Died {
+            how,
+            last_words: lines[lines.len().saturating_sub(2)..]
+                .iter()
+                .map(|line| (*line).to_owned())
+                .collect(),
+        }
+    }
+
+    fn stop(&mut self) -> Option<std::process::ExitStatus> {
+        let mut child = self.child.take()?;
+        os::kill(&mut child);
+        child.wait().ok()
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+/// Reads a stream to its end, so that the writer never blocks, and keeps the last of it.
+fn tail(mut stream: impl Read) -> Vec<u8> {
+    let (mut kept, mut chunk) = (Vec::new(), [0; KEPT_OUTPUT_BYTES]);
+    while let Ok(count @ 1..) = stream.read(&mut chunk) {
+        kept.extend_from_slice(&chunk[..count]);
+        kept.drain(..kept.len().saturating_sub(KEPT_OUTPUT_BYTES));
+    }
+    kept
+}

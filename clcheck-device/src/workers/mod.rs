@@ -1,0 +1,15 @@
+//! Drivers in child processes, so that one that crashes, exits or hangs costs only one result.
+
+mod child;
+mod connection;
+mod listing;
+mod os;
+mod pool;
+pub mod probe;
+mod protocol;
+
+pub use self::child::serve_if_worker;
+pub use self::connection::Failure;
+pub use self::listing::{Device, Listing, Platform, Trouble};
+pub use self::pool::Pool;
+pub use self::protocol::{BuildReply, BuildRequest, KernelFigures, NullPlatform};

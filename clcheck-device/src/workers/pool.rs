@@ -1,0 +1,80 @@
+//! Keeps workers between requests, and replaces those that fail.
+
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use super::connection::{Failure, Worker};
+use super::listing::Device;
+use super::os::{self, Driver};
+use super::protocol::{BuildReply, BuildRequest, NullPlatform, Reply, Request};
+
+/// The installed drivers. It may be used from several threads; each then gets its own worker.
+pub struct Pool {
+    pub(super) drivers: Vec<Driver>,
+    /// Each with the index of its driver.
+    idle: Mutex<Vec<(usize, Worker)>>,
+}
+
+impl Pool {
+    /// Finds the drivers, and loads none yet.
+    pub fn find() -> Self {
+        Self { drivers: os::drivers(), idle: Mutex::default() }
+    }
+
+    pub(super) fn ask(
+        &self,
+        driver: usize,
+        request: &Request,
+        limit: Duration,
+    ) -> Result<Reply, Failure> {
+        let lock = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let waiting = {
+            let mut idle = lock();
+            idle.iter().position(|(own, _)| *own == driver).map(|index| idle.swap_remove(index).1)
+        };
+        let mut worker = waiting.map_or_else(|| Worker::start(&self.drivers[driver]), Ok)?;
+        let reply = worker.ask(request, limit)?;
+        lock().push((driver, worker));
+        Ok(reply)
+    }
+
+    /// Builds a program on a device and creates its kernels.
+    ///
+    /// # Errors
+    /// If the driver dies or hangs.
+    pub fn build(
+        &self,
+        device: &Device,
+        build: BuildRequest,
+        limit: Duration,
+    ) -> Result<BuildReply, Failure> {
+        let (driver, platform, device) = device.address;
+        Ok(match self.ask(driver, &Request::Build { platform, device, build }, limit)? {
+            Reply::Build(reply) => reply,
+            _ => BuildReply::Unusable("the driver no longer loads".into()),
+        })
+    }
+
+    /// Tries calls without a platform, with all drivers in one process as in an application.
+    ///
+    /// # Errors
+    /// If that process dies or hangs.
+    pub fn null_platform(&self, limit: Duration) -> Result<NullPlatform, Failure> {
+        Ok(match Worker::start(&Driver::default())?.ask(&Request::NullPlatform, limit)? {
+            Reply::NullPlatform(report) => report,
+            _ => NullPlatform::default(),
+        })
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        // Unmapping a compiler takes the system a while, so the workers end side by side.
+        let idle = std::mem::take(self.idle.get_mut().unwrap_or_else(PoisonError::into_inner));
+        std::thread::scope(|scope| {
+            for (_, worker) in idle {
+                let _ = std::thread::Builder::new().spawn_scoped(scope, move || drop(worker));
+            }
+        });
+    }
+}

@@ -1,0 +1,72 @@
+//! The constant that a declaration expands to.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clcheck_source::{Declaration, Layer, Record, files};
+use proc_macro2::TokenStream;
+use quote::quote;
+
+pub(crate) fn kernel(
+    clcheck: &TokenStream,
+    declaration: Declaration,
+    files: &[PathBuf],
+    variables: &[String],
+) -> TokenStream {
+    let declaration = Arc::new(declaration);
+    let source = declaration.source.as_str();
+    let record = if cfg!(feature = "record") { record(&declaration) } else { String::new() };
+    let value = case(clcheck, &declaration, None, None);
+    // Naming the files and variables makes cargo rebuild when they change.
+    let files = files.iter().map(|path| {
+        std::path::absolute(path).unwrap_or_else(|_| path.clone()).to_string_lossy().into_owned()
+    });
+    quote!({
+        #(const _: &[u8] = ::core::include_bytes!(#files);)*
+        #(const _: ::core::option::Option<&str> = ::core::option_env!(#variables);)*
+        const SOURCE: &str = #source;
+        const RECORD: &str = #record;
+        const KERNEL: #clcheck::KernelSource = #value;
+        KERNEL
+    })
+}
+
+fn record(declaration: &Arc<Declaration>) -> String {
+    // Cargo runs the compiler in the workspace's root.
+    let root = std::env::current_dir().unwrap_or_default();
+    let record = Record { programs: vec![Arc::clone(declaration)], ..Record::default() };
+    record.to_toml(&|path| files::relative(Path::new(path), &root))
+}
+
+/// One instance and variant, with the cases that can still be chosen under it.
+fn case(
+    clcheck: &TokenStream,
+    declaration: &Declaration,
+    instance: Option<usize>,
+    variant: Option<usize>,
+) -> TokenStream {
+    let options = declaration.options(instance, variant);
+    let options = options.as_str();
+    let open = |layers: &[Layer], is_open: bool| 0..if is_open { layers.len() } else { 0 };
+    let variants = open(&declaration.variants, variant.is_none())
+        .map(|index| case(clcheck, declaration, instance, Some(index)));
+    let instances = open(&declaration.instances, instance.is_none() && variant.is_none())
+        .map(|index| case(clcheck, declaration, Some(index), None));
+    let named = variant
+        .map(|index| &declaration.variants[index])
+        .or(instance.map(|index| &declaration.instances[index]));
+    let name = optional(named.map(|layer| layer.name.as_str()));
+    let (instance, variant) = (optional(instance), optional(variant));
+    quote! {
+        #clcheck::KernelSource::__new(SOURCE, #options)
+            .__cases(#name, &[#(#variants),*], &[#(#instances),*])
+            .__record(RECORD, #instance, #variant)
+    }
+}
+
+fn optional(value: Option<impl quote::ToTokens>) -> TokenStream {
+    value.map_or_else(
+        || quote!(::core::option::Option::None),
+        |value| quote!(::core::option::Option::Some(#value)),
+    )
+}

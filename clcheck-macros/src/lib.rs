@@ -1,0 +1,35 @@
+//! The procedural half of `cl_kernel!`. Use it through the `clcheck` crate.
+
+mod compiler;
+mod expand;
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+
+/// Takes the path of the `clcheck` crate, then the declaration.
+#[doc(hidden)]
+#[proc_macro]
+pub fn cl_kernel(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let mut input = TokenStream::from(input).into_iter();
+    let clcheck: TokenStream = input.next().into_iter().collect();
+    let body: TokenStream = input.collect();
+    let host = compiler::Compiler::new(body.clone());
+    let kernel = clcheck_syntax::evaluate(body, &host);
+    let expansion = match kernel.declaration {
+        Ok(declaration) => {
+            expand::kernel(&clcheck, host.complete(declaration), &kernel.files, &kernel.variables)
+        }
+        Err(errors) => {
+            // An editor that does not say which file this is cannot find the files beside it.
+            let errors = errors
+                .iter()
+                .filter(|_| host.knows_file() || kernel.files.is_empty())
+                .map(|error| {
+                    let message = clcheck_source::words::printable(&error.message);
+                    quote_spanned!(error.span()=> ::core::compile_error! { #message })
+                });
+            quote!({ #(#errors)* #clcheck::KernelSource::__new("", "") })
+        }
+    };
+    expansion.into()
+}

@@ -1,0 +1,22 @@
+//! One run of checks, as both `cargo clcheck` and the tests make it: programs and settings in, a
+//! [`Report`] out.
+//!
+//! Its interface is internal: depend on `clcheck` instead.
+
+mod cache;
+mod conclude;
+mod driver_findings;
+pub mod human;
+mod live;
+mod parallel;
+mod record;
+mod report;
+mod run;
+mod targets;
+
+pub use cache::Cache;
+pub use live::{Live, trouble_finding};
+pub use record::read_record;
+pub use report::{Outcome, ProgramReport, Report, Target, Verdict};
+pub use run::{Batch, Progress, Run};
+pub use targets::{mistake_finding, resolve_profiles, select_devices};

@@ -1,0 +1,167 @@
+//! Checks as assertions, for `cargo test`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use clcheck_core::{Finding, Level};
+use clcheck_runner::{Batch, Cache, Report, Run, human, mistake_finding, read_record};
+use clcheck_settings::{Manifest, Settings};
+use clcheck_source::words::{self, printable};
+
+use crate::{Checkable, Profile};
+
+// Workers are the test executable itself. They must turn off before `main`, which would run tests.
+ctor::declarative::ctor! {
+    #[ctor(unsafe)]
+    fn serve_if_worker() {
+        clcheck_device::workers::serve_if_worker();
+    }
+}
+
+/// Checks a program on the targets that the package's settings name, as `cargo clcheck` would.
+///
+/// ```
+/// let source = "kernel void fill(global T *v) { v[get_global_id(0)] = 1; }";
+/// clcheck::assert_ok(&clcheck::Program::new("fill", source).options("-D T=int"));
+/// ```
+///
+/// # Panics
+/// With the diagnostics, if there are errors or the check cannot be made.
+#[track_caller]
+pub fn assert_ok(program: &impl Checkable) {
+    conclude(batch(package_folder()).map(|(mut batch, _)| {
+        batch.record.programs.push(program.__declaration());
+        check(batch)
+    }));
+}
+
+/// Like [`assert_ok`], for an application that chooses source or options by the device. It calls
+/// `program_for` with each target, and checks the result on that target.
+///
+/// ```
+/// let source = "kernel void fill(global T *v) { v[get_global_id(0)] = 1; }";
+/// clcheck::assert_ok_with(|device| {
+///     let element = if device.supports("cl_khr_fp64") { "double" } else { "float" };
+///     clcheck::Program::new("fill", source).options(format!("-D T={element}"))
+/// });
+/// ```
+///
+/// # Panics
+/// With the diagnostics, if there are errors or the check cannot be made.
+#[track_caller]
+pub fn assert_ok_with<P: Checkable>(mut program_for: impl FnMut(&Profile) -> P) {
+    conclude(batch(package_folder()).map(|(batch, _)| {
+        let run = Run::prepare(std::slice::from_ref(&batch), cache());
+        let programs: Vec<_> = run
+            .profiles()
+            .iter()
+            .map(|profile| program_for(&Profile((**profile).clone())).__declaration())
+            .collect();
+        run.check_each(&batch, &programs)
+    }));
+}
+
+#[doc(hidden)]
+#[track_caller]
+pub fn assert_record(record: &str, package: &str, folder: &str) {
+    // An archive of tests may run far from where it was built.
+    let folder =
+        Some(PathBuf::from(folder)).filter(|folder| folder.is_dir()).or_else(package_folder);
+    conclude(batch(folder.clone()).and_then(|(mut batch, workspace)| {
+        let text = std::fs::read_to_string(record).map_err(|error| {
+            vec![Finding::cannot_check(format!("cannot read `{record}`: {error}"))]
+        })?;
+        let out_dir = Path::new(record).parent().unwrap_or(Path::new(""));
+        batch.record =
+            read_record(&text, package, &folder.unwrap_or_default(), out_dir, &workspace)
+                .map_err(|finding| vec![*finding])?;
+        batch.package = Some(package.to_owned());
+        if batch.record.programs.is_empty() {
+            let finding = Finding::cannot_check(format!("`{package}` has no program to check"));
+            let skipped = batch.record.skipped.iter().filter_map(|skipped| {
+                clcheck_core::skipped_finding(skipped, &batch.settings.lints)
+            });
+            return Err(skipped
+                .chain([finding
+                    .help("declare one with `cl_kernel!`, or add one with `Recorder::generated`")])
+                .collect());
+        }
+        Ok(check(batch))
+    }));
+}
+
+fn package_folder() -> Option<PathBuf> {
+    std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from)
+}
+
+/// An empty batch with a package's settings, and the root of its workspace.
+fn batch(folder: Option<PathBuf>) -> Result<(Batch, PathBuf), Vec<Finding>> {
+    let environment =
+        Settings::from_environment().map_err(|mistake| vec![mistake_finding(mistake)])?;
+    let manifest = folder
+        .map(|folder| Manifest::load(&folder))
+        .transpose()
+        .map_err(|mistake| vec![mistake_finding(mistake)])?;
+    let (settings, workspace) = match manifest {
+        Some(manifest) if !manifest.mistakes.is_empty() => {
+            return Err(manifest.mistakes.into_iter().map(mistake_finding).collect());
+        }
+        Some(manifest) => (environment.over(manifest.settings), manifest.workspace_root),
+        None => (environment, PathBuf::new()),
+    };
+    Ok((Batch { settings, ..Batch::default() }, workspace))
+}
+
+/// The cache under the target directory, which cargo marks.
+fn cache() -> Option<Cache> {
+    let executable = std::env::current_exe().ok()?;
+    executable
+        .ancestors()
+        .skip(1)
+        .take(5)
+        .find(|folder| folder.join("CACHEDIR.TAG").is_file())
+        .map(Cache::under_target)
+}
+
+fn check(batch: Batch) -> Report {
+    let batches = [batch];
+    Run::prepare(&batches, cache()).check(&batches, &|_, _, _| {})
+}
+
+#[track_caller]
+fn conclude(outcome: Result<Report, Vec<Finding>>) {
+    let report = outcome.unwrap_or_else(Report::of_findings);
+    let text = human::report(&report, human::Style { colour: false });
+    if report.exit_status() == 0 {
+        print!("{text}");
+        return announce(human::notices(&report));
+    }
+    let failing = report
+        .findings
+        .iter()
+        .filter(|finding| finding.level == Level::Error)
+        .filter_map(|finding| finding.program.as_ref());
+    let names = words::list(
+        words::distinct(failing.chain(&report.undecided))
+            .into_iter()
+            .map(|name| format!("`{name}`")),
+        "and",
+    );
+    let headline = if names.is_empty() {
+        "clcheck could not make its check".into()
+    } else {
+        format!("clcheck fails {names}")
+    };
+    panic!("{}\n\n{text}", printable(&headline));
+}
+
+/// Test runners hide what a passing test prints, but "no device" must be seen. Once is enough.
+fn announce(notices: String) {
+    static ANNOUNCED: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    let mut announced = ANNOUNCED.lock().unwrap_or_else(PoisonError::into_inner);
+    if !announced.contains(&notices) {
+        let _ = std::io::stderr().write_all(notices.replace("note: ", "clcheck: ").as_bytes());
+        announced.push(notices);
+    }
+}
