@@ -225,6 +225,13 @@ fn join<'t>(
     }) else {
         return shared.push(Shared { finding, targets: vec![(target, detail)] });
     };
+    // A lint that fails on some targets is about those alone.
+    if finding.code.is_lint() && finding.level < known.finding.level {
+        return;
+    }
+    if finding.code.is_lint() && finding.level > known.finding.level {
+        known.targets.clear();
+    }
     let holds_everywhere = known.targets.is_empty()
         && known.finding.level >= finding.level
         && finding.level < Level::Error;

@@ -89,6 +89,12 @@ impl Checker {
         analysis.reads.iter().any(|(name, _)| name != ADDRESS_BITS)
     }
 
+    /// The ids of the table's rules that the program meets on a target.
+    pub fn rules_on(&mut self, profile: &Profile) -> Vec<&'static str> {
+        let analysis = self.analyse(&View::new(profile, self.language_on(profile)));
+        analysis.uses.iter().map(|used| used.rule.id).collect()
+    }
+
     fn analyse(&mut self, view: &View<'_>) -> Arc<Analysis> {
         self.analyser.analyse(view.language, &|name| view.value(name))
     }

@@ -28,7 +28,7 @@ pub struct Rule {
     /// Languages before this one want `#pragma OPENCL EXTENSION`.
     pub(crate) pragma_before: Option<Version>,
     /// No specified overload matches, so compilers may do anything.
-    pub(crate) unsure: bool,
+    pub unsure: bool,
     pub(crate) tests: Vec<Test>,
 }
 
