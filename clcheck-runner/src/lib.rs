@@ -8,7 +8,7 @@ mod conclude;
 mod driver_findings;
 pub mod human;
 mod live;
-mod parallel;
+pub mod parallel;
 mod record;
 mod report;
 mod run;

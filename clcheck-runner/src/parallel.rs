@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use clcheck_source::limits::STACK_BYTES;
 
 /// Maps `work` over `items` on at most `most` threads, each with a stack for any input.
-pub(crate) fn map<I: Sync, T: Send>(
+pub fn map<I: Sync, T: Send>(
     items: &[I],
     most: usize,
     work: impl Fn(&I) -> T + Sync,

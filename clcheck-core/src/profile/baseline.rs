@@ -41,7 +41,7 @@ impl Profile {
     }
 
     /// Gives it a capability, and all that the capability implies.
-    pub(crate) fn grant(&mut self, capability: &str) {
+    pub fn grant(&mut self, capability: &str) {
         if self.support(capability) != Support::Yes {
             self.corrections.insert(canonical(capability).to_owned(), true);
             for implied in implied_by(capability) {

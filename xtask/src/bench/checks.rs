@@ -1,0 +1,112 @@
+//! The speed of the command.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use opencl3::context::Context;
+use opencl3::device::{CL_DEVICE_TYPE_ALL, Device, get_all_devices};
+use opencl3::kernel::create_program_kernels;
+use opencl3::program::Program;
+
+use super::measure::{Goal, generated_source, mebibytes, medians, row, seconds};
+use crate::{CLANG, Result, corpus, repository, scratch};
+
+fn clcheck(files: &[PathBuf]) -> Command {
+    let mut command = Command::new(repository().join("target/release/cargo-clcheck"));
+    command.args(files);
+    command
+}
+
+fn offline_check(files: &[PathBuf]) -> Command {
+    let mut command = clcheck(files);
+    command.args(["--no-devices", "--no-cache", "--against", "nvidia-gtx-1650"]);
+    command
+}
+
+fn clang(file: &Path) -> Command {
+    let mut command = Command::new(CLANG);
+    command.args(["-x", "cl", "-cl-std=CL1.2", "-target", "spir64", "-fsyntax-only", "-w"]).arg(file);
+    command
+}
+
+fn generated_files(count: usize, lines: usize) -> Result<Vec<PathBuf>> {
+    let source = generated_source(lines);
+    let write = |index| {
+        let path = scratch("bench")?.join(format!("generated-{lines}-{index}.cl"));
+        std::fs::write(&path, &source)?;
+        Ok(path)
+    };
+    (0..count).map(write).collect()
+}
+
+pub fn offline() -> Result {
+    let files = corpus::kernels("darktable")?;
+    let times = medians(7, [&|| seconds(&mut offline_check(&files)), &|| files.iter().map(|file| seconds(&mut clang(file))).sum()])?;
+    row(&format!("darktable's {} kernels on one profile, against clang", files.len()), "s", times, Goal::TimesFaster(30.0));
+    Ok(())
+}
+
+pub fn large_file() -> Result {
+    let files = generated_files(1, 50_000)?;
+    let times = medians(7, [&|| seconds(&mut offline_check(&files)), &|| seconds(&mut clang(&files[0]))])?;
+    row("One file of 50,000 lines, against clang", "s", times, Goal::TimesFaster(3.0));
+    row("The same, peak memory", "MiB", [mebibytes(&offline_check(&files))?, mebibytes(&clang(&files[0]))?], Goal::AtMost(1.0));
+    Ok(())
+}
+
+pub fn all_profiles() -> Result {
+    let files = corpus::kernels("darktable")?;
+    // Some profiles lack images, so this one rightly exits with 1.
+    let all = || {
+        let start = std::time::Instant::now();
+        let status = offline_check(&files).args(["--against", "all"]).output()?.status;
+        if status.code() == Some(1) { Ok(start.elapsed().as_secs_f64()) } else { Err(format!("unexpected {status}").into()) }
+    };
+    row("darktable on all built-in profiles, against one", "s", medians(15, [&all, &|| seconds(&mut offline_check(&files))])?, Goal::AtMost(2.0));
+    Ok(())
+}
+
+pub fn scaling() -> Result {
+    let pairs = [
+        ("400 programs of 1,000 lines, against 40", generated_files(400, 1000)?, generated_files(40, 1000)?),
+        ("One file of 200,000 lines, against 20,000", generated_files(1, 200_000)?, generated_files(1, 20_000)?),
+    ];
+    for (work, large, usual) in &pairs {
+        row(work, "s", medians(9, [&|| seconds(&mut offline_check(large)), &|| seconds(&mut offline_check(usual))])?, Goal::AtMost(11.0));
+        row("The same, peak memory", "MiB", [mebibytes(&offline_check(large))?, mebibytes(&offline_check(usual))?], Goal::AtMost(11.0));
+    }
+    Ok(())
+}
+
+pub fn live() -> Result {
+    let files = corpus::kernels("darktable")?;
+    let (vendors, cache) = (scratch("bench/vendors")?, scratch("bench/cache")?);
+    let drivers = ["pocl.icd", "rusticl.icd"];
+    for driver in drivers {
+        std::fs::copy(Path::new("/etc/OpenCL/vendors").join(driver), vendors.join(driver))?;
+    }
+    let on = |vendors: &Path, command: &mut Command| {
+        let uncached = [("POCL_KERNEL_CACHE", "0"), ("MESA_SHADER_CACHE_DISABLE", "true"), ("RUSTICL_ENABLE", "llvmpipe")];
+        seconds(command.envs(uncached).env("OCL_ICD_VENDORS", vendors).env("XDG_CACHE_HOME", &cache))
+    };
+    let check = || on(&vendors, clcheck(&files).args(["--device", "pocl", "--device", "rusticl", "--require", "all"]));
+    let fresh = || {
+        std::fs::remove_dir_all(scratch("bench/cache/clcheck")?)?;
+        check()
+    };
+    let serial = || drivers.iter().map(|driver| on(&vendors.join(driver), Command::new(std::env::current_exe()?).arg("serial-builds").args(&files))).sum();
+    let [fresh, again, serial] = medians(5, [&fresh, &check, &serial])?;
+    row("darktable on PoCL and rusticl, against a serial loop", "s", [fresh, serial], Goal::AtMost(0.7));
+    row("The same with nothing changed, against the first run", "s", [again, fresh], Goal::TimesFaster(20.0));
+    Ok(())
+}
+
+/// The baseline of [`live`]: builds each file on the first device and creates its kernels.
+pub fn serial_builds(files: &[&str]) -> Result {
+    let device = Device::new(*get_all_devices(CL_DEVICE_TYPE_ALL)?.first().ok_or("no device")?);
+    let context = Context::from_device(&device)?;
+    for file in files {
+        create_program_kernels(&Program::create_and_build_from_source(&context, &corpus::assembled("darktable", file.as_ref())?, "")?)?;
+    }
+    Ok(())
+}

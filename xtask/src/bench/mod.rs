@@ -1,0 +1,24 @@
+//! Measures each speed goal beside its baseline, in one run.
+
+mod builds;
+mod checks;
+mod measure;
+
+pub use self::checks::serial_builds;
+use crate::Result;
+
+/// Runs the scenarios whose names contain `filter`, and prints a Markdown table.
+pub fn run(filter: &str) -> Result {
+    let scenarios: [(&str, fn() -> Result); 7] = [
+        ("offline", checks::offline),
+        ("large", checks::large_file),
+        ("profiles", checks::all_profiles),
+        ("scaling", checks::scaling),
+        ("live", checks::live),
+        ("cold", builds::cold),
+        ("rebuild", builds::rebuild),
+    ];
+    crate::run(measure::cargo(crate::repository()).args(["build", "--release", "--package", "cargo-clcheck"]))?;
+    println!("| Work | clcheck | Baseline | Ratio | Goal | Met |\n|---|---|---|---|---|---|");
+    scenarios.iter().filter(|(name, _)| name.contains(filter)).try_for_each(|(_, scenario)| scenario())
+}
