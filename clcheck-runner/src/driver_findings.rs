@@ -1,6 +1,6 @@
 //! Puts what a driver said together with what the analysis expected.
 
-use clcheck_core::{Finding, Level, Limit, Objection, Site, Weight};
+use clcheck_core::{Finding, Level, Limit, Site, Weight};
 use clcheck_device::log::{self, Build, LogError};
 use clcheck_device::workers::{BuildReply, Failure, KernelFigures};
 use clcheck_source::{Code, Unit, words};
@@ -19,7 +19,7 @@ pub(crate) fn settle(
     trial: &Trial,
     reply: &Result<BuildReply, Failure>,
 ) -> (Verdict, Vec<Remark>) {
-    let reader = Reader { unit, trial, device: trial.target.title() };
+    let reader = Reader { unit, lints, trial, device: trial.target.title() };
     // The driver's answer settles whatever the analysis could not.
     let mut remarks: Vec<Remark> = trial
         .judgement
@@ -63,7 +63,7 @@ pub(crate) fn settle(
             Verdict::Unknown
         }
         Err(failure) => {
-            remarks.push(Remark::plain(reader.failure(failure, lints, is_lacking)));
+            remarks.push(Remark::plain(reader.failure(failure, is_lacking)));
             if matches!(failure, Failure::NotStarted(_)) { Verdict::Unknown } else { failed }
         }
     };
@@ -72,6 +72,8 @@ pub(crate) fn settle(
 
 struct Reader<'a> {
     unit: &'a Unit,
+    /// The findings that need no target.
+    lints: &'a [Finding],
     trial: &'a Trial,
     device: String,
 }
@@ -146,38 +148,37 @@ impl Reader<'_> {
         if is_explained {
             return;
         }
-        let failed = |what: &str| {
-            Finding::new(
-                Code::BuildFailed,
-                Level::Error,
-                format!("`{}` does not build: {}", self.unit.title(), words::shorten(what, 300)),
-            )
-        };
-        let first = remarks.len();
-        for error in errors.iter().filter(|error| error.place.is_some()).take(MOST_LOG_ERRORS) {
-            let mut finding =
-                failed(&error.message).at(self.site_of(error)).note(quote(&error.message));
-            let is_here = |objection: &&Objection| {
-                objection.weight == Weight::Unknown && is_on_line_of(error, &objection.finding.site)
-            };
-            finding.help = self
-                .trial
-                .judgement
-                .objections
-                .iter()
-                .find(is_here)
-                .and_then(|objection| objection.finding.help.clone());
+        let placed: Vec<&LogError> = errors.iter().filter(|error| error.place.is_some()).take(MOST_LOG_ERRORS).collect();
+        for error in &placed {
+            let is_here = |lint: &Finding| is_on_line_of(error, &lint.site);
+            let cause = self.suspect(|lint| lint.code != Code::NotAnalysed && lint.code != Code::DoubleLiteral && lint.site.place == error.place);
+            let mut finding = self.build_failed(&error.message, cause, self.site_of(error)).note(quote(&error.message));
+            finding.help = finding.help.or_else(|| self.suspect(|gap| gap.code == Code::NotAnalysed && is_here(gap))?.help.clone());
             remarks.push(Remark::plain(finding));
         }
-        if remarks.len() == first {
-            let lines =
-                text.lines().map(str::trim).filter(|line| !line.is_empty()).take(MOST_LOG_ERRORS);
-            let mut finding = failed(errors.first().map_or(code, |error| &error.message))
-                .at(self.blamed_option(text));
-            finding.notes =
-                lines.chain([format!("clBuildProgram gave {code}").as_str()]).map(quote).collect();
+        if placed.is_empty() {
+            // Only the stages after the compiler, such as the linker, give no position.
+            let is_unlinked = ["unresolved", "undefined", "symbol"].iter().any(|sign| text.to_lowercase().contains(sign));
+            let cause = self.suspect(|lint| lint.code == if is_unlinked { Code::PlainInline } else { Code::InlineAssembly });
+            let mut finding = self.build_failed(errors.first().map_or(code, |error| &error.message), cause, self.blamed_option(text));
+            let lines = text.lines().map(str::trim).filter(|line| !line.is_empty()).take(MOST_LOG_ERRORS);
+            finding.notes = lines.chain([format!("clBuildProgram gave {code}").as_str()]).map(quote).collect();
             remarks.push(Remark::plain(finding));
         }
+    }
+
+    /// A warning of the analysis that may be what the driver tripped over.
+    fn suspect(&self, is_wanted: impl Fn(&Finding) -> bool) -> Option<&Finding> {
+        let own = self.trial.judgement.objections.iter().map(|objection| &objection.finding);
+        own.chain(self.lints).find(|finding| is_wanted(finding))
+    }
+
+    /// Leads with the inferred cause where there is one, and otherwise with the driver's words.
+    fn build_failed(&self, words: &str, cause: Option<&Finding>, site: Site) -> Finding {
+        let reason = words::shorten(cause.map_or(words, |cause| &cause.message), 300);
+        let mut finding = Finding::new(Code::BuildFailed, Level::Error, format!("`{}` does not build: {reason}", self.unit.title()));
+        finding.help = cause.and_then(|cause| cause.help.clone());
+        finding.at(cause.map_or(site, |cause| cause.site.clone()))
     }
 
     /// As with our own findings, a token from a macro is shown where it is written.
@@ -200,7 +201,7 @@ impl Reader<'_> {
         Site::at(named.next().and_then(|option| self.unit.options.place(option.range)))
     }
 
-    fn failure(&self, failure: &Failure, lints: &[Finding], is_lacking: bool) -> Finding {
+    fn failure(&self, failure: &Failure, is_lacking: bool) -> Finding {
         let message = format!(
             "the driver of {} {} while building `{}`",
             self.device,
@@ -213,10 +214,7 @@ impl Reader<'_> {
             if is_lacking { Level::Warning } else { Level::Error },
             message,
         );
-        let own = self.trial.judgement.objections.iter().map(|objection| &objection.finding);
-        let suspect = own
-            .chain(lints)
-            .find(|lint| matches!(lint.code, Code::LongLong | Code::InlineAssembly));
+        let suspect = self.suspect(|lint| matches!(lint.code, Code::LongLong | Code::InlineAssembly));
         if let Some(suspect) = suspect.filter(|_| finding.code == Code::DriverCrash) {
             finding.site = suspect.site.clone();
             finding.label = "the likely cause".into();

@@ -42,7 +42,7 @@ pub fn embed(
     if source.as_str().len() > SOURCE_BYTES {
         return Err(EmbedError { message: too_large(), place: None });
     }
-    if !source.as_str().contains('#') || !source.as_str().contains("include") {
+    if !source.as_str().contains("include") && !source.as_str().contains('\\') {
         return Ok(Embedded { source, ..Embedded::default() });
     }
     let mut embedder = Embedder { folders, options, ..Embedder::default() };

@@ -68,10 +68,10 @@ pub(super) fn null_platform(
     let mut findings =
         vec![note(picked).help("the specification leaves this open, so always name a platform")];
     for (platform, error) in &report.contexts {
-        let which = if report.picked.as_ref() == Some(platform) {
-            "that platform"
-        } else {
-            "another platform"
+        let which = match &report.picked {
+            Some(picked) if picked == platform => "that platform",
+            Some(_) => "another platform",
+            None => "a platform",
         };
         let result = error.as_ref().map_or("works".into(), |error| format!("gives {error}"));
         findings.push(note(format!(

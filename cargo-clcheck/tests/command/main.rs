@@ -1,0 +1,16 @@
+//! The real command, on real drivers and throwaway projects. `scripts/test` installs the drivers;
+//! a missing one fails these tests.
+
+mod adoption;
+mod devices;
+mod documents;
+mod faults;
+mod files;
+mod formats;
+mod live;
+mod sandbox;
+mod settings;
+mod workspaces;
+
+const DOUBLE: &str = "kernel void k(global double *v) { v[0] = 1; }\n";
+const PLAIN: &str = "kernel void k(global int *v) { v[0] = 1; }\n";

@@ -1,0 +1,2 @@
+﻿#include "gain.h"
+kernel void scale(global REAL *v) { v[0] *= GAIN; }

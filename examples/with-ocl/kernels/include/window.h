@@ -1,0 +1,3 @@
+#pragma once
+
+#define WIDTH (2 * RADIUS + 1)
