@@ -49,7 +49,7 @@ fn profiles_and_pastes_give_the_same_verdicts_in_every_form() {
 fn a_cut_off_paste_is_unknown_and_says_so() {
     let text = std::fs::read_to_string(repository().join("clcheck-core/tests/data/clinfo.txt")).unwrap();
     let sandbox = Sandbox::new();
-    sandbox.write("k.cl", "kernel void k(global half4 *v) {}").write("p", &text[..text.find("Address bits").unwrap()]);
+    sandbox.write("k.cl", "kernel void k(global long *v) { atom_inc(v); }").write("p", &text[..text.find("Address bits").unwrap()]);
     assert_eq!(sandbox.json(&["k.cl", "--against", "p"]).exits(2).says("the paste is cut off").verdicts(), ["unknown"]);
 }
 
@@ -60,7 +60,7 @@ fn bad_files_get_a_message_that_names_the_cause() {
     for (text, status, message) in files {
         sandbox.write("k.cl", text).run(&["k.cl"]).exits(status).says(message);
     }
-    sandbox.write("k.cl", format!("int a = {}1;", "(".repeat(50_000))).run(&["k.cl"]).exits(2).says("nests deeper than the limit");
+    sandbox.write("k.cl", format!("constant int a = {}1;", "(".repeat(50_000))).run(&["k.cl"]).exits(2).says("nests deeper than the limit");
     assert_eq!(sandbox.write("k.cl", PLAIN).json(&["none.cl", "k.cl"]).exits(2).says("cannot read `none.cl`").verdicts(), ["built"]);
     sandbox.run(&["matirx"]).exits(2).says("did you mean `cargo clcheck matrix`?");
     sandbox.write("p.toml", "format = 9").run(&["k.cl", "--against", "p.toml"]).exits(2).says("newer than this clcheck").says("p.toml:1:10");

@@ -130,6 +130,13 @@ fn one_variant_must_fit_and_every_instance() {
 }
 
 #[test]
+fn a_program_without_kernels_builds() {
+    let sandbox = Sandbox::with_drivers(&["oclgrind", "pocl", "rusticl"]);
+    sandbox.write("k.cl", "int twice(int x) { return 2 * x; }");
+    assert_eq!(sandbox.json(&["k.cl"]).exits(0).verdicts(), ["built built built"]);
+}
+
+#[test]
 fn a_build_settles_what_the_analysis_cannot() {
     let sandbox = Sandbox::with_drivers(&["rusticl"]);
     sandbox.write("k.cl", "kernel void k(global int *v) { v[0] = __builtin_abs(v[1]); }");

@@ -110,6 +110,8 @@ impl Server {
         let mut program = Program::create_from_source(context, source)
             .map_err(|error| format!("clCreateProgramWithSource gave {}", describe(error.0)))?;
         let names: Vec<String> = match program.build(&[device.id()], &request.options) {
+            // For a program without kernels, PoCL gives uninitialised memory as their names.
+            Ok(()) if program.get_num_kernels().is_ok_and(|count| count == 0) => Vec::new(),
             Ok(()) => program
                 .kernel_names()
                 .split(';')

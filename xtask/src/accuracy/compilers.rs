@@ -15,7 +15,7 @@ use clcheck_source::Version;
 use super::inputs::Input;
 use crate::{CLANG, Result, scratch};
 
-const LIMIT: Duration = Duration::from_secs(120);
+const LIMIT: Duration = Duration::from_secs(60);
 
 /// What clang 19 has built-ins for, beyond the Khronos names.
 const CLANG_VENDOR_NAMES: &str = "cl_amd_media_ops{,2} cl_intel_subgroups{,_short,_char,_long} \

@@ -58,7 +58,7 @@ pub fn run(flags: &[&str]) -> Result {
 }
 
 /// The inputs that clang with everything on compiles in some language. Whatever refuses one of
-/// those lacks a capability, or has a defect.
+/// those lacks a capability, unless there is an explanation.
 fn valid_inputs(reference: &Compiler<'_>, slice: Option<u64>) -> Result<Vec<Input>> {
     let is_valid = |input: &Input| -> Result<bool> {
         for options in [input.options.as_str(), "-cl-std=CL3.0"] {
@@ -108,11 +108,11 @@ fn compare(input: &Input, compiler: &Compiler<'_>) -> Result<Option<Comparison>>
         }
         (_, Some(open)) => Comparison::Unknown(describe(open)),
         (None, None) => Comparison::BothBuild,
-        (Some(error), None) => Comparison::Missed(explanations::find(explanations::DEFECTS, &compiler.name, &error), error),
+        (Some(error), None) => Comparison::Missed(explanations::find(explanations::OTHER_REFUSALS, &compiler.name, &error), error),
     }))
 }
 
-const COLUMNS: [&str; 7] = ["Both build", "Caught", "Missed", "False error", "Unknown", "Lenient compiler", "Compiler defect"];
+const COLUMNS: [&str; 7] = ["Both build", "Caught", "Missed", "False error", "Unknown", "Lenient compiler", "Other refusal"];
 
 fn report(compilers: &[Compiler<'_>], inputs: &[Input], results: &[Vec<Option<Comparison>>]) -> Result {
     let (mut table, mut total) = (String::new(), [0usize; COLUMNS.len()]);
