@@ -77,6 +77,8 @@ impl Recorder {
     /// It ends the build script if the record cannot be written, or under
     /// [`deny_undeclared`](Self::deny_undeclared).
     pub fn record(self) {
+        // The table of built-ins loads on another core while this one scans and lexes.
+        let _ = std::thread::Builder::new().spawn(clcheck_core::library::rules);
         let mut cargo = Directives::default();
         let outcome = with_stack(|| self.run(&mut cargo));
         if let Err(message) = &outcome {

@@ -17,7 +17,13 @@ fn found(files: &[(&str, &str)], cfgs: &[&str]) -> Vec<String> {
     configuration.is_open = true;
     cfgs.iter().for_each(|cfg| configuration.set(cfg));
     let roots = Manifest::load(folder.path()).unwrap().roots;
-    let package = Package { folder: folder.path().into(), roots, configuration, variables: Vec::new(), inherits_environment: false };
+    let package = Package {
+        folder: folder.path().into(),
+        roots,
+        configuration,
+        variables: Vec::new(),
+        inherits_environment: false,
+    };
     let record = with_stack(|| scan(&package).record);
     let programs = record.programs.iter().map(|program| program.outer.name.clone());
     programs.chain(record.skipped.iter().map(|skipped| format!("{}?", skipped.name))).collect()
@@ -26,8 +32,14 @@ fn found(files: &[(&str, &str)], cfgs: &[&str]) -> Vec<String> {
 #[test]
 fn modules_are_followed_as_the_compiler_follows_them() {
     let files = [
-        ("src/lib.rs", "pub mod a; mod b; #[path = \"other/c.rs\"] mod r#c; mod inline { pub(crate) mod d; } include!(\"part.rs\");"),
-        ("src/a.rs", "mod child; #[path = \"beside.rs\"] mod x; mod inner { #[path = \"deep.rs\"] mod y; }"),
+        (
+            "src/lib.rs",
+            "pub mod a; mod b; #[path = \"other/c.rs\"] mod r#c; mod inline { pub(crate) mod d; } include!(\"part.rs\");",
+        ),
+        (
+            "src/a.rs",
+            "mod child; #[path = \"beside.rs\"] mod x; mod inner { #[path = \"deep.rs\"] mod y; }",
+        ),
         ("src/a/child.rs", "const CHILD: S = cl_kernel!{K};"),
         ("src/beside.rs", "const BESIDE: S = cl_kernel!{K};"),
         ("src/a/inner/deep.rs", "const DEEP: S = cl_kernel!{K};"),
@@ -40,7 +52,10 @@ fn modules_are_followed_as_the_compiler_follows_them() {
         ("src/main.rs", "#!/usr/bin/env don't\nmod b; fn main() { cl_kernel!{K}; }"),
         ("examples/demo.rs", "static DEMO: S = cl_kernel!{K};"),
     ];
-    assert_eq!(found(&files, &[]), ["CHILD", "BESIDE", "DEEP", "B", "E", "D", "PART", "main", "DEMO"]);
+    assert_eq!(
+        found(&files, &[]),
+        ["CHILD", "BESIDE", "DEEP", "B", "E", "D", "PART", "main", "DEMO"]
+    );
 }
 
 #[test]
@@ -55,7 +70,8 @@ fn the_macro_is_found_under_any_name_and_in_any_position() {
         lazy_static! { static ref LAZY: S = cl_kernel!{K}; }
         macro_rules! wrap { ($s:expr) => { cl_kernel! { source: $s } } }
         const BAD: S = cl_kernel! { source: TEXT };";
-    let files = [("src/lib.rs", library), ("src/relay.rs", "pub(crate) use crate::first as second;")];
+    let files =
+        [("src/lib.rs", library), ("src/relay.rs", "pub(crate) use crate::first as second;")];
     assert_eq!(found(&files, &[]), ["PATH", "RENAMED", "own", "local", "LAZY", "BAD?", "wrap?"]);
 }
 
@@ -72,7 +88,9 @@ fn cfgs_decide_or_leave_a_doubt() {
         #[cfg(not(test))] const SHIPS: S = cl_kernel!{K};
         #[cfg(test)] mod tests { const TEST: S = cl_kernel!{K}; }
         #[cfg(has_gpu)] const CUSTOM: S = cl_kernel!{K};";
-    let with = |cfgs: &[&str]| found(&[("src/lib.rs", library)], &[&["unix", "feature=\"on\""], cfgs].concat());
+    let with = |cfgs: &[&str]| {
+        found(&[("src/lib.rs", library)], &[&["unix", "feature=\"on\""], cfgs].concat())
+    };
     assert_eq!(with(&[]), ["ON", "AFTER", "IF", "SHIPS", "TEST?", "CUSTOM?"]);
     assert_eq!(with(&["test", "has_gpu"]), ["ON", "AFTER", "IF", "SHIPS", "TEST", "CUSTOM"]);
     assert_eq!(with(&["not(test)", "not(has_gpu)"]), ["ON", "AFTER", "IF", "SHIPS"]);
@@ -81,6 +99,13 @@ fn cfgs_decide_or_leave_a_doubt() {
 #[test]
 fn a_file_that_cannot_be_read_is_not_passed_over() {
     let deep = format!("mod m {{ {}{} }}", "(".repeat(50_000), ")".repeat(50_000));
-    let files = [("src/lib.rs", "mod gone; mod broken; mod deep; #[path = \"lib.rs\"] mod again;"), ("src/broken.rs", "mod m { \""), ("src/deep.rs", &deep)];
-    assert_eq!(found(&files, &[]), ["src/gone.rs?", "src/broken.rs?", "src/deep.rs?", "src/lib.rs?"]);
+    let files = [
+        ("src/lib.rs", "mod gone; mod broken; mod deep; #[path = \"lib.rs\"] mod again;"),
+        ("src/broken.rs", "mod m { \""),
+        ("src/deep.rs", &deep),
+    ];
+    assert_eq!(
+        found(&files, &[]),
+        ["src/gone.rs?", "src/broken.rs?", "src/deep.rs?", "src/lib.rs?"]
+    );
 }

@@ -9,9 +9,23 @@ fn locate(source: &str, device: &str, log: &str) -> Vec<String> {
     let unit = Program::new("k", source).declaration().units().remove(0);
     let profile = stored::built_in(device).remove(0);
     let outline = Checker::new(&unit, &LintLevels::new()).judge(&profile).outline;
-    let build = Build { source: &unit.source, outline: &outline, honours_line: honours_line(&profile) };
-    let describe = |place: &clcheck_source::Place| format!("{}:{} {}", place.start().line, place.start().column, place.text());
-    errors(log, build).iter().map(|error| error.place.iter().chain(&error.spelling).map(describe).collect::<Vec<_>>().join(" from ")).collect()
+    let build =
+        Build { source: &unit.source, outline: &outline, honours_line: honours_line(&profile) };
+    let describe = |place: &clcheck_source::Place| {
+        format!("{}:{} {}", place.start().line, place.start().column, place.text())
+    };
+    errors(log, build)
+        .iter()
+        .map(|error| {
+            error
+                .place
+                .iter()
+                .chain(&error.spelling)
+                .map(describe)
+                .collect::<Vec<_>>()
+                .join(" from ")
+        })
+        .collect()
 }
 
 #[test]

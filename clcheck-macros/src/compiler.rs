@@ -66,7 +66,7 @@ impl Compiler {
             declaration.outer.name = declaration
                 .place
                 .as_ref()
-                .and_then(|place| binding_name(place))
+                .and_then(binding_name)
                 .unwrap_or_else(|| "kernel".into());
         }
         declaration

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clcheck_source::{Declaration, Layer, Record, files};
+use clcheck_source::{Declaration, Layer, Record, SourceText, files};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -14,13 +14,19 @@ pub(crate) fn kernel(
     variables: &[String],
 ) -> TokenStream {
     let declaration = Arc::new(declaration);
-    let source = declaration.source.as_str();
+    let text = declaration.source.as_str();
+    // The compiler reads a file much faster than it takes a literal of the same size.
+    let source = match files {
+        [only] if is_whole_file(&declaration.source, only) => {
+            let path = absolute(only);
+            quote!(::core::include_str!(#path))
+        }
+        _ => quote!(#text),
+    };
     let record = if cfg!(feature = "record") { record(&declaration) } else { String::new() };
     let value = case(clcheck, &declaration, None, None);
     // Naming the files and variables makes cargo rebuild when they change.
-    let files = files.iter().map(|path| {
-        std::path::absolute(path).unwrap_or_else(|_| path.clone()).to_string_lossy().into_owned()
-    });
+    let files = files.iter().map(|path| absolute(path));
     quote!({
         #(const _: &[u8] = ::core::include_bytes!(#files);)*
         #(const _: ::core::option::Option<&str> = ::core::option_env!(#variables);)*
@@ -29,6 +35,18 @@ pub(crate) fn kernel(
         const KERNEL: #clcheck::KernelSource = #value;
         KERNEL
     })
+}
+
+fn absolute(path: &Path) -> String {
+    std::path::absolute(path).as_deref().unwrap_or(path).to_string_lossy().into_owned()
+}
+
+/// Whether a source is one file, byte for byte.
+fn is_whole_file(source: &SourceText, path: &Path) -> bool {
+    let mut pieces = source.pieces();
+    let (Some((origin, None)), None) = (pieces.next(), pieces.next()) else { return false };
+    Path::new(origin.file().path()) == path
+        && path.metadata().is_ok_and(|file| file.len() == source.as_str().len() as u64)
 }
 
 fn record(declaration: &Arc<Declaration>) -> String {

@@ -148,21 +148,40 @@ impl Reader<'_> {
         if is_explained {
             return;
         }
-        let placed: Vec<&LogError> = errors.iter().filter(|error| error.place.is_some()).take(MOST_LOG_ERRORS).collect();
+        let placed: Vec<&LogError> =
+            errors.iter().filter(|error| error.place.is_some()).take(MOST_LOG_ERRORS).collect();
         for error in &placed {
             let is_here = |lint: &Finding| is_on_line_of(error, &lint.site);
-            let cause = self.suspect(|lint| lint.code != Code::NotAnalysed && lint.code != Code::DoubleLiteral && lint.site.place == error.place);
-            let mut finding = self.build_failed(&error.message, cause, self.site_of(error)).note(quote(&error.message));
-            finding.help = finding.help.or_else(|| self.suspect(|gap| gap.code == Code::NotAnalysed && is_here(gap))?.help.clone());
+            let cause = self.suspect(|lint| {
+                lint.code != Code::NotAnalysed
+                    && lint.code != Code::DoubleLiteral
+                    && lint.site.place == error.place
+            });
+            let mut finding = self
+                .build_failed(&error.message, cause, self.site_of(error))
+                .note(quote(&error.message));
+            finding.help = finding.help.or_else(|| {
+                self.suspect(|gap| gap.code == Code::NotAnalysed && is_here(gap))?.help.clone()
+            });
             remarks.push(Remark::plain(finding));
         }
         if placed.is_empty() {
             // Only the stages after the compiler, such as the linker, give no position.
-            let is_unlinked = ["unresolved", "undefined", "symbol"].iter().any(|sign| text.to_lowercase().contains(sign));
-            let cause = self.suspect(|lint| lint.code == if is_unlinked { Code::PlainInline } else { Code::InlineAssembly });
-            let mut finding = self.build_failed(errors.first().map_or(code, |error| &error.message), cause, self.blamed_option(text));
-            let lines = text.lines().map(str::trim).filter(|line| !line.is_empty()).take(MOST_LOG_ERRORS);
-            finding.notes = lines.chain([format!("clBuildProgram gave {code}").as_str()]).map(quote).collect();
+            let is_unlinked = ["unresolved", "undefined", "symbol"]
+                .iter()
+                .any(|sign| text.to_lowercase().contains(sign));
+            let cause = self.suspect(|lint| {
+                lint.code == if is_unlinked { Code::PlainInline } else { Code::InlineAssembly }
+            });
+            let mut finding = self.build_failed(
+                errors.first().map_or(code, |error| &error.message),
+                cause,
+                self.blamed_option(text),
+            );
+            let lines =
+                text.lines().map(str::trim).filter(|line| !line.is_empty()).take(MOST_LOG_ERRORS);
+            finding.notes =
+                lines.chain([format!("clBuildProgram gave {code}").as_str()]).map(quote).collect();
             remarks.push(Remark::plain(finding));
         }
     }
@@ -176,7 +195,11 @@ impl Reader<'_> {
     /// Leads with the inferred cause where there is one, and otherwise with the driver's words.
     fn build_failed(&self, words: &str, cause: Option<&Finding>, site: Site) -> Finding {
         let reason = words::shorten(cause.map_or(words, |cause| &cause.message), 300);
-        let mut finding = Finding::new(Code::BuildFailed, Level::Error, format!("`{}` does not build: {reason}", self.unit.title()));
+        let mut finding = Finding::new(
+            Code::BuildFailed,
+            Level::Error,
+            format!("`{}` does not build: {reason}", self.unit.title()),
+        );
         finding.help = cause.and_then(|cause| cause.help.clone());
         finding.at(cause.map_or(site, |cause| cause.site.clone()))
     }
@@ -214,7 +237,8 @@ impl Reader<'_> {
             if is_lacking { Level::Warning } else { Level::Error },
             message,
         );
-        let suspect = self.suspect(|lint| matches!(lint.code, Code::LongLong | Code::InlineAssembly));
+        let suspect =
+            self.suspect(|lint| matches!(lint.code, Code::LongLong | Code::InlineAssembly));
         if let Some(suspect) = suspect.filter(|_| finding.code == Code::DriverCrash) {
             finding.site = suspect.site.clone();
             finding.label = "the likely cause".into();

@@ -13,6 +13,9 @@ use crate::cache::{self, Cache};
 
 type Macros = Option<Arc<BTreeMap<String, i64>>>;
 
+/// By device and language. Each has a lock of its own, so that one probe does not hold up another.
+type Probes = HashMap<(usize, Version), Arc<OnceLock<Macros>>>;
+
 /// What a driver said, and whether it said so in an earlier run.
 pub(crate) struct Answer {
     pub(crate) reply: Result<BuildReply, Failure>,
@@ -27,7 +30,7 @@ pub struct Live {
     pub pool: Pool,
     cache: Option<Cache>,
     has_written: AtomicBool,
-    macros: Mutex<HashMap<(usize, Version), Arc<OnceLock<Macros>>>>,
+    macros: Mutex<Probes>,
 }
 
 impl Live {

@@ -5,11 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use clcheck_source::limits::STACK_BYTES;
 
 /// Maps `work` over `items` on at most `most` threads, each with a stack for any input.
-pub fn map<I: Sync, T: Send>(
-    items: &[I],
-    most: usize,
-    work: impl Fn(&I) -> T + Sync,
-) -> Vec<T> {
+pub fn map<I: Sync, T: Send>(items: &[I], most: usize, work: impl Fn(&I) -> T + Sync) -> Vec<T> {
     let threads =
         std::thread::available_parallelism().map_or(1, usize::from).min(most).min(items.len());
     let next = AtomicUsize::new(0);

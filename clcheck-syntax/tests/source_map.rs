@@ -28,12 +28,30 @@ impl Host for Text {
 /// A spelling inside a literal, and its value.
 type Atom = (&'static str, &'static str);
 
-const PLAIN: &[Atom] = &[("a", "a"), ("é", "é"), ("日", "日"), ("😀", "😀"), (";\t", ";\t"), ("{\n", "{\n"), ("}\r\n", "}\n")];
-const ESCAPED: &[Atom] = &[("\\n", "\n"), ("\\\\", "\\"), ("\\\"", "\""), ("\\x41", "A"), ("\\u{e_9}", "é"), ("b\\\n  \t", "b"), ("c\\\r\n\n ", "c")];
+const PLAIN: &[Atom] = &[
+    ("a", "a"),
+    ("é", "é"),
+    ("日", "日"),
+    ("😀", "😀"),
+    (";\t", ";\t"),
+    ("{\n", "{\n"),
+    ("}\r\n", "}\n"),
+];
+const ESCAPED: &[Atom] = &[
+    ("\\n", "\n"),
+    ("\\\\", "\\"),
+    ("\\\"", "\""),
+    ("\\x41", "A"),
+    ("\\u{e_9}", "é"),
+    ("b\\\n  \t", "b"),
+    ("c\\\r\n\n ", "c"),
+];
 const RAW: &[Atom] = &[("\\n", "\\n"), ("\"q", "\"q")];
 
 fn literal() -> impl Strategy<Value = (bool, Vec<Atom>)> {
-    let of = |own: &'static [Atom]| proptest::collection::vec(proptest::sample::select([PLAIN, own].concat()), 0..12);
+    let of = |own: &'static [Atom]| {
+        proptest::collection::vec(proptest::sample::select([PLAIN, own].concat()), 0..12)
+    };
     prop_oneof![(Just(false), of(ESCAPED)), (Just(true), of(RAW))]
 }
 

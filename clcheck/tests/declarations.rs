@@ -38,17 +38,32 @@ const SCALE: KernelSource = cl_kernel! {
 #[test]
 fn a_file_loses_its_mark_and_gains_its_headers() {
     const SOURCE: &str = SCALE.source();
-    assert_eq!(SOURCE, "#define GAIN 2\n\r\nkernel void scale(global REAL *v) { v[0] *= GAIN; }\r\n");
+    assert_eq!(
+        SOURCE,
+        "#define GAIN 2\n\r\nkernel void scale(global REAL *v) { v[0] *= GAIN; }\r\n"
+    );
 }
 
 #[test]
 fn cases_add_to_the_options_and_may_replace_the_language() {
     const DOUBLE: &str = SCALE.variant("double").unwrap().options();
-    assert_eq!((SCALE.options(), DOUBLE), ("-cl-std=CL1.2 -D A=1", "-D A=1 -cl-std=CL3.0 -D REAL=double"));
-    assert_eq!(SCALE.instance("small").unwrap().variant("single").unwrap().options(), "-cl-std=CL1.2 -D A=1 -D N=1 -D REAL=float");
-    assert_eq!(SCALE.instances().iter().map(|instance| instance.name().unwrap()).collect::<Vec<_>>(), ["small", "x-large"]);
+    assert_eq!(
+        (SCALE.options(), DOUBLE),
+        ("-cl-std=CL1.2 -D A=1", "-D A=1 -cl-std=CL3.0 -D REAL=double")
+    );
+    assert_eq!(
+        SCALE.instance("small").unwrap().variant("single").unwrap().options(),
+        "-cl-std=CL1.2 -D A=1 -D N=1 -D REAL=float"
+    );
+    assert_eq!(
+        SCALE.instances().iter().map(|instance| instance.name().unwrap()).collect::<Vec<_>>(),
+        ["small", "x-large"]
+    );
     assert_eq!((SCALE.variants().len(), SCALE.variant("half")), (2, None));
-    assert_eq!(cl_kernel! { std: "CL2.0", options: "-cl-std=CL2.0", source: "" }.options(), "-cl-std=CL2.0");
+    assert_eq!(
+        cl_kernel! { std: "CL2.0", options: "-cl-std=CL2.0", source: "" }.options(),
+        "-cl-std=CL2.0"
+    );
 }
 
 #[test]

@@ -16,7 +16,8 @@ const INVALID_VALUE: i32 = -30;
 static SOURCE: Mutex<String> = Mutex::new(String::new());
 
 fn has_fault(handle: Handle, fault: &str) -> bool {
-    handle == 1 && std::env::var("FAKE_FAULTS").is_ok_and(|all| all.split(',').any(|own| own == fault))
+    handle == 1
+        && std::env::var("FAKE_FAULTS").is_ok_and(|all| all.split(',').any(|own| own == fault))
 }
 
 fn source_has(word: &str) -> bool {
@@ -27,7 +28,11 @@ fn source_has(word: &str) -> bool {
 fn misbehave(is_wanted: impl Fn(&str) -> bool) {
     if is_wanted("noise") {
         let mark = std::env::var("CLCHECK_WORKER").unwrap_or_default();
-        let _ = write!(std::io::stdout(), "NOISE\n{mark}{{\"Build\":{{\"Unusable\":\"NOISE\"}}}}\n{}", "NOISE".repeat(100_000));
+        let _ = write!(
+            std::io::stdout(),
+            "NOISE\n{mark}{{\"Build\":{{\"Unusable\":\"NOISE\"}}}}\n{}",
+            "NOISE".repeat(100_000)
+        );
         let _ = std::io::stderr().write_all(&[0xff; 200_000]);
         let _ = std::io::stdin().read(&mut [0; 64]);
     }
@@ -56,7 +61,9 @@ static ON_LOAD: extern "C" fn() = {
 };
 
 unsafe fn reply(answer: Option<&[u8]>, room: usize, into: *mut u8, size: *mut usize) -> i32 {
-    let Some(answer) = answer.filter(|answer| into.is_null() || answer.len() <= room) else { return INVALID_VALUE };
+    let Some(answer) = answer.filter(|answer| into.is_null() || answer.len() <= room) else {
+        return INVALID_VALUE;
+    };
     unsafe {
         if !into.is_null() {
             into.copy_from(answer.as_ptr(), answer.len());
@@ -87,7 +94,13 @@ pub unsafe extern "C" fn clGetPlatformIDs(_: u32, into: *mut Handle, count: *mut
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn clGetPlatformInfo(platform: Handle, query: u32, room: usize, into: *mut u8, size: *mut usize) -> i32 {
+pub unsafe extern "C" fn clGetPlatformInfo(
+    platform: Handle,
+    query: u32,
+    room: usize,
+    into: *mut u8,
+    size: *mut usize,
+) -> i32 {
     let answer: &[u8] = match query {
         0x0902 if platform == 1 => b"Faulty\0",
         0x0902 => b"Sound\0",
@@ -98,14 +111,25 @@ pub unsafe extern "C" fn clGetPlatformInfo(platform: Handle, query: u32, room: u
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn clGetDeviceIDs(platform: Handle, _: u64, _: u32, into: *mut Handle, count: *mut u32) -> i32 {
+pub unsafe extern "C" fn clGetDeviceIDs(
+    platform: Handle,
+    _: u64,
+    _: u32,
+    into: *mut Handle,
+    count: *mut u32,
+) -> i32 {
     misbehave(|fault| has_fault(platform, &format!("{fault}-listing")));
-    if has_fault(platform, "refuse-listing") { -6 } else { unsafe { handles(&[platform.max(1)], into, count) } }
+    if has_fault(platform, "refuse-listing") {
+        -6
+    } else {
+        unsafe { handles(&[platform.max(1)], into, count) }
+    }
 }
 
 fn device_answer(device: Handle, query: u32) -> Option<Vec<u8>> {
     let has = |fault| has_fault(device, fault);
-    let (narrow, wide) = (|value: u32| value.to_ne_bytes().to_vec(), |value: u64| value.to_ne_bytes().to_vec());
+    let (narrow, wide) =
+        (|value: u32| value.to_ne_bytes().to_vec(), |value: u64| value.to_ne_bytes().to_vec());
     Some(match query {
         0x102B if has("strings") => b"caf\xe9 \x1b[2J\n::error::x".to_vec(),
         0x102B => b"Device\0".to_vec(),
@@ -115,7 +139,9 @@ fn device_answer(device: Handle, query: u32) -> Option<Vec<u8>> {
         _ if has("queries") => return None,
         0x102D => std::env::var("FAKE_VERSION").unwrap_or("1".into()).into_bytes(),
         0x102E => b"FULL_PROFILE\0".to_vec(),
-        0x1030 if has("strings") => b"cl_khr_fp64 cl_khr_fp64\tcl_khr_novel warp cles_khr_int64".to_vec(),
+        0x1030 if has("strings") => {
+            b"cl_khr_fp64 cl_khr_fp64\tcl_khr_novel warp cles_khr_int64".to_vec()
+        }
         0x1030 => b"cl_khr_fp64_not\0".to_vec(),
         _ if has("sizes") => vec![1; 3],
         0x1028 => narrow(u32::from(!has("no-compiler"))),
@@ -128,39 +154,80 @@ fn device_answer(device: Handle, query: u32) -> Option<Vec<u8>> {
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn clGetDeviceInfo(device: Handle, query: u32, room: usize, into: *mut u8, size: *mut usize) -> i32 {
+pub unsafe extern "C" fn clGetDeviceInfo(
+    device: Handle,
+    query: u32,
+    room: usize,
+    into: *mut u8,
+    size: *mut usize,
+) -> i32 {
     unsafe { reply(device_answer(device, query).as_deref(), room, into, size) }
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn clCreateContext(_: *const isize, _: u32, device: *const Handle, _: *const c_void, _: *mut c_void, status: *mut i32) -> Handle {
+pub unsafe extern "C" fn clCreateContext(
+    _: *const isize,
+    _: u32,
+    device: *const Handle,
+    _: *const c_void,
+    _: *mut c_void,
+    status: *mut i32,
+) -> Handle {
     unsafe { created(if has_fault(*device, "no-context") { -2 } else { 0 }, status) }
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn clCreateProgramWithSource(_: Handle, _: u32, text: *const *const u8, length: *const usize, status: *mut i32) -> Handle {
+pub unsafe extern "C" fn clCreateProgramWithSource(
+    _: Handle,
+    _: u32,
+    text: *const *const u8,
+    length: *const usize,
+    status: *mut i32,
+) -> Handle {
     unsafe {
-        *SOURCE.lock().unwrap() = String::from_utf8_lossy(std::slice::from_raw_parts(*text, *length)).into_owned();
+        *SOURCE.lock().unwrap() =
+            String::from_utf8_lossy(std::slice::from_raw_parts(*text, *length)).into_owned();
         created(0, status)
     }
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn clBuildProgram(_: Handle, _: u32, _: *const Handle, _: *const u8, _: *const c_void, _: *mut c_void) -> i32 {
+pub unsafe extern "C" fn clBuildProgram(
+    _: Handle,
+    _: u32,
+    _: *const Handle,
+    _: *const u8,
+    _: *const c_void,
+    _: *mut c_void,
+) -> i32 {
     misbehave(|fault| source_has(&format!("{fault}-building")));
     if source_has("huge-log") { -11 } else { 0 }
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn clGetProgramInfo(_: Handle, _: u32, room: usize, into: *mut u8, size: *mut usize) -> i32 {
+pub unsafe extern "C" fn clGetProgramInfo(
+    _: Handle,
+    _: u32,
+    room: usize,
+    into: *mut u8,
+    size: *mut usize,
+) -> i32 {
     unsafe { reply((!has_fault(1, "old")).then_some(b"k\0"), room, into, size) }
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn clGetProgramBuildInfo(_: Handle, _: Handle, query: u32, room: usize, into: *mut u8, size: *mut usize) -> i32 {
+pub unsafe extern "C" fn clGetProgramBuildInfo(
+    _: Handle,
+    _: Handle,
+    query: u32,
+    room: usize,
+    into: *mut u8,
+    size: *mut usize,
+) -> i32 {
     let answer = match query {
         0x1181 => (-2 * i32::from(source_has("huge-log"))).to_ne_bytes().to_vec(),
-        _ => b"input.cl:1:13: error: \x1b[31m\xff\nx:99:99999999999999999999: error: y\n".repeat(500_000),
+        _ => b"input.cl:1:13: error: \x1b[31m\xff\nx:99:99999999999999999999: error: y\n"
+            .repeat(500_000),
     };
     unsafe { reply(Some(&answer), room, into, size) }
 }

@@ -9,6 +9,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let saved = profile_to_toml(profile);
         let read = read_profiles(&saved).expect("a saved profile opens").profiles.remove(0);
         assert_eq!(profile_to_toml(&read), saved);
-        assert_eq!((read.title(), read.support("cl_khr_fp64")), (profile.title(), profile.support("cl_khr_fp64")));
+        assert_eq!(
+            (read.title(), read.support("cl_khr_fp64")),
+            (profile.title(), profile.support("cl_khr_fp64"))
+        );
     }
 });

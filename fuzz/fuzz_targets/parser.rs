@@ -12,11 +12,16 @@ static TARGET: LazyLock<Profile> = LazyLock::new(|| stored::built_in("intel-hd-6
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some((first, source)) = bytes.split_first() else { return };
     let options = ["", "-cl-std=CL1.1", "-cl-std=CL3.0"][usize::from(*first) % 3];
-    let program = Program::new("fuzz", String::from_utf8_lossy(source)).options(options).requires(["cl_khr_fp16"]);
+    let program = Program::new("fuzz", String::from_utf8_lossy(source))
+        .options(options)
+        .requires(["cl_khr_fp16"]);
     with_stack(|| {
         let mut checker = Checker::new(&program.declaration().units()[0], &LintLevels::new());
-        let objections = checker.judge(&TARGET).objections.into_iter().map(|objection| objection.finding);
-        for place in objections.chain(checker.needs().findings).filter_map(|finding| finding.site.place) {
+        let objections =
+            checker.judge(&TARGET).objections.into_iter().map(|objection| objection.finding);
+        for place in
+            objections.chain(checker.needs().findings).filter_map(|finding| finding.site.place)
+        {
             assert!(place.start() <= place.end());
         }
     });

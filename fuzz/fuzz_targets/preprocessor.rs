@@ -11,5 +11,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Some(embedded) = embedded.ok().filter(|embedded| embedded.headers.is_empty()) {
         assert_eq!(embedded.source.as_str(), source);
     }
-    let _ = clcheck_core::spellings(&Program::new("fuzz", source).options(options).declaration().units()[0]);
+    let _ = clcheck_core::spellings(
+        &Program::new("fuzz", source).options(options).declaration().units()[0],
+    );
 });

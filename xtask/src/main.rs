@@ -11,7 +11,8 @@ use std::process::{Command, ExitCode, Output};
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 const CLANG: &str = "clang-19";
-const USAGE: &str = "usage: cargo xtask preprocessor | accuracy [--slice SEED] [--reuse] | bench [WORD]";
+const USAGE: &str =
+    "usage: cargo xtask preprocessor | accuracy [--slice SEED] [--reuse] | bench [WORD]";
 
 fn main() -> ExitCode {
     clcheck_device::workers::serve_if_worker();
@@ -47,7 +48,12 @@ fn scratch(name: &str) -> Result<PathBuf> {
 fn run(command: &mut Command) -> Result<Output> {
     let output = command.output().map_err(|error| format!("cannot run {command:?}: {error}"))?;
     if !output.status.success() {
-        return Err(format!("{command:?} failed:\n{}{}", String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr)).into());
+        return Err(format!(
+            "{command:?} failed:\n{}{}",
+            String::from_utf8_lossy(&output.stdout),
+            String::from_utf8_lossy(&output.stderr)
+        )
+        .into());
     }
     Ok(output)
 }

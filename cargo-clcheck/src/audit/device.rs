@@ -63,7 +63,10 @@ fn extension_string(bytes: &[u8], profile: &Profile) -> Vec<Finding> {
 fn macros(profile: &Profile) -> Vec<Finding> {
     let mut findings = Vec::new();
     // Clang's own extensions are not meant to be listed.
-    for (name, _) in names::all().iter().filter(|(name, kind)| *kind == Kind::Language && !name.starts_with("cl_clang_")) {
+    for (name, _) in names::all()
+        .iter()
+        .filter(|(name, kind)| *kind == Kind::Language && !name.starts_with("cl_clang_"))
+    {
         // Features have macros only from 3.0 on, and some extensions only from 2.0 on.
         let probed = || {
             profile

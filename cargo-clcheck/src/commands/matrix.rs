@@ -184,14 +184,22 @@ impl<'a> Matrix<'a> {
                 .into_iter()
                 .for_each(|reason| *costs.entry(reason).or_default() += 1);
         }
-        match costs.iter().min_by_key(|(_, cost)| std::cmp::Reverse(**cost)) {
-            Some((reason, cost)) => format!(
-                "The requirement that costs the most devices is {}: {cost} of {}.\n",
-                printable(reason),
-                counted.len()
-            ),
-            None => "No requirement costs a device.\n".into(),
-        }
+        let Some(most) = costs.values().max() else {
+            return "No requirement costs a device.\n".into();
+        };
+        let tied: Vec<&str> =
+            costs.iter().filter(|(_, cost)| *cost == most).map(|(reason, _)| *reason).collect();
+        let others = if tied.len() > 1 {
+            format!(" It ties with {}.", words::list(&tied[1..], "and"))
+        } else {
+            String::new()
+        };
+        let sentence = format!(
+            "The requirement that costs the most devices is {}: {most} of {}.{others}",
+            tied[0],
+            counted.len()
+        );
+        terminal::wrap(&sentence, 0)
     }
 
     fn rows(&self, columns: &[Column], fit: impl Fn(&str) -> String) -> Vec<Vec<String>> {
@@ -229,7 +237,7 @@ impl<'a> Matrix<'a> {
         let mut rows = self.rows(&self.columns, markdown_text);
         rows.insert(1, vec!["---".into(); self.columns.len() + 1]);
         let table: String = rows.iter().map(|row| format!("| {} |\n", row.join(" | "))).collect();
-        format!("{table}\n{}\n", markdown_text(self.costliest().trim_end()))
+        format!("{table}\n{}\n", markdown_text(self.costliest().replace('\n', " ").trim_end()))
     }
 }
 

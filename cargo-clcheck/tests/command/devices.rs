@@ -7,8 +7,14 @@ use crate::DOUBLE;
 use crate::sandbox::Sandbox;
 
 fn meaning(profile: &Profile) -> impl PartialEq + std::fmt::Debug + use<> {
-    let capabilities = names::all().iter().map(|(name, _)| name.as_str()).chain([names::CORRECTLY_ROUNDED]);
-    (profile.id.clone(), capabilities.map(|name| (name, profile.support(name))).collect::<Vec<_>>(), profile.limits.clone(), profile.known_languages())
+    let capabilities =
+        names::all().iter().map(|(name, _)| name.as_str()).chain([names::CORRECTLY_ROUNDED]);
+    (
+        profile.id.clone(),
+        capabilities.map(|name| (name, profile.support(name))).collect::<Vec<_>>(),
+        profile.limits.clone(),
+        profile.known_languages(),
+    )
 }
 
 #[test]
@@ -18,14 +24,30 @@ fn a_live_device_its_saved_profile_and_its_three_clinfo_forms_agree() {
         let live = sandbox.json(&["devices", "--save", "saved"]).exits(0).list("targets").remove(0);
         let path = format!("saved/{}.toml", live["id"].as_str().unwrap());
         let saved = stored::read_profiles(&sandbox.read(&path)).unwrap().profiles.remove(0);
-        assert!(saved.macros.values().all(|seen| seen.get("cl_khr_byte_addressable_store") == Some(&Some(1))) && !saved.macros.is_empty());
+        assert!(
+            saved
+                .macros
+                .values()
+                .all(|seen| seen.get("cl_khr_byte_addressable_store") == Some(&Some(1)))
+                && !saved.macros.is_empty()
+        );
         for form in [&[][..], &["--raw"], &["--json"]] {
-            let pasted = sandbox.program("clinfo").args(form).output().expect("clinfo is installed").stdout;
+            let pasted =
+                sandbox.program("clinfo").args(form).output().expect("clinfo is installed").stdout;
             let import = stored::read_profiles(&String::from_utf8_lossy(&pasted)).unwrap();
-            assert_eq!(import.profiles.iter().map(meaning).collect::<Vec<_>>(), [meaning(&saved)], "{driver} {form:?}");
+            assert_eq!(
+                import.profiles.iter().map(meaning).collect::<Vec<_>>(),
+                [meaning(&saved)],
+                "{driver} {form:?}"
+            );
         }
-        let both = sandbox.write("k.cl", DOUBLE).json(&["k.cl", "--against", "saved"]).list("targets");
-        assert!(["name", "extensions", "features", "limits", "languages"].iter().all(|key| both[1][key] == live[key]));
+        let both =
+            sandbox.write("k.cl", DOUBLE).json(&["k.cl", "--against", "saved"]).list("targets");
+        assert!(
+            ["name", "extensions", "features", "limits", "languages"]
+                .iter()
+                .all(|key| both[1][key] == live[key])
+        );
         assert_ne!(both[0]["id"], both[1]["id"]);
     }
 }
@@ -36,15 +58,30 @@ fn the_audit_finds_what_pocl_and_oclgrind_misreport() {
     sandbox.write("vendors/gone.icd", "libgone.so");
     let findings = sandbox.json(&["devices", "--audit"]).exits(0).list("findings");
     let of = |code: &str, driver: &str| -> Vec<&str> {
-        let own = findings.iter().filter(|finding| finding["code"] == code && finding["targets"][0].as_str().is_some_and(|id| id.starts_with(driver)));
+        let own = findings.iter().filter(|finding| {
+            finding["code"] == code
+                && finding["targets"][0].as_str().is_some_and(|id| id.starts_with(driver))
+        });
         own.map(|finding| finding["capability"].as_str().unwrap()).collect()
     };
     assert_eq!(of("macro-mismatch", "pocl"), ["cl_khr_depth_images"]);
     assert_eq!(of("query-mismatch", "pocl"), ["__opencl_c_atomic_scope_all_devices"]);
-    assert!(of("platform-list", "pocl").contains(&"cl_khr_fp64") && !of("platform-list", "pocl").contains(&"cl_khr_icd"));
-    for unlisted in ["cl_khr_fp16", "cl_intel_subgroups", "cl_amd_media_ops", "cl_khr_depth_images", "cl_khr_gl_msaa_sharing"] {
+    assert!(
+        of("platform-list", "pocl").contains(&"cl_khr_fp64")
+            && !of("platform-list", "pocl").contains(&"cl_khr_icd")
+    );
+    for unlisted in [
+        "cl_khr_fp16",
+        "cl_intel_subgroups",
+        "cl_amd_media_ops",
+        "cl_khr_depth_images",
+        "cl_khr_gl_msaa_sharing",
+    ] {
         assert!(of("macro-mismatch", "oclgrind").contains(&unlisted), "{unlisted}");
     }
     let human = sandbox.run(&["devices", "--audit", "--deny", "warnings"]).exits(1);
-    human.says("gone.icd` is installed but does not load").says("clGetDeviceIDs(NULL, …) picks").says("with a device of another platform");
+    human
+        .says("gone.icd` is installed but does not load")
+        .says("clGetDeviceIDs(NULL, …) picks")
+        .says("with a device of another platform");
 }

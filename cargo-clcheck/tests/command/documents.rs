@@ -7,26 +7,61 @@ fn read(path: &str) -> String {
 }
 
 fn blocks<'a>(document: &'a str, language: &str) -> Vec<&'a str> {
-    document.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
+    document
+        .split("```")
+        .skip(1)
+        .step_by(2)
+        .filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'))
+        .collect()
 }
 
 #[test]
 fn the_readmes_diagnostic_and_matrix_are_real() {
-    let (sandbox, readme, manifest) = (Sandbox::new(), read("README.md"), repository().join("examples/diagnostics/Cargo.toml"));
+    let (sandbox, readme, manifest) =
+        (Sandbox::new(), read("README.md"), repository().join("examples/diagnostics/Cargo.toml"));
     let package = ["--manifest-path", manifest.to_str().unwrap()];
-    let [diagnostic, matrix] = blocks(&readme, "text")[..] else { panic!("the README has two blocks of output") };
+    let [diagnostic, matrix] = blocks(&readme, "text")[..] else {
+        panic!("the README has two blocks of output")
+    };
     sandbox.run(&package).exits(1).says(diagnostic);
-    sandbox.run(&[&package[..], &["matrix", "--against", "apple", "--against", "mobile", "--against", "nvidia-h200"]].concat()).exits(0).says(matrix);
+    sandbox
+        .run(
+            &[
+                &package[..],
+                &[
+                    "matrix",
+                    "--against",
+                    "apple",
+                    "--against",
+                    "mobile",
+                    "--against",
+                    "nvidia-h200",
+                ],
+            ]
+            .concat(),
+        )
+        .exits(0)
+        .says(matrix);
 }
 
 #[test]
 fn the_documented_settings_are_valid() {
     let documents = ["docs/command.md", "docs/guide.md", "docs/ci.md"].map(read).concat();
-    let settings: Vec<_> = blocks(&documents, "toml").into_iter().filter(|block| block.contains("metadata.clcheck")).collect();
+    let settings: Vec<_> = blocks(&documents, "toml")
+        .into_iter()
+        .filter(|block| block.contains("metadata.clcheck"))
+        .collect();
     assert!(settings.len() >= 2);
     for block in settings {
         let sandbox = Sandbox::new();
-        sandbox.package("documented", block, "const K: K = cl_kernel! { source: \"kernel void k() {}\" };").run(&["--no-devices"]).exits(0);
+        sandbox
+            .package(
+                "documented",
+                block,
+                "const K: K = cl_kernel! { source: \"kernel void k() {}\" };",
+            )
+            .run(&["--no-devices"])
+            .exits(0);
     }
 }
 
@@ -34,7 +69,10 @@ fn the_documented_settings_are_valid() {
 fn every_flag_is_documented() {
     let (sandbox, reference) = (Sandbox::new(), read("docs/command.md"));
     let help = sandbox.run(&["--help"]).stdout + &sandbox.run(&["devices", "--help"]).stdout;
-    for flag in help.split_whitespace().filter(|word| word.starts_with("--") && !["--help", "--version"].contains(word)) {
+    for flag in help
+        .split_whitespace()
+        .filter(|word| word.starts_with("--") && !["--help", "--version"].contains(word))
+    {
         assert!(reference.contains(flag), "{flag}");
     }
 }

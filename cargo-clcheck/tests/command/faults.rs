@@ -6,44 +6,74 @@ use std::time::{Duration, Instant};
 use crate::sandbox::{FAKE_DRIVER, NOTHING, Sandbox};
 use crate::{DOUBLE, PLAIN};
 
-const FAILURES: [(&str, &str); 3] = [("crash", "driver-crash"), ("exit", "driver-crash"), ("hang", "driver-timeout")];
+const FAILURES: [(&str, &str); 3] =
+    [("crash", "driver-crash"), ("exit", "driver-crash"), ("hang", "driver-timeout")];
 
 #[test]
 fn a_driver_that_fails_while_loading_costs_no_other() {
     for (fault, code) in FAILURES {
-        let sandbox = Sandbox::with_drivers(&["rusticl"]).env("FAKE_FAULTS", &format!("{fault}-loading"));
+        let sandbox =
+            Sandbox::with_drivers(&["rusticl"]).env("FAKE_FAULTS", &format!("{fault}-loading"));
         sandbox.write("vendors/fake.icd", FAKE_DRIVER.to_str().unwrap()).write("k.cl", PLAIN);
         let ran = sandbox.json(&["k.cl", "--timeout", "8"]).exits(0).says("fake.icd");
-        assert_eq!((ran.findings(), ran.verdicts()), (vec![format!("warning[{code}]")], vec!["built".into()]));
+        assert_eq!(
+            (ran.findings(), ran.verdicts()),
+            (vec![format!("warning[{code}]")], vec!["built".into()])
+        );
     }
 }
 
 #[test]
 fn a_platform_that_fails_while_listed_costs_no_other() {
     for (fault, code) in FAILURES.into_iter().chain([("refuse", "driver-load")]) {
-        let ran = Sandbox::with_fake_driver(&format!("{fault}-listing")).write("k.cl", PLAIN).json(&["k.cl", "--timeout", "2"]).exits(0);
-        assert_eq!((ran.findings(), ran.verdicts()), (vec![format!("warning[{code}]")], vec!["built".into()]));
+        let ran = Sandbox::with_fake_driver(&format!("{fault}-listing"))
+            .write("k.cl", PLAIN)
+            .json(&["k.cl", "--timeout", "2"])
+            .exits(0);
+        assert_eq!(
+            (ran.findings(), ran.verdicts()),
+            (vec![format!("warning[{code}]")], vec!["built".into()])
+        );
     }
 }
 
 #[test]
 fn a_failure_while_building_or_creating_names_device_and_program() {
-    for ((fault, code), stage) in FAILURES.into_iter().flat_map(|failure| [(failure, "building"), (failure, "creating")]) {
+    for ((fault, code), stage) in
+        FAILURES.into_iter().flat_map(|failure| [(failure, "building"), (failure, "creating")])
+    {
         let sandbox = Sandbox::with_fake_driver("");
         sandbox.write("bad.cl", format!("// {fault}-{stage}\n{PLAIN}")).write("good.cl", PLAIN);
-        let ran = sandbox.json(&["bad.cl", "good.cl", "--device", "sound", "--timeout", "2"]).exits(1);
-        assert_eq!((ran.findings(), ran.verdicts()), (vec![format!("error[{code}]")], vec!["failed".into(), "built".into()]));
+        let ran =
+            sandbox.json(&["bad.cl", "good.cl", "--device", "sound", "--timeout", "2"]).exits(1);
+        assert_eq!(
+            (ran.findings(), ran.verdicts()),
+            (vec![format!("error[{code}]")], vec!["failed".into(), "built".into()])
+        );
         let finding = &ran.list("findings")[0];
-        assert_eq!((&finding["program"], &finding["targets"][0]), (&"bad.cl".into(), &"sound-device".into()));
-        assert_eq!(std::fs::read_dir(sandbox.path("cache/clcheck")).unwrap().count(), 1, "only the good build is cached");
+        assert_eq!(
+            (&finding["program"], &finding["targets"][0]),
+            (&"bad.cl".into(), &"sound-device".into())
+        );
+        assert_eq!(
+            std::fs::read_dir(sandbox.path("cache/clcheck")).unwrap().count(),
+            1,
+            "only the good build is cached"
+        );
     }
 }
 
 #[test]
 fn what_a_driver_prints_or_reads_harms_nothing() {
     let sandbox = Sandbox::with_fake_driver("noise-loading,noise-listing");
-    let ran = sandbox.write("k.cl", format!("// noise-building noise-creating\n{PLAIN}")).json(&["k.cl"]).exits(0);
-    assert_eq!((ran.verdicts(), ran.stderr.as_str(), ran.stdout.contains("NOISE")), (vec!["built built".into()], "", false));
+    let ran = sandbox
+        .write("k.cl", format!("// noise-building noise-creating\n{PLAIN}"))
+        .json(&["k.cl"])
+        .exits(0);
+    assert_eq!(
+        (ran.verdicts(), ran.stderr.as_str(), ran.stdout.contains("NOISE")),
+        (vec!["built built".into()], "", false)
+    );
 }
 
 #[test]
@@ -51,15 +81,24 @@ fn failing_queries_and_odd_sizes_leave_values_unknown() {
     for fault in ["queries", "sizes"] {
         let sandbox = Sandbox::with_fake_driver(fault);
         let targets = sandbox.json(&["devices"]).exits(0).list("targets");
-        assert_eq!((&targets[0]["limits"], &targets[1]["limits"]["local_memory"]), (&serde_json::json!({}), &1024.into()));
-        let large = sandbox.write("k.cl", "kernel void k() { local char t[99999]; }").json(&["k.cl"]).exits(0);
+        assert_eq!(
+            (&targets[0]["limits"], &targets[1]["limits"]["local_memory"]),
+            (&serde_json::json!({}), &1024.into())
+        );
+        let large = sandbox
+            .write("k.cl", "kernel void k() { local char t[99999]; }")
+            .json(&["k.cl"])
+            .exits(0);
         assert_eq!(large.verdicts(), ["built unsupported"]);
     }
 }
 
 #[test]
 fn extension_names_are_compared_whole() {
-    let ran = Sandbox::with_fake_driver("").write("k.cl", DOUBLE).json(&["k.cl", "--requires", "cl_khr_fp64"]).exits(1);
+    let ran = Sandbox::with_fake_driver("")
+        .write("k.cl", DOUBLE)
+        .json(&["k.cl", "--requires", "cl_khr_fp64"])
+        .exits(1);
     assert_eq!(ran.verdicts(), ["unsupported unsupported"]);
 }
 
@@ -67,7 +106,10 @@ fn extension_names_are_compared_whole() {
 fn odd_strings_stay_text_and_the_audit_names_them() {
     let sandbox = Sandbox::with_fake_driver("strings");
     let listed = sandbox.run(&["devices"]).exits(0).says("caf\u{fffd}");
-    assert!(!listed.stdout.contains('\x1b') && !listed.stdout.lines().any(|line| line.trim_start().starts_with("::")));
+    assert!(
+        !listed.stdout.contains('\x1b')
+            && !listed.stdout.lines().any(|line| line.trim_start().starts_with("::"))
+    );
     let findings = sandbox.json(&["devices", "--audit", "--device", "faulty"]).list("findings");
     let expected = [
         ("extension-string", "CL_DEVICE_EXTENSIONS", "does not end with a NUL"),
@@ -81,21 +123,37 @@ fn odd_strings_stay_text_and_the_audit_names_them() {
         ("platform-list", "cl_khr_gl_sharing", "not on each"),
     ];
     for (code, capability, words) in expected {
-        let is_it = |finding: &serde_json::Value| finding["code"] == code && finding["capability"] == capability && finding["message"].as_str().unwrap().contains(words);
+        let is_it = |finding: &serde_json::Value| {
+            finding["code"] == code
+                && finding["capability"] == capability
+                && finding["message"].as_str().unwrap().contains(words)
+        };
         assert!(findings.iter().any(is_it), "{code} {capability}: {findings:#?}");
     }
 }
 
 #[test]
 fn a_device_without_a_compiler_or_a_context_never_looks_passed() {
-    let without = |fault| Sandbox::with_fake_driver(fault).write("k.cl", PLAIN).json(&["k.cl", "--device", "faulty"]);
-    assert_eq!(without("no-compiler").exits(1).says("needs a compiler").verdicts(), ["unsupported"]);
-    assert_eq!(without("no-context").exits(2).says("CL_DEVICE_NOT_AVAILABLE").verdicts(), ["unknown"]);
+    let without = |fault| {
+        Sandbox::with_fake_driver(fault).write("k.cl", PLAIN).json(&["k.cl", "--device", "faulty"])
+    };
+    assert_eq!(
+        without("no-compiler").exits(1).says("needs a compiler").verdicts(),
+        ["unsupported"]
+    );
+    assert_eq!(
+        without("no-context").exits(2).says("CL_DEVICE_NOT_AVAILABLE").verdicts(),
+        ["unknown"]
+    );
 }
 
 #[test]
 fn a_huge_log_gives_a_short_answer() {
-    let ran = Sandbox::with_fake_driver("").write("k.cl", format!("{PLAIN}// huge-log")).run(&["k.cl"]).exits(1).says("k.cl:1:13");
+    let ran = Sandbox::with_fake_driver("")
+        .write("k.cl", format!("{PLAIN}// huge-log"))
+        .run(&["k.cl"])
+        .exits(1)
+        .says("k.cl:1:13");
     assert!(ran.stdout.len() < 4000 && !ran.stdout.contains('\x1b'), "{ran:?}");
 }
 
@@ -104,7 +162,11 @@ fn every_kernel_must_be_created_even_where_the_driver_cannot_list_them() {
     for faults in ["", "old"] {
         let sandbox = Sandbox::with_fake_driver(faults);
         assert_eq!(sandbox.write("k.cl", PLAIN).json(&["k.cl"]).exits(0).findings(), NOTHING);
-        let ran = sandbox.write("k.cl", format!("{PLAIN}// no-kernel")).json(&["k.cl"]).exits(1).says("CL_INVALID_KERNEL_DEFINITION");
+        let ran = sandbox
+            .write("k.cl", format!("{PLAIN}// no-kernel"))
+            .json(&["k.cl"])
+            .exits(1)
+            .says("CL_INVALID_KERNEL_DEFINITION");
         assert_eq!(ran.findings(), ["error[build-failed] k.cl:1:13"]);
     }
 }
@@ -112,7 +174,17 @@ fn every_kernel_must_be_created_even_where_the_driver_cannot_list_them() {
 #[test]
 fn a_new_driver_version_misses_the_cache() {
     let sandbox = Sandbox::with_fake_driver("");
-    let is_cached = |version| sandbox.write("k.cl", PLAIN).command(&["k.cl"]).env("FAKE_VERSION", version).output().unwrap().stdout.windows(6).any(|word| word == b"cached");
+    let is_cached = |version| {
+        sandbox
+            .write("k.cl", PLAIN)
+            .command(&["k.cl"])
+            .env("FAKE_VERSION", version)
+            .output()
+            .unwrap()
+            .stdout
+            .windows(6)
+            .any(|word| word == b"cached")
+    };
     assert_eq!(["1", "1", "2"].map(is_cached), [false, true, false]);
 }
 
@@ -132,11 +204,24 @@ fn no_worker_outlives_its_parent() {
     for signal in ["-INT", "-KILL"] {
         let sandbox = Sandbox::with_fake_driver("");
         sandbox.write("k.cl", format!("// hang-building\n{PLAIN}"));
-        let mut parent = sandbox.command(&["k.cl", "--device", "sound"]).env("FAKE_PID_FILE", sandbox.path("pid")).stdout(Stdio::null()).spawn().unwrap();
-        let worker: u32 = eventually(|| std::fs::read_to_string(sandbox.path("pid")).ok()?.parse().ok());
-        sandbox.program("bash").args(["-c", &format!("kill {signal} {}", parent.id())]).status().unwrap();
+        let mut parent = sandbox
+            .command(&["k.cl", "--device", "sound"])
+            .env("FAKE_PID_FILE", sandbox.path("pid"))
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
+        let worker: u32 =
+            eventually(|| std::fs::read_to_string(sandbox.path("pid")).ok()?.parse().ok());
+        sandbox
+            .program("bash")
+            .args(["-c", &format!("kill {signal} {}", parent.id())])
+            .status()
+            .unwrap();
         parent.wait().unwrap();
-        let is_running = || std::fs::read_to_string(format!("/proc/{worker}/stat")).is_ok_and(|stat| !stat.contains(") Z"));
+        let is_running = || {
+            std::fs::read_to_string(format!("/proc/{worker}/stat"))
+                .is_ok_and(|stat| !stat.contains(") Z"))
+        };
         eventually(|| (!is_running()).then_some(()));
     }
 }
@@ -148,6 +233,10 @@ fn a_closed_pipe_is_no_panic_and_a_full_disk_is_no_success() {
     drop(reader);
     let closed = sandbox.command(&["profiles"]).stdout(writer).output().unwrap();
     assert_eq!((closed.status.code(), closed.stderr), (Some(0), Vec::new()));
-    let full = sandbox.command(&["profiles"]).stdout(std::fs::File::create("/dev/full").unwrap()).output().unwrap();
+    let full = sandbox
+        .command(&["profiles"])
+        .stdout(std::fs::File::create("/dev/full").unwrap())
+        .output()
+        .unwrap();
     assert_eq!(full.status.code(), Some(2));
 }

@@ -13,7 +13,11 @@ const SAXPY: KernelSource = cl_kernel! {
 
 fn with_case(drivers: &[&str], case: &str) -> Sandbox {
     let sandbox = Sandbox::with_drivers(drivers);
-    sandbox.write("k.cl", std::fs::read(repository().join(format!("clcheck-core/tests/data/cases/{case}.cl"))).unwrap());
+    sandbox.write(
+        "k.cl",
+        std::fs::read(repository().join(format!("clcheck-core/tests/data/cases/{case}.cl")))
+            .unwrap(),
+    );
     sandbox
 }
 
@@ -33,8 +37,17 @@ fn double_is_built_on_pocl_and_an_error_on_rusticl() {
 ",
     );
     let any = sandbox.json(&[]).exits(0);
-    assert_eq!((any.verdicts(), any.findings()), (vec!["built unsupported".into()], vec!["warning[missing-capability] src/lib.rs:5:34".into()]));
-    assert_eq!(sandbox.json(&["--require", "all"]).exits(1).findings(), ["error[missing-capability] src/lib.rs:5:34"]);
+    assert_eq!(
+        (any.verdicts(), any.findings()),
+        (
+            vec!["built unsupported".into()],
+            vec!["warning[missing-capability] src/lib.rs:5:34".into()]
+        )
+    );
+    assert_eq!(
+        sandbox.json(&["--require", "all"]).exits(1).findings(),
+        ["error[missing-capability] src/lib.rs:5:34"]
+    );
     sandbox.run(&["--deny", "warnings"]).exits(1);
 }
 
@@ -43,13 +56,22 @@ fn a_typo_is_at_its_line_and_column_on_every_driver() {
     let sandbox = Sandbox::with_drivers(&["oclgrind", "pocl", "rusticl"]);
     let library = "const A: K = cl_kernel! { source: \"// é\\n\\\r\n   kernel void a() {\\t/* \\u{e9} */ absent; }\" };\r\n\
         const B: K = cl_kernel! { source: concat!(\"#line 70\\n\", include_str!(\"b.cl\")) };";
-    sandbox.package("typos", "", library).write("src/b.cl", "#include \"b.h\"\nkernel void b() {\n\t/* 日本 */ missing; }").write("src/b.h", "// one\n// two\n");
+    sandbox
+        .package("typos", "", library)
+        .write("src/b.cl", "#include \"b.h\"\nkernel void b() {\n\t/* 日本 */ missing; }")
+        .write("src/b.h", "// one\n// two\n");
     let ran = sandbox.json(&[]).exits(1);
-    assert_eq!(ran.findings(), ["error[build-failed] src/lib.rs:2:36", "error[build-failed] src/b.cl:3:11"]);
+    assert_eq!(
+        ran.findings(),
+        ["error[build-failed] src/lib.rs:2:36", "error[build-failed] src/b.cl:3:11"]
+    );
     assert_eq!(ran.verdicts(), ["failed failed failed"; 2]);
     let findings = ran.list("findings");
     assert!(findings.iter().all(|finding| finding["targets"].as_array().unwrap().len() == 3));
-    assert_eq!((&findings[1]["labels"][0]["file"], &findings[1]["labels"][0]["line"]), (&"src/lib.rs".into(), &3.into()));
+    assert_eq!(
+        (&findings[1]["labels"][0]["file"], &findings[1]["labels"][0]["line"]),
+        (&"src/lib.rs".into(), &3.into())
+    );
 }
 
 #[test]
@@ -63,7 +85,13 @@ fn having_no_device_is_said_plainly_and_fails_only_on_request() {
         (Sandbox::with_drivers(&["mesa"]), "the platform Clover has no device"),
     ];
     for (sandbox, reason) in situations {
-        sandbox.write("k.cl", DOUBLE).run(&["k.cl"]).exits(0).says(reason).says("apt install").says("fits 15 of 25");
+        sandbox
+            .write("k.cl", DOUBLE)
+            .run(&["k.cl"])
+            .exits(0)
+            .says(reason)
+            .says("apt install")
+            .says("fits 15 of 25");
         sandbox.run(&["k.cl", "--require-device"]).exits(2).says(reason);
         sandbox.run(&["k.cl", "--device", "gpu"]).exits(2).says("no OpenCL device matches `gpu`");
         sandbox.run(&["k.cl", "--require-device", "--against", "apple"]).exits(1);
@@ -74,10 +102,19 @@ fn having_no_device_is_said_plainly_and_fails_only_on_request() {
 #[test]
 fn real_crashes_cost_only_their_own_result() {
     let sandbox = with_case(&["oclgrind", "pocl", "rusticl"], "inline-ptx");
-    sandbox.write("long.cl", "kernel void k(global ulong *v) { v[0] &= 1ULL; }").write("plain.cl", PLAIN);
+    sandbox
+        .write("long.cl", "kernel void k(global ulong *v) { v[0] &= 1ULL; }")
+        .write("plain.cl", PLAIN);
     for _ in 0..2 {
-        let ran = sandbox.json(&["k.cl", "long.cl", "plain.cl"]).exits(1).says("exited with status 10").says("SIGSEGV");
-        assert_eq!(ran.verdicts(), ["failed built failed", "built built failed", "built built built"]);
+        let ran = sandbox
+            .json(&["k.cl", "long.cl", "plain.cl"])
+            .exits(1)
+            .says("exited with status 10")
+            .says("SIGSEGV");
+        assert_eq!(
+            ran.verdicts(),
+            ["failed built failed", "built built failed", "built built built"]
+        );
         assert!(ran.findings().contains(&"error[driver-crash] long.cl:1:42".into()));
         assert_eq!(ran.list("programs")[1]["results"][2]["cached"], false);
     }
@@ -86,9 +123,18 @@ fn real_crashes_cost_only_their_own_result() {
 #[test]
 fn a_lenient_driver_gets_a_warning_and_excuses_nothing() {
     let sandbox = with_case(&["oclgrind"], "fp16-arithmetic");
-    assert_eq!(sandbox.json(&["k.cl"]).exits(0).findings(), ["warning[unlisted-capability] k.cl:6:5"]);
-    let declared = sandbox.package("lenient", "", "const K: K = cl_kernel! { source: include_str!(\"../k.cl\") };").json(&[]).exits(1);
-    assert_eq!(declared.findings(), ["error[undeclared-requirement] k.cl:6:5", "warning[unlisted-capability] k.cl:6:5"]);
+    assert_eq!(
+        sandbox.json(&["k.cl"]).exits(0).findings(),
+        ["warning[unlisted-capability] k.cl:6:5"]
+    );
+    let declared = sandbox
+        .package("lenient", "", "const K: K = cl_kernel! { source: include_str!(\"../k.cl\") };")
+        .json(&[])
+        .exits(1);
+    assert_eq!(
+        declared.findings(),
+        ["error[undeclared-requirement] k.cl:6:5", "warning[unlisted-capability] k.cl:6:5"]
+    );
 }
 
 #[test]
@@ -101,7 +147,10 @@ fn a_guard_follows_the_macros_that_the_compiler_really_defines() {
 #[test]
 fn an_inferred_cause_leads_and_the_drivers_words_follow() {
     let sandbox = Sandbox::with_drivers(&["rusticl"]);
-    let ran = sandbox.write("k.cl", "kernel void k(global long *v) { atom_add(v, v[1]); }").json(&["k.cl"]).exits(1);
+    let ran = sandbox
+        .write("k.cl", "kernel void k(global long *v) { atom_add(v, v[1]); }")
+        .json(&["k.cl"])
+        .exits(1);
     assert_eq!(ran.findings()[0], "error[missing-capability] k.cl:1:33");
     ran.says("needs cl_khr_int64_base_atomics").says("call to 'atom_add' is ambiguous");
 }
@@ -109,17 +158,28 @@ fn an_inferred_cause_leads_and_the_drivers_words_follow() {
 #[test]
 fn limits_and_languages_rule_out_a_device_that_would_build() {
     let sandbox = with_case(&["rusticl"], "local-mem-size");
-    assert_eq!(sandbox.json(&["k.cl", "--options", "-DSIDE=128"]).exits(1).findings(), ["error[limit-exceeded] k.cl:5:17"]);
-    assert_eq!(sandbox.json(&["k.cl", "--options", "-DSIDE=8 -cl-std=CL2.0"]).exits(1).findings(), ["error[language-version]"]);
+    assert_eq!(
+        sandbox.json(&["k.cl", "--options", "-DSIDE=128"]).exits(1).findings(),
+        ["error[limit-exceeded] k.cl:5:17"]
+    );
+    assert_eq!(
+        sandbox.json(&["k.cl", "--options", "-DSIDE=8 -cl-std=CL2.0"]).exits(1).findings(),
+        ["error[language-version]"]
+    );
     // rusticl counts local memory twice, which is its own affair and so only warns.
-    assert_eq!(sandbox.json(&["k.cl", "--options", "-DSIDE=90"]).exits(0).findings(), ["warning[limit-exceeded] k.cl:4:13"]);
+    assert_eq!(
+        sandbox.json(&["k.cl", "--options", "-DSIDE=90"]).exits(0).findings(),
+        ["warning[limit-exceeded] k.cl:4:13"]
+    );
 }
 
 #[test]
 fn one_variant_must_fit_and_every_instance() {
     let sandbox = Sandbox::with_drivers(&["pocl", "rusticl"]);
     let with = |field: &str, single: &str| {
-        let cases = format!("wide: {{ options: \"-DT=double\", requires: [cl_khr_fp64] }}, narrow: {{ options: \"-DT={single}\" }}");
+        let cases = format!(
+            "wide: {{ options: \"-DT=double\", requires: [cl_khr_fp64] }}, narrow: {{ options: \"-DT={single}\" }}"
+        );
         sandbox.package("cases", "", &format!("const K: K = cl_kernel! {{ source: \"kernel void k(global T *v) {{}}\", {field}: {{ {cases} }} }};")).json(&["--require", "all"])
     };
     let variants = with("variants", "float").exits(0);
@@ -141,15 +201,32 @@ fn a_build_settles_what_the_analysis_cannot() {
     let sandbox = Sandbox::with_drivers(&["rusticl"]);
     sandbox.write("k.cl", "kernel void k(global int *v) { v[0] = __builtin_abs(v[1]); }");
     assert_eq!(sandbox.json(&["k.cl"]).exits(0).findings(), NOTHING);
-    assert_eq!(sandbox.json(&["k.cl", "--against", "apple-m4-pro"]).exits(2).verdicts(), ["built unknown"]);
+    assert_eq!(
+        sandbox.json(&["k.cl", "--against", "apple-m4-pro"]).exits(2).verdicts(),
+        ["built unknown"]
+    );
 }
 
 #[test]
 fn the_cache_sees_source_headers_and_options_and_survives_damage() {
     let sandbox = Sandbox::with_drivers(&["rusticl"]);
-    sandbox.write("k.cl", "#include \"a.h\"\n#define B \"b.h\"\n#include B\nkernel void k() {}").write("a.h", "").write("b.h", "");
-    let is_cached = |more: &[&str]| sandbox.json(&[&["k.cl"], more].concat()).exits(0).list("programs")[0]["results"][0]["cached"] == true;
-    assert_eq!([is_cached(&[]), is_cached(&[]), is_cached(&["--no-cache"]), is_cached(&["--options", "-DX"])], [false, true, false, false]);
+    sandbox
+        .write("k.cl", "#include \"a.h\"\n#define B \"b.h\"\n#include B\nkernel void k() {}")
+        .write("a.h", "")
+        .write("b.h", "");
+    let is_cached = |more: &[&str]| {
+        sandbox.json(&[&["k.cl"], more].concat()).exits(0).list("programs")[0]["results"][0]["cached"]
+            == true
+    };
+    assert_eq!(
+        [
+            is_cached(&[]),
+            is_cached(&[]),
+            is_cached(&["--no-cache"]),
+            is_cached(&["--options", "-DX"])
+        ],
+        [false, true, false, false]
+    );
     sandbox.run(&["k.cl"]).says("(cached)");
     for file in ["a.h", "b.h", "k.cl"] {
         sandbox.write(file, sandbox.read(file) + "\n");
@@ -158,7 +235,9 @@ fn the_cache_sees_source_headers_and_options_and_survives_damage() {
     for entry in std::fs::read_dir(sandbox.path("cache/clcheck")).unwrap() {
         std::fs::write(entry.unwrap().path(), b"\xff damaged").unwrap();
     }
-    let together: Vec<_> = (0..4).map(|_| sandbox.command(&["k.cl"]).stdout(std::process::Stdio::null()).spawn().unwrap()).collect();
+    let together: Vec<_> = (0..4)
+        .map(|_| sandbox.command(&["k.cl"]).stdout(std::process::Stdio::null()).spawn().unwrap())
+        .collect();
     assert!(together.into_iter().all(|mut run| run.wait().unwrap().success()));
     assert!(is_cached(&[]));
 }

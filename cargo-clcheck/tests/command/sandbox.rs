@@ -14,9 +14,17 @@ pub fn repository() -> &'static Path {
 /// The faulty library, built once.
 pub static FAKE_DRIVER: LazyLock<PathBuf> = LazyLock::new(|| {
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("fake-driver");
-    let built = Command::new(env!("CARGO")).args(["build", "-q", "-p", "fake-driver", "--target-dir"]).arg(&target).current_dir(repository()).status();
+    let built = Command::new(env!("CARGO"))
+        .args(["build", "-q", "-p", "fake-driver", "--target-dir"])
+        .arg(&target)
+        .current_dir(repository())
+        .status();
     assert!(built.unwrap().success());
-    target.join("debug").join(format!("{}fake_driver{}", std::env::consts::DLL_PREFIX, std::env::consts::DLL_SUFFIX))
+    target.join("debug").join(format!(
+        "{}fake_driver{}",
+        std::env::consts::DLL_PREFIX,
+        std::env::consts::DLL_SUFFIX
+    ))
 });
 
 pub struct Sandbox {
@@ -27,12 +35,16 @@ pub struct Sandbox {
 impl Sandbox {
     /// With these of `pocl`, `rusticl`, `oclgrind` and `mesa` (a platform with no device) installed.
     pub fn with_drivers(drivers: &[&str]) -> Self {
-        let sandbox = Self { folder: tempfile::Builder::new().prefix("clcheck é ").tempdir().unwrap(), variables: Vec::new() };
+        let sandbox = Self {
+            folder: tempfile::Builder::new().prefix("clcheck é ").tempdir().unwrap(),
+            variables: Vec::new(),
+        };
         std::fs::create_dir(sandbox.path("vendors")).unwrap();
         for driver in drivers {
             let library = match *driver {
                 "oclgrind" => "/usr/lib/oclgrind/liboclgrind-rt-icd.so".into(),
-                _ => std::fs::read_to_string(format!("/etc/OpenCL/vendors/{driver}.icd")).expect("a driver is missing; run scripts/test"),
+                _ => std::fs::read_to_string(format!("/etc/OpenCL/vendors/{driver}.icd"))
+                    .expect("a driver is missing; run scripts/test"),
             };
             sandbox.write(&format!("vendors/{driver}.icd"), library);
         }
@@ -44,7 +56,9 @@ impl Sandbox {
     }
 
     pub fn with_fake_driver(faults: &str) -> Self {
-        Self::new().env("OPENCL_DYLIB_PATH", FAKE_DRIVER.to_str().unwrap()).env("FAKE_FAULTS", faults)
+        Self::new()
+            .env("OPENCL_DYLIB_PATH", FAKE_DRIVER.to_str().unwrap())
+            .env("FAKE_FAULTS", faults)
     }
 
     pub fn env(mut self, name: &str, value: &str) -> Self {
@@ -69,17 +83,30 @@ impl Sandbox {
     /// A package without the build helper. Tests share a target directory, so each needs its own name.
     pub fn package(&self, name: &str, more_manifest: &str, library: &str) -> &Self {
         self.write("Cargo.lock", std::fs::read(repository().join("Cargo.lock")).unwrap());
-        self.write("Cargo.toml", format!("[package]\nname = \"{name}\"\nedition = \"2024\"\n{more_manifest}")).write("src/lib.rs", library)
+        self.write(
+            "Cargo.toml",
+            format!("[package]\nname = \"{name}\"\nedition = \"2024\"\n{more_manifest}"),
+        )
+        .write("src/lib.rs", library)
     }
 
     pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         let inherited = std::env::vars().map(|(name, _)| name);
-        for name in inherited.filter(|name| ["CLCHECK_", "OCL_ICD_", "GITHUB_", "CLICOLOR", "NO_COLOR", "NEXTEST", "CARGO_TERM_"].iter().any(|prefix| name.starts_with(prefix))) {
+        for name in inherited.filter(|name| {
+            ["CLCHECK_", "OCL_ICD_", "GITHUB_", "CLICOLOR", "NO_COLOR", "NEXTEST", "CARGO_TERM_"]
+                .iter()
+                .any(|prefix| name.starts_with(prefix))
+        }) {
             command.env_remove(name);
         }
-        command.current_dir(self.folder.path()).env("OCL_ICD_VENDORS", self.path("vendors")).env("RUSTICL_ENABLE", "llvmpipe");
-        command.env("XDG_CACHE_HOME", self.path("cache")).env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("packages"));
+        command
+            .current_dir(self.folder.path())
+            .env("OCL_ICD_VENDORS", self.path("vendors"))
+            .env("RUSTICL_ENABLE", "llvmpipe");
+        command
+            .env("XDG_CACHE_HOME", self.path("cache"))
+            .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("packages"));
         command.envs(self.variables.iter().cloned());
         command
     }
@@ -113,7 +140,11 @@ pub struct Ran {
 impl From<Output> for Ran {
     fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).expect("the output is UTF-8");
-        Self { status: output.status.code().expect("no signal"), stdout: text(output.stdout), stderr: text(output.stderr) }
+        Self {
+            status: output.status.code().expect("no signal"),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 }
 
@@ -126,7 +157,12 @@ impl Ran {
 
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.stdout.contains(text) || self.stderr.contains(text), "no `{text}` in:\n{}{}", self.stdout, self.stderr);
+        assert!(
+            self.stdout.contains(text) || self.stderr.contains(text),
+            "no `{text}` in:\n{}{}",
+            self.stdout,
+            self.stderr
+        );
         self
     }
 
@@ -141,15 +177,30 @@ impl Ran {
     /// Each finding as `level[code] file:line:column`.
     pub fn findings(&self) -> Vec<String> {
         let describe = |finding: &Value| {
-            let place = finding["file"].as_str().map(|file| format!(" {file}:{}:{}", finding["line"], finding["column"]));
-            format!("{}[{}]{}", finding["level"].as_str().unwrap(), finding["code"].as_str().unwrap(), place.unwrap_or_default())
+            let place = finding["file"]
+                .as_str()
+                .map(|file| format!(" {file}:{}:{}", finding["line"], finding["column"]));
+            format!(
+                "{}[{}]{}",
+                finding["level"].as_str().unwrap(),
+                finding["code"].as_str().unwrap(),
+                place.unwrap_or_default()
+            )
         };
         self.list("findings").iter().map(describe).collect()
     }
 
     /// For each program, its verdicts in the order of the targets.
     pub fn verdicts(&self) -> Vec<String> {
-        let join = |program: &Value| program["results"].as_array().unwrap().iter().map(|result| result["verdict"].as_str().unwrap()).collect::<Vec<_>>().join(" ");
+        let join = |program: &Value| {
+            program["results"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|result| result["verdict"].as_str().unwrap())
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
         self.list("programs").iter().map(join).collect()
     }
 }

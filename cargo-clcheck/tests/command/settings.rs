@@ -6,7 +6,12 @@ const LIBRARY: &str = "const K: K = cl_kernel! { requires: [cl_khr_fp64], source
 
 fn with_settings(sandbox: Sandbox, workspace: &str, package: &str, library: &str) -> Sandbox {
     sandbox.write("Cargo.toml", format!("[workspace]\nresolver = \"2\"\nmembers = [\"member\"]\n[workspace.metadata.clcheck]\n{workspace}"));
-    sandbox.write("member/Cargo.toml", format!("[package]\nname = \"member\"\n[package.metadata.clcheck]\n{package}")).write("member/src/lib.rs", library);
+    sandbox
+        .write(
+            "member/Cargo.toml",
+            format!("[package]\nname = \"member\"\n[package.metadata.clcheck]\n{package}"),
+        )
+        .write("member/src/lib.rs", library);
     sandbox
 }
 
@@ -17,18 +22,37 @@ fn target_ids(ran: &Ran) -> Vec<String> {
 #[test]
 fn flags_beat_the_environment_then_the_package_then_the_workspace() {
     let workspace = "against = [\"nvidia-h200\"]";
-    assert_eq!(target_ids(&with_settings(Sandbox::new(), workspace, "", LIBRARY).json(&[])), ["nvidia-h200"]);
-    let sandbox = with_settings(Sandbox::new(), workspace, "against = [\"mine.toml\"]\nrequire-device = true", LIBRARY);
-    sandbox.write("member/mine.toml", "format = 1\nname = \"mine\"\nversion = \"1.2\"\nextensions = [\"cl_khr_fp64\"]");
+    assert_eq!(
+        target_ids(&with_settings(Sandbox::new(), workspace, "", LIBRARY).json(&[])),
+        ["nvidia-h200"]
+    );
+    let sandbox = with_settings(
+        Sandbox::new(),
+        workspace,
+        "against = [\"mine.toml\"]\nrequire-device = true",
+        LIBRARY,
+    );
+    sandbox.write(
+        "member/mine.toml",
+        "format = 1\nname = \"mine\"\nversion = \"1.2\"\nextensions = [\"cl_khr_fp64\"]",
+    );
     assert_eq!(target_ids(&sandbox.json(&[]).exits(2)), ["mine"]);
-    let sandbox = sandbox.env("CLCHECK_AGAINST", "pocl-3.1, intel-hd-630").env("CLCHECK_REQUIRE_DEVICE", "0");
+    let sandbox =
+        sandbox.env("CLCHECK_AGAINST", "pocl-3.1, intel-hd-630").env("CLCHECK_REQUIRE_DEVICE", "0");
     assert_eq!(target_ids(&sandbox.json(&[]).exits(0)), ["pocl-3.1", "intel-hd-630"]);
     assert_eq!(target_ids(&sandbox.json(&["--against", "mali-g610"]).exits(1)), ["mali-g610"]);
 }
 
 #[test]
 fn the_environment_selects_devices() {
-    let sandbox = || with_settings(Sandbox::with_drivers(&["pocl", "rusticl"]), "devices = [\"pocl\"]", "", LIBRARY);
+    let sandbox = || {
+        with_settings(
+            Sandbox::with_drivers(&["pocl", "rusticl"]),
+            "devices = [\"pocl\"]",
+            "",
+            LIBRARY,
+        )
+    };
     assert_eq!(sandbox().json(&[]).verdicts(), ["built"]);
     assert_eq!(sandbox().env("CLCHECK_DEVICE", "LLVMpipe").json(&[]).verdicts(), ["unsupported"]);
     assert_eq!(sandbox().env("CLCHECK_NO_DEVICES", "1").json(&[]).exits(0).verdicts(), [""]);
@@ -47,29 +71,57 @@ fn a_mistake_is_an_error_at_its_place() {
         ("overrides.x.limits.local_memroy = 1", "4:20", "did you mean `local_memory`?"),
     ];
     for (setting, place, advice) in mistakes {
-        with_settings(Sandbox::new(), "", setting, LIBRARY).run(&[]).exits(2).says(&format!("member/Cargo.toml:{place}")).says(advice);
+        with_settings(Sandbox::new(), "", setting, LIBRARY)
+            .run(&[])
+            .exits(2)
+            .says(&format!("member/Cargo.toml:{place}"))
+            .says(advice);
     }
 }
 
 #[test]
 fn overrides_correct_a_driver_that_misreports() {
-    let sandbox = with_settings(Sandbox::with_drivers(&["pocl"]), "overrides.pocl = { remove = [\"__opencl_c_fp64\"] }", "", LIBRARY);
+    let sandbox = with_settings(
+        Sandbox::with_drivers(&["pocl"]),
+        "overrides.pocl = { remove = [\"__opencl_c_fp64\"] }",
+        "",
+        LIBRARY,
+    );
     assert_eq!(sandbox.json(&[]).exits(1).verdicts(), ["unsupported"]);
     let library = "const K: K = cl_kernel! { requires: [cl_khr_fp64], source: \"kernel void k() { local double t[5000]; }\" };";
     let package = "against = \"apple-m4-pro\"\noverrides.m4 = { add = [\"cl_khr_fp64\"], limits = { local_memory = 40_000 } }";
-    assert_eq!(with_settings(Sandbox::new(), "", package, library).json(&[]).exits(0).verdicts(), ["predicted"]);
+    assert_eq!(
+        with_settings(Sandbox::new(), "", package, library).json(&[]).exits(0).verdicts(),
+        ["predicted"]
+    );
 }
 
 #[test]
 fn levels_come_from_allow_and_the_settings() {
     let check = |lints: &str, allow: &str, body: &str| {
-        let library = format!("const K: K = cl_kernel! {{ allow: [{allow}], source: \"kernel void k(global float *v) {{ {body} }}\" }};");
-        with_settings(Sandbox::new(), "against = [\"apple-m4-pro\"]", &format!("lints = {{ {lints} }}"), &library).json(&[])
+        let library = format!(
+            "const K: K = cl_kernel! {{ allow: [{allow}], source: \"kernel void k(global float *v) {{ {body} }}\" }};"
+        );
+        with_settings(
+            Sandbox::new(),
+            "against = [\"apple-m4-pro\"]",
+            &format!("lints = {{ {lints} }}"),
+            &library,
+        )
+        .json(&[])
     };
     check("double-literal = \"deny\"", "", "*v *= 0.5;").exits(1);
-    assert_eq!(check("double-literal = \"deny\"", "double_literal", "*v *= 0.5;").exits(0).findings(), NOTHING);
+    assert_eq!(
+        check("double-literal = \"deny\"", "double_literal", "*v *= 0.5;").exits(0).findings(),
+        NOTHING
+    );
     check("", "", "magic();").exits(2);
     assert_eq!(check("not-analysed = \"allow\"", "", "magic();").exits(0).verdicts(), ["unknown"]);
-    let promise = check("missing-capability = \"allow\"", "undeclared_requirement, missing_capability", "double d;").exits(1);
+    let promise = check(
+        "missing-capability = \"allow\"",
+        "undeclared_requirement, missing_capability",
+        "double d;",
+    )
+    .exits(1);
     assert_eq!(promise.list("findings")[0]["code"], "missing-capability");
 }

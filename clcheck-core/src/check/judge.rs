@@ -372,6 +372,9 @@ impl Checker {
                 self.lack(&choice.listed, Support::Unknown, used.site.clone(), used.rule.what)
             }
         };
+        if objection.finding.code == Code::MissingCapability {
+            objection.finding.notes.extend(used.way_around());
+        }
         if used.rule.advisory {
             (objection.weight, objection.finding.level) = (Weight::Remark, Level::Warning);
         }

@@ -14,7 +14,7 @@ use clcheck_source::{Code, LintLevels, Skipped, Unit, Version};
 pub use self::judge::{Judgement, Objection, Weight};
 pub use self::needs::{Need, Needs};
 use crate::analysis::{Analyser, Analysis};
-use crate::profile::macros::ADDRESS_BITS;
+use crate::profile::macros::{ADDRESS_BITS, named_version};
 use crate::{Finding, Level, Profile, Site};
 
 /// Checks one program against any number of targets, reading it as seldom as it can.
@@ -59,7 +59,7 @@ impl<'a> View<'a> {
                     Some(if version >= Some(300) { 120 } else { 310 })
                 }
                 (_, Some(_)) => None,
-                (_, None) => Some(1),
+                (_, None) => Some(named_version(name).map_or(1, Version::as_macro)),
             };
             flipped.supposed.push((name.to_owned(), value));
         }

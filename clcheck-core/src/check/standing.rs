@@ -108,6 +108,10 @@ impl Use {
         }
     }
 
+    pub(super) fn way_around(&self) -> Option<String> {
+        self.rule.instead.map(|instead| format!("to do without, {instead}"))
+    }
+
     pub(super) fn level(&self) -> Level {
         if self.rule.advisory { Level::Warning } else { Level::Error }
     }
@@ -131,6 +135,7 @@ impl Checker {
         if used.rule.advisory {
             finding.notes.push("most compilers accept it all the same".into());
         }
+        finding.notes.extend(used.way_around());
         finding.capability = capability.map(str::to_owned);
         finding
     }

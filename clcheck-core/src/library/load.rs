@@ -40,6 +40,7 @@ impl Table {
         let (operand, names) = first_word(rest);
         match keyword {
             "needs" => rule.needs = condition::parse(rest),
+            "instead" => rule.instead = Some(rest),
             "advisory" => rule.advisory = true,
             "unsure" => rule.unsure = true,
             "pragma" if rest == "always" => rule.pragma_before = Version::find("255.0"),

@@ -19,6 +19,8 @@ pub struct Rule {
     pub id: &'static str,
     /// What to write under the token.
     pub what: &'static str,
+    /// How to do without it, where there is a usual way.
+    pub(crate) instead: Option<&'static str>,
     /// All of these must hold.
     pub needs: Vec<Clause>,
     /// The specification asks for it, but compilers build the construct without.

@@ -158,17 +158,11 @@ impl Parser<'_> {
         if !lasts && matches!(qualified.space, Space::Unqualified | Space::Private) {
             return Space::Private;
         }
-        let in_kernel_top =
-            depth == 1 && self.function.is_some_and(|function| self.functions[function].is_kernel);
+        let in_kernel_top = depth == 1
+            && self.function.is_some_and(|function| self.functions[function].may_be_kernel);
         let at = specifiers.space_at.unwrap_or(name);
         match (qualified.space, self.types.leaf(qualified.ty)) {
             (Space::Unknown, _) | (_, Type::Sampler | Type::Block(_)) => return qualified.space,
-            // An undeclared word may stand for `constant`.
-            (Space::Unqualified, _)
-                if self.seen.gaps.last().is_some_and(|gap| gap.is_undeclared_name) =>
-            {
-                return Space::Unknown;
-            }
             (Space::Unqualified | Space::Global, _) if lasts => {
                 self.seen.syntax(Syntax::ProgramScopeVariable, name);
                 return Space::Global;
@@ -243,11 +237,13 @@ impl Parser<'_> {
         let function = &mut self.functions[index];
         function.signature = signature;
         function.is_kernel |= specifiers.is_kernel;
+        function.may_be_kernel |= specifiers.is_kernel || specifiers.has_unknown_word;
         function.work_group = attributes.work_group.or(function.work_group);
         function.sub_group = attributes.sub_group.or(function.sub_group);
         function.inline_at = specifiers.inline_at.or(function.inline_at);
         function.is_emitted |= specifiers.inline_at.is_none()
             || specifiers.storage != Storage::Automatic
+            || specifiers.has_unknown_word
             || attributes.always_inline;
         index
     }

@@ -24,6 +24,8 @@ pub(super) struct Function {
     pub(super) overloads: Option<usize>,
     pub(super) is_overloaded: bool,
     pub(super) is_kernel: bool,
+    /// It is a kernel, or has a word before it that may stand for `kernel`.
+    pub(super) may_be_kernel: bool,
     pub(super) is_defined: bool,
     /// False for a C99 inline definition, of which the compiler need not keep a copy.
     pub(super) is_emitted: bool,

@@ -45,6 +45,7 @@ pub(super) struct Specifiers {
     pub(super) base: Qualified,
     pub(super) storage: Storage,
     pub(super) is_kernel: bool,
+    pub(super) has_unknown_word: bool,
     pub(super) inline_at: Option<usize>,
     pub(super) attributes: Attributes,
     /// The token that names the type.
@@ -100,6 +101,7 @@ impl Parser<'_> {
             base: Qualified::plain(Type::Unknown),
             storage: Storage::Automatic,
             is_kernel: false,
+            has_unknown_word: false,
             inline_at: None,
             attributes: Attributes::default(),
             type_at: self.at,
@@ -169,6 +171,11 @@ impl Parser<'_> {
                 }
                 _ if self.is_undeclared(self.tokens[at]) => {
                     self.note_undeclared(at);
+                    // It may stand for anything, an address space and `kernel` included.
+                    specifiers.has_unknown_word = true;
+                    if specifiers.base.space == Space::Unqualified {
+                        specifiers.base.space = Space::Unknown;
+                    }
                     self.bump();
                     // Before a real type, it stands for a qualifier that the application defines.
                     if !self.starts_type(0) || matches!(self.next, sym::CONST) {

@@ -116,6 +116,11 @@ pub(crate) fn is_target_macro(name: &str) -> bool {
     }
 }
 
+/// The version that a macro such as `CL_VERSION_2_0` stands for.
+pub(crate) fn named_version(name: &str) -> Option<Version> {
+    Version::find(&name.strip_prefix("CL_VERSION_")?.replace('_', "."))
+}
+
 /// Whether a macro's value matters, and not only whether it is defined.
 pub fn has_value(name: &str) -> bool {
     name.contains("VERSION") || name.ends_with("_BITS") || name == "__clang_major__"
@@ -214,12 +219,11 @@ impl Profile {
                 .map_or(Definition::Unknown, |version| Definition::Defined(version.as_macro())),
             "__OPENCL_C_VERSION__" => Definition::Defined(language.as_macro()),
             _ => {
-                // Compilers define the names of all the versions that they know, whatever they compile.
-                let named =
-                    Version::find(&name.trim_start_matches("CL_VERSION_").replace('_', "."))
-                        .unwrap_or(language);
-                let known = named <= language.max(self.version.unwrap_or(language));
-                Definition::when((known || named <= Version::V2_0).into(), named.as_macro())
+                // A compiler defines the name of each version that it knows, whatever it compiles.
+                let named = named_version(name).unwrap_or(language);
+                let is_known =
+                    self.is_baseline || named <= language.max(self.version.unwrap_or(language));
+                Definition::when(is_known.then_some(true).into(), named.as_macro())
             }
         }
     }

@@ -141,6 +141,14 @@ fn what_a_language_has_in_its_core_is_no_need() {
 }
 
 #[test]
+fn the_name_of_a_later_version_may_be_undefined_on_an_older_device() {
+    let source = "kernel void k() {\n#if __OPENCL_C_VERSION__ >= CL_VERSION_3_0\nget_local_linear_id();\n#endif\n}";
+    assert_eq!(findings(&program(source, "")), NOTHING);
+    assert_eq!(objections(&program(source, ""), "nvidia-h200"), NOTHING);
+    assert_eq!(judge(&program(source, ""), &profile("apple-m4-pro")).weight, Weight::Unknown);
+}
+
+#[test]
 fn a_macro_that_only_the_compiler_knows_matters_only_if_the_outcome_differs() {
     let either = program(
         "kernel void k(global float *v) {\n#ifdef FP_FAST_FMAF\n*v = fma(*v, *v, *v);\n#endif\n}",

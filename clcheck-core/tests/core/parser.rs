@@ -53,6 +53,16 @@ fn a_typo_never_looks_passed() {
 }
 
 #[test]
+fn a_word_that_the_application_defines_causes_no_error() {
+    let source = "TABLE float t[] = {1};
+        void f(global float *p) {}
+        KERNEL void a(GLOBAL float *v, POINTER p) { local int s[2]; SHARED float u[2]; f(v); f(u); }
+        kernel void b(GLOBAL const float *v, REAL *w) {}";
+    let judgement = judge(&program(source, ""), &profile("baseline-1.2"));
+    assert_eq!(judgement.weight, Weight::Unknown, "{:?}", judgement.objections);
+}
+
+#[test]
 fn a_declaration_that_was_skipped_hides_the_built_in() {
     let source = "int sub_group_all(int x, ?) { return x; }\nkernel void k() { sub_group_all(1); }";
     assert_eq!(need_names(&program(source, "")), NOTHING);

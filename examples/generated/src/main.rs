@@ -18,12 +18,22 @@ const POLYNOMIAL: KernelSource = cl_kernel! {
 fn evaluate(mut values: [f32; 4]) -> Result<[f32; 4], Box<dyn Error>> {
     let first = *get_all_devices(CL_DEVICE_TYPE_ALL)?.first().ok_or("no OpenCL device")?;
     let context = Context::from_device(&Device::new(first))?;
-    let program = Program::create_and_build_from_source(&context, POLYNOMIAL.source(), POLYNOMIAL.options())?;
-    let (kernel, queue) = (Kernel::create(&program, "evaluate")?, CommandQueue::create_default(&context, 0)?);
+    let program =
+        Program::create_and_build_from_source(&context, POLYNOMIAL.source(), POLYNOMIAL.options())?;
+    let (kernel, queue) =
+        (Kernel::create(&program, "evaluate")?, CommandQueue::create_default(&context, 0)?);
     // SAFETY: the buffer has one `float` for each work-item.
     unsafe {
-        let buffer = Buffer::<f32>::create(&context, CL_MEM_COPY_HOST_PTR, values.len(), values.as_mut_ptr().cast())?;
-        ExecuteKernel::new(&kernel).set_arg(&buffer).set_global_work_size(values.len()).enqueue_nd_range(&queue)?;
+        let buffer = Buffer::<f32>::create(
+            &context,
+            CL_MEM_COPY_HOST_PTR,
+            values.len(),
+            values.as_mut_ptr().cast(),
+        )?;
+        ExecuteKernel::new(&kernel)
+            .set_arg(&buffer)
+            .set_global_work_size(values.len())
+            .enqueue_nd_range(&queue)?;
         queue.enqueue_read_buffer(&buffer, CL_BLOCKING, 0, &mut values, &[])?;
     }
     Ok(values)

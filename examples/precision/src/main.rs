@@ -26,24 +26,32 @@ const FRACTION_BITS: KernelSource = cl_kernel! {
 };
 
 /// The device, the variant that it gets, and the bits after the point that the kernel finds.
-fn measure(device: Device) -> Result<(String, &'static str, i32), Box<dyn Error>> {
+type Measurement = (String, &'static str, i32);
+
+fn measure(device: Device) -> Result<Measurement, Box<dyn Error>> {
     // SAFETY: the id is that of a listed device.
     let profile = unsafe { Profile::query(device.id()) }?;
     let best = FRACTION_BITS.select(&profile)?;
 
     let context = Context::from_device(&device)?;
-    let kernel = Kernel::create(&Program::create_and_build_from_source(&context, best.source(), best.options())?, "fraction_bits")?;
+    let kernel = Kernel::create(
+        &Program::create_and_build_from_source(&context, best.source(), best.options())?,
+        "fraction_bits",
+    )?;
     let (queue, mut bits) = (CommandQueue::create_default(&context, 0)?, [0]);
     // SAFETY: one work-item writes one `int`.
     unsafe {
         let out = Buffer::<i32>::create(&context, CL_MEM_WRITE_ONLY, 1, std::ptr::null_mut())?;
-        ExecuteKernel::new(&kernel).set_arg(&out).set_global_work_size(1).enqueue_nd_range(&queue)?;
+        ExecuteKernel::new(&kernel)
+            .set_arg(&out)
+            .set_global_work_size(1)
+            .enqueue_nd_range(&queue)?;
         queue.enqueue_read_buffer(&out, CL_BLOCKING, 0, &mut bits, &[])?;
     }
     Ok((profile.to_string(), best.name().unwrap_or_default(), bits[0]))
 }
 
-fn measure_all() -> Result<Vec<(String, &'static str, i32)>, Box<dyn Error>> {
+fn measure_all() -> Result<Vec<Measurement>, Box<dyn Error>> {
     get_all_devices(CL_DEVICE_TYPE_ALL)?.into_iter().map(Device::new).map(measure).collect()
 }
 
@@ -57,7 +65,11 @@ fn main() -> Result<(), Box<dyn Error>> {
 #[test]
 fn pocl_computes_in_double_and_rusticl_in_float() {
     let all = measure_all().unwrap();
-    let on = |driver| all.iter().find(|(device, ..)| device.contains(driver)).map(|(_, variant, bits)| (*variant, *bits));
+    let on = |driver| {
+        all.iter()
+            .find(|(device, ..)| device.contains(driver))
+            .map(|(_, variant, bits)| (*variant, *bits))
+    };
     assert_eq!(on("PoCL"), Some(("double", 52)));
     assert_eq!(on("rusticl"), Some(("single", 23)), "rusticl needs RUSTICL_ENABLE=llvmpipe");
 }

@@ -39,9 +39,21 @@ fn saxpy(a: f64, x: &mut [f64], y: &mut [f64]) -> Result<(), Box<dyn Error>> {
     let kernel = Kernel::create(&program, "saxpy")?;
     // SAFETY: the arguments match the kernel's, and each buffer has one element for each work-item.
     unsafe {
-        let upload = |values: &mut [f64]| Buffer::<f64>::create(&context, CL_MEM_COPY_HOST_PTR, values.len(), values.as_mut_ptr().cast());
+        let upload = |values: &mut [f64]| {
+            Buffer::<f64>::create(
+                &context,
+                CL_MEM_COPY_HOST_PTR,
+                values.len(),
+                values.as_mut_ptr().cast(),
+            )
+        };
         let (x_buffer, y_buffer) = (upload(x)?, upload(y)?);
-        ExecuteKernel::new(&kernel).set_arg(&a).set_arg(&x_buffer).set_arg(&y_buffer).set_global_work_size(y.len()).enqueue_nd_range(&queue)?;
+        ExecuteKernel::new(&kernel)
+            .set_arg(&a)
+            .set_arg(&x_buffer)
+            .set_arg(&y_buffer)
+            .set_global_work_size(y.len())
+            .enqueue_nd_range(&queue)?;
         queue.enqueue_read_buffer(&y_buffer, CL_BLOCKING, 0, y, &[])?;
     }
     Ok(())

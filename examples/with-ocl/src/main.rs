@@ -17,7 +17,8 @@ fn smooth(values: &[i32], radius: u32) -> ocl::Result<Vec<i32>> {
     let mut program = Program::builder();
     program.src(source_for(radius)).cmplr_opt(SMOOTH.options());
     let queue = ProQue::builder().prog_bldr(program).dims(values.len()).build()?;
-    let (input, output) = (queue.buffer_builder().copy_host_slice(values).build()?, queue.create_buffer::<i32>()?);
+    let (input, output) =
+        (queue.buffer_builder().copy_host_slice(values).build()?, queue.create_buffer::<i32>()?);
     let kernel = queue.kernel_builder("smooth").arg(&input).arg(&output).build()?;
     // SAFETY: both buffers have one element for each work-item.
     unsafe { kernel.enq() }?;

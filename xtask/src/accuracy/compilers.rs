@@ -9,8 +9,8 @@ use clcheck_core::Profile;
 use clcheck_core::profile::canonical;
 use clcheck_device::workers::{BuildReply, BuildRequest};
 use clcheck_runner::Live;
-use clcheck_source::names::{self, Kind};
 use clcheck_source::Version;
+use clcheck_source::names::{self, Kind};
 
 use super::inputs::Input;
 use crate::{CLANG, Result, scratch};
@@ -36,9 +36,17 @@ pub struct Compiler<'a> {
 /// Every capability that clang can be given.
 fn clang_capabilities() -> Vec<String> {
     let absent = names::expand(NOT_IN_CLANG);
-    let is_khronos = |name: &String| name.starts_with("cl_khr_") || names::is_feature(name) || name == "cl_ext_float_atomics";
-    let language = names::all().iter().filter(|(_, kind)| *kind == Kind::Language).map(|(name, _)| name.clone());
-    language.filter(|name| is_khronos(name) && !absent.contains(name)).chain(names::expand(CLANG_VENDOR_NAMES)).collect()
+    let is_khronos = |name: &String| {
+        name.starts_with("cl_khr_") || names::is_feature(name) || name == "cl_ext_float_atomics"
+    };
+    let language = names::all()
+        .iter()
+        .filter(|(_, kind)| *kind == Kind::Language)
+        .map(|(name, _)| name.clone());
+    language
+        .filter(|name| is_khronos(name) && !absent.contains(name))
+        .chain(names::expand(CLANG_VENDOR_NAMES))
+        .collect()
 }
 
 impl<'a> Compiler<'a> {
@@ -56,7 +64,9 @@ impl<'a> Compiler<'a> {
     pub fn live(live: &'a Live, index: usize, reuses: bool) -> Self {
         let mut profile = live.listing.devices[index].profile.clone();
         for language in profile.known_languages() {
-            live.macros(index, language, LIMIT).into_iter().for_each(|defined| profile.set_macros(language, &defined));
+            live.macros(index, language, LIMIT)
+                .into_iter()
+                .for_each(|defined| profile.set_macros(language, &defined));
         }
         let name = profile.id.split('-').next().unwrap_or_default().to_owned();
         Self { name, profile, device: Some((live, index)), reuses }
@@ -82,34 +92,66 @@ impl<'a> Compiler<'a> {
         let note = scratch("answers")?.join(format!("{:016x}", hasher.finish()));
         let answer = match std::fs::read_to_string(&note).ok().filter(|_| self.reuses) {
             Some(answer) => answer,
-            None => self.device.map_or_else(|| self.ask_clang(input), |(live, index)| Ok(ask_driver(live, index, input)))?,
+            None => self.device.map_or_else(
+                || self.ask_clang(input),
+                |(live, index)| Ok(ask_driver(live, index, input)),
+            )?,
         };
         clcheck_source::files::write_atomically(&note, answer.as_bytes())?;
         Ok(Some(answer).filter(|answer| !answer.is_empty()))
     }
 
     fn ask_clang(&self, input: &Input) -> Result<String> {
-        let (profile, language) = (self.profile_for(input), Version::find(&input.options).unwrap_or(Version::V1_2));
+        let (profile, language) =
+            (self.profile_for(input), Version::find(&input.options).unwrap_or(Version::V1_2));
         // For `spir64` clang's headers turn some thirty capabilities on whatever the flags say.
         let mut command = Command::new(CLANG);
-        command.args(["-x", "cl", "-target", "x86_64-unknown-linux-gnu", "-fsyntax-only", "-w", "-D__OPENCL_VERSION__=300", &input.options]);
+        command.args([
+            "-x",
+            "cl",
+            "-target",
+            "x86_64-unknown-linux-gnu",
+            "-fsyntax-only",
+            "-w",
+            "-D__OPENCL_VERSION__=300",
+            &input.options,
+        ]);
         let is_on = |name: &String| profile.support(name) == clcheck_core::Support::Yes;
         let on: Vec<String> = clang_capabilities().into_iter().filter(is_on).collect();
-        command.arg("-Xclang").arg(format!("-cl-ext=-all{}", on.iter().map(|name| format!(",+{name}")).collect::<String>()));
-        let is_defined = |name: &&String| profile.macro_definition(name, language) == clcheck_core::profile::macros::Definition::Defined(1);
+        command.arg("-Xclang").arg(format!(
+            "-cl-ext=-all{}",
+            on.iter().map(|name| format!(",+{name}")).collect::<String>()
+        ));
+        let is_defined = |name: &&String| {
+            profile.macro_definition(name, language)
+                == clcheck_core::profile::macros::Definition::Defined(1)
+        };
         command.args(on.iter().filter(is_defined).map(|name| format!("-D{name}=1")));
         if input.source.contains("amd_") || input.source.contains("intel_sub_group") {
             command.args(["-cl-no-stdinc", "-include", "opencl-c.h"]);
         }
-        let mut child = command.arg("-").stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(|error| format!("cannot run {CLANG}: {error}"))?;
+        let mut child = command
+            .arg("-")
+            .stdin(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .map_err(|error| format!("cannot run {CLANG}: {error}"))?;
         child.stdin.take().ok_or("no pipe")?.write_all(input.source.as_bytes())?;
         let output = child.wait_with_output()?;
-        Ok(if output.status.success() { String::new() } else { first_error(&String::from_utf8_lossy(&output.stderr)) })
+        Ok(if output.status.success() {
+            String::new()
+        } else {
+            first_error(&String::from_utf8_lossy(&output.stderr))
+        })
     }
 }
 
 fn ask_driver(live: &Live, index: usize, input: &Input) -> String {
-    let request = BuildRequest { source: input.source.clone(), options: input.options.clone(), ..BuildRequest::default() };
+    let request = BuildRequest {
+        source: input.source.clone(),
+        options: input.options.clone(),
+        ..BuildRequest::default()
+    };
     match live.pool.build(&live.listing.devices[index], request, LIMIT) {
         Ok(BuildReply::Built(_)) => String::new(),
         Ok(BuildReply::Refused { log, .. }) => first_error(&log),
@@ -119,6 +161,8 @@ fn ask_driver(live: &Live, index: usize, input: &Input) -> String {
 }
 
 fn first_error(log: &str) -> String {
-    let line = log.lines().find(|line| line.to_lowercase().contains("error") || line.contains("Cannot find symbol"));
+    let line = log
+        .lines()
+        .find(|line| line.to_lowercase().contains("error") || line.contains("Cannot find symbol"));
     line.or(log.lines().next()).unwrap_or("no log").to_owned()
 }

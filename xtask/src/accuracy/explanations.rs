@@ -56,12 +56,20 @@ pub const LENIENT: &[Explanation] = &[
 pub const OTHER_REFUSALS: &[Explanation] = &[
     Explanation {
         compilers: &["intel"],
-        signs: &["incompatible pointer types", "chained comparison", "follows non-static declaration"],
+        signs: &[
+            "incompatible pointer types",
+            "chained comparison",
+            "follows non-static declaration",
+        ],
         reason: "Mistakes in C, or clashes with a built-in's name, that clang 19 lets pass and Intel's newer compiler does not",
     },
     Explanation {
         compilers: &["intel"],
-        signs: &["undeclared identifier 'dot_", "call to 'dot'", "undeclared identifier 'clock_read"],
+        signs: &[
+            "undeclared identifier 'dot_",
+            "call to 'dot'",
+            "undeclared identifier 'clock_read",
+        ],
         reason: "Intel lists the dot product and clock extensions, but hides their built-ins from OpenCL C 1.2",
     },
     Explanation {
@@ -71,7 +79,10 @@ pub const OTHER_REFUSALS: &[Explanation] = &[
     },
     Explanation {
         compilers: &["clang"],
-        signs: &["'atomic_fetch_min_explicit' is ambiguous", "'atomic_fetch_max_explicit' is ambiguous"],
+        signs: &[
+            "'atomic_fetch_min_explicit' is ambiguous",
+            "'atomic_fetch_max_explicit' is ambiguous",
+        ],
         reason: "clang's default declarations omit the `half` minimum and maximum under their own feature; its `opencl-c.h` has them",
     },
     Explanation {
@@ -82,6 +93,9 @@ pub const OTHER_REFUSALS: &[Explanation] = &[
 ];
 
 pub fn find(table: &'static [Explanation], compiler: &str, evidence: &str) -> Option<&'static str> {
-    let applies = |known: &&Explanation| known.compilers.iter().any(|name| compiler.starts_with(name)) && known.signs.iter().any(|sign| evidence.contains(sign));
+    let applies = |known: &&Explanation| {
+        known.compilers.iter().any(|name| compiler.starts_with(name))
+            && known.signs.iter().any(|sign| evidence.contains(sign))
+    };
     table.iter().find(applies).map(|known| known.reason)
 }

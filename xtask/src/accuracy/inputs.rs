@@ -24,7 +24,12 @@ pub fn real() -> Result<Vec<Input>> {
     for package in corpus::PACKAGES {
         for kernel in corpus::kernels(package)? {
             let name = format!("{package}/{}", kernel.file_name().unwrap_or_default().display());
-            inputs.push(Input { group: "real", name, source: corpus::assembled(package, &kernel)?, options: "-cl-std=CL1.2".into() });
+            inputs.push(Input {
+                group: "real",
+                name,
+                source: corpus::assembled(package, &kernel)?,
+                options: "-cl-std=CL1.2".into(),
+            });
         }
     }
     Ok(inputs)
@@ -35,10 +40,14 @@ fn words(source: &str) -> Vec<Range<usize>> {
     let (mut words, mut at) = (Vec::new(), 0);
     while let Some(first) = source[at..].chars().next() {
         let rest = &source[at..];
-        let comment = [("//", "\n"), ("/*", "*/")].into_iter().find(|(open, _)| rest.starts_with(open));
-        let word = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(rest.len());
+        let comment =
+            [("//", "\n"), ("/*", "*/")].into_iter().find(|(open, _)| rest.starts_with(open));
+        let word =
+            rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(rest.len());
         words.extend((word > 0).then_some(at..at + word));
-        at += comment.map_or(word.max(first.len_utf8()), |(_, close)| rest.find(close).unwrap_or(rest.len()));
+        at += comment.map_or(word.max(first.len_utf8()), |(_, close)| {
+            rest.find(close).unwrap_or(rest.len())
+        });
     }
     words
 }
@@ -58,19 +67,40 @@ fn without_space(word: &str) -> Option<String> {
 /// The name of a macro of [`wide_atomics`].
 fn widened(word: &str, space: &str) -> Option<String> {
     let operation = word.strip_prefix("atomic_").or_else(|| word.strip_prefix("atom_"))?;
-    ATOMICS.iter().any(|(known, _)| *known == operation).then(|| format!("WIDE_{space}_{operation}"))
+    ATOMICS
+        .iter()
+        .any(|(known, _)| *known == operation)
+        .then(|| format!("WIDE_{space}_{operation}"))
 }
 
 /// Each operation, and how many values it takes.
-const ATOMICS: [(&str, usize); 11] = [("inc", 0), ("dec", 0), ("add", 1), ("sub", 1), ("xchg", 1), ("min", 1), ("max", 1), ("and", 1), ("or", 1), ("xor", 1), ("cmpxchg", 2)];
+const ATOMICS: [(&str, usize); 11] = [
+    ("inc", 0),
+    ("dec", 0),
+    ("add", 1),
+    ("sub", 1),
+    ("xchg", 1),
+    ("min", 1),
+    ("max", 1),
+    ("and", 1),
+    ("or", 1),
+    ("xor", 1),
+    ("cmpxchg", 2),
+];
 
 /// Macros that make the same call on 64-bit integers.
 fn wide_atomics() -> String {
     let define = |space: &str, (operation, values): (&str, usize)| {
-        let (names, casts) = ([", a", ", b"][..values].concat(), [", (long)(a)", ", (long)(b)"][..values].concat());
-        format!("#define WIDE_{space}_{operation}(p{names}) atom_{operation}((volatile {space} long *)(p){casts})\n")
+        let (names, casts) =
+            ([", a", ", b"][..values].concat(), [", (long)(a)", ", (long)(b)"][..values].concat());
+        format!(
+            "#define WIDE_{space}_{operation}(p{names}) atom_{operation}((volatile {space} long *)(p){casts})\n"
+        )
     };
-    ["global", "local"].into_iter().flat_map(|space| ATOMICS.map(|atomic| define(space, atomic))).collect()
+    ["global", "local"]
+        .into_iter()
+        .flat_map(|space| ATOMICS.map(|atomic| define(space, atomic)))
+        .collect()
 }
 
 const MUTATIONS: [Mutation; 6] = [
@@ -86,7 +116,10 @@ const MUTATIONS: [Mutation; 6] = [
 pub fn mutants(original: &Input, random: &mut Rng, tries: usize) -> Vec<Vec<Input>> {
     let words = words(&original.source);
     let mutate = |(kind, std, replace): &Mutation| {
-        let mut sites: Vec<_> = words.iter().filter_map(|word| Some((word.clone(), replace(&original.source[word.clone()])?))).collect();
+        let mut sites: Vec<_> = words
+            .iter()
+            .filter_map(|word| Some((word.clone(), replace(&original.source[word.clone()])?)))
+            .collect();
         random.shuffle(&mut sites);
         let mutant = |(word, new): (Range<usize>, String)| {
             let prelude = match *kind {
@@ -94,8 +127,15 @@ pub fn mutants(original: &Input, random: &mut Rng, tries: usize) -> Vec<Vec<Inpu
                 _ if new.starts_with("WIDE") => wide_atomics(),
                 _ => String::new(),
             };
-            let source = [&prelude, &original.source[..word.start], &new, &original.source[word.end..]].concat();
-            Input { group: "mutant", name: format!("{} {kind}@{}", original.name, word.start), source, options: format!("-cl-std={std}") }
+            let source =
+                [&prelude, &original.source[..word.start], &new, &original.source[word.end..]]
+                    .concat();
+            Input {
+                group: "mutant",
+                name: format!("{} {kind}@{}", original.name, word.start),
+                source,
+                options: format!("-cl-std={std}"),
+            }
         };
         sites.into_iter().take(tries).map(mutant).collect()
     };
@@ -104,13 +144,34 @@ pub fn mutants(original: &Input, random: &mut Rng, tries: usize) -> Vec<Vec<Inpu
 
 /// The table's own samples, each in its language and in 1.2.
 pub fn generated() -> Vec<Input> {
-    let pragmas = ["fp16", "int64_base_atomics", "int64_extended_atomics", "3d_image_writes", "gl_msaa_sharing"];
-    let pragmas: String = pragmas.map(|name| format!("#ifdef cl_khr_{name}\n#pragma OPENCL EXTENSION cl_khr_{name} : enable\n#endif\n")).concat();
+    let pragmas = [
+        "fp16",
+        "int64_base_atomics",
+        "int64_extended_atomics",
+        "3d_image_writes",
+        "gl_msaa_sharing",
+    ];
+    let pragmas: String = pragmas
+        .map(|name| {
+            format!(
+                "#ifdef cl_khr_{name}\n#pragma OPENCL EXTENSION cl_khr_{name} : enable\n#endif\n"
+            )
+        })
+        .concat();
     let mut inputs = Vec::new();
-    for (index, sample) in samples::all().into_iter().enumerate().filter(|(_, sample)| sample.options.starts_with("-cl-std")) {
+    for (index, sample) in samples::all()
+        .into_iter()
+        .enumerate()
+        .filter(|(_, sample)| sample.options.starts_with("-cl-std"))
+    {
         let name = format!("{}{}{index}", sample.rule, if sample.triggers { '+' } else { '-' });
         for options in clcheck_source::words::distinct([sample.options, "-cl-std=CL1.2".into()]) {
-            inputs.push(Input { group: "generated", name: name.clone(), source: format!("{pragmas}{}", sample.source), options });
+            inputs.push(Input {
+                group: "generated",
+                name: name.clone(),
+                source: format!("{pragmas}{}", sample.source),
+                options,
+            });
         }
     }
     inputs

@@ -32,14 +32,24 @@ enum Comparison {
 
 pub fn run(flags: &[&str]) -> Result {
     let reuses = flags.contains(&"--reuse");
-    let slice = flags.iter().position(|flag| *flag == "--slice").map(|at| flags.get(at + 1).unwrap_or(&"").parse::<u64>()).transpose()?;
+    let slice = flags
+        .iter()
+        .position(|flag| *flag == "--slice")
+        .map(|at| flags.get(at + 1).unwrap_or(&"").parse::<u64>())
+        .transpose()?;
     let live = Live::list(None, Duration::from_secs(60));
     let wanted = ["rusticl", "pocl", "intel"];
-    let devices = (0..live.listing.devices.len()).filter(|index| wanted.iter().any(|name| live.listing.devices[*index].profile.id.starts_with(name)));
-    let mut compilers: Vec<Compiler<'_>> = devices.map(|index| Compiler::live(&live, index, reuses)).collect();
+    let devices = (0..live.listing.devices.len()).filter(|index| {
+        wanted.iter().any(|name| live.listing.devices[*index].profile.id.starts_with(name))
+    });
+    let mut compilers: Vec<Compiler<'_>> =
+        devices.map(|index| Compiler::live(&live, index, reuses)).collect();
     // Intel's runtime is too large for CI, so only the full run demands it.
     for name in &wanted[..if slice.is_some() { 2 } else { 3 }] {
-        compilers.iter().find(|compiler| compiler.name == *name).ok_or(format!("no {name} device; see docs/accuracy.md"))?;
+        compilers
+            .iter()
+            .find(|compiler| compiler.name == *name)
+            .ok_or(format!("no {name} device; see docs/accuracy.md"))?;
     }
     // Complementary halves, so that each capability is seen off while some others are on.
     let half = |name: &str| name.bytes().map(u32::from).sum::<u32>() % 2;
@@ -52,7 +62,11 @@ pub fn run(flags: &[&str]) -> Result {
     let mut results = Vec::new();
     for compiler in &compilers {
         eprintln!("{} inputs on {}", inputs.len(), compiler.name);
-        results.push(parallel::map(&inputs, usize::MAX, |input| compare(input, compiler)).into_iter().collect::<Result<Vec<_>>>()?);
+        results.push(
+            parallel::map(&inputs, usize::MAX, |input| compare(input, compiler))
+                .into_iter()
+                .collect::<Result<Vec<_>>>()?,
+        );
     }
     report(&compilers, &inputs, &results)
 }
@@ -69,11 +83,21 @@ fn valid_inputs(reference: &Compiler<'_>, slice: Option<u64>) -> Result<Vec<Inpu
         Ok(false)
     };
     let first_valid = |choices: Vec<Vec<Input>>| -> Result<Vec<Input>> {
-        let first = |tries: &Vec<Input>| tries.iter().find_map(|input| is_valid(input).map(|is_valid| is_valid.then(|| input.clone())).transpose());
+        let first = |tries: &Vec<Input>| {
+            tries.iter().find_map(|input| {
+                is_valid(input).map(|is_valid| is_valid.then(|| input.clone())).transpose()
+            })
+        };
         parallel::map(&choices, usize::MAX, first).into_iter().flatten().collect()
     };
     let mut random = Rng::with_seed(slice.unwrap_or(0));
-    let mut alone = |inputs: Vec<Input>| inputs.into_iter().filter(|_| slice.is_none() || random.usize(..SLICE) == 0).map(|input| vec![input]).collect();
+    let mut alone = |inputs: Vec<Input>| {
+        inputs
+            .into_iter()
+            .filter(|_| slice.is_none() || random.usize(..SLICE) == 0)
+            .map(|input| vec![input])
+            .collect()
+    };
     let (real, generated) = (alone(inputs::real()?), alone(inputs::generated()));
     let real = first_valid(real)?;
     let mut mutants = Vec::new();
@@ -88,39 +112,80 @@ fn valid_inputs(reference: &Compiler<'_>, slice: Option<u64>) -> Result<Vec<Inpu
 
 /// `None` if the compiler does not accept the input's language.
 fn compare(input: &Input, compiler: &Compiler<'_>) -> Result<Option<Comparison>> {
-    let (unit, profile) = (corpus::unit(&input.source, &input.options), compiler.profile_for(input));
+    let (unit, profile) =
+        (corpus::unit(&input.source, &input.options), compiler.profile_for(input));
     if unit.std().is_some_and(|std| profile.accepts(std) != Support::Yes) {
         return Ok(None);
     }
     let mut objections = Checker::new(&unit, &LintLevels::new()).judge(&profile).objections;
     // A build does not test limits.
-    objections.retain(|objection| objection.weight > Weight::Remark && objection.finding.code != Code::LimitExceeded);
+    objections.retain(|objection| {
+        objection.weight > Weight::Remark && objection.finding.code != Code::LimitExceeded
+    });
     let describe = |objection: &clcheck_core::Objection| {
         let token = objection.finding.site.place.as_ref().map(|place| place.text());
-        format!("{} [{}: {}]", objection.finding.message, objection.finding.label, token.unwrap_or_default())
+        format!(
+            "{} [{}: {}]",
+            objection.finding.message,
+            objection.finding.label,
+            token.unwrap_or_default()
+        )
     };
-    let certain: Vec<String> = objections.iter().filter(|objection| objection.weight > Weight::Unknown).map(describe).collect();
+    let certain: Vec<String> = objections
+        .iter()
+        .filter(|objection| objection.weight > Weight::Unknown)
+        .map(describe)
+        .collect();
     Ok(Some(match (compiler.refusal(input)?, objections.first()) {
         (Some(_), _) if !certain.is_empty() => Comparison::Caught,
         (None, _) if !certain.is_empty() => {
-            let reasons: Option<Vec<_>> = certain.iter().map(|objection| explanations::find(explanations::LENIENT, &compiler.name, objection)).collect();
+            let reasons: Option<Vec<_>> = certain
+                .iter()
+                .map(|objection| {
+                    explanations::find(explanations::LENIENT, &compiler.name, objection)
+                })
+                .collect();
             Comparison::Stricter(reasons.map(|reasons| reasons[0]), certain.join("; "))
         }
         (_, Some(open)) => Comparison::Unknown(describe(open)),
         (None, None) => Comparison::BothBuild,
-        (Some(error), None) => Comparison::Missed(explanations::find(explanations::OTHER_REFUSALS, &compiler.name, &error), error),
+        (Some(error), None) => Comparison::Missed(
+            explanations::find(explanations::OTHER_REFUSALS, &compiler.name, &error),
+            error,
+        ),
     }))
 }
 
-const COLUMNS: [&str; 7] = ["Both build", "Caught", "Missed", "False error", "Unknown", "Lenient compiler", "Other refusal"];
+const COLUMNS: [&str; 7] = [
+    "Both build",
+    "Caught",
+    "Missed",
+    "False error",
+    "Unknown",
+    "Lenient compiler",
+    "Other refusal",
+];
 
-fn report(compilers: &[Compiler<'_>], inputs: &[Input], results: &[Vec<Option<Comparison>>]) -> Result {
+fn report(
+    compilers: &[Compiler<'_>],
+    inputs: &[Input],
+    results: &[Vec<Option<Comparison>>],
+) -> Result {
     let (mut table, mut total) = (String::new(), [0usize; COLUMNS.len()]);
     let mut reasons: BTreeMap<(usize, &str), usize> = BTreeMap::new();
-    let row = |name: &str, counts: &[usize]| format!("| {name} | {} |\n", counts.iter().map(usize::to_string).collect::<Vec<_>>().join(" | "));
+    let row = |name: &str, counts: &[usize]| {
+        format!(
+            "| {name} | {} |\n",
+            counts.iter().map(usize::to_string).collect::<Vec<_>>().join(" | ")
+        )
+    };
     for (compiler, results) in compilers.iter().zip(results) {
         let mut counts = [0; COLUMNS.len()];
-        for (input, comparison) in inputs.iter().zip(results).filter_map(|(input, comparison)| Some((input, comparison.as_ref()?))) {
+        for (input, comparison) in inputs
+            .iter()
+            .zip(results)
+            .filter_map(|(input, comparison)| Some((input, comparison.as_ref()?)))
+        {
             let (column, reason, evidence) = match comparison {
                 Comparison::BothBuild => (0, None, None),
                 Comparison::Caught => (1, None, None),
@@ -131,18 +196,46 @@ fn report(compilers: &[Compiler<'_>], inputs: &[Input], results: &[Vec<Option<Co
                 Comparison::Missed(reason, _) => (6, *reason, None),
             };
             (counts[column], total[column]) = (counts[column] + 1, total[column] + 1);
-            reason.into_iter().for_each(|reason| *reasons.entry((column, reason)).or_default() += 1);
-            evidence.into_iter().for_each(|evidence| eprintln!("{}: {} {} {}: {evidence}", COLUMNS[column], compiler.name, input.name, input.options));
+            reason
+                .into_iter()
+                .for_each(|reason| *reasons.entry((column, reason)).or_default() += 1);
+            evidence.into_iter().for_each(|evidence| {
+                eprintln!(
+                    "{}: {} {} {}: {evidence}",
+                    COLUMNS[column], compiler.name, input.name, input.options
+                )
+            });
         }
         table += &row(&compiler.name, &counts);
     }
     let count = |group| inputs.iter().filter(|input| input.group == group).count();
-    println!("Inputs: {} real, {} mutants, {} generated.\n", count("real"), count("mutant"), count("generated"));
-    println!("| Compiler | {} |\n|{}\n{table}{}", COLUMNS.join(" | "), "---|".repeat(COLUMNS.len() + 1), row("All", &total));
+    println!(
+        "Inputs: {} real, {} mutants, {} generated.\n",
+        count("real"),
+        count("mutant"),
+        count("generated")
+    );
+    println!(
+        "| Compiler | {} |\n|{}\n{table}{}",
+        COLUMNS.join(" | "),
+        "---|".repeat(COLUMNS.len() + 1),
+        row("All", &total)
+    );
     println!("| Kind | Pairs | Reason |\n|---|---|---|");
-    reasons.iter().for_each(|((column, reason), count)| println!("| {} | {count} | {reason} |", COLUMNS[*column]));
+    reasons.iter().for_each(|((column, reason), count)| {
+        println!("| {} | {count} | {reason} |", COLUMNS[*column])
+    });
     let [_, caught, missed, false_errors, unknown, ..] = total;
-    let (caught, unknown) = (100.0 * caught as f64 / (caught + missed) as f64, 100.0 * unknown as f64 / total.iter().sum::<usize>() as f64);
-    println!("\n{false_errors} false errors, {caught:.2}% of capability failures caught, {unknown:.2}% unknown");
-    if false_errors == 0 && caught >= 99.0 && unknown <= 1.0 { Ok(()) } else { Err("the goals are no false error, 99% caught and at most 1% unknown".into()) }
+    let (caught, unknown) = (
+        100.0 * caught as f64 / (caught + missed) as f64,
+        100.0 * unknown as f64 / total.iter().sum::<usize>() as f64,
+    );
+    println!(
+        "\n{false_errors} false errors, {caught:.2}% of capability failures caught, {unknown:.2}% unknown"
+    );
+    if false_errors == 0 && caught >= 99.0 && unknown <= 1.0 {
+        Ok(())
+    } else {
+        Err("the goals are no false error, 99% caught and at most 1% unknown".into())
+    }
 }

@@ -11,7 +11,10 @@ use crate::{Result, repository, run};
 fn package(dependencies: &str, files: &[(&str, &str)]) -> Result<TempDir> {
     let folder = tempfile::tempdir()?;
     std::fs::create_dir(folder.path().join("src"))?;
-    std::fs::write(folder.path().join("Cargo.toml"), format!("[package]\nname = \"user\"\nedition = \"2024\"\n{dependencies}"))?;
+    std::fs::write(
+        folder.path().join("Cargo.toml"),
+        format!("[package]\nname = \"user\"\nedition = \"2024\"\n{dependencies}"),
+    )?;
     std::fs::copy(repository().join("Cargo.lock"), folder.path().join("Cargo.lock"))?;
     for (path, text) in files {
         std::fs::write(folder.path().join(path), text)?;
@@ -22,9 +25,18 @@ fn package(dependencies: &str, files: &[(&str, &str)]) -> Result<TempDir> {
 
 fn with_clcheck(kernel: &str) -> Result<TempDir> {
     let (library, helper) = (repository().join("clcheck"), repository().join("clcheck-build"));
-    let dependencies = format!("[dependencies]\nclcheck = {{ path = {library:?} }}\n[build-dependencies]\nclcheck-build = {{ path = {helper:?} }}");
+    let dependencies = format!(
+        "[dependencies]\nclcheck = {{ path = {library:?} }}\n[build-dependencies]\nclcheck-build = {{ path = {helper:?} }}"
+    );
     let main = "const K: clcheck::KernelSource = clcheck::cl_kernel! { source: include_str!(\"k.cl\") };\nfn main() { println!(\"{}\", K.source()); }";
-    package(&dependencies, &[("src/main.rs", main), ("src/k.cl", kernel), ("build.rs", "fn main() { clcheck_build::record(); }")])
+    package(
+        &dependencies,
+        &[
+            ("src/main.rs", main),
+            ("src/k.cl", kernel),
+            ("build.rs", "fn main() { clcheck_build::record(); }"),
+        ],
+    )
 }
 
 fn build(folder: &Path) -> Result<f64> {
@@ -33,14 +45,23 @@ fn build(folder: &Path) -> Result<f64> {
 
 pub fn cold() -> Result {
     let ours = with_clcheck(&generated_source(100))?;
-    let main = "#[derive(serde::Serialize, serde::Deserialize)]\npub struct S { a: u8 }\nfn main() {}";
-    let serde = package("[dependencies]\nserde = { version = \"1\", features = [\"derive\"] }", &[("src/main.rs", main)])?;
+    let main =
+        "#[derive(serde::Serialize, serde::Deserialize)]\npub struct S { a: u8 }\nfn main() {}";
+    let serde = package(
+        "[dependencies]\nserde = { version = \"1\", features = [\"derive\"] }",
+        &[("src/main.rs", main)],
+    )?;
     let from_nothing = |folder: &Path| {
         std::fs::remove_dir_all(folder.join("target"))?;
         build(folder)
     };
     let times = medians(3, [&|| from_nothing(ours.path()), &|| from_nothing(serde.path())])?;
-    row("Cold debug build with the macro and the helper, against serde's derive", "s", times, Goal::AtMost(2.0));
+    row(
+        "Cold debug build with the macro and the helper, against serde's derive",
+        "s",
+        times,
+        Goal::AtMost(2.0),
+    );
     Ok(())
 }
 
@@ -50,10 +71,18 @@ pub fn rebuild() -> Result {
     let main = "const K: &str = include_str!(\"k.cl\");\nfn main() { println!(\"{K}\"); }";
     let plain = package("", &[("src/main.rs", main), ("src/k.cl", &kernel)])?;
     let after_edit = |folder: &Path| {
-        std::fs::write(folder.join("src/k.cl"), format!("{kernel}constant uint EDIT = {}u;\n", fastrand::u32(..)))?;
+        std::fs::write(
+            folder.join("src/k.cl"),
+            format!("{kernel}constant uint EDIT = {}u;\n", fastrand::u32(..)),
+        )?;
         build(folder)
     };
     let times = medians(21, [&|| after_edit(ours.path()), &|| after_edit(plain.path())])?;
-    row("Rebuild after editing a kernel of 5,000 lines, against `include_str!`", "s", times, Goal::AtMost(1.5));
+    row(
+        "Rebuild after editing a kernel of 5,000 lines, against `include_str!`",
+        "s",
+        times,
+        Goal::AtMost(1.5),
+    );
     Ok(())
 }

@@ -25,7 +25,9 @@ fn offline_check(files: &[PathBuf]) -> Command {
 
 fn clang(file: &Path) -> Command {
     let mut command = Command::new(CLANG);
-    command.args(["-x", "cl", "-cl-std=CL1.2", "-target", "spir64", "-fsyntax-only", "-w"]).arg(file);
+    command
+        .args(["-x", "cl", "-cl-std=CL1.2", "-target", "spir64", "-fsyntax-only", "-w"])
+        .arg(file);
     command
 }
 
@@ -41,16 +43,32 @@ fn generated_files(count: usize, lines: usize) -> Result<Vec<PathBuf>> {
 
 pub fn offline() -> Result {
     let files = corpus::kernels("darktable")?;
-    let times = medians(7, [&|| seconds(&mut offline_check(&files)), &|| files.iter().map(|file| seconds(&mut clang(file))).sum()])?;
-    row(&format!("darktable's {} kernels on one profile, against clang", files.len()), "s", times, Goal::TimesFaster(30.0));
+    let times = medians(
+        7,
+        [&|| seconds(&mut offline_check(&files)), &|| {
+            files.iter().map(|file| seconds(&mut clang(file))).sum()
+        }],
+    )?;
+    row(
+        &format!("darktable's {} kernels on one profile, against clang", files.len()),
+        "s",
+        times,
+        Goal::TimesFaster(30.0),
+    );
     Ok(())
 }
 
 pub fn large_file() -> Result {
     let files = generated_files(1, 50_000)?;
-    let times = medians(7, [&|| seconds(&mut offline_check(&files)), &|| seconds(&mut clang(&files[0]))])?;
+    let times =
+        medians(7, [&|| seconds(&mut offline_check(&files)), &|| seconds(&mut clang(&files[0]))])?;
     row("One file of 50,000 lines, against clang", "s", times, Goal::TimesFaster(3.0));
-    row("The same, peak memory", "MiB", [mebibytes(&offline_check(&files))?, mebibytes(&clang(&files[0]))?], Goal::AtMost(1.0));
+    row(
+        "The same, peak memory",
+        "MiB",
+        [mebibytes(&offline_check(&files))?, mebibytes(&clang(&files[0]))?],
+        Goal::AtMost(1.0),
+    );
     Ok(())
 }
 
@@ -60,20 +78,50 @@ pub fn all_profiles() -> Result {
     let all = || {
         let start = std::time::Instant::now();
         let status = offline_check(&files).args(["--against", "all"]).output()?.status;
-        if status.code() == Some(1) { Ok(start.elapsed().as_secs_f64()) } else { Err(format!("unexpected {status}").into()) }
+        if status.code() == Some(1) {
+            Ok(start.elapsed().as_secs_f64())
+        } else {
+            Err(format!("unexpected {status}").into())
+        }
     };
-    row("darktable on all built-in profiles, against one", "s", medians(15, [&all, &|| seconds(&mut offline_check(&files))])?, Goal::AtMost(2.0));
+    row(
+        "darktable on all built-in profiles, against one",
+        "s",
+        medians(15, [&all, &|| seconds(&mut offline_check(&files))])?,
+        Goal::AtMost(2.0),
+    );
     Ok(())
 }
 
 pub fn scaling() -> Result {
     let pairs = [
-        ("400 programs of 1,000 lines, against 40", generated_files(400, 1000)?, generated_files(40, 1000)?),
-        ("One file of 200,000 lines, against 20,000", generated_files(1, 200_000)?, generated_files(1, 20_000)?),
+        (
+            "400 programs of 1,000 lines, against 40",
+            generated_files(400, 1000)?,
+            generated_files(40, 1000)?,
+        ),
+        (
+            "One file of 200,000 lines, against 20,000",
+            generated_files(1, 200_000)?,
+            generated_files(1, 20_000)?,
+        ),
     ];
     for (work, large, usual) in &pairs {
-        row(work, "s", medians(9, [&|| seconds(&mut offline_check(large)), &|| seconds(&mut offline_check(usual))])?, Goal::AtMost(11.0));
-        row("The same, peak memory", "MiB", [mebibytes(&offline_check(large))?, mebibytes(&offline_check(usual))?], Goal::AtMost(11.0));
+        row(
+            work,
+            "s",
+            medians(
+                9,
+                [&|| seconds(&mut offline_check(large)), &|| seconds(&mut offline_check(usual))],
+            )?,
+            Goal::AtMost(11.0),
+        );
+        row(
+            "The same, peak memory",
+            "MiB",
+            [mebibytes(&offline_check(large))?, mebibytes(&offline_check(usual))?],
+            Goal::AtMost(11.0),
+        );
     }
     Ok(())
 }
@@ -86,18 +134,49 @@ pub fn live() -> Result {
         std::fs::copy(Path::new("/etc/OpenCL/vendors").join(driver), vendors.join(driver))?;
     }
     let on = |vendors: &Path, command: &mut Command| {
-        let uncached = [("POCL_KERNEL_CACHE", "0"), ("MESA_SHADER_CACHE_DISABLE", "true"), ("RUSTICL_ENABLE", "llvmpipe")];
-        seconds(command.envs(uncached).env("OCL_ICD_VENDORS", vendors).env("XDG_CACHE_HOME", &cache))
+        let uncached = [
+            ("POCL_KERNEL_CACHE", "0"),
+            ("MESA_SHADER_CACHE_DISABLE", "true"),
+            ("RUSTICL_ENABLE", "llvmpipe"),
+        ];
+        seconds(
+            command.envs(uncached).env("OCL_ICD_VENDORS", vendors).env("XDG_CACHE_HOME", &cache),
+        )
     };
-    let check = || on(&vendors, clcheck(&files).args(["--device", "pocl", "--device", "rusticl", "--require", "all"]));
+    let check = || {
+        on(
+            &vendors,
+            clcheck(&files).args(["--device", "pocl", "--device", "rusticl", "--require", "all"]),
+        )
+    };
     let fresh = || {
         std::fs::remove_dir_all(scratch("bench/cache/clcheck")?)?;
         check()
     };
-    let serial = || drivers.iter().map(|driver| on(&vendors.join(driver), Command::new(std::env::current_exe()?).arg("serial-builds").args(&files))).sum();
+    let serial = || {
+        drivers
+            .iter()
+            .map(|driver| {
+                on(
+                    &vendors.join(driver),
+                    Command::new(std::env::current_exe()?).arg("serial-builds").args(&files),
+                )
+            })
+            .sum()
+    };
     let [fresh, again, serial] = medians(5, [&fresh, &check, &serial])?;
-    row("darktable on PoCL and rusticl, against a serial loop", "s", [fresh, serial], Goal::AtMost(0.7));
-    row("The same with nothing changed, against the first run", "s", [again, fresh], Goal::TimesFaster(20.0));
+    row(
+        "darktable on PoCL and rusticl, against a serial loop",
+        "s",
+        [fresh, serial],
+        Goal::AtMost(0.7),
+    );
+    row(
+        "The same with nothing changed, against the first run",
+        "s",
+        [again, fresh],
+        Goal::TimesFaster(20.0),
+    );
     Ok(())
 }
 
@@ -106,7 +185,11 @@ pub fn serial_builds(files: &[&str]) -> Result {
     let device = Device::new(*get_all_devices(CL_DEVICE_TYPE_ALL)?.first().ok_or("no device")?);
     let context = Context::from_device(&device)?;
     for file in files {
-        create_program_kernels(&Program::create_and_build_from_source(&context, &corpus::assembled("darktable", file.as_ref())?, "")?)?;
+        create_program_kernels(&Program::create_and_build_from_source(
+            &context,
+            &corpus::assembled("darktable", file.as_ref())?,
+            "",
+        )?)?;
     }
     Ok(())
 }

@@ -22,7 +22,10 @@ pub fn seconds(command: &mut Command) -> Result<f64> {
 }
 
 /// The median time of each piece of work. They take turns, so that all meet the same noise.
-pub fn medians<const COUNT: usize>(rounds: usize, works: [Work<'_>; COUNT]) -> Result<[f64; COUNT]> {
+pub fn medians<const COUNT: usize>(
+    rounds: usize,
+    works: [Work<'_>; COUNT],
+) -> Result<[f64; COUNT]> {
     let mut times = [const { Vec::new() }; COUNT];
     for _ in 0..rounds {
         for (work, times) in works.iter().zip(&mut times) {
@@ -38,7 +41,11 @@ pub fn medians<const COUNT: usize>(rounds: usize, works: [Work<'_>; COUNT]) -> R
 /// The peak resident memory of a command in MiB, as GNU time reports it.
 pub fn mebibytes(command: &Command) -> Result<f64> {
     let report = tempfile::NamedTempFile::new()?;
-    run(Command::new("time").args(["-f", "%M", "-o"]).arg(report.path()).arg(command.get_program()).args(command.get_args()))?;
+    run(Command::new("time")
+        .args(["-f", "%M", "-o"])
+        .arg(report.path())
+        .arg(command.get_program())
+        .args(command.get_args()))?;
     Ok(std::fs::read_to_string(report)?.trim().parse::<f64>()? / 1024.0)
 }
 
@@ -49,11 +56,22 @@ pub enum Goal {
 
 pub fn row(work: &str, unit: &str, [ours, baseline]: [f64; 2], goal: Goal) {
     let (ratio, goal, is_met) = match goal {
-        Goal::TimesFaster(times) => (format!("{:.1}× faster", baseline / ours), format!("{times}× faster"), baseline / ours >= times),
-        Goal::AtMost(times) => (format!("{:.2}×", ours / baseline), format!("at most {times}×"), ours / baseline <= times),
+        Goal::TimesFaster(times) => (
+            format!("{:.1}× faster", baseline / ours),
+            format!("{times}× faster"),
+            baseline / ours >= times,
+        ),
+        Goal::AtMost(times) => (
+            format!("{:.2}×", ours / baseline),
+            format!("at most {times}×"),
+            ours / baseline <= times,
+        ),
     };
     let digits = if unit == "s" { 3 } else { 0 };
-    println!("| {work} | {ours:.digits$} {unit} | {baseline:.digits$} {unit} | {ratio} | {goal} | {} |", if is_met { "yes" } else { "**no**" });
+    println!(
+        "| {work} | {ours:.digits$} {unit} | {baseline:.digits$} {unit} | {ratio} | {goal} | {} |",
+        if is_met { "yes" } else { "**no**" }
+    );
 }
 
 /// Kernels of the usual kind, with names of their own, up to a number of lines.

@@ -7,9 +7,11 @@ mod measure;
 pub use self::checks::serial_builds;
 use crate::Result;
 
+type Scenario = fn() -> Result;
+
 /// Runs the scenarios whose names contain `filter`, and prints a Markdown table.
 pub fn run(filter: &str) -> Result {
-    let scenarios: [(&str, fn() -> Result); 7] = [
+    let scenarios: [(&str, Scenario); 7] = [
         ("offline", checks::offline),
         ("large", checks::large_file),
         ("profiles", checks::all_profiles),
@@ -18,7 +20,15 @@ pub fn run(filter: &str) -> Result {
         ("cold", builds::cold),
         ("rebuild", builds::rebuild),
     ];
-    crate::run(measure::cargo(crate::repository()).args(["build", "--release", "--package", "cargo-clcheck"]))?;
+    crate::run(measure::cargo(crate::repository()).args([
+        "build",
+        "--release",
+        "--package",
+        "cargo-clcheck",
+    ]))?;
     println!("| Work | clcheck | Baseline | Ratio | Goal | Met |\n|---|---|---|---|---|---|");
-    scenarios.iter().filter(|(name, _)| name.contains(filter)).try_for_each(|(_, scenario)| scenario())
+    scenarios
+        .iter()
+        .filter(|(name, _)| name.contains(filter))
+        .try_for_each(|(_, scenario)| scenario())
 }
