@@ -146,7 +146,8 @@ impl Answers {
             .filter_map(|word| word.rsplit(':').next());
         let versions =
             packed.filter_map(|word| Version::unpack(parse_number(word)?.try_into().ok()?));
-        Some(versions.collect::<BTreeSet<_>>()).filter(|versions| !versions.is_empty())
+        // clinfo's JSON gives every version the same key, so other tools keep only one of them.
+        Some(versions.collect::<BTreeSet<_>>()).filter(|versions| versions.len() > 1)
     }
 
     fn queries(&self) -> BTreeMap<String, bool> {

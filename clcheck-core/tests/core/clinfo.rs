@@ -92,6 +92,25 @@ fn what_surrounds_a_paste_changes_nothing() {
 }
 
 #[test]
+fn json_that_another_tool_rewrote() {
+    let device = |bytes: u32, name: &str| {
+        format!(
+            r#"{{"CL_DEVICE_LOCAL_MEM_SIZE": {bytes}.0, "CL_DEVICE_NAME": "{name}", "CL_DEVICE_VERSION": "OpenCL 3.0",
+            "CL_DEVICE_OPENCL_C_ALL_VERSIONS": {{"OpenCL C": {{"raw": 12582912}}}}, "CL_DRIVER_VERSION": "1"}}"#
+        )
+    };
+    let (first, second) = (device(100, "caf\\u00e9"), device(200, "b"));
+    let sorted = format!(
+        r#"{{"devices": [{{"online": [{first}, {second}]}}], "platforms": [{{"CL_PLATFORM_NAME": "P"}}]}}"#
+    );
+    let devices = import(&sorted).unwrap().profiles;
+    let summary: Vec<_> =
+        devices.iter().map(|device| (device.title(), device.limits[&Limit::LocalMemory])).collect();
+    assert_eq!(summary, [("café (P 1)".into(), 100), ("b (P 1)".into(), 200)]);
+    assert_eq!(devices[0].accepts(Version::V1_2), Support::Yes);
+}
+
+#[test]
 fn an_extension_list_that_a_terminal_wrapped_is_joined() {
     let wrapped = HUMAN.replace(
         " cl_khr_int64_base_atomics cl_khr_int64_ext",

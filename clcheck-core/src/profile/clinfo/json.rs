@@ -38,8 +38,10 @@ fn items(mut rest: &str) -> Vec<Item<'_>> {
                 });
             }
             _ if first.is_ascii_alphanumeric() => {
-                length = rest.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(rest.len());
-                items.push(Item::Text(&rest[..length]));
+                length = rest
+                    .find(|c: char| !c.is_ascii_alphanumeric() && c != '.')
+                    .unwrap_or(rest.len());
+                items.push(Item::Text(rest[..length].trim_end_matches(".0")));
             }
             _ => {}
         }
@@ -49,13 +51,15 @@ fn items(mut rest: &str) -> Vec<Item<'_>> {
 }
 
 pub(super) fn entries(text: &str) -> Entries {
-    let start = ["\"platforms\"", "\"CL_"].iter().find_map(|first| text.find(first)).unwrap_or(0);
+    let firsts = ["\"platforms\"", "\"devices\"", "\"CL_"];
+    let start = firsts.iter().filter_map(|first| text.find(first)).min().unwrap_or(0);
     let items = items(&text[start..]);
     let mut entries = Entries { list: Vec::new(), ends_abruptly: false };
     let mut rest = &items[..];
     while let [item, tail @ ..] = rest {
         rest = tail;
         match item {
+            Item::Open => entries.list.push(Entry::Boundary),
             Item::Key("online") => entries.list.push(Entry::Devices(None)),
             Item::Key("offline" | "icd_loader") => rest = &rest[value_length(rest)..],
             Item::Key(query) if query.starts_with("CL_") => {
@@ -71,6 +75,13 @@ pub(super) fn entries(text: &str) -> Entries {
             }
             _ => {}
         }
+    }
+    // A tool such as `jq -S` puts the devices before their platforms.
+    entries.list.sort_by_key(
+        |entry| !matches!(entry, Entry::Answer(query, _) if query.starts_with("CL_PLATFORM_")),
+    );
+    while entries.list.pop_if(|entry| matches!(entry, Entry::Boundary)).is_some() {
+        entries.ends_abruptly = false;
     }
     entries
 }
@@ -102,5 +113,21 @@ fn flatten(query: &str, value: &[Item<'_>]) -> String {
             _ => {}
         }
     }
-    words.join(" ").replace("\\\"", "\"").replace("\\\\", "\\")
+    unescape(&words.join(" "))
+}
+
+fn unescape(text: &str) -> String {
+    let (mut units, mut chars) = (Vec::new(), text.chars());
+    while let Some(c) = chars.next() {
+        let meant = match if c == '\\' { chars.next() } else { None } {
+            Some('u') => {
+                units.extend(u16::from_str_radix(&chars.by_ref().take(4).collect::<String>(), 16));
+                continue;
+            }
+            Some('n' | 'r' | 't') => ' ',
+            escaped => escaped.unwrap_or(c),
+        };
+        units.extend_from_slice(meant.encode_utf16(&mut [0; 2]));
+    }
+    String::from_utf16_lossy(&units)
 }

@@ -23,6 +23,8 @@ enum Entry {
     PlatformCount(usize),
     /// The devices of the next platform follow: this many, if it is said.
     Devices(Option<usize>),
+    /// What follows is not of the same device.
+    Boundary,
     /// The answer to a query, named and written as `clinfo --raw` does.
     Answer(String, String),
 }
@@ -93,6 +95,7 @@ impl Paste {
         let has = |pairs: &Pairs, query: &str| pairs.iter().any(|(known, _)| known == query);
         match entry {
             Entry::PlatformCount(count) => self.announced_platforms = count,
+            Entry::Boundary => self.is_device_open = false,
             Entry::Devices(count) => self.open_section(count),
             Entry::Answer(query, value) if query.starts_with("CL_PLATFORM_") => {
                 if self
