@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use clcheck_source::limits::NESTING;
 use clcheck_source::options::{self, OptionKind};
 use clcheck_source::{Code, Place, SourceText, Unit, Version, words};
 
@@ -200,8 +199,7 @@ impl Locator<'_> {
     }
 
     fn fill(&self, analysis: &mut Analysis, seen: Observations) {
-        if let Some(at) = seen.too_deep {
-            let message = format!("the code nests deeper than the limit of {NESTING}");
+        if let Some((at, message)) = seen.refusal {
             analysis.faults.push(Fault { code: Code::CannotCheck, message, site: self.site(at) });
         }
         let mut uses: Vec<_> = seen

@@ -168,8 +168,6 @@ pub(crate) struct Array {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Member {
-    /// `None` for an anonymous structure or union.
-    pub(crate) name: Option<Sym>,
     pub(crate) ty: Type,
     pub(crate) offset: Option<u64>,
 }
@@ -178,9 +176,23 @@ pub(crate) struct Member {
 pub(crate) struct Record {
     pub(crate) is_union: bool,
     pub(crate) is_complete: bool,
+    pub(crate) has_tag: bool,
     pub(crate) members: Vec<Member>,
+    /// Each named member's index, sorted by name.
+    pub(crate) names: Vec<(Sym, usize)>,
+    /// Each anonymous member's index, and its record.
+    pub(crate) anonymous: Vec<(usize, u32)>,
+    /// The anonymous members at all depths, which finding a name may have to search.
+    pub(crate) anonymous_count: usize,
     pub(crate) layout: Option<Layout>,
     pub(crate) holds_pointer: bool,
+}
+
+impl Record {
+    fn position(&self, name: Sym) -> Option<usize> {
+        let found = self.names.binary_search_by_key(&name, |(own, _)| *own).ok()?;
+        Some(self.names[found].1)
+    }
 }
 
 pub(crate) struct Signature {
@@ -263,26 +275,21 @@ impl Types {
 
     /// The member indices that lead to a name, through anonymous members.
     pub(crate) fn member_path(&self, record: u32, name: Sym) -> Option<Vec<(u32, usize)>> {
-        let members = &self.records[record as usize].members;
-        members.iter().enumerate().find_map(|(index, member)| {
-            let mut path = match (member.name, member.ty) {
-                (Some(own), _) if own == name => Vec::new(),
-                (None, Type::Record(inner)) => self.member_path(inner, name)?,
-                _ => return None,
-            };
+        let own = &self.records[record as usize];
+        if let Some(index) = own.position(name) {
+            return Some(vec![(record, index)]);
+        }
+        own.anonymous.iter().find_map(|&(index, inner)| {
+            let mut path = self.member_path(inner, name)?;
             path.insert(0, (record, index));
             Some(path)
         })
     }
 
     pub(crate) fn member(&self, record: u32, name: Sym) -> Option<Member> {
-        let members = self.records[record as usize].members.as_slice();
-        let mut index = 0;
-        while index < members.len() {
-            if matches!(members[index].name, Some(own) if own == name) {
-                return Some(members[index]);
-            }
-            index += 1;
+        let own = &self.records[record as usize];
+        if let Some(index) = own.position(name) {
+            return Some(own.members[index]);
         }
         let steps = self.member_path(record, name)?.into_iter();
         let steps = steps.map(|(record, index)| self.records[record as usize].members[index]);
@@ -294,11 +301,14 @@ impl Types {
 
     /// Whether two types are the same, as far as overloads tell them apart.
     pub(crate) fn same(&self, mut a: Type, mut b: Type) -> bool {
-        while let (Type::Pointer(x, from), Type::Pointer(y, to)) = (a, b) {
-            if from != to {
-                return false;
+        // C promises twelve levels of pointers, and typedefs can stack any number.
+        for _ in 0..16 {
+            match (a, b) {
+                (Type::Pointer(x, from), Type::Pointer(y, to)) if from == to => {
+                    (a, b) = (self.pointees[x as usize], self.pointees[y as usize]);
+                }
+                _ => break,
             }
-            (a, b) = (self.pointees[x as usize], self.pointees[y as usize]);
         }
         a == b
     }

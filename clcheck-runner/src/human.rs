@@ -17,6 +17,9 @@ pub struct Style {
     pub colour: bool,
 }
 
+/// The renderer keeps every line of a snippet in memory, so marks further apart get their own.
+const MOST_LINES: usize = 10_000;
+
 /// One finding, ending with a newline.
 pub fn finding(finding: &Finding, style: Style) -> String {
     let level = match finding.level {
@@ -39,9 +42,15 @@ pub fn finding(finding: &Finding, style: Style) -> String {
         .map(|label| (&label.place, label.message.as_str(), AnnotationKind::Context));
     let marks: Vec<_> = primary.chain(others).collect();
     for path in words::distinct(marks.iter().map(|(place, ..)| place.file().path())) {
-        let own: Vec<_> =
+        let mut own: Vec<_> =
             marks.iter().filter(|(place, ..)| place.file().path() == path).copied().collect();
-        group = group.element(snippet(&own));
+        while let Some(line) = own.first().map(|(place, ..)| place.start().line) {
+            let near;
+            (near, own) = own
+                .into_iter()
+                .partition(|(place, ..)| place.start().line.abs_diff(line) < MOST_LINES);
+            group = group.element(snippet(&near));
+        }
     }
     let notes =
         finding.notes.iter().map(|note| annotate_snippets::Level::NOTE.message(printable(note)));
@@ -58,7 +67,12 @@ fn snippet<'a>(
 ) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
     let file: &SourceFile = marks[0].0.file();
     let first = marks.iter().map(|(place, ..)| place.start().line).min().unwrap_or(1);
-    let last = marks.iter().map(|(place, ..)| place.end().line).max().unwrap_or(1);
+    let last = marks
+        .iter()
+        .map(|(place, ..)| place.end().line)
+        .max()
+        .unwrap_or(1)
+        .min(first + 3 * MOST_LINES);
     let (start, end) = (
         file.line(first).map_or(0, |line| line.start),
         file.line(last).map_or(file.text().len(), |line| line.end),

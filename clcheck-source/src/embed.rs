@@ -73,14 +73,16 @@ struct Embedder<'a> {
     loaded: HashMap<PathBuf, Rc<Header>>,
     /// The headers being copied, outermost first.
     open: Vec<Rc<Header>>,
-    /// The conditional branches around the current line, each with a number of its own.
+    /// The conditional branches around the current line, numbered in the order that they open.
     branches: Vec<usize>,
     branch_count: usize,
-    /// For each guarded header, the innermost branches it was embedded in; `None` is the top level.
-    embedded_in: HashMap<PathBuf, Vec<Option<usize>>>,
+    /// For each guarded header, the innermost branch it was embedded in; `None` is the top level.
+    embedded_in: HashMap<PathBuf, Option<usize>>,
+    /// The files of the source itself that have `#pragma once`.
+    joined: HashSet<String>,
     /// Macros that something other than a header's own guard defines or undefines.
     touched: HashSet<String>,
-    followed: usize,
+    includes: usize,
 }
 
 impl Embedder<'_> {
@@ -110,12 +112,20 @@ impl Embedder<'_> {
                 }
                 // A header that `concat!` joined in must not come again through `#include`.
                 "pragma" if directive.is_pragma_once() => {
-                    if let Some(place) = text.place(directive.range.clone()) {
+                    if let Some(place) = text.place(directive.range.clone())
+                        && self.joined.insert(place.file().path().to_owned())
+                    {
                         self.mark_embedded(identity(Path::new(place.file().path())));
                     }
                 }
                 "include" => {
                     let Some(place) = text.place(directive.range.clone()) else { continue };
+                    self.includes += 1;
+                    if self.includes > INCLUDES {
+                        let message =
+                            format!("the program has more than the limit of {INCLUDES} includes");
+                        return Err(EmbedError { message, place: Some(place) });
+                    }
                     let Some(included) = self.resolve(directive, &place)? else {
                         self.done.has_computed_include |= directive.header().is_none();
                         continue;
@@ -137,7 +147,15 @@ impl Embedder<'_> {
     }
 
     fn mark_embedded(&mut self, identity: PathBuf) {
-        self.embedded_in.entry(identity).or_default().push(self.branches.last().copied());
+        if !self.is_embedded(&identity) {
+            self.embedded_in.insert(identity, self.branches.last().copied());
+        }
+    }
+
+    /// Whether a header was embedded in a branch that is still open.
+    fn is_embedded(&self, identity: &Path) -> bool {
+        let is_open = |branch: usize| self.branches.binary_search(&branch).is_ok();
+        self.embedded_in.get(identity).is_some_and(|branch| branch.is_none_or(is_open))
     }
 
     fn has_reliable_guard(&self, header: &Header) -> bool {
@@ -148,10 +166,8 @@ impl Embedder<'_> {
 
     /// Whether the header has certainly been read by the time a device gets here.
     fn is_already_in(&self, header: &Header) -> bool {
-        let encloses = |branch: &Option<usize>| branch.is_none_or(|b| self.branches.contains(&b));
-        let earlier = self.embedded_in.get(&header.identity);
         (header.guard.is_none() || header.once || self.has_reliable_guard(header))
-            && earlier.is_some_and(|branches| branches.iter().any(encloses))
+            && self.is_embedded(&header.identity)
     }
 
     fn resolve(
@@ -219,12 +235,9 @@ impl Embedder<'_> {
         Ok(())
     }
 
-    fn check_limits(&mut self, header: &Header) -> Result<(), String> {
-        self.followed += 1;
+    fn check_limits(&self, header: &Header) -> Result<(), String> {
         if self.open.len() >= INCLUDE_DEPTH {
             Err(format!("includes nest deeper than the limit of {INCLUDE_DEPTH}"))
-        } else if self.followed > INCLUDES {
-            Err(format!("the program has more than the limit of {INCLUDES} includes"))
         } else if self.done.source.as_str().len() + header.text.as_str().len() > SOURCE_BYTES {
             Err(too_large())
         } else {

@@ -4,12 +4,17 @@
 pub const SOURCE_BYTES: usize = 32 << 20;
 /// Levels of `#include`.
 pub const INCLUDE_DEPTH: usize = 200;
-/// `#include` directives followed for one program.
+/// `#include` directives met in one program.
 pub const INCLUDES: usize = 50_000;
 /// Levels of nested expressions, statements, declarators, macro arguments or Rust brackets.
 pub const NESTING: usize = 1024;
 /// Tokens that macro expansion may handle, on top of one for each byte of source.
 pub const EXPANSION_TOKENS: usize = 4_000_000;
+/// Bytes of text that count as one more token, since a macro can repeat a very long one.
+pub const BYTES_PER_TOKEN: usize = 16;
+/// Steps that the parser may spend on work that is not linear: going back, searching overloads and
+/// anonymous members, and following calls from each kernel.
+pub const SEARCH_STEPS: usize = 100_000_000;
 /// Tokens in one program, before or after expansion.
 pub const PROGRAM_TOKENS: usize = 16_000_000;
 

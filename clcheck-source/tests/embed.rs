@@ -89,3 +89,10 @@ fn a_web_of_guarded_headers_stays_small_and_an_unguarded_one_is_refused() {
     assert!(web("#pragma once\n").unwrap().as_str().len() < 10_000);
     assert!(web("").unwrap_err().message.contains("limit"));
 }
+
+#[test]
+fn includes_that_embed_nothing_count_towards_the_limit() {
+    let error = embedded(&[("k.cl".into(), "#include \"none.h\"\n".repeat(50_001))]).unwrap_err();
+    assert_eq!(error.message, "the program has more than the limit of 50000 includes");
+    assert_eq!(error.place.unwrap().start().line, 50_001);
+}

@@ -148,3 +148,14 @@ fn loose_files_take_options_requirements_and_each_other() {
     joined("-cl-std=CL9", &[]).exits(2).says("not a version of OpenCL C");
     joined("", &["--requires", "cl_khr_fp46"]).exits(2).says("did you mean `cl_khr_fp64`?");
 }
+
+#[test]
+fn marks_that_are_far_apart_are_all_shown() {
+    let source = format!("#define T double\n{}kernel void k(T d) {{}}", "\n".repeat(100_000));
+    Sandbox::new()
+        .write("far.cl", source)
+        .run(&["far.cl", "--against", "apple-m4-pro"])
+        .exits(1)
+        .says("--> far.cl:1:11")
+        .says("100002 | kernel void k(T d) {}");
+}

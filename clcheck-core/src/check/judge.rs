@@ -239,7 +239,8 @@ impl Checker {
         let mut unknown: Vec<String> = Vec::new();
         let note_unknown = |unknown: &mut Vec<String>, analysis: &Analysis| {
             for (name, _) in &analysis.reads {
-                if view.profile.macro_definition(name, view.language) == Definition::Unknown
+                if unknown.len() <= MOST_UNKNOWN_MACROS
+                    && view.profile.macro_definition(name, view.language) == Definition::Unknown
                     && !unknown.contains(name)
                 {
                     unknown.push(name.clone());
@@ -248,12 +249,8 @@ impl Checker {
         };
         note_unknown(&mut unknown, analysis);
         let mut combination = 1usize;
-        while combination < 1 << unknown.len().min(MOST_UNKNOWN_MACROS + 1) {
-            let flipped = unknown
-                .iter()
-                .take(MOST_UNKNOWN_MACROS + 1)
-                .enumerate()
-                .filter(|(bit, _)| combination >> bit & 1 == 1);
+        while combination < 1 << unknown.len() {
+            let flipped = unknown.iter().enumerate().filter(|(bit, _)| combination >> bit & 1 == 1);
             let other_view = view.flipping(flipped.map(|(_, name)| name.as_str()));
             let other_analysis = self.analyse(&other_view);
             let other = self.source_objections(&other_view, &other_analysis);

@@ -28,6 +28,11 @@ pub(crate) struct Buffer {
 }
 
 impl Buffer {
+    /// Tells it from the program's other texts.
+    pub(crate) fn id(&self) -> u32 {
+        self.base
+    }
+
     fn text(&self) -> &str {
         self.spliced.text.as_deref().unwrap_or(self.source.as_str())
     }

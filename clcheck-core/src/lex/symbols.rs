@@ -1,6 +1,6 @@
 //! Interns spellings, so that later stages compare and index by number.
 
-use super::{Sym, sym};
+use super::{Kind, Sym, Token, sym};
 
 /// An open-addressed table; the standard map is several times slower when unoptimised.
 pub(crate) struct Symbols {
@@ -34,6 +34,20 @@ impl Symbols {
     pub(crate) fn text(&self, symbol: Sym) -> &str {
         let entry = self.entries[symbol as usize];
         &self.text[entry.start as usize..entry.end as usize]
+    }
+
+    /// The bytes in the spellings of some tokens.
+    pub(crate) fn bytes_of(&self, tokens: &[Token]) -> usize {
+        let entries = self.entries.as_slice();
+        let (mut bytes, mut index) = (0, 0);
+        while index < tokens.len() {
+            if !matches!(tokens[index].kind, Kind::Parameter) {
+                let entry = &entries[tokens[index].sym as usize];
+                bytes += (entry.end - entry.start) as usize;
+            }
+            index += 1;
+        }
+        bytes
     }
 
     pub(crate) fn intern(&mut self, spelling: &str) -> Sym {

@@ -39,7 +39,10 @@ impl Parser<'_> {
         };
         let function = match self.functions[latest].is_overloaded {
             false => Some(latest),
-            true => self.resolve_overload(latest, name, &arguments),
+            true => {
+                self.spend_on_overloads(name, latest, arguments.len())?;
+                self.resolve_overload(latest, name, &arguments)
+            }
         };
         let Some(function) = function else {
             if self.builtin(symbol).is_some() {
@@ -63,6 +66,11 @@ impl Parser<'_> {
     /// A function's overloads, latest first.
     pub(super) fn overloads(&self, latest: Option<usize>) -> impl Iterator<Item = usize> {
         std::iter::successors(latest, |&function| self.functions[function].overloads)
+    }
+
+    /// Counts the work of comparing `count` types with each of a function's overloads.
+    pub(super) fn spend_on_overloads(&mut self, at: usize, latest: usize, count: usize) -> Parsed {
+        self.spend(at, self.functions[latest].overload_count.saturating_mul(count + 1))
     }
 
     fn parameter_types(&self, function: usize) -> &[Type] {

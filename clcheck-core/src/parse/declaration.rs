@@ -43,7 +43,7 @@ impl Parser<'_> {
                 let align = declarator.attributes.align.max(declarator.qualified.align);
                 self.declare(name, Binding::Typedef(Qualified { align, ..declarator.qualified }));
             } else if let Type::Function(signature) = declarator.qualified.ty {
-                let function = self.declare_function(name, signature, &specifiers, &declarator);
+                let function = self.declare_function(name, signature, &specifiers, &declarator)?;
                 if self.next == sym::L_BRACE && self.scopes.depth() == 0 {
                     return self.function_body(function, name, &declarator.parameters);
                 }
@@ -210,13 +210,16 @@ impl Parser<'_> {
         signature: u32,
         specifiers: &Specifiers,
         declarator: &Declarator,
-    ) -> usize {
+    ) -> Parsed<usize> {
         let attributes = &declarator.attributes;
         let symbol = self.tokens[name].sym;
         let latest = match self.scopes.names[symbol as usize] {
             Binding::Function(latest) => Some(latest),
             _ => None,
         };
+        if let Some(latest) = latest {
+            self.spend_on_overloads(name, latest, declarator.parameters.len())?;
+        }
         let declared = &self.types.signatures[signature as usize];
         if declared.is_open && !declared.parameters.is_empty() && self.text(name) != "printf" {
             self.seen.forbidden(name, "functions with `...`", "give it fixed parameters");
@@ -227,7 +230,14 @@ impl Parser<'_> {
         };
         let index = earlier.unwrap_or(self.functions.len());
         if earlier.is_none() {
-            self.functions.push(Function::new(name, latest, attributes.overloadable));
+            self.functions.push(Function {
+                name,
+                overloads: latest,
+                overload_count: latest
+                    .map_or(0, |latest| self.functions[latest].overload_count + 1),
+                is_overloaded: attributes.overloadable,
+                ..Function::default()
+            });
             if attributes.overloadable {
                 self.scopes.bind(symbol, Binding::Function(index));
             } else {
@@ -245,7 +255,7 @@ impl Parser<'_> {
             || specifiers.storage != Storage::Automatic
             || specifiers.has_unknown_word
             || attributes.always_inline;
-        index
+        Ok(index)
     }
 
     fn function_body(&mut self, index: usize, name: usize, parameters: &[Parameter]) -> Parsed {

@@ -1,5 +1,7 @@
 //! Declarators: the pointers, arrays and parameter lists around a name.
 
+use clcheck_source::limits::NESTING;
+
 use super::attribute::Attributes;
 use super::scope::Binding;
 use super::specifiers::{Qualified, Specifiers};
@@ -133,6 +135,9 @@ impl Parser<'_> {
                 _ => return Ok(()),
             };
             found.push(suffix);
+            if found.len() > NESTING {
+                return self.too_deep();
+            }
         }
     }
 

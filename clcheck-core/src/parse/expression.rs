@@ -147,7 +147,7 @@ impl Parser<'_> {
             let named = self.type_name()?;
             self.expect(sym::R_PAREN)?;
             if self.next == sym::L_BRACE {
-                self.seek(start);
+                self.go_back(start)?;
                 (self.unevaluated(Self::unary)?.ty, 0)
             } else {
                 (named.ty, named.align)

@@ -122,7 +122,7 @@ impl Parser<'_> {
         let (mut ty, mut known) = (whole, true);
         while matches!(self.next, sym::DOT | sym::L_BRACKET) {
             if self.eat(sym::DOT) {
-                let name = self.name()?;
+                let name = self.member_name(ty)?;
                 let path = match ty {
                     Type::Record(record) => self.types.member_path(record, self.tokens[name].sym),
                     _ => None,

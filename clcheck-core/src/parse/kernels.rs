@@ -5,7 +5,7 @@ use clcheck_source::Code;
 use super::declarator::Parameter;
 use super::observations::Demand;
 use super::specifiers::Access;
-use super::{Parser, Trigger};
+use super::{Parsed, Parser, Trigger};
 use crate::library::Syntax;
 use crate::limit::Limit;
 use crate::types::{Scalar, Space, Type};
@@ -22,6 +22,8 @@ pub(super) struct Function {
     pub(super) signature: u32,
     /// The previous function of the same name.
     pub(super) overloads: Option<usize>,
+    /// How many functions of the same name precede it.
+    pub(super) overload_count: usize,
     pub(super) is_overloaded: bool,
     pub(super) is_kernel: bool,
     /// It is a kernel, or has a word before it that may stand for `kernel`.
@@ -38,12 +40,6 @@ pub(super) struct Function {
     pub(super) locals: Vec<Variable>,
     /// The variables in `constant` memory that it names.
     pub(super) constants: Vec<u32>,
-}
-
-impl Function {
-    pub(super) fn new(name: usize, overloads: Option<usize>, is_overloaded: bool) -> Self {
-        Self { name, overloads, is_overloaded, ..Self::default() }
-    }
 }
 
 impl Parser<'_> {
@@ -123,6 +119,14 @@ impl Parser<'_> {
     pub(super) fn summarise_functions(&mut self) {
         let uses_memory = self.walk_calls();
         let mut visited = vec![usize::MAX; self.functions.len()];
+        // Every kernel goes through these lists, so they keep only what it needs.
+        for function in &mut self.functions {
+            function.calls.retain(|(callee, _)| uses_memory[*callee]);
+            function.calls.sort_unstable();
+            function.calls.dedup_by_key(|(callee, _)| *callee);
+            function.constants.sort_unstable();
+            function.constants.dedup();
+        }
         for index in 0..self.functions.len() {
             let function = &self.functions[index];
             match (function.called_at, function.inline_at) {
@@ -138,7 +142,9 @@ impl Parser<'_> {
             }
             if function.is_kernel && function.is_defined {
                 self.kernel_shape(index);
-                self.kernel_memory(index, &uses_memory, &mut visited);
+                if self.kernel_memory(index, &mut visited).is_err() {
+                    return;
+                }
             }
         }
     }
@@ -198,24 +204,27 @@ impl Parser<'_> {
         }
     }
 
-    fn kernel_memory(&mut self, kernel: usize, uses_memory: &[bool], visited: &mut [usize]) {
+    fn kernel_memory(&mut self, kernel: usize, visited: &mut [usize]) -> Parsed {
+        let name = self.functions[kernel].name;
         let (mut locals, mut constants) = (Vec::new(), Vec::new());
-        let mut pending = vec![kernel];
+        let (mut pending, mut calls) = (vec![kernel], 0);
         while let Some(index) = pending.pop() {
-            if uses_memory[index] && std::mem::replace(&mut visited[index], kernel) != kernel {
+            calls += 1;
+            if std::mem::replace(&mut visited[index], kernel) != kernel {
                 let function = &self.functions[index];
                 locals.extend(&function.locals);
                 constants.extend(&function.constants);
                 pending.extend(function.calls.iter().map(|(callee, _)| *callee));
             }
         }
+        self.spend(name, 2 * (calls + locals.len() + constants.len()))?;
         constants.sort_unstable();
         constants.dedup();
         let constants: Vec<Variable> =
             constants.into_iter().map(|index: u32| self.constants[index as usize]).collect();
-        let name = self.functions[kernel].name;
         self.total(Limit::LocalMemory, &locals, name);
         self.total(Limit::ConstantData, &constants, name);
+        Ok(())
     }
 
     /// Adds up variables without padding, so that the total is never too high.

@@ -3,6 +3,7 @@
 //! It builds no tree: all that later stages want is in [`Observations`].
 
 mod attribute;
+mod bounds;
 mod call;
 mod conversion;
 mod declaration;
@@ -20,7 +21,7 @@ mod specifiers;
 mod statement;
 mod value;
 
-use clcheck_source::limits::NESTING;
+use clcheck_source::limits::SEARCH_STEPS;
 use clcheck_source::{Version, words};
 
 use self::kernels::{Function, Variable};
@@ -50,6 +51,7 @@ pub(crate) fn parse(tokens: &[Token], symbols: &Symbols, dialect: Dialect) -> Ob
         at: 0,
         next: tokens[0].sym,
         depth: 0,
+        steps: SEARCH_STEPS,
         types: Types::new(dialect.address_bytes),
         scopes: Scopes::new(symbols.len()),
         numbers: vec![None; symbols.len()].into_boxed_slice(),
@@ -85,6 +87,8 @@ struct Parser<'a> {
     /// The next token's symbol.
     next: Sym,
     depth: usize,
+    /// What is left of [`SEARCH_STEPS`].
+    steps: usize,
     types: Types,
     scopes: Scopes,
     /// The literals read so far, by symbol.
@@ -165,19 +169,6 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Reads something that may contain itself, within the limit on nesting.
-    fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        if self.depth >= NESTING {
-            self.seen.too_deep.get_or_insert(self.at);
-            self.seek(self.tokens.len() - 1);
-            return Err(Stop);
-        }
-        self.depth += 1;
-        let outcome = read(self);
-        self.depth -= 1;
-        outcome
-    }
-
     /// Reads a declaration or a statement, or else skips it so that the rest is still analysed.
     fn tolerantly(&mut self, read: fn(&mut Self) -> Parsed) {
         let (start, scopes, callee) = (self.at, self.scopes.depth(), self.callee);
@@ -186,11 +177,10 @@ impl<'a> Parser<'a> {
         }
         self.scopes.leave_to(scopes);
         self.callee = callee;
-        if self.next == sym::END {
+        let stopped = self.at;
+        if self.next == sym::END || self.go_back(start).is_err() {
             return;
         }
-        let stopped = self.at;
-        self.seek(start);
         let mut braces = 0usize;
         loop {
             match self.next {

@@ -56,7 +56,8 @@ pub(crate) struct Observations {
     pub(crate) kernels: Vec<usize>,
     /// Whether anything depends on the width of addresses.
     pub(crate) reads_address_width: bool,
-    pub(crate) too_deep: Option<usize>,
+    /// Where the input went past a limit, and which.
+    pub(crate) refusal: Option<(usize, String)>,
 }
 
 /// More gaps than this are consequences of the first ones.
@@ -71,7 +72,7 @@ impl Observations {
             demands: Vec::new(),
             kernels: Vec::new(),
             reads_address_width: false,
-            too_deep: None,
+            refusal: None,
         }
     }
 

@@ -58,7 +58,7 @@ impl Parser<'_> {
 
     fn member(&mut self, object: &Value) -> Parsed<Value> {
         self.bump();
-        let name = self.name()?;
+        let name = self.member_name(object.ty)?;
         let ty = match object.ty {
             Type::Record(record) => {
                 self.types.member(record, self.tokens[name].sym).map(|member| member.ty)

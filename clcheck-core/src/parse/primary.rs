@@ -156,7 +156,7 @@ impl Parser<'_> {
     fn offset_of(&mut self, at: usize) -> Parsed<Value> {
         let ty = self.type_name()?.ty;
         self.expect(sym::COMMA)?;
-        let name = self.name()?;
+        let name = self.member_name(ty)?;
         let member = if let Type::Record(record) = ty {
             self.types.member(record, self.tokens[name].sym)
         } else {

@@ -41,7 +41,8 @@ impl Parser<'_> {
                     index
                 }
                 _ => {
-                    self.types.records.push(Record { is_union, ..Record::default() });
+                    let record = Record { is_union, has_tag: tag.is_some(), ..Record::default() };
+                    self.types.records.push(record);
                     let index = self.types.records.len() as u32 - 1;
                     if let Some(tag) = tag {
                         self.scopes.bind_tag(tag, Type::Record(index));
@@ -55,7 +56,8 @@ impl Parser<'_> {
                 self.fields(&mut fields)?;
             }
             self.attributes(&mut attributes)?;
-            self.types.records[index as usize] = self.lay_out(&fields, is_union, &attributes);
+            self.types.records[index as usize] =
+                Record { has_tag: tag.is_some(), ..self.lay_out(&fields, is_union, &attributes) };
         }
         Ok(attributes.retype(Type::Record(index)))
     }
@@ -68,10 +70,8 @@ impl Parser<'_> {
             return self.static_assertion();
         }
         let specifiers = self.specifiers()?;
-        let untagged = self.tokens[self.at - 1].sym == sym::R_BRACE && {
-            let after_keyword = self.tokens[specifiers.type_at + 1];
-            !Self::is_name(after_keyword)
-        };
+        let mut untagged = matches!(self.tokens[specifiers.type_at].sym, sym::STRUCT | sym::UNION)
+            && !matches!(specifiers.base.ty, Type::Record(index) if self.types.records[index as usize].has_tag);
         loop {
             let declarator = self.declarator(&specifiers)?;
             let ty = declarator.qualified.ty;
@@ -91,7 +91,8 @@ impl Parser<'_> {
                 layout.align = declarator.qualified.align.into();
             }
             let name = declarator.name.map(|at| self.tokens[at].sym);
-            if name.is_some() || untagged {
+            // Only once, or a list of commas would repeat it.
+            if std::mem::take(&mut untagged) || name.is_some() {
                 let Attributes { align, packed, .. } = declarator.attributes;
                 fields.push(Field { name, ty, layout, align, packed });
             }
@@ -107,8 +108,8 @@ impl Parser<'_> {
             |size: u64, align: u64| size.checked_next_multiple_of(align).unwrap_or(u64::MAX);
         let empty = Layout { size: 0, align: attributes.align.max(1).into(), holds_address: false };
         let mut whole = (!self.dialect.packs).then_some(empty);
-        let mut members = Vec::with_capacity(fields.len());
-        for field in fields {
+        let mut record = Record { is_union, is_complete: true, ..Record::default() };
+        for (index, field) in fields.iter().enumerate() {
             let mut offset = None;
             whole = whole.zip(field.layout).map(|(whole, own)| {
                 let natural = if attributes.packed || field.packed { 1 } else { own.align };
@@ -120,15 +121,30 @@ impl Parser<'_> {
                     holds_address: whole.holds_address || own.holds_address,
                 }
             });
-            members.push(Member { name: field.name, ty: field.ty, offset });
+            record.members.push(Member { ty: field.ty, offset });
+            record.holds_pointer |= self.types.holds_pointer(field.ty);
+            match (field.name, field.ty) {
+                (Some(name), _) => record.names.push((name, index)),
+                (None, Type::Record(inner)) => {
+                    record.anonymous.push((index, inner));
+                    record.anonymous_count +=
+                        1 + self.types.records[inner as usize].anonymous_count;
+                }
+                _ => {}
+            }
         }
-        Record {
-            is_union,
-            is_complete: true,
-            layout: whole.map(|whole| Layout { size: round_up(whole.size, whole.align), ..whole }),
-            holds_pointer: fields.iter().any(|field| self.types.holds_pointer(field.ty)),
-            members,
+        record.names.sort_unstable();
+        record.layout =
+            whole.map(|whole| Layout { size: round_up(whole.size, whole.align), ..whole });
+        record
+    }
+
+    /// Reads the name of a member of `ty`, counting the work of finding it.
+    pub(super) fn member_name(&mut self, ty: Type) -> Parsed<usize> {
+        if let Type::Record(record) = ty {
+            self.spend(self.at, 4 * self.types.records[record as usize].anonymous_count)?;
         }
+        self.name()
     }
 
     pub(super) fn enumeration(&mut self) -> Parsed<Type> {

@@ -81,7 +81,7 @@ impl Parser<'_> {
                     self.bump();
                     self.skip_group()?;
                     let is_declaration = self.starts_declaration();
-                    self.seek(start);
+                    self.go_back(start)?;
                     if is_declaration {
                         return Ok(());
                     }

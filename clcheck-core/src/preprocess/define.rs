@@ -1,11 +1,15 @@
 //! Macro definitions: the user's, the compiler's and the target's.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::{Preprocessor, Slot};
 use crate::lex::{Kind, Sym, Token, sym};
 use crate::profile::macros::is_target_macro;
+
+/// The position of each parameter.
+type Parameters = BTreeMap<Sym, usize>;
 
 pub(super) struct Macro {
     pub(super) body: Body,
@@ -65,7 +69,7 @@ impl Preprocessor<'_> {
     /// Asks the target, and notes the answer.
     pub(super) fn ask(&mut self, name: String) -> Option<i64> {
         let value = (self.target)(&name);
-        if !self.out.reads.iter().any(|(read, _)| *read == name) {
+        if self.asked.insert(name.clone()) {
             self.out.reads.push((name, value));
         }
         value
@@ -94,14 +98,14 @@ impl Preprocessor<'_> {
     }
 
     fn definition(&mut self, mut rest: &[Token]) -> Result<Macro, (Token, &'static str)> {
-        let (mut names, mut variadic) = (None::<Vec<Sym>>, false);
+        let (mut names, mut variadic) = (None::<Parameters>, false);
         if let [open, list @ ..] = rest
             && open.sym == sym::L_PAREN
             && open.flags & Token::SPACED == 0
         {
             let unclosed = (*open, "this parameter list is never closed");
             let close = list.iter().position(|token| token.sym == sym::R_PAREN).ok_or(unclosed)?;
-            let names = names.insert(Vec::new());
+            let names = names.insert(Parameters::new());
             for parameter in
                 list[..close].split(|token| token.sym == sym::COMMA).filter(|_| close > 0)
             {
@@ -120,16 +124,15 @@ impl Preprocessor<'_> {
                         ));
                     }
                 };
-                if names.contains(&name) {
+                if names.insert(name, names.len()).is_some() {
                     return Err((parameter[0], "this parameter is named twice"));
                 }
-                names.push(name);
                 variadic = dots.is_some();
                 self.out.variadics.extend(dots);
             }
             rest = &list[close + 1..];
         }
-        let body = Body::Tokens(replacement_list(rest, names.as_deref())?);
+        let body = Body::Tokens(replacement_list(rest, names.as_ref())?);
         Ok(Macro {
             body,
             parameters: names.map(|names| names.len()),
@@ -142,9 +145,9 @@ impl Preprocessor<'_> {
 /// Marks parameters, and turns `#` and `##` into flags on the token that follows.
 fn replacement_list(
     tokens: &[Token],
-    names: Option<&[Sym]>,
+    names: Option<&Parameters>,
 ) -> Result<Vec<Token>, (Token, &'static str)> {
-    let parameter = |token: &Token| names?.iter().position(|name| *name == token.sym);
+    let parameter = |token: &Token| names?.get(&token.sym).copied();
     let mut body = Vec::with_capacity(tokens.len());
     let mut pending = 0;
     for (index, &token) in tokens.iter().enumerate() {

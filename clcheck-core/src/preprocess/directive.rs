@@ -142,9 +142,8 @@ impl Preprocessor<'_> {
             return self.invalid(line.name, "`#line` needs a line number");
         };
         let name = operands.get(1).filter(|name| matches!(name.kind, Kind::Text));
-        let name = name.map(|name| {
-            String::from_utf8_lossy(&literal::unquote(self.text(name.sym))).into_owned()
-        });
+        let name = name
+            .map(|name| Arc::from(String::from_utf8_lossy(&literal::unquote(self.text(name.sym)))));
         let Some(open) = self.files.last_mut() else { return };
         let physical = line.buffer.source.line_of(line.buffer.source_offset(line.span.end - 1)) + 1;
         let file = name.or_else(|| open.line_mark.take()?.file);
@@ -156,15 +155,15 @@ impl Preprocessor<'_> {
     }
 
     /// What `__LINE__` and `__FILE__` give for a token.
-    pub(super) fn presumed_position(&self, token: Token) -> (usize, String) {
-        let Some(file) = self.files.last() else { return (0, String::new()) };
+    pub(super) fn presumed_position(&self, token: Token) -> (usize, Arc<str>) {
+        let Some(file) = self.files.last() else { return (0, Arc::default()) };
         // Inside a macro's replacement, it is the line on which the outermost call ends.
         let last_read = file.buffer.tokens.get(file.next.saturating_sub(1)).unwrap_or(&token);
         let at = if token.expansion == 0 { token.at } else { last_read.at };
         let buffer = self.input.buffers.at(at);
         let line = buffer.source.line_of(buffer.source_offset(at));
         let path =
-            || buffer.place(at..at).map(|place| place.file().path().to_owned()).unwrap_or_default();
+            || buffer.place(at..at).map(|place| place.file().path().into()).unwrap_or_default();
         match &file.line_mark {
             Some(mark) => (
                 (line + mark.presumed).saturating_sub(mark.physical),

@@ -2,12 +2,15 @@
 
 use std::rc::Rc;
 
-use clcheck_source::limits::{EXPANSION_TOKENS, NESTING};
+use clcheck_source::limits::{BYTES_PER_TOKEN, EXPANSION_TOKENS, NESTING};
 use clcheck_source::words;
 
 use super::define::{Body, Macro};
 use super::{Context, Expansion, Preprocessor, Slot};
 use crate::lex::{Kind, Token, single_token, sym};
+
+/// Of a longer chain of expansions, findings get the outer ones and the innermost.
+const MOST_KEPT_DEPTH: u32 = 32;
 
 impl Preprocessor<'_> {
     /// The next token, not expanded.
@@ -51,6 +54,7 @@ impl Preprocessor<'_> {
                     (Kind::Number, (self.counter - 1).to_string())
                 }
             };
+            self.spend(token, spelling.len() / BYTES_PER_TOKEN);
             return Token { kind, sym: self.input.buffers.symbols.intern(&spelling), ..token };
         }
     }
@@ -101,7 +105,13 @@ impl Preprocessor<'_> {
             };
             arguments = collected;
         }
-        self.out.expansions.push(Expansion { name: name.sym, at: name.at, parent: name.expansion });
+        let (parent, depth) =
+            match name.expansion.checked_sub(1).map(|index| self.out.expansions[index as usize]) {
+                None => (0, 0),
+                Some(outer) if outer.depth == MOST_KEPT_DEPTH => (outer.parent, outer.depth),
+                Some(outer) => (name.expansion, outer.depth + 1),
+            };
+        self.out.expansions.push(Expansion { name: name.sym, at: name.at, parent, depth });
         let mut tokens = self.substitute(name, definition, body, &arguments);
         if let Some(first) = tokens.first_mut() {
             first.flags = first.flags & !Token::SPACED | name.flags & Token::SPACED;
@@ -163,7 +173,7 @@ impl Preprocessor<'_> {
         let mut out = Vec::with_capacity(body.len());
         // Whether the left operand of a `##` came to nothing.
         let mut left_is_empty = false;
-        self.spend(name, body.len() + 1);
+        self.spend_on(name, body);
         for (index, &token) in body.iter().enumerate() {
             let start = out.len();
             let pasted = token.flags & Token::PASTED != 0;
@@ -182,7 +192,7 @@ impl Preprocessor<'_> {
                         false => expanded[number]
                             .get_or_insert_with(|| self.expand_all(&arguments[number])),
                     };
-                    if !self.spend(name, tokens.len()) {
+                    if !self.spend_on(name, tokens) {
                         return Vec::new();
                     }
                     out.extend_from_slice(tokens);
@@ -236,6 +246,12 @@ impl Preprocessor<'_> {
         }
         spelling.push('"');
         Token { kind: Kind::Text, sym: self.input.buffers.symbols.intern(&spelling), ..place }
+    }
+
+    /// Counts the copying of some tokens.
+    fn spend_on(&mut self, name: Token, tokens: &[Token]) -> bool {
+        let bytes = self.input.buffers.symbols.bytes_of(tokens);
+        self.spend(name, tokens.len().max(bytes / BYTES_PER_TOKEN).max(1))
     }
 
     /// Counts work against the budget; false once it is used up.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clcheck_source::limits::{INCLUDE_DEPTH, INCLUDES, SOURCE_BYTES};
+use clcheck_source::limits::{BYTES_PER_TOKEN, INCLUDE_DEPTH, INCLUDES, SOURCE_BYTES};
 use clcheck_source::{Code, SourceText, files, words};
 
 use super::Preprocessor;
@@ -45,14 +45,16 @@ impl Preprocessor<'_> {
                 );
             }
         };
-        if self.once.iter().any(|once| Arc::ptr_eq(once, &header)) {
+        if self.once.contains(&header.id()) {
             return;
         }
-        if !self.out.headers.iter().any(|(known, _)| Arc::ptr_eq(known, &header)) {
+        if self.headers.insert(header.id()) {
             self.budget += header.source.as_str().len();
             self.out.headers.push((Arc::clone(&header), site));
         }
-        if self.spend(*first, header.tokens.len() / 4) {
+        // A header that comes again is mostly skipped by its guard, which costs little.
+        let size = header.tokens.len() + header.source.as_str().len() / BYTES_PER_TOKEN;
+        if self.spend(*first, size / 4) {
             self.enter(header);
         }
     }

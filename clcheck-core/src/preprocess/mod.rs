@@ -8,6 +8,7 @@ mod include;
 mod input;
 mod pragma;
 
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -29,6 +30,8 @@ struct Expansion {
     name: Sym,
     at: u32,
     parent: u32,
+    /// How many expansions enclose it, as far as they are kept.
+    depth: u32,
 }
 
 /// A `#pragma OPENCL EXTENSION`.
@@ -75,7 +78,7 @@ pub struct LineMark {
     /// The number that the directive gives that line.
     pub presumed: usize,
     /// The file name that it, or an earlier one, gives.
-    pub file: Option<String>,
+    pub file: Option<Arc<str>>,
 }
 
 #[derive(Default)]
@@ -141,8 +144,10 @@ pub(crate) fn preprocess(input: &mut Input, language: Version, macros: Macros<'_
         contexts: Vec::new(),
         pushed_back: None,
         conditionals: Vec::new(),
-        once: Vec::new(),
-        saved: Vec::new(),
+        once: HashSet::new(),
+        headers: HashSet::new(),
+        asked: HashSet::new(),
+        saved: HashMap::new(),
         includes: 0,
         depth: 0,
         counter: 0,
@@ -197,9 +202,14 @@ struct Preprocessor<'a> {
     contexts: Vec<Context>,
     pushed_back: Option<Token>,
     conditionals: Vec<Conditional>,
-    once: Vec<Arc<Buffer>>,
+    /// The texts with `#pragma once`, by [`Buffer::id`].
+    once: HashSet<u32>,
+    /// The headers in `out`, likewise.
+    headers: HashSet<u32>,
+    /// The names in `out.reads`.
+    asked: HashSet<String>,
     /// What `#pragma push_macro` saved.
-    saved: Vec<(Sym, Slot)>,
+    saved: HashMap<Sym, Vec<Slot>>,
     includes: usize,
     /// Tokens that expansion may still handle.
     budget: usize,

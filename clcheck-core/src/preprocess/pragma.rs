@@ -1,7 +1,5 @@
 //! `#pragma` and `_Pragma`.
 
-use std::sync::Arc;
-
 use super::{ExtensionPragma, Preprocessor, Slot};
 use crate::lex::{Kind, Token, literal, sym, tokenize};
 
@@ -18,17 +16,15 @@ impl Preprocessor<'_> {
                 };
                 self.out.pragmas.push(pragma);
             }
-            ["once"] => self.once.extend(self.files.last().map(|file| Arc::clone(&file.buffer))),
+            ["once"] => self.once.extend(self.files.last().map(|file| file.buffer.id())),
             ["pack", ..] => self.out.packs = true,
             [action @ ("push_macro" | "pop_macro"), "(", name, ")"] => {
                 let (push, name) = (action == "push_macro", name.trim_matches('"').to_owned());
                 let name = self.input.buffers.symbols.intern(&name);
                 if push {
                     let slot = self.lookup(name).map_or(Slot::Plain, Slot::Defined);
-                    self.saved.push((name, slot));
-                } else if let Some(index) = self.saved.iter().rposition(|(saved, _)| *saved == name)
-                {
-                    let (_, slot) = self.saved.remove(index);
+                    self.saved.entry(name).or_default().push(slot);
+                } else if let Some(slot) = self.saved.get_mut(&name).and_then(Vec::pop) {
                     self.set_macro(name, slot);
                 }
             }

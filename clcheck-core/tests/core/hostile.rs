@@ -8,6 +8,11 @@ fn nest(open: &str, middle: &str, close: &str) -> String {
     [open.repeat(100_000), middle.into(), close.repeat(100_000)].concat()
 }
 
+/// `count` copies of a text, with each `@` numbered.
+fn numbered(count: usize, text: &str) -> String {
+    (0..count).map(|number| text.replace('@', &number.to_string())).collect()
+}
+
 #[test]
 fn input_past_a_limit_is_refused_by_name() {
     let body = |text: String| format!("kernel void k(int x) {{ {text}; }}");
@@ -17,6 +22,9 @@ fn input_past_a_limit_is_refused_by_name() {
             .collect();
         format!("#define M0(x) {first}\n{steps}M63(a)")
     };
+    let long_text = format!("\"{}\"", "a".repeat(1 << 20));
+    let callers: String =
+        (1..12_000).map(|n| format!("kernel void k{n}() {{ k{}(); }}\n", n - 1)).collect();
     let sources = [
         body(nest("(", "x", ")")),
         body(nest("{", "", "}")),
@@ -36,6 +44,21 @@ fn input_past_a_limit_is_refused_by_name() {
         doubling("", "@(x) @(x)"),
         doubling("x", "@(x##x)"),
         doubling("#x", "@(x x)"),
+        format!("constant int a{};", "[1]".repeat(2000)),
+        format!("#define S {long_text}\n{}", "S ".repeat(1000)),
+        format!("#line 1 {long_text}\n{}", "__FILE__ ".repeat(1000)),
+        body((0..60).fold("1".into(), |length, _| format!("sizeof(int[{length}]){{0}}"))),
+        body(["do {".repeat(300), "x;".repeat(50_000), "} x;".repeat(300)].concat()),
+        numbered(
+            12_000,
+            "struct S@ { int a; }; void __attribute__((overloadable)) f(struct S@ s);",
+        ),
+        body(format!(
+            "struct {{ {} }} s; {}",
+            numbered(6000, "struct { int m@; };"),
+            numbered(6000, "s.m@;")
+        )),
+        format!("kernel void k0() {{ local int t; }}\n{callers}"),
     ];
     for source in sources {
         let program = program(&source, "");
@@ -74,6 +97,42 @@ fn long_flat_code_is_within_the_limits() {
         "void f0(void) {{}}\n{calls}kernel void k(int x) {{ {chain} x = {sum} 1; switch (x) {{ {cases} f19999(); }} }}"
     );
     assert_eq!(findings(&program(&source, "")), NOTHING);
+}
+
+#[test]
+fn long_lists_of_names_are_within_the_limits() {
+    let many = |text| numbered(50_000, text);
+    let preludes = [
+        format!("struct S {{ {} }}; void f(struct S s) {{ {} }}", many("int m@;"), many("s.m@;")),
+        format!("#define f({} last) {}", many("p@,"), many("p@ ")),
+        many("#ifdef cl_vendor_name@\n#endif\n"),
+        many("#pragma push_macro(\"a\")\n") + &many("#pragma pop_macro(\"b\")\n"),
+        format!("#line 1 \"{}\"\n{}", "a".repeat(1 << 20), many("#line 1@\n")),
+    ];
+    for prelude in preludes {
+        let source = format!("{prelude}\nkernel void k(double d) {{}}");
+        assert_eq!(crate::need_names(&program(&source, "")), ["cl_khr_fp64"], "{}", &source[..40]);
+    }
+}
+
+#[test]
+fn a_long_chain_of_macros_keeps_both_its_ends() {
+    let chain: String = (1..1000).map(|n| format!("#define A{n} A{}\n", n - 1)).collect();
+    let source = format!("#define A0 double\n{chain}kernel void k(A999 d) {{}}");
+    let site = needs_of(&program(&source, "")).capabilities.remove(0).site;
+    let labels: Vec<_> = site.labels.iter().map(|label| label.place.text()).collect();
+    assert_eq!(
+        (site.place.unwrap().text(), labels[0], labels[labels.len() - 1]),
+        ("double", "A0", "A999")
+    );
+}
+
+#[test]
+fn a_structure_cannot_be_its_own_anonymous_member() {
+    let tag = "struct __attribute__((packed)) S";
+    let source =
+        format!("{tag} {{ {tag} {{ int a; }}; }}; kernel void k() {{ struct S s;\ns.b; }}");
+    assert_eq!(findings(&program(&source, "")), ["warning[not-analysed] 2:3 b"]);
 }
 
 #[test]

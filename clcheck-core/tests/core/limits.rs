@@ -23,6 +23,8 @@ fn constant_expressions_and_layout() {
         ("sizeof(Packed)", 5),
         ("sizeof(Aligned)", 64),
         ("sizeof(Union[2])", 16),
+        ("sizeof(struct { enum { D }; char c; })", 1),
+        ("sizeof(struct { struct { char a; int b; } __attribute__((packed)); char c; })", 6),
         ("C", 8),
         ("N * 2", 14),
         ("sizeof TABLE", 24),
