@@ -141,7 +141,7 @@ impl Analyser {
             language,
             address_bytes: if address_bits == Some(32) { 4 } else { 8 },
             single_constants: flags.iter().any(|flag| flag == "-cl-single-precision-constant"),
-            packs: text.packs,
+            packing: &text.packing,
         };
         let seen = parse(&text.tokens, &self.input.buffers.symbols, dialect);
         if seen.reads_address_width {

@@ -11,8 +11,7 @@ use std::process::{Command, ExitCode, Output};
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 const CLANG: &str = "clang-19";
-const USAGE: &str =
-    "usage: cargo xtask preprocessor | accuracy [--slice SEED] [--reuse] | bench [WORD]";
+const USAGE: &str = "usage: cargo xtask preprocessor | accuracy [--slice SEED] [--reuse] [--packages NAME...] | bench [WORD]";
 
 fn main() -> ExitCode {
     clcheck_device::workers::serve_if_worker();

@@ -28,21 +28,21 @@ use self::kernels::{Function, Variable};
 pub(crate) use self::observations::{Observations, Trigger};
 use self::scope::{Binding, Scopes};
 use crate::lex::{Kind, Sym, Symbols, Token, sym};
+use crate::preprocess::Packing;
 use crate::types::{Type, Types};
 
 /// What, besides the tokens, decides how a program reads.
 #[derive(Clone, Copy)]
-pub(crate) struct Dialect {
+pub(crate) struct Dialect<'a> {
     pub(crate) language: Version,
     pub(crate) address_bytes: u64,
     /// `-cl-single-precision-constant`
     pub(crate) single_constants: bool,
-    /// `#pragma pack` was seen.
-    pub(crate) packs: bool,
+    pub(crate) packing: &'a Packing,
 }
 
 /// `tokens` must end with [`Token::END`].
-pub(crate) fn parse(tokens: &[Token], symbols: &Symbols, dialect: Dialect) -> Observations {
+pub(crate) fn parse(tokens: &[Token], symbols: &Symbols, dialect: Dialect<'_>) -> Observations {
     let mut parser = Parser {
         tokens,
         symbols,
@@ -79,7 +79,7 @@ type Parsed<T = ()> = Result<T, Stop>;
 struct Parser<'a> {
     tokens: &'a [Token],
     symbols: &'a Symbols,
-    dialect: Dialect,
+    dialect: Dialect<'a>,
     /// Whether `generic` and `pipe` are keywords.
     modern: bool,
     /// The index of the next token.

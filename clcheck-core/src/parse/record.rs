@@ -30,6 +30,7 @@ impl Parser<'_> {
 
     pub(super) fn record(&mut self) -> Parsed<Type> {
         let is_union = self.next == sym::UNION;
+        let cap = self.dialect.packing.at(self.at);
         let mut attributes = Attributes::default();
         let tag = self.tag(&mut attributes)?;
         let defines = self.next == sym::L_BRACE;
@@ -56,8 +57,10 @@ impl Parser<'_> {
                 self.fields(&mut fields)?;
             }
             self.attributes(&mut attributes)?;
-            self.types.records[index as usize] =
-                Record { has_tag: tag.is_some(), ..self.lay_out(&fields, is_union, &attributes) };
+            self.types.records[index as usize] = Record {
+                has_tag: tag.is_some(),
+                ..self.lay_out(&fields, is_union, cap, &attributes)
+            };
         }
         Ok(attributes.retype(Type::Record(index)))
     }
@@ -103,17 +106,24 @@ impl Parser<'_> {
         if self.next == sym::R_BRACE { Ok(()) } else { self.expect(sym::SEMI) }
     }
 
-    fn lay_out(&self, fields: &[Field], is_union: bool, attributes: &Attributes) -> Record {
+    /// `cap` is the most that `#pragma pack` lets a member be aligned to.
+    fn lay_out(
+        &self,
+        fields: &[Field],
+        is_union: bool,
+        cap: Option<u64>,
+        attributes: &Attributes,
+    ) -> Record {
         let round_up =
             |size: u64, align: u64| size.checked_next_multiple_of(align).unwrap_or(u64::MAX);
         let empty = Layout { size: 0, align: attributes.align.max(1).into(), holds_address: false };
-        let mut whole = (!self.dialect.packs).then_some(empty);
+        let mut whole = cap.map(|_| empty);
         let mut record = Record { is_union, is_complete: true, ..Record::default() };
         for (index, field) in fields.iter().enumerate() {
             let mut offset = None;
             whole = whole.zip(field.layout).map(|(whole, own)| {
                 let natural = if attributes.packed || field.packed { 1 } else { own.align };
-                let align = natural.max(field.align.into());
+                let align = natural.max(field.align.into()).min(cap.unwrap_or(1));
                 let start = *offset.insert(if is_union { 0 } else { round_up(whole.size, align) });
                 Layout {
                     size: whole.size.max(start.saturating_add(own.size)),

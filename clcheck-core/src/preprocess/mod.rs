@@ -6,6 +6,7 @@ mod directive;
 mod expand;
 mod include;
 mod input;
+mod pack;
 mod pragma;
 
 use std::collections::{HashMap, HashSet};
@@ -18,6 +19,7 @@ use clcheck_source::{Code, Place, Version};
 
 use self::define::Macro;
 pub(crate) use self::input::Input;
+pub(crate) use self::pack::Packing;
 use crate::finding::Site;
 use crate::lex::{Buffer, Buffers, Flaw, Kind, Role, Sym, Token, sym};
 
@@ -88,8 +90,7 @@ pub(crate) struct Preprocessed {
     /// The target's macros that mattered, with what they were.
     pub(crate) reads: Vec<(String, Option<i64>)>,
     pub(crate) pragmas: Vec<ExtensionPragma>,
-    /// Whether `#pragma pack` makes the layout of structures uncertain.
-    pub(crate) packs: bool,
+    pub(crate) packing: Packing,
     pub(crate) faults: Vec<Fault>,
     /// Tests that only a compiler can answer.
     pub(crate) undecided: Vec<(String, Site)>,

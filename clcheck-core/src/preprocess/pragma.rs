@@ -5,9 +5,11 @@ use crate::lex::{Kind, Token, literal, sym, tokenize};
 
 impl Preprocessor<'_> {
     pub(super) fn pragma(&mut self, operands: &[Token]) {
-        let words: Vec<&str> = operands.iter().take(5).map(|token| self.text(token.sym)).collect();
+        let symbols = &self.input.buffers.symbols;
+        let words: Vec<&str> =
+            operands.iter().take(8).map(|token| symbols.text(token.sym)).collect();
         match words[..] {
-            ["OPENCL", "EXTENSION", name, ":", state @ ("enable" | "disable")] => {
+            ["OPENCL", "EXTENSION", name, ":", state @ ("enable" | "disable"), ..] => {
                 let pragma = ExtensionPragma {
                     name: name.to_owned(),
                     enable: state == "enable",
@@ -17,7 +19,7 @@ impl Preprocessor<'_> {
                 self.out.pragmas.push(pragma);
             }
             ["once"] => self.once.extend(self.files.last().map(|file| file.buffer.id())),
-            ["pack", ..] => self.out.packs = true,
+            ["pack", ..] => self.out.packing.obey(self.out.tokens.len(), &words[1..]),
             [action @ ("push_macro" | "pop_macro"), "(", name, ")"] => {
                 let (push, name) = (action == "push_macro", name.trim_matches('"').to_owned());
                 let name = self.input.buffers.symbols.intern(&name);

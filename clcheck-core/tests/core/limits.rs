@@ -45,6 +45,30 @@ fn constant_expressions_and_layout() {
 }
 
 #[test]
+fn pragma_pack_caps_the_alignment_of_members() {
+    let source = |pragmas: &[&str]| {
+        let pragmas: String =
+            pragmas.iter().map(|pragma| format!("#pragma pack({pragma})\n")).collect();
+        format!(
+            "{pragmas}struct S {{ char c; float4 v __attribute__((aligned(32))); }};
+            _Pragma(\"pack()\") kernel void k() {{ local struct S s; }}"
+        )
+    };
+    let sizes: [(&[&str], u64); 6] = [
+        (&[], 64),
+        (&["1"], 17),
+        (&["2", ""], 64),
+        (&["push, 4"], 20),
+        (&["2", "push", "push, 8", "pop"], 18),
+        (&["push, 1", "pop"], 64),
+    ];
+    for (pragmas, size) in sizes {
+        assert_eq!(amount(&source(pragmas), Limit::LocalMemory), size, "{pragmas:?}");
+    }
+    assert!(!needs_of(&program(&source(&["push, name, 1"]), "")).is_complete);
+}
+
+#[test]
 fn an_exact_fit_passes_and_one_more_does_not() {
     let list = |parameter: &str, count| {
         (0..count).map(|index| format!("{parameter}{index}")).collect::<Vec<_>>().join(", ")

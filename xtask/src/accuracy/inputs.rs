@@ -18,10 +18,10 @@ pub struct Input {
     pub options: String,
 }
 
-/// Every real kernel, whether or not it compiles.
-pub fn real() -> Result<Vec<Input>> {
+/// Every kernel of some Debian packages, whether or not it compiles.
+pub fn real(packages: &[&str]) -> Result<Vec<Input>> {
     let mut inputs = Vec::new();
-    for package in corpus::PACKAGES {
+    for package in packages {
         for kernel in corpus::kernels(package)? {
             let name = format!("{package}/{}", kernel.file_name().unwrap_or_default().display());
             inputs.push(Input {

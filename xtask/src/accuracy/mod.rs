@@ -37,6 +37,7 @@ pub fn run(flags: &[&str]) -> Result {
         .position(|flag| *flag == "--slice")
         .map(|at| flags.get(at + 1).unwrap_or(&"").parse::<u64>())
         .transpose()?;
+    let packages = flags.split(|flag| *flag == "--packages").nth(1);
     let live = Live::list(None, Duration::from_secs(60));
     let wanted = ["rusticl", "pocl", "intel"];
     let devices = (0..live.listing.devices.len()).filter(|index| {
@@ -58,7 +59,7 @@ pub fn run(flags: &[&str]) -> Result {
     compilers.push(Compiler::clang("clang-odd", reuses, |name| half(name) == 1));
     compilers.push(Compiler::clang("clang-all", reuses, |_| true));
 
-    let inputs = valid_inputs(&compilers[compilers.len() - 1], slice)?;
+    let inputs = valid_inputs(&compilers[compilers.len() - 1], slice, packages)?;
     let mut results = Vec::new();
     for compiler in &compilers {
         eprintln!("{} inputs on {}", inputs.len(), compiler.name);
@@ -72,8 +73,13 @@ pub fn run(flags: &[&str]) -> Result {
 }
 
 /// The inputs that clang with everything on compiles in some language. Whatever refuses one of
-/// those lacks a capability, unless there is an explanation.
-fn valid_inputs(reference: &Compiler<'_>, slice: Option<u64>) -> Result<Vec<Input>> {
+/// those lacks a capability, unless there is an explanation. `packages` replace the
+/// usual ones and the generated inputs.
+fn valid_inputs(
+    reference: &Compiler<'_>,
+    slice: Option<u64>,
+    packages: Option<&[&str]>,
+) -> Result<Vec<Input>> {
     let is_valid = |input: &Input| -> Result<bool> {
         for options in [input.options.as_str(), "-cl-std=CL3.0"] {
             if reference.refusal(&Input { options: options.into(), ..input.clone() })?.is_none() {
@@ -98,7 +104,8 @@ fn valid_inputs(reference: &Compiler<'_>, slice: Option<u64>) -> Result<Vec<Inpu
             .map(|input| vec![input])
             .collect()
     };
-    let (real, generated) = (alone(inputs::real()?), alone(inputs::generated()));
+    let real = alone(inputs::real(packages.unwrap_or(&corpus::PACKAGES))?);
+    let generated = alone(if packages.is_none() { inputs::generated() } else { Vec::new() });
     let real = first_valid(real)?;
     let mut mutants = Vec::new();
     for original in &real {
