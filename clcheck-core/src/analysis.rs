@@ -10,7 +10,7 @@ use crate::lex::{Buffers, Token};
 use crate::library::{self, Rule};
 use crate::limit::Limit;
 use crate::parse::{Dialect, Observations, Trigger, parse};
-use crate::preprocess::{Fault, Input, LineMark, Macros, Preprocessed, preprocess};
+use crate::preprocess::{Extent, Fault, Input, LineMark, Macros, Preprocessed, preprocess};
 use crate::profile::macros::ADDRESS_BITS;
 
 /// The first use of a rule.
@@ -87,7 +87,7 @@ pub(crate) struct Analysis {
 pub(crate) struct Analyser {
     unit: Unit,
     input: Input,
-    done: Vec<(Version, Arc<Analysis>)>,
+    done: Vec<((Version, Extent), Arc<Analysis>)>,
 }
 
 impl Analyser {
@@ -96,22 +96,29 @@ impl Analyser {
     }
 
     /// Reuses an earlier analysis if this target gives the same answers to all that it asked.
-    pub(crate) fn analyse(&mut self, language: Version, macros: Macros<'_>) -> Arc<Analysis> {
+    pub(crate) fn analyse(
+        &mut self,
+        language: Version,
+        macros: Macros<'_>,
+        extent: Extent,
+    ) -> Arc<Analysis> {
         // Apart from macros, the front end only tells the languages before 2.0 from the rest.
         let language = language.clamp(Version::V1_2, Version::V2_0);
         let agrees =
             |earlier: &Analysis| earlier.reads.iter().all(|(name, value)| macros(name) == *value);
-        if let Some((_, earlier)) =
-            self.done.iter().find(|(known, earlier)| *known == language && agrees(earlier))
+        if let Some((_, earlier)) = self
+            .done
+            .iter()
+            .find(|(known, earlier)| *known == (language, extent) && agrees(earlier))
         {
             return Arc::clone(earlier);
         }
-        let analysis = Arc::new(self.read(language, macros));
-        self.done.push((language, Arc::clone(&analysis)));
+        let analysis = Arc::new(self.read(language, macros, extent));
+        self.done.push(((language, extent), Arc::clone(&analysis)));
         analysis
     }
 
-    fn read(&mut self, language: Version, macros: Macros<'_>) -> Analysis {
+    fn read(&mut self, language: Version, macros: Macros<'_>, extent: Extent) -> Analysis {
         let mut analysis = Analysis::default();
         let flags = self.read_options(&mut analysis);
         if let Some(std) = self.unit.std_option().filter(|std| options::is_cxx(&std.value)) {
@@ -125,10 +132,12 @@ impl Analyser {
             analysis.outline = Arc::new(Outline { has_unknown_inputs: true, ..Outline::default() });
             return analysis;
         }
-        let mut text = preprocess(&mut self.input, language, macros);
+        let mut text = preprocess(&mut self.input, language, macros, extent);
         analysis.reads = std::mem::take(&mut text.reads);
         analysis.faults.append(&mut text.faults);
-        if analysis.faults.iter().any(|fault| fault.code == Code::CannotCheck) {
+        if extent == Extent::Directives
+            || analysis.faults.iter().any(|fault| fault.code == Code::CannotCheck)
+        {
             return analysis;
         }
         text.tokens.push(Token {
@@ -318,7 +327,7 @@ impl Locator<'_> {
 pub fn spellings(unit: &Unit) -> Result<Vec<String>, String> {
     clcheck_source::limits::with_stack(|| {
         let mut input = Input::new(unit);
-        let text = preprocess(&mut input, Version::V1_2, &|_| None);
+        let text = preprocess(&mut input, Version::V1_2, &|_| None, Extent::Whole);
         if let Some(Fault { message, site, .. }) = text.faults.first() {
             return Err(site
                 .place

@@ -14,6 +14,7 @@ use clcheck_source::{Code, LintLevels, Skipped, Unit, Version};
 pub use self::judge::{Judgement, Objection, Weight};
 pub use self::needs::{Need, Needs};
 use crate::analysis::{Analyser, Analysis};
+use crate::preprocess::Extent;
 use crate::profile::macros::{ADDRESS_BITS, named_version};
 use crate::{Finding, Level, Profile, Site};
 
@@ -96,7 +97,11 @@ impl Checker {
     }
 
     fn analyse(&mut self, view: &View<'_>) -> Arc<Analysis> {
-        self.analyser.analyse(view.language, &|name| view.value(name))
+        self.read(view, Extent::Whole)
+    }
+
+    fn read(&mut self, view: &View<'_>, extent: Extent) -> Arc<Analysis> {
+        self.analyser.analyse(view.language, &|name| view.value(name), extent)
     }
 
     /// Names the program in a finding, and applies `allow` and the settings.

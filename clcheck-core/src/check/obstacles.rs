@@ -8,7 +8,7 @@ use clcheck_source::{Code, Version, words};
 use super::{Checker, View};
 use crate::Support;
 use crate::analysis::{Analysis, Gap};
-use crate::preprocess::Fault;
+use crate::preprocess::{Extent, Fault};
 use crate::profile::macros::announced_by;
 
 /// Each of these costs a reading of the program.
@@ -49,7 +49,9 @@ impl Checker {
             let cure = if fault.code == Code::CannotCheck {
                 Cure::None
             } else {
-                self.cure(view, analysis, &is_gone)
+                let shows_in_directives = !is_gone(&self.read(view, Extent::Directives));
+                let extent = if shows_in_directives { Extent::Directives } else { Extent::Whole };
+                self.cure(view, analysis, extent, &is_gone)
             };
             obstacles.push(Obstacle { fault: fault.clone(), cure });
         }
@@ -66,7 +68,7 @@ impl Checker {
             let is_gone = |other: &Analysis| {
                 other.faults.is_empty() && other.gaps.iter().all(|same| same.name != gap.name)
             };
-            let cure = self.cure(view, analysis, &is_gone);
+            let cure = self.cure(view, analysis, Extent::Whole, &is_gone);
             if !matches!(cure, Cure::None) {
                 let mut site = gap.site.clone();
                 site.add_note(gap.guard.clone(), "this guard removes its definition");
@@ -86,6 +88,7 @@ impl Checker {
         &mut self,
         view: &View<'_>,
         analysis: &Analysis,
+        extent: Extent,
         is_gone: &dyn Fn(&Analysis) -> bool,
     ) -> Cure {
         let is_version =
@@ -103,7 +106,7 @@ impl Checker {
                     .is_some_and(|capability| view.profile.support(capability) != Support::Yes)
         };
         let absent: Vec<&str> = read.iter().copied().filter(lacked).collect();
-        if let Some(macros) = self.curing_macros(view, &absent, is_gone) {
+        if let Some(macros) = self.curing_macros(view, &absent, extent, is_gone) {
             let capabilities = |names: Vec<&str>| {
                 words::distinct(
                     names
@@ -125,13 +128,13 @@ impl Checker {
             );
             let reads_language =
                 analysis.reads.iter().any(|(name, value)| later.value(name) != *value);
-            if reads_language && is_gone(&self.analyse(&later)) {
+            if reads_language && is_gone(&self.read(&later, extent)) {
                 return Cure::Language(language);
             }
         }
         let mut trials = read.chunks(1).chain((read.len() > 1).then_some(&read[..]));
         let decisive =
-            trials.find(|names| is_gone(&self.analyse(&view.flipping(names.iter().copied()))));
+            trials.find(|names| is_gone(&self.read(&view.flipping(names.iter().copied()), extent)));
         decisive.map_or(Cure::None, |names| Cure::Macro(names[0].to_owned()))
     }
 
@@ -140,10 +143,11 @@ impl Checker {
         &mut self,
         view: &View<'_>,
         absent: &[&'n str],
+        extent: Extent,
         is_gone: &dyn Fn(&Analysis) -> bool,
     ) -> Option<Vec<Vec<&'n str>>> {
         let mut outcome = |names: &[&str]| {
-            let other = self.analyse(&view.flipping(names.iter().copied()));
+            let other = self.read(&view.flipping(names.iter().copied()), extent);
             (is_gone(&other), other.faults.is_empty())
         };
         // A macro that only leads to another `#error` is no way out, unless there is no better.

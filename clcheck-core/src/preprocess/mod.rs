@@ -26,6 +26,14 @@ use crate::lex::{Buffer, Buffers, Flaw, Kind, Role, Sym, Token, sym};
 /// Says how the target defines a macro: its value, or `None` for undefined.
 pub(crate) type Macros<'a> = &'a dyn Fn(&str) -> Option<i64>;
 
+/// How much of a program is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Extent {
+    Whole,
+    /// Enough to tell which directives are live, at a fraction of the cost.
+    Directives,
+}
+
 /// One use of a macro.
 #[derive(Clone, Copy)]
 struct Expansion {
@@ -129,7 +137,12 @@ impl Preprocessed {
 }
 
 /// Preprocesses a program for one target.
-pub(crate) fn preprocess(input: &mut Input, language: Version, macros: Macros<'_>) -> Preprocessed {
+pub(crate) fn preprocess(
+    input: &mut Input,
+    language: Version,
+    macros: Macros<'_>,
+    extent: Extent,
+) -> Preprocessed {
     let (predefined, source) = (Arc::clone(&input.predefined), Arc::clone(&input.source));
     let mut preprocessor = Preprocessor {
         budget: EXPANSION_TOKENS + source.source.as_str().len(),
@@ -156,7 +169,10 @@ pub(crate) fn preprocess(input: &mut Input, language: Version, macros: Macros<'_
     };
     preprocessor.run(predefined);
     preprocessor.out.variadics.clear();
-    preprocessor.run(source);
+    match extent {
+        Extent::Whole => preprocessor.run(source),
+        Extent::Directives => preprocessor.run_directives(source),
+    }
     preprocessor.out
 }
 
@@ -234,6 +250,21 @@ impl Preprocessor<'_> {
                 Kind::Stray => self.stray(token),
                 _ if self.out.tokens.len() >= PROGRAM_TOKENS => self.refuse_size(token),
                 _ => self.out.tokens.push(token),
+            }
+        }
+    }
+
+    fn run_directives(&mut self, buffer: Arc<Buffer>) {
+        self.enter(buffer);
+        while let Some(file) = self.files.last_mut() {
+            let opens =
+                |token: &Token| token.sym == sym::HASH && token.flags & Token::STARTS_LINE != 0;
+            match file.buffer.tokens[file.next..].iter().position(opens) {
+                Some(distance) => {
+                    file.next += distance;
+                    self.directive();
+                }
+                None => self.leave_file(),
             }
         }
     }

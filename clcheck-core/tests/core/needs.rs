@@ -58,6 +58,15 @@ fn an_error_that_a_capability_avoids_is_a_need() {
             &["cl_khr_fp16", "cl_khr_fp64|cl_amd_fp64"],
         ),
         ("#if !__IMAGE_SUPPORT__\n#error\n#endif", &["__opencl_c_images"]),
+        (
+            "#ifndef cl_khr_fp16\n#error\n#endif\ntypedef int a;\n#ifndef cl_khr_fp64\n#error\n#endif",
+            &["cl_khr_fp16", "cl_khr_fp64"],
+        ),
+        // The directives alone do not lead to this one.
+        (
+            "enum { A = __COUNTER__ };\n#if __COUNTER__ && !defined cl_khr_fp16\n#error\n#endif",
+            &["cl_khr_fp16"],
+        ),
     ];
     for (source, expected) in guards {
         assert_eq!(need_names(&program(source, "")), expected, "{source}");
