@@ -89,6 +89,9 @@ impl<'a> Compiler<'a> {
     pub fn refusal(&self, input: &Input) -> Result<Option<String>> {
         let mut hasher = DefaultHasher::new();
         (&self.name, &self.profile.corrections, &input.source, &input.options).hash(&mut hasher);
+        if !self.is_live() {
+            self.clang_command(input).get_args().for_each(|argument| argument.hash(&mut hasher));
+        }
         let note = scratch("answers")?.join(format!("{:016x}", hasher.finish()));
         let answer = match std::fs::read_to_string(&note).ok().filter(|_| self.reuses) {
             Some(answer) => answer,
@@ -101,7 +104,7 @@ impl<'a> Compiler<'a> {
         Ok(Some(answer).filter(|answer| !answer.is_empty()))
     }
 
-    fn ask_clang(&self, input: &Input) -> Result<String> {
+    fn clang_command(&self, input: &Input) -> Command {
         let (profile, language) =
             (self.profile_for(input), Version::find(&input.options).unwrap_or(Version::V1_2));
         // For `spir64` clang's headers turn some thirty capabilities on whatever the flags say.
@@ -122,15 +125,21 @@ impl<'a> Compiler<'a> {
             "-cl-ext=-all{}",
             on.iter().map(|name| format!(",+{name}")).collect::<String>()
         ));
-        let is_defined = |name: &&String| {
+        let is_defined = |name: &&str| {
             profile.macro_definition(name, language)
                 == clcheck_core::profile::macros::Definition::Defined(1)
         };
-        command.args(on.iter().filter(is_defined).map(|name| format!("-D{name}=1")));
+        let macros = on.iter().map(String::as_str).chain(["__IMAGE_SUPPORT__"]);
+        command.args(macros.filter(is_defined).map(|name| format!("-D{name}=1")));
         if input.source.contains("amd_") || input.source.contains("intel_sub_group") {
             command.args(["-cl-no-stdinc", "-include", "opencl-c.h"]);
         }
-        let mut child = command
+        command
+    }
+
+    fn ask_clang(&self, input: &Input) -> Result<String> {
+        let mut child = self
+            .clang_command(input)
             .arg("-")
             .stdin(Stdio::piped())
             .stderr(Stdio::piped())

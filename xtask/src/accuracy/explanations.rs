@@ -50,6 +50,11 @@ pub const LENIENT: &[Explanation] = &[
         signs: &["[a depth image:"],
         reason: "Depth images need `cl_khr_depth_images`; the compiler knows the type on any device",
     },
+    Explanation {
+        compilers: &["clang", "rusticl", "pocl", "intel"],
+        signs: &["is empty ["],
+        reason: "C needs at least one declaration, and an empty string crashes drivers; it builds here because they are given a newline instead",
+    },
 ];
 
 /// The compiler refuses, but not for want of a capability or a language.
@@ -76,6 +81,14 @@ pub const OTHER_REFUSALS: &[Explanation] = &[
         compilers: &["intel"],
         signs: &["Symbols not found: [ __sub_group_commit_read_pipe"],
         reason: "Intel lists pipes and sub-groups, but lacks the built-ins that use both",
+    },
+    Explanation {
+        compilers: &["intel"],
+        signs: &[
+            "Symbols not found: [ _Z7shuffleDv16_Dh",
+            "Symbols not found: [ _Z8shuffle2Dv16_Dh",
+        ],
+        reason: "Intel lists fp16, but lacks `shuffle` and `shuffle2` for `half`",
     },
     Explanation {
         compilers: &["clang"],
