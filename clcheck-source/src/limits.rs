@@ -13,8 +13,11 @@ pub const EXPANSION_TOKENS: usize = 4_000_000;
 /// Bytes of text that count as one more token, since a macro can repeat a very long one.
 pub const BYTES_PER_TOKEN: usize = 16;
 /// Steps that the parser may spend on work that is not linear: going back, searching overloads and
-/// anonymous members, and following calls from each kernel.
-pub const SEARCH_STEPS: usize = 100_000_000;
+/// anonymous members, and following calls from each kernel. An unoptimised build script takes
+/// about a second for them.
+pub const SEARCH_STEPS: usize = 20_000_000;
+/// Further steps for each token, so that a large program has room.
+pub const SEARCH_STEPS_PER_TOKEN: usize = 16;
 /// Tokens in one program, before or after expansion.
 pub const PROGRAM_TOKENS: usize = 16_000_000;
 

@@ -1,11 +1,11 @@
 //! Keeps the parser's stack and time within the limits, whatever the input.
 
-use clcheck_source::limits::{NESTING, SEARCH_STEPS};
+use clcheck_source::limits::{NESTING, SEARCH_STEPS, SEARCH_STEPS_PER_TOKEN};
 
 use super::{Parsed, Parser, Stop};
 
 /// Reading a token again costs about as much as this many steps of a search.
-const STEPS_PER_TOKEN: usize = 6;
+const STEPS_TO_REREAD: usize = 6;
 
 impl Parser<'_> {
     /// Reads something that may contain itself.
@@ -26,7 +26,9 @@ impl Parser<'_> {
     /// Counts work for the token at `at`.
     pub(super) fn spend(&mut self, at: usize, steps: usize) -> Parsed {
         if steps > self.steps {
-            let limit = format!("the limit of {SEARCH_STEPS} steps");
+            let limit = format!(
+                "the limit of {SEARCH_STEPS} steps and {SEARCH_STEPS_PER_TOKEN} for each token"
+            );
             return self.refuse(at, format!("analysing the code takes more than {limit}"));
         }
         self.steps -= steps;
@@ -35,7 +37,7 @@ impl Parser<'_> {
 
     /// Returns to an earlier token, to read from there again.
     pub(super) fn go_back(&mut self, start: usize) -> Parsed {
-        self.spend(start, (self.at - start) * STEPS_PER_TOKEN)?;
+        self.spend(start, (self.at - start) * STEPS_TO_REREAD)?;
         self.seek(start);
         Ok(())
     }

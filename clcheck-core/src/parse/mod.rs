@@ -21,7 +21,7 @@ mod specifiers;
 mod statement;
 mod value;
 
-use clcheck_source::limits::SEARCH_STEPS;
+use clcheck_source::limits::{SEARCH_STEPS, SEARCH_STEPS_PER_TOKEN};
 use clcheck_source::{Version, words};
 
 use self::kernels::{Function, Variable};
@@ -51,7 +51,7 @@ pub(crate) fn parse(tokens: &[Token], symbols: &Symbols, dialect: Dialect<'_>) -
         at: 0,
         next: tokens[0].sym,
         depth: 0,
-        steps: SEARCH_STEPS,
+        steps: SEARCH_STEPS + SEARCH_STEPS_PER_TOKEN * tokens.len(),
         types: Types::new(dialect.address_bytes),
         scopes: Scopes::new(symbols.len()),
         numbers: vec![None; symbols.len()].into_boxed_slice(),
@@ -87,7 +87,7 @@ struct Parser<'a> {
     /// The next token's symbol.
     next: Sym,
     depth: usize,
-    /// What is left of [`SEARCH_STEPS`].
+    /// What is left of the steps that [`Self::spend`] counts.
     steps: usize,
     types: Types,
     scopes: Scopes,

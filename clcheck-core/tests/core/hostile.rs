@@ -100,6 +100,17 @@ fn long_flat_code_is_within_the_limits() {
 }
 
 #[test]
+fn many_kernels_that_share_a_library_are_within_the_limits() {
+    let source = format!(
+        "{} void all(void) {{ {} }} {}",
+        numbered(1000, "void f@(void) {}"),
+        numbered(1000, "f@();"),
+        numbered(5000, "kernel void k@() { all(); }")
+    );
+    assert_eq!(findings(&program(&source, "")), NOTHING);
+}
+
+#[test]
 fn long_lists_of_names_are_within_the_limits() {
     let many = |text| numbered(50_000, text);
     let preludes = [
