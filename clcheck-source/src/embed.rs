@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crate::directives::{Directive, Outline};
-use crate::limits::{INCLUDE_DEPTH, INCLUDES, SOURCE_BYTES};
+use crate::limits::{self, INCLUDE_DEPTH, INCLUDES, SOURCE_BYTES};
 use crate::{Place, SourceText, files};
 
 /// A source with its headers in it.
@@ -122,8 +122,7 @@ impl Embedder<'_> {
                     let Some(place) = text.place(directive.range.clone()) else { continue };
                     self.includes += 1;
                     if self.includes > INCLUDES {
-                        let message =
-                            format!("the program has more than the limit of {INCLUDES} includes");
+                        let message = limits::too_many_includes();
                         return Err(EmbedError { message, place: Some(place) });
                     }
                     let Some(included) = self.resolve(directive, &place)? else {
@@ -237,7 +236,7 @@ impl Embedder<'_> {
 
     fn check_limits(&self, header: &Header) -> Result<(), String> {
         if self.open.len() >= INCLUDE_DEPTH {
-            Err(format!("includes nest deeper than the limit of {INCLUDE_DEPTH}"))
+            Err(limits::includes_too_deep())
         } else if self.done.source.as_str().len() + header.text.as_str().len() > SOURCE_BYTES {
             Err(too_large())
         } else {

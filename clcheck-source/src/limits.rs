@@ -21,6 +21,16 @@ pub const SEARCH_STEPS_PER_TOKEN: usize = 16;
 /// Tokens in one program, before or after expansion.
 pub const PROGRAM_TOKENS: usize = 16_000_000;
 
+/// The refusal past [`INCLUDE_DEPTH`].
+pub fn includes_too_deep() -> String {
+    format!("includes nest deeper than the limit of {INCLUDE_DEPTH}")
+}
+
+/// The refusal past [`INCLUDES`].
+pub fn too_many_includes() -> String {
+    format!("the program has more than the limit of {INCLUDES} includes")
+}
+
 /// Stack for [`with_stack`]: enough for [`NESTING`] levels of unoptimised frames.
 pub const STACK_BYTES: usize = 64 << 20;
 

@@ -53,4 +53,10 @@ impl Token {
     pub(crate) const PASTED: u8 = 8;
     /// In a macro's body: `#` precedes it.
     pub(crate) const QUOTED: u8 = 16;
+
+    /// Inlined even in an unoptimised build script, where it runs for every skipped token.
+    #[inline(always)]
+    pub(crate) fn opens_directive(&self) -> bool {
+        self.sym == sym::HASH && self.flags & Self::STARTS_LINE != 0
+    }
 }

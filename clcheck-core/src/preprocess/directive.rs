@@ -6,7 +6,7 @@ use std::sync::Arc;
 use clcheck_source::{Code, words};
 
 use super::{Conditional, DeadBranch, LineMark, Preprocessor, Slot};
-use crate::lex::{Buffer, Kind, Role, Token, literal, sym};
+use crate::lex::{Buffer, Kind, Role, Token, literal};
 
 /// A directive's tokens.
 pub(super) struct Line<'a> {
@@ -115,8 +115,7 @@ impl Preprocessor<'_> {
         let tokens = file.buffer.tokens.as_slice();
         let (start, mut at, mut depth) = (file.next, file.next, 0usize);
         while at < tokens.len() {
-            if tokens[at].sym == sym::HASH
-                && tokens[at].flags & Token::STARTS_LINE != 0
+            if tokens[at].opens_directive()
                 && let Some(name) =
                     tokens.get(at + 1).filter(|name| name.flags & Token::STARTS_LINE == 0)
             {

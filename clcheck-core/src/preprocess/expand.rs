@@ -105,12 +105,11 @@ impl Preprocessor<'_> {
             };
             arguments = collected;
         }
-        let (parent, depth) =
-            match name.expansion.checked_sub(1).map(|index| self.out.expansions[index as usize]) {
-                None => (0, 0),
-                Some(outer) if outer.depth == MOST_KEPT_DEPTH => (outer.parent, outer.depth),
-                Some(outer) => (name.expansion, outer.depth + 1),
-            };
+        let (parent, depth) = match self.out.expansion(name.expansion) {
+            None => (0, 0),
+            Some(outer) if outer.depth == MOST_KEPT_DEPTH => (outer.parent, outer.depth),
+            Some(outer) => (name.expansion, outer.depth + 1),
+        };
         self.out.expansions.push(Expansion { name: name.sym, at: name.at, parent, depth });
         let mut tokens = self.substitute(name, definition, body, &arguments);
         if let Some(first) = tokens.first_mut() {

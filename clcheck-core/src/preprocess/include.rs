@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clcheck_source::limits::{BYTES_PER_TOKEN, INCLUDE_DEPTH, INCLUDES, SOURCE_BYTES};
+use clcheck_source::limits::{self, BYTES_PER_TOKEN, INCLUDE_DEPTH, INCLUDES, SOURCE_BYTES};
 use clcheck_source::{Code, SourceText, files, words};
 
 use super::Preprocessor;
@@ -26,14 +26,10 @@ impl Preprocessor<'_> {
         };
         self.includes += 1;
         if self.files.len() > INCLUDE_DEPTH {
-            return self
-                .refuse(*first, format!("includes nest deeper than the limit of {INCLUDE_DEPTH}"));
+            return self.refuse(*first, limits::includes_too_deep());
         }
         if self.includes > INCLUDES {
-            return self.refuse(
-                *first,
-                format!("the program has more than the limit of {INCLUDES} includes"),
-            );
+            return self.refuse(*first, limits::too_many_includes());
         }
         let header = match self.load(&path) {
             Ok(header) => header,

@@ -111,6 +111,11 @@ pub(crate) struct Preprocessed {
 }
 
 impl Preprocessed {
+    /// The expansion that [`Token::expansion`] numbers.
+    fn expansion(&self, number: u32) -> Option<Expansion> {
+        number.checked_sub(1).map(|index| self.expansions[index as usize])
+    }
+
     /// Where a token is written, and the macro calls that brought it here.
     pub(crate) fn site(&self, buffers: &Buffers, token: Token) -> Site {
         let mut site = Site::default();
@@ -118,7 +123,7 @@ impl Preprocessed {
         let mut name = None;
         loop {
             let place = buffers.token_place(at);
-            let step = expansion.checked_sub(1).map(|index| self.expansions[index as usize]);
+            let step = self.expansion(expansion);
             let text = |symbol| buffers.symbols.text(symbol);
             match (name, step) {
                 // A token from `-D` is shown where the kernel uses it.
@@ -257,9 +262,7 @@ impl Preprocessor<'_> {
     fn run_directives(&mut self, buffer: Arc<Buffer>) {
         self.enter(buffer);
         while let Some(file) = self.files.last_mut() {
-            let opens =
-                |token: &Token| token.sym == sym::HASH && token.flags & Token::STARTS_LINE != 0;
-            match file.buffer.tokens[file.next..].iter().position(opens) {
+            match file.buffer.tokens[file.next..].iter().position(Token::opens_directive) {
                 Some(distance) => {
                     file.next += distance;
                     self.directive();
@@ -319,7 +322,7 @@ impl Preprocessor<'_> {
                 self.leave_file();
                 continue;
             };
-            if token.sym == sym::HASH && token.flags & Token::STARTS_LINE != 0 {
+            if token.opens_directive() {
                 self.directive();
             } else {
                 file.next += 1;
