@@ -50,8 +50,12 @@ impl Checker {
                 Cure::None
             } else {
                 let shows_in_directives = !is_gone(&self.read(view, Extent::Directives));
-                let extent = if shows_in_directives { Extent::Directives } else { Extent::Whole };
-                self.cure(view, analysis, extent, &is_gone)
+                // Text can steer directives, through `__COUNTER__` or `_Pragma`, so only a whole
+                // reading may say that there is no cure.
+                shows_in_directives
+                    .then(|| self.cure(view, analysis, Extent::Directives, &is_gone))
+                    .filter(|cure| !matches!(cure, Cure::None))
+                    .unwrap_or_else(|| self.cure(view, analysis, Extent::Whole, &is_gone))
             };
             obstacles.push(Obstacle { fault: fault.clone(), cure });
         }

@@ -62,6 +62,11 @@ fn an_error_that_a_capability_avoids_is_a_need() {
             "#ifndef cl_khr_fp16\n#error\n#endif\ntypedef int a;\n#ifndef cl_khr_fp64\n#error\n#endif",
             &["cl_khr_fp16", "cl_khr_fp64"],
         ),
+        // The directives alone do not lead away from this one.
+        (
+            "#ifdef cl_khr_fp16\nenum { A = __COUNTER__ };\n#endif\n#if !__COUNTER__\n#error\n#endif",
+            &["cl_khr_fp16"],
+        ),
         // The directives alone do not lead to this one.
         (
             "enum { A = __COUNTER__ };\n#if __COUNTER__ && !defined cl_khr_fp16\n#error\n#endif",
