@@ -10,7 +10,7 @@ mod terminal;
 
 use std::process::ExitCode;
 
-use clcheck_core::Finding;
+use clcheck_judge::Finding;
 
 use crate::args::{Arguments, Command};
 
@@ -42,7 +42,7 @@ type Status = Result<u8, Refusal>;
 fn main() -> ExitCode {
     clcheck_device::workers::serve_if_worker();
     let status = match Arguments::from_command_line() {
-        Ok(arguments) => clcheck_source::limits::with_stack(|| run(&arguments))
+        Ok(arguments) => clcheck_program::limits::with_stack(|| run(&arguments))
             .unwrap_or_else(|refusal| format::refuse(arguments.format(), refusal)),
         Err(status) => status,
     };

@@ -15,8 +15,8 @@ mod recorder;
 #[doc(hidden)]
 pub mod scan;
 
-pub use clcheck_core::Program;
-pub use clcheck_source::Code;
+pub use clcheck_judge::Program;
+pub use clcheck_program::Code;
 pub use recorder::Recorder;
 
 /// The record's file, under `OUT_DIR`.

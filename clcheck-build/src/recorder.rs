@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use clcheck_core::{Checker, Finding, Level, Program, skipped_finding};
+use clcheck_judge::{Checker, Finding, Level, Program, skipped_finding};
+use clcheck_program::limits::with_stack;
+use clcheck_program::words::printable;
+use clcheck_program::{Code, LintLevels, Place, Record, files};
 use clcheck_settings::Manifest;
-use clcheck_source::limits::with_stack;
-use clcheck_source::words::printable;
-use clcheck_source::{Code, LintLevels, Place, Record, files};
 
 use crate::RECORD_FILE;
 use crate::scan::{Configuration, Package, scan};
@@ -78,7 +78,7 @@ impl Recorder {
     /// [`deny_undeclared`](Self::deny_undeclared).
     pub fn record(self) {
         // The table of built-ins loads on another core while this one scans and lexes.
-        let _ = std::thread::Builder::new().spawn(clcheck_core::library::rules);
+        let _ = std::thread::Builder::new().spawn(clcheck_judge::library::rules);
         let mut cargo = Directives::default();
         let outcome = with_stack(|| self.run(&mut cargo));
         if let Err(message) = &outcome {
@@ -183,7 +183,7 @@ fn analyse(record: &mut Record, levels: &LintLevels) -> Vec<Finding> {
     for declaration in &record.programs {
         let units = declaration.units();
         let mut all: Vec<_> = units.iter().map(|unit| Checker::new(unit, levels).needs()).collect();
-        clcheck_core::reconcile(&units, all.iter_mut());
+        clcheck_judge::reconcile(&units, all.iter_mut());
         let first = findings.len();
         for (unit, needs) in units.iter().zip(all) {
             record.needs.push((

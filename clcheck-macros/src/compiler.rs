@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use clcheck_source::{Declaration, Place, Position, SourceFile, files};
-use clcheck_syntax::Host;
+use clcheck_macro_input::Host;
+use clcheck_program::{Declaration, Place, Position, SourceFile, files};
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 
 pub(crate) struct Compiler {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clcheck_source::{Declaration, Layer, Record, SourceText, files};
+use clcheck_program::{Declaration, Layer, Record, SourceText, files};
 use proc_macro2::TokenStream;
 use quote::quote;
 

@@ -14,7 +14,7 @@ pub fn cl_kernel(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     let clcheck: TokenStream = input.next().into_iter().collect();
     let body: TokenStream = input.collect();
     let host = compiler::Compiler::new(body.clone());
-    let kernel = clcheck_syntax::evaluate(body, &host);
+    let kernel = clcheck_macro_input::evaluate(body, &host);
     let expansion = match kernel.declaration {
         Ok(declaration) => {
             expand::kernel(&clcheck, host.complete(declaration), &kernel.files, &kernel.variables)
@@ -25,7 +25,7 @@ pub fn cl_kernel(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
                 .iter()
                 .filter(|_| host.knows_file() || kernel.files.is_empty())
                 .map(|error| {
-                    let message = clcheck_source::words::printable(&error.message);
+                    let message = clcheck_program::words::printable(&error.message);
                     quote_spanned!(error.span()=> ::core::compile_error! { #message })
                 });
             quote!({ #(#errors)* #clcheck::KernelSource::__new("", "") })

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use clcheck_core::{Checker, Profile as Description};
 use clcheck_device::log::{self, Build};
-use clcheck_source::limits::with_stack;
-use clcheck_source::words::printable;
-use clcheck_source::{Declaration, LintLevels, Place, SourceText};
+use clcheck_judge::{Checker, Profile as Description};
+use clcheck_program::limits::with_stack;
+use clcheck_program::words::printable;
+use clcheck_program::{Declaration, LintLevels, Place, SourceText};
 
 use crate::{Checkable, Profile};
 

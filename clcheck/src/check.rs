@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use clcheck_core::{Suitability, stored, suitability};
-use clcheck_source::Declaration;
+use clcheck_judge::{Suitability, stored, suitability};
+use clcheck_program::Declaration;
 
 use crate::{KernelSource, Mismatch, Profile, Program};
 

@@ -42,12 +42,12 @@ mod testing;
 pub use build_log::{BuildError, map_build_log};
 #[cfg(feature = "check")]
 pub use check::Checkable;
-#[cfg(feature = "check")]
-pub use clcheck_core::{Limit, Mismatch, Program, Support};
 #[cfg(feature = "device")]
 pub use clcheck_device::QueryError;
 #[cfg(feature = "check")]
-pub use clcheck_source::Code;
+pub use clcheck_judge::{Limit, Mismatch, Program, Support};
+#[cfg(feature = "check")]
+pub use clcheck_program::Code;
 pub use kernel::KernelSource;
 #[cfg(feature = "check")]
 pub use profile::{Profile, ProfileError};

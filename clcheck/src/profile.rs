@@ -3,9 +3,9 @@
 use std::fmt;
 use std::ops::Deref;
 
-use clcheck_core::stored;
-use clcheck_source::Version;
-use clcheck_source::words::printable;
+use clcheck_judge::stored;
+use clcheck_program::Version;
+use clcheck_program::words::printable;
 
 use crate::{Limit, Support};
 
@@ -17,7 +17,7 @@ use crate::{Limit, Support};
 /// assert_eq!(apple.limit(clcheck::Limit::LocalMemory), Some(32768));
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Profile(pub(crate) clcheck_core::Profile);
+pub struct Profile(pub(crate) clcheck_judge::Profile);
 
 impl Profile {
     /// Describes a device of any binding, from its `cl_device_id`. It builds nothing.
@@ -83,7 +83,7 @@ impl Profile {
 /// Lets `Program::check`, which lives below this crate, take a `&Profile`.
 #[doc(hidden)]
 impl Deref for Profile {
-    type Target = clcheck_core::Profile;
+    type Target = clcheck_judge::Profile;
 
     fn deref(&self) -> &Self::Target {
         &self.0

@@ -4,10 +4,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use clcheck_core::{Finding, Level};
+use clcheck_judge::{Finding, Level};
+use clcheck_program::words::{self, printable};
 use clcheck_runner::{Batch, Cache, Report, Run, human, mistake_finding, read_record};
 use clcheck_settings::{Manifest, Settings};
-use clcheck_source::words::{self, printable};
 
 use crate::{Checkable, Profile};
 
@@ -80,7 +80,7 @@ pub fn assert_record(record: &str, package: &str, folder: &str) {
         if batch.record.programs.is_empty() {
             let finding = Finding::cannot_check(format!("`{package}` has no program to check"));
             let skipped = batch.record.skipped.iter().filter_map(|skipped| {
-                clcheck_core::skipped_finding(skipped, &batch.settings.lints)
+                clcheck_judge::skipped_finding(skipped, &batch.settings.lints)
             });
             return Err(skipped
                 .chain([finding

@@ -1,9 +1,9 @@
 //! What one device says of itself.
 
-use clcheck_core::profile::{canonical, implied_by};
-use clcheck_core::{Finding, Level, Limit, Profile, Support};
-use clcheck_source::names::{self, Kind};
-use clcheck_source::{Code, Version, words};
+use clcheck_judge::profile::{canonical, implied_by};
+use clcheck_judge::{Finding, Level, Limit, Profile, Support};
+use clcheck_program::names::{self, Kind};
+use clcheck_program::{Code, Version, words};
 
 use super::misreport;
 

@@ -1,8 +1,8 @@
 //! Platforms against their devices, and the loader as an application meets it.
 
-use clcheck_core::{Finding, Level, Profile};
 use clcheck_device::workers::{Failure, Listing, NullPlatform, Platform};
-use clcheck_source::{Code, words};
+use clcheck_judge::{Finding, Level, Profile};
+use clcheck_program::{Code, words};
 
 use super::misreport;
 

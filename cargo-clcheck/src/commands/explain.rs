@@ -1,10 +1,10 @@
 //! `cargo clcheck explain`.
 
-use clcheck_core::library::{self, Rule};
-use clcheck_core::profile::{canonical, implied_by};
-use clcheck_core::{Support, stored};
-use clcheck_source::names::{self, Kind};
-use clcheck_source::{Code, words};
+use clcheck_judge::library::{self, Rule};
+use clcheck_judge::profile::{canonical, implied_by};
+use clcheck_judge::{Support, stored};
+use clcheck_program::names::{self, Kind};
+use clcheck_program::{Code, words};
 
 use crate::{Status, terminal};
 

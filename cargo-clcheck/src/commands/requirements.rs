@@ -1,9 +1,9 @@
 //! `cargo clcheck requirements`.
 
-use clcheck_core::{Level, Limit, Site};
+use clcheck_judge::{Level, Limit, Site};
+use clcheck_program::Code;
+use clcheck_program::words::printable;
 use clcheck_runner::{ProgramReport, human};
-use clcheck_source::Code;
-use clcheck_source::words::printable;
 
 use crate::args::{Arguments, Format};
 use crate::project::Project;

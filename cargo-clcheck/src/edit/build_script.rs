@@ -1,6 +1,6 @@
 //! What `init` adds to `build.rs`.
 
-use clcheck_syntax::tokens::{flatten, group, is_punct, is_word};
+use clcheck_macro_input::tokens::{flatten, group, is_punct, is_word};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use super::{indent_before, line_end, line_start};

@@ -7,7 +7,7 @@ pub mod requires;
 
 use std::path::{Path, PathBuf};
 
-use clcheck_source::files;
+use clcheck_program::files;
 
 use crate::Refusal;
 

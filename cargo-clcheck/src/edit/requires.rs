@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use clcheck_core::Repair;
+use clcheck_judge::Repair;
+use clcheck_program::words::{self, printable};
+use clcheck_program::{Layer, Place, SourceFile, names};
 use clcheck_runner::{ProgramReport, Report};
-use clcheck_source::words::{self, printable};
-use clcheck_source::{Layer, Place, SourceFile, names};
 
 use super::{Document, indent_before, line_end, line_start};
 use crate::project::Project;

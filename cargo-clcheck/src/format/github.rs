@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use clcheck_core::{Finding, Level};
+use clcheck_judge::{Finding, Level};
+use clcheck_program::files;
+use clcheck_program::words::printable;
 use clcheck_runner::{Report, human};
-use clcheck_source::files;
-use clcheck_source::words::printable;
 
 pub(super) fn render(report: &Report, root: &Path) -> String {
     let findings: String = report.findings.iter().map(|finding| command(finding, root)).collect();

@@ -1,8 +1,8 @@
 //! `--format json`.
 
-use clcheck_core::{Finding, Limit, Profile};
+use clcheck_judge::{Finding, Limit, Profile};
+use clcheck_program::{Place, Unit, words};
 use clcheck_runner::{ProgramReport, Report, Target};
-use clcheck_source::{Place, Unit, words};
 use serde_json::{Map, Value, json};
 
 use crate::terminal;
@@ -69,7 +69,7 @@ fn target(target: &Target) -> Value {
 fn program(program: &ProgramReport, report: &Report) -> Value {
     let (unit, needs) = (program.unit.as_ref(), &program.needs);
     let result = |outcome: &clcheck_runner::Outcome| json!({ "target": report.targets[outcome.target].id(), "verdict": outcome.verdict.as_str(), "cached": outcome.is_cached, "reasons": outcome.reasons });
-    let used = |need: &clcheck_core::Need| {
+    let used = |need: &clcheck_judge::Need| {
         located(
             json!({ "capabilities": need.alternatives, "declared": need.is_declared }),
             need.site.place.as_ref(),

@@ -5,9 +5,9 @@ mod github;
 pub mod json;
 mod sarif;
 
-use clcheck_core::Finding;
+use clcheck_judge::Finding;
+use clcheck_program::{Place, SourceFile};
 use clcheck_runner::{Report, human};
-use clcheck_source::{Place, SourceFile};
 
 use crate::args::Format;
 use crate::project::Project;
@@ -65,5 +65,5 @@ fn sentences(finding: &Finding) -> Vec<String> {
         .chain(elsewhere)
         .chain(notes)
         .chain(finding.help.iter().map(|help| format!("help: {help}")));
-    lines.map(|line| clcheck_source::words::printable(&line).into_owned()).collect()
+    lines.map(|line| clcheck_program::words::printable(&line).into_owned()).collect()
 }

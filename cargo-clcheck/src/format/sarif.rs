@@ -1,8 +1,8 @@
 //! `--format sarif`: SARIF 2.1.0, for code scanning.
 
-use clcheck_core::Finding;
+use clcheck_judge::Finding;
+use clcheck_program::{Code, Place, words};
 use clcheck_runner::Report;
-use clcheck_source::{Code, Place, words};
 use serde_json::{Value, json};
 
 use crate::commands::explain;

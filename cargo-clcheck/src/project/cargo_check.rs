@@ -6,8 +6,8 @@ use std::process::{Command, Stdio};
 
 use cargo_metadata::diagnostic::DiagnosticLevel;
 use cargo_metadata::{Message, PackageId};
-use clcheck_core::Finding;
-use clcheck_source::words::printable;
+use clcheck_judge::Finding;
+use clcheck_program::words::printable;
 
 use super::Workspace;
 use crate::Refusal;

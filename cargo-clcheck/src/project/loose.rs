@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clcheck_core::{Finding, Site};
+use clcheck_judge::{Finding, Site};
+use clcheck_program::options::{self, OptionKind};
+use clcheck_program::{Declaration, Requirement, SourceText, embed, files, names, words};
 use clcheck_runner::Batch;
 use clcheck_settings::Settings;
-use clcheck_source::options::{self, OptionKind};
-use clcheck_source::{Declaration, Requirement, SourceText, embed, files, names, words};
 
 use super::Project;
 use crate::Refusal;

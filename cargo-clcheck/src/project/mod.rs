@@ -7,7 +7,7 @@ mod workspace;
 
 use std::path::PathBuf;
 
-use clcheck_core::Finding;
+use clcheck_judge::Finding;
 use clcheck_runner::{Batch, Cache, Report, Run};
 
 pub use self::workspace::Workspace;

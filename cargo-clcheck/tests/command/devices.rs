@@ -1,7 +1,7 @@
 //! `devices`, saved profiles and pastes, on real drivers.
 
-use clcheck_core::{Profile, stored};
-use clcheck_source::names;
+use clcheck_judge::{Profile, stored};
+use clcheck_program::names;
 
 use crate::DOUBLE;
 use crate::sandbox::Sandbox;

@@ -63,8 +63,10 @@ fn profiles_and_pastes_give_the_same_verdicts_in_every_form() {
         ("clinfo.json", "predicted unsupported"),
         ("profile-v1.toml", "unsupported"),
     ] {
-        let text = std::fs::read_to_string(repository().join("clcheck-core/tests/data").join(file))
-            .unwrap();
+        let text = std::fs::read_to_string(
+            repository().join("crates/clcheck-judge/tests/data").join(file),
+        )
+        .unwrap();
         for form in forms(&text).into_iter().chain([utf16(&text)]) {
             assert_eq!(
                 sandbox
@@ -82,7 +84,8 @@ fn profiles_and_pastes_give_the_same_verdicts_in_every_form() {
 #[test]
 fn a_cut_off_paste_is_unknown_and_says_so() {
     let text =
-        std::fs::read_to_string(repository().join("clcheck-core/tests/data/clinfo.txt")).unwrap();
+        std::fs::read_to_string(repository().join("crates/clcheck-judge/tests/data/clinfo.txt"))
+            .unwrap();
     let sandbox = Sandbox::new();
     sandbox
         .write("k.cl", "kernel void k(global long *v) { atom_inc(v); }")

@@ -15,8 +15,10 @@ fn with_case(drivers: &[&str], case: &str) -> Sandbox {
     let sandbox = Sandbox::with_drivers(drivers);
     sandbox.write(
         "k.cl",
-        std::fs::read(repository().join(format!("clcheck-core/tests/data/cases/{case}.cl")))
-            .unwrap(),
+        std::fs::read(
+            repository().join(format!("crates/clcheck-judge/tests/data/cases/{case}.cl")),
+        )
+        .unwrap(),
     );
     sandbox
 }

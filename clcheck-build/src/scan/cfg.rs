@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use clcheck_core::Support;
-use clcheck_syntax::tokens::{flatten, is_punct, split_commas, string, word};
+use clcheck_judge::Support;
+use clcheck_macro_input::tokens::{flatten, is_punct, split_commas, string, word};
 use proc_macro2::TokenTree;
 
 /// The `cfg`s and features of a build.
@@ -100,7 +100,7 @@ impl Configuration {
     /// Evaluates the predicate of a `cfg`.
     pub(super) fn evaluate(&self, predicate: &[TokenTree], depth: usize) -> Holds {
         let Some(name) =
-            predicate.first().and_then(word).filter(|_| depth < clcheck_source::limits::NESTING)
+            predicate.first().and_then(word).filter(|_| depth < clcheck_program::limits::NESTING)
         else {
             return Holds::UNKNOWN;
         };

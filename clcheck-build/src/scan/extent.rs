@@ -1,6 +1,6 @@
 //! How far an item, a statement or an expression reaches, and what it is called.
 
-use clcheck_syntax::tokens::{group, is_punct, is_word, word};
+use clcheck_macro_input::tokens::{group, is_punct, is_word, word};
 use proc_macro2::{Delimiter, TokenTree};
 
 /// The tokens after any `pub` or `pub(…)`.

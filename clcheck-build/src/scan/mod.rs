@@ -12,9 +12,9 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use clcheck_macro_input::Host;
+use clcheck_program::{Place, Record, Skipped, SourceFile};
 use clcheck_settings::Root;
-use clcheck_source::{Place, Record, Skipped, SourceFile};
-use clcheck_syntax::Host;
 use proc_macro2::TokenTree;
 
 pub use self::cfg::Configuration;
@@ -45,7 +45,7 @@ pub struct Found {
     pub variables: BTreeSet<String>,
 }
 
-/// Scans a package. Call it under [`clcheck_source::limits::with_stack`].
+/// Scans a package. Call it under [`clcheck_program::limits::with_stack`].
 pub fn scan(package: &Package) -> Found {
     let mut walker = Walker::walk(package, false);
     let mut names = walker.names_of_macro();
@@ -71,7 +71,7 @@ fn evaluate(call: &Call, package: &Package, found: &mut Found) {
     let outcome = match &call.doubt {
         Some(doubt) => Err((doubt.clone(), None)),
         None => {
-            let kernel = clcheck_syntax::evaluate(call.body.stream(), &host);
+            let kernel = clcheck_macro_input::evaluate(call.body.stream(), &host);
             found.files.extend(kernel.files);
             kernel.declaration.map_err(|mut errors| {
                 let first = errors.swap_remove(0);
@@ -89,7 +89,7 @@ fn evaluate(call: &Call, package: &Package, found: &mut Found) {
             found.record.programs.push(Arc::new(declaration));
         }
         Err((reason, place)) => {
-            let (name, allow) = clcheck_syntax::salvage(call.body.stream(), &host);
+            let (name, allow) = clcheck_macro_input::salvage(call.body.stream(), &host);
             let (name, place) =
                 (name.unwrap_or_else(|| call.binding.clone()), place.or(Some(call.place.clone())));
             found.record.skipped.push(Skipped { name, place, reason, allow });

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clcheck_source::limits::NESTING;
-use clcheck_source::{Place, Skipped, SourceFile, files};
-use clcheck_syntax::tokens::{flatten, group, is_punct, is_word, split_commas, string, word};
+use clcheck_macro_input::tokens::{flatten, group, is_punct, is_word, split_commas, string, word};
+use clcheck_program::limits::NESTING;
+use clcheck_program::{Place, Skipped, SourceFile, files};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 
 use super::cfg::Holds;
@@ -338,7 +338,7 @@ impl<'a> Walker<'a> {
         let host =
             FileHost { file: &context.file, package: self.package, variables: RefCell::default() };
         let build_script = self.package.folder.join("build.rs");
-        match clcheck_syntax::included_path(arguments.stream(), &host) {
+        match clcheck_macro_input::included_path(arguments.stream(), &host) {
             Ok(path) if path.is_file() => self.file(&path, None, context, Some(place)),
             // Generated code is common, and holds kernels only if the build script writes some.
             _ if !std::fs::read_to_string(build_script)

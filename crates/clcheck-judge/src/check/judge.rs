@@ -1,0 +1,398 @@
+//! Whether one target can run a program.
+
+use std::sync::Arc;
+
+use clcheck_program::{Code, Requirement, words};
+
+use super::obstacles::{Cure, Obstacle};
+use super::standing::{Shortfall, any_of};
+use super::{Checker, View};
+use crate::analysis::{Analysis, Outline, Use};
+use crate::profile::canonical;
+use crate::profile::macros::Definition;
+use crate::{Finding, Level, Profile, Site, Support};
+
+/// What an objection means for the verdict, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Weight {
+    /// Nothing.
+    Remark,
+    /// Something could not be decided.
+    Unknown,
+    /// The source does not compile on this target.
+    Breaks,
+    /// The target lacks something that the source uses. A lenient driver may still build it.
+    Lacks,
+    /// The target is ruled out whatever its driver would say.
+    Excludes,
+    /// The input is past a limit, and should not reach a driver.
+    Refused,
+}
+
+/// Something that speaks against a target.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Objection {
+    /// What it means for the verdict.
+    pub weight: Weight,
+    /// The cause, worded without the target so that targets can share it.
+    pub finding: Finding,
+    /// What to say of the target, to follow its name: `has 32768`.
+    pub detail: Option<String>,
+}
+
+impl Objection {
+    pub(super) fn new(weight: Weight, finding: Finding) -> Self {
+        Self { weight, finding, detail: None }
+    }
+
+    pub(super) fn with_detail(self, detail: impl Into<String>) -> Self {
+        Self { detail: Some(detail.into()), ..self }
+    }
+
+    fn unknown(message: String, detail: &str) -> Self {
+        Self::new(Weight::Unknown, Finding::new(Code::NotAnalysed, Level::Warning, message))
+            .with_detail(detail)
+    }
+}
+
+/// All that the analysis has to say of a program on a target.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Judgement {
+    /// The weightiest objection, counting those that `allow` silences but cannot settle.
+    pub weight: Weight,
+    /// The objections to report.
+    pub objections: Vec<Objection>,
+    /// What is needed to read the driver's answer.
+    pub outline: Arc<Outline>,
+}
+
+/// With more macros than this unknown, not every combination of them is tried.
+const MOST_UNKNOWN_MACROS: usize = 5;
+
+fn blocks(objections: &[Objection]) -> bool {
+    objections.iter().any(|objection| objection.weight >= Weight::Breaks)
+}
+
+impl Checker {
+    /// Judges the program on a target.
+    pub fn judge(&mut self, profile: &Profile) -> Judgement {
+        let view = View::new(profile, self.language_on(profile));
+        let analysis = self.analyse(&view);
+        let mut objections = self.prerequisites(&view, &analysis);
+        // What a language that the target rejects would need is beside the point.
+        if objections.iter().all(|objection| objection.finding.code != Code::LanguageVersion) {
+            for objection in self.under_any_macros(&view, &analysis) {
+                let same_lack = |known: &Objection| {
+                    (known.finding.code, &known.finding.capability)
+                        == (objection.finding.code, &objection.finding.capability)
+                        && (known.finding.code == Code::MissingCapability
+                            || known.finding.site.place == objection.finding.site.place)
+                };
+                if !objections.iter().any(same_lack) {
+                    objections.push(objection);
+                }
+            }
+        }
+        let mut judgement = Judgement {
+            weight: Weight::Remark,
+            objections: Vec::new(),
+            outline: Arc::clone(&analysis.outline),
+        };
+        for mut objection in objections {
+            let finding = self.finish(objection.finding);
+            if objection.weight == Weight::Breaks
+                && finding.as_ref().is_none_or(|finding| finding.level < Level::Error)
+            {
+                objection.weight = Weight::Remark;
+            }
+            judgement.weight = judgement.weight.max(objection.weight);
+            judgement.objections.extend(finding.map(|finding| Objection { finding, ..objection }));
+        }
+        judgement
+    }
+
+    /// What holds before any source is read: a compiler, the language and `requires`.
+    fn prerequisites(&self, view: &View<'_>, analysis: &Analysis) -> Vec<Objection> {
+        let (profile, title) = (view.profile, self.unit.title());
+        let mut objections = Vec::new();
+        if profile.compiler == Some(false) {
+            let finding = Finding::new(
+                Code::MissingCapability,
+                Level::Error,
+                format!("`{title}` needs a compiler"),
+            );
+            objections.push(Objection::new(
+                Weight::Excludes,
+                finding.about("CL_DEVICE_COMPILER_AVAILABLE"),
+            ));
+        }
+        match profile.accepts(view.language) {
+            Support::No if self.std.is_some() => {
+                let place =
+                    self.unit.std_option().and_then(|std| self.unit.options.place(std.range));
+                let message = format!("`{title}` needs OpenCL C {}", view.language);
+                let finding =
+                    Finding::new(Code::LanguageVersion, Level::Error, message).at(Site::at(place));
+                let accepted = words::list(profile.known_languages(), "and");
+                objections.push(
+                    Objection::new(Weight::Excludes, finding)
+                        .with_detail(format!("accepts {accepted}")),
+                );
+            }
+            Support::Unknown => {
+                let message = format!("`{title}` needs OpenCL C {}", view.language);
+                objections
+                    .push(Objection::unknown(message, "does not report whether it accepts that"));
+            }
+            _ => {}
+        }
+        for required in self.unit.requires() {
+            let support = required.alternatives.iter().map(|name| profile.support(name)).max();
+            if let Some(support) = support.filter(|support| *support != Support::Yes) {
+                objections.push(self.unmet_requirement(required, support, analysis));
+            }
+        }
+        objections
+    }
+
+    fn unmet_requirement(
+        &self,
+        required: &Requirement,
+        support: Support,
+        analysis: &Analysis,
+    ) -> Objection {
+        let is_required =
+            |name: &str| required.alternatives.iter().any(|own| canonical(own) == canonical(name));
+        let mut uses = analysis.uses.iter();
+        let used = uses.find(|used| {
+            used.rule.needs.iter().flatten().filter_map(|way| way.capability).any(is_required)
+        });
+        let error = analysis.faults.iter().find(|fault| fault.code == Code::ErrorDirective);
+        let mut site = used
+            .map(|used| &used.site)
+            .or(error.map(|error| &error.site))
+            .cloned()
+            .unwrap_or_default();
+        let label = match site.place {
+            Some(_) => {
+                site.add_note(required.place.clone(), "declared here");
+                used.map_or("", |used| used.rule.what)
+            }
+            None => {
+                site.place.clone_from(&required.place);
+                "declared here"
+            }
+        };
+        let mut objection = self.lack(&required.alternatives, support, site, label);
+        if support == Support::No {
+            objection.weight = Weight::Excludes;
+        }
+        objection
+    }
+
+    /// The objection to a target that lacks all of some alternatives, or may.
+    fn lack(
+        &self,
+        alternatives: &[String],
+        support: Support,
+        site: Site,
+        label: &str,
+    ) -> Objection {
+        let message = format!("`{}` needs {}", self.unit.title(), any_of(alternatives));
+        let first = canonical(&alternatives[0]);
+        let mut objection = match support {
+            Support::No => {
+                let finding = Finding::new(Code::MissingCapability, Level::Error, message);
+                Objection::new(Weight::Lacks, finding.help(self.advice(first)))
+            }
+            _ => Objection::unknown(message, "does not report whether it has that"),
+        };
+        objection.finding = objection.finding.at(site).label(label).about(first);
+        objection
+    }
+
+    fn advice(&self, capability: &str) -> String {
+        let variant = match capability {
+            "cl_khr_fp64" | "cl_khr_fp16" if self.is_macro() => ", or add a `float` variant",
+            _ if self.is_macro() => ", or add a variant that does without",
+            _ => "",
+        };
+        match capability {
+            "__opencl_c_images" => format!("guard it with `#ifdef __IMAGE_SUPPORT__`{variant}"),
+            "__opencl_c_int64" => {
+                "use 32-bit integers where `__EMBEDDED_PROFILE__` is defined".into()
+            }
+            "cl_nv_compiler_options" | clcheck_program::names::CORRECTLY_ROUNDED => {
+                format!("pass the option only to devices that have it{variant}")
+            }
+            _ if capability.starts_with("CL_") => format!("do without it on such devices{variant}"),
+            _ => format!("guard it with `#ifdef {capability}`{variant}"),
+        }
+    }
+
+    /// The objections that hold whatever the target makes of the macros that are not known.
+    fn under_any_macros(&mut self, view: &View<'_>, analysis: &Analysis) -> Vec<Objection> {
+        let mut objections = self.source_objections(view, analysis);
+        let mut unknown: Vec<String> = Vec::new();
+        let note_unknown = |unknown: &mut Vec<String>, analysis: &Analysis| {
+            for (name, _) in &analysis.reads {
+                if unknown.len() <= MOST_UNKNOWN_MACROS
+                    && view.profile.macro_definition(name, view.language) == Definition::Unknown
+                    && !unknown.contains(name)
+                {
+                    unknown.push(name.clone());
+                }
+            }
+        };
+        note_unknown(&mut unknown, analysis);
+        let mut combination = 1usize;
+        while combination < 1 << unknown.len() {
+            let flipped = unknown.iter().enumerate().filter(|(bit, _)| combination >> bit & 1 == 1);
+            let other_view = view.flipping(flipped.map(|(_, name)| name.as_str()));
+            let other_analysis = self.analyse(&other_view);
+            let other = self.source_objections(&other_view, &other_analysis);
+            note_unknown(&mut unknown, &other_analysis);
+            if blocks(&other) != blocks(&objections) || unknown.len() > MOST_UNKNOWN_MACROS {
+                let names = words::list(unknown.iter().map(|name| format!("`{name}`")), "and");
+                let mut undecided = Objection::unknown(
+                    format!("`{}` depends on {names}", self.unit.title()),
+                    "does not say how its compiler defines that",
+                );
+                let cause = objections
+                    .iter()
+                    .chain(&other)
+                    .find(|objection| objection.weight >= Weight::Breaks);
+                undecided.finding.site =
+                    cause.map(|cause| cause.finding.site.clone()).unwrap_or_default();
+                return vec![undecided];
+            }
+            if objections.iter().all(|objection| objection.weight == Weight::Remark) {
+                objections.extend(
+                    other.into_iter().filter(|objection| objection.weight == Weight::Unknown),
+                );
+            }
+            combination += 1;
+        }
+        objections
+    }
+
+    fn source_objections(&mut self, view: &View<'_>, analysis: &Analysis) -> Vec<Objection> {
+        let (obstacles, gaps) = self.obstacles(view, analysis);
+        let mut objections = Vec::new();
+        for obstacle in &obstacles {
+            objections.extend(self.obstacle_objections(view, obstacle));
+        }
+        for used in &analysis.uses {
+            for shortfall in used.shortfalls(view) {
+                objections.extend(self.use_objection(view, analysis, used, shortfall));
+            }
+        }
+        objections.extend(self.limit_objections(view.profile, analysis));
+        for lint in self.lints(view, analysis) {
+            objections.push(Objection::new(
+                if lint.level == Level::Error { Weight::Breaks } else { Weight::Remark },
+                lint,
+            ));
+        }
+        objections.extend(
+            self.gap_finding(&gaps).map(|finding| Objection::new(Weight::Unknown, finding)),
+        );
+        objections
+    }
+
+    fn obstacle_objections(
+        &self,
+        view: &View<'_>,
+        Obstacle { fault, cure }: &Obstacle,
+    ) -> Vec<Objection> {
+        match cure {
+            Cure::Capabilities(clauses) => {
+                let support = |clause: &[String]| {
+                    clause
+                        .iter()
+                        .map(|name| view.profile.support(name))
+                        .max()
+                        .unwrap_or(Support::No)
+                };
+                clauses
+                    .iter()
+                    .map(|clause| {
+                        self.lack(clause, support(clause), fault.site.clone(), fault.label())
+                    })
+                    .collect()
+            }
+            Cure::Language(needed) => {
+                vec![Objection::new(
+                    Weight::Lacks,
+                    self.needs_language("this", *needed, view.language).at(fault.site.clone()),
+                )]
+            }
+            _ if fault.code == Code::CannotCheck => {
+                vec![Objection::new(Weight::Refused, self.fault_finding(fault))]
+            }
+            _ => vec![Objection::new(Weight::Breaks, self.fault_finding(fault))],
+        }
+    }
+
+    fn use_objection(
+        &mut self,
+        view: &View<'_>,
+        analysis: &Analysis,
+        used: &Use,
+        shortfall: Shortfall,
+    ) -> Option<Objection> {
+        let mut objection = match (self.vouching_macro(view, analysis, used), shortfall) {
+            (Some(name), Shortfall::Missing(_)) => {
+                let message = format!(
+                    "this branch is live because the compiler defines {name}, although the device does not list it"
+                );
+                let finding = Finding::new(Code::UnlistedCapability, Level::Warning, message)
+                    .at(used.site.clone());
+                let finding = finding
+                    .label(used.rule.what)
+                    .about(name)
+                    .note("some drivers define such a macro and lack its built-ins");
+                return Some(Objection::new(Weight::Remark, finding));
+            }
+            (Some(_), _) => return None,
+            (None, Shortfall::Language(needed, capability)) => Objection::new(
+                Weight::Lacks,
+                self.language_finding(used, needed, capability, view.language),
+            ),
+            (None, Shortfall::Missing(choice)) => {
+                self.lack(&choice.listed, Support::No, used.site.clone(), used.rule.what)
+            }
+            (None, Shortfall::Unknown(choice)) => {
+                self.lack(&choice.listed, Support::Unknown, used.site.clone(), used.rule.what)
+            }
+        };
+        if objection.finding.code == Code::MissingCapability {
+            objection.finding.notes.extend(used.way_around());
+        }
+        if used.rule.advisory {
+            (objection.weight, objection.finding.level) = (Weight::Remark, Level::Warning);
+        }
+        Some(objection)
+    }
+
+    /// The capability's own macro, if the compiler defines it and the use is guarded by it.
+    fn vouching_macro(
+        &mut self,
+        view: &View<'_>,
+        analysis: &Analysis,
+        used: &Use,
+    ) -> Option<String> {
+        let is_needed = |name: &str| {
+            used.rule.needs.iter().flatten().any(|way| way.capability == Some(canonical(name)))
+        };
+        let defined =
+            analysis.reads.iter().filter(|(name, value)| value.is_some() && is_needed(name));
+        let defined: Vec<&str> = defined.map(|(name, _)| name.as_str()).collect();
+        let first = *defined.first()?;
+        let without = self.analyse(&view.flipping(defined));
+        without.uses.iter().all(|other| other.rule.id != used.rule.id).then(|| first.to_owned())
+    }
+}

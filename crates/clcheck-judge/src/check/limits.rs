@@ -1,0 +1,88 @@
+//! Compares what each kernel uses with what a target has.
+
+use clcheck_program::{Code, Version, words};
+
+use super::{Checker, Objection, Weight};
+use crate::analysis::{Analysis, Demand};
+use crate::{Finding, Level, Limit, Profile, Support};
+
+/// Generated code can have thousands of kernels over one limit; the first few make the point.
+const MOST_KERNELS: usize = 10;
+
+impl Checker {
+    pub(super) fn limit_objections(
+        &self,
+        profile: &Profile,
+        analysis: &Analysis,
+    ) -> Vec<Objection> {
+        let mut objections: Vec<Objection> = Vec::new();
+        let mut reported: Vec<&Demand> = Vec::new();
+        for demand in &analysis.demands {
+            let Some((weight, detail)) = compare(demand, profile) else { continue };
+            let repeats = |earlier: &&Demand| {
+                earlier.limit.is_about_work_groups()
+                    && demand.limit.is_about_work_groups()
+                    && earlier.kernel == demand.kernel
+            };
+            if reported.iter().any(repeats)
+                || reported.iter().filter(|earlier| earlier.limit == demand.limit).count()
+                    >= MOST_KERNELS
+            {
+                continue;
+            }
+            reported.push(demand);
+            let figure = format!("{} {}", demand.amount(profile.address_bits), demand.limit.noun());
+            let message =
+                format!("kernel `{}` of `{}` needs {figure}", demand.kernel, self.unit.title());
+            let (code, level) = match weight {
+                Weight::Unknown => (Code::NotAnalysed, Level::Warning),
+                Weight::Remark => (Code::LimitExceeded, Level::Warning),
+                _ => (Code::LimitExceeded, Level::Error),
+            };
+            let mut finding = Finding::new(code, level, message)
+                .at(demand.site.clone())
+                .about(demand.limit.key());
+            if demand.limit == Limit::ParameterBytes {
+                finding = finding
+                    .note("CPU drivers often take more than they report")
+                    .help("pass large data in a buffer");
+            }
+            objections.push(Objection::new(weight, finding).with_detail(detail));
+        }
+        objections
+    }
+}
+
+/// How a demand stands with a target, and what the target has; `None` if it fits.
+fn compare(demand: &Demand, profile: &Profile) -> Option<(Weight, String)> {
+    let (limit, amount) = (demand.limit, demand.amount(profile.address_bits));
+    let unreported = || Some((Weight::Unknown, "does not report this limit".to_owned()));
+    // Without the facility, the missing capability is the finding.
+    let facility = match limit {
+        Limit::SubGroupSize => Some("cl_intel_required_subgroup_size"),
+        Limit::ReadWriteImageArgs => Some("__opencl_c_read_write_images"),
+        _ => limit.is_about_images().then_some("__opencl_c_images"),
+    };
+    if facility.is_some_and(|facility| profile.support(facility) != Support::Yes) {
+        return None;
+    }
+    if limit == Limit::SubGroupSize {
+        let Some(sizes) = &profile.sub_group_sizes else { return unreported() };
+        return (!sizes.contains(&amount))
+            .then(|| (Weight::Excludes, format!("offers {}", words::list(sizes, "and"))));
+    }
+    let guaranteed =
+        || limit.minimum(profile.version.unwrap_or(Version::V1_0), profile.embedded != Some(false));
+    match profile.limits.get(&limit) {
+        Some(&most) if amount <= most => None,
+        Some(most) if profile.is_baseline && limit.is_about_work_groups() => {
+            Some((Weight::Remark, format!("guarantees only {most}")))
+        }
+        Some(most) if limit == Limit::ParameterBytes => {
+            Some((Weight::Remark, format!("has {most}")))
+        }
+        Some(most) => Some((Weight::Excludes, format!("has {most}"))),
+        None if amount <= guaranteed() || limit == Limit::ParameterBytes => None,
+        None => unreported(),
+    }
+}

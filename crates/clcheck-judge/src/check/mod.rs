@@ -1,0 +1,156 @@
+//! From analyses to needs, judgements and findings.
+
+mod judge;
+mod limits;
+mod lints;
+mod needs;
+mod obstacles;
+mod standing;
+
+use std::sync::Arc;
+
+use clcheck_program::{Code, LintLevels, Skipped, Unit, Version};
+
+pub use self::judge::{Judgement, Objection, Weight};
+pub use self::needs::{Need, Needs};
+use crate::analysis::{Analyser, Analysis};
+use crate::preprocess::Extent;
+use crate::profile::macros::{ADDRESS_BITS, named_version};
+use crate::{Finding, Level, Profile, Site};
+
+/// Checks one program against any number of targets, reading it as seldom as it can.
+///
+/// Deeply nested source needs a deep stack: run it under [`clcheck_program::limits::with_stack`].
+pub struct Checker {
+    unit: Unit,
+    /// The language that the program asks for.
+    std: Option<Version>,
+    levels: LintLevels,
+    analyser: Analyser,
+}
+
+/// A target, the language that it compiles, and any macros that are supposed to be otherwise.
+#[derive(Clone)]
+struct View<'a> {
+    profile: &'a Profile,
+    language: Version,
+    supposed: Vec<(String, Option<i64>)>,
+}
+
+impl<'a> View<'a> {
+    fn new(profile: &'a Profile, language: Version) -> Self {
+        Self { profile, language, supposed: Vec::new() }
+    }
+
+    fn value(&self, name: &str) -> Option<i64> {
+        let supposed = self.supposed.iter().rfind(|(known, _)| known == name);
+        supposed.map_or_else(
+            || self.profile.macro_definition(name, self.language).value(),
+            |(_, value)| *value,
+        )
+    }
+
+    /// The same target with these macros the other way round.
+    fn flipping<'n>(&self, names: impl IntoIterator<Item = &'n str>) -> Self {
+        let mut flipped = self.clone();
+        for name in names {
+            let value = match (name, self.value(name)) {
+                (ADDRESS_BITS, bits) => Some(if bits == Some(32) { 64 } else { 32 }),
+                ("__OPENCL_VERSION__", version) => {
+                    Some(if version >= Some(300) { 120 } else { 310 })
+                }
+                (_, Some(_)) => None,
+                (_, None) => Some(named_version(name).map_or(1, Version::as_macro)),
+            };
+            flipped.supposed.push((name.to_owned(), value));
+        }
+        flipped
+    }
+}
+
+impl Checker {
+    /// Lexes a program.
+    pub fn new(unit: &Unit, levels: &LintLevels) -> Self {
+        Self {
+            unit: unit.clone(),
+            std: unit.std(),
+            levels: levels.clone(),
+            analyser: Analyser::new(unit),
+        }
+    }
+
+    /// The language in which a target compiles the program.
+    pub fn language_on(&self, profile: &Profile) -> Version {
+        self.std.unwrap_or_else(|| profile.default_language())
+    }
+
+    /// Whether the program tests any macro that a target defines.
+    pub fn reads_macros_of(&mut self, profile: &Profile) -> bool {
+        let analysis = self.analyse(&View::new(profile, self.language_on(profile)));
+        analysis.reads.iter().any(|(name, _)| name != ADDRESS_BITS)
+    }
+
+    /// The ids of the table's rules that the program meets on a target.
+    pub fn rules_on(&mut self, profile: &Profile) -> Vec<&'static str> {
+        let analysis = self.analyse(&View::new(profile, self.language_on(profile)));
+        analysis.uses.iter().map(|used| used.rule.id).collect()
+    }
+
+    fn analyse(&mut self, view: &View<'_>) -> Arc<Analysis> {
+        self.read(view, Extent::Whole)
+    }
+
+    fn read(&mut self, view: &View<'_>, extent: Extent) -> Arc<Analysis> {
+        self.analyser.analyse(view.language, &|name| view.value(name), extent)
+    }
+
+    /// Names the program in a finding, and applies `allow` and the settings.
+    fn finish(&self, finding: Finding) -> Option<Finding> {
+        finding.of(&self.unit).levelled(&self.unit.declaration.allow, &self.levels)
+    }
+
+    /// Whether the program is a `cl_kernel!`, so that advice may speak of its fields.
+    fn is_macro(&self) -> bool {
+        self.unit.declaration.place.is_some()
+    }
+}
+
+/// The finding for a `cl_kernel!` that could not be evaluated, unless it is allowed.
+pub fn skipped_finding(skipped: &Skipped, levels: &LintLevels) -> Option<Finding> {
+    let message = format!("`{}` was not checked: {}", skipped.name, skipped.reason);
+    let mut finding = Finding::new(Code::NotAnalysed, Level::Warning, message)
+        .at(Site::at(skipped.place.clone()));
+    finding.program = Some(skipped.name.clone());
+    finding.levelled(&skipped.allow, levels)
+}
+
+/// Settles the findings of one declaration's units against each other: a requirement that several
+/// share is unused only if none of them uses it, and is reported once.
+pub fn reconcile<'a>(units: &[Unit], needs: impl Iterator<Item = &'a mut Needs>) {
+    let mut needs: Vec<&mut Needs> = needs.collect();
+    let is_unused = |finding: &Finding| finding.code == Code::UnusedRequirement;
+    let flagged: Vec<_> = needs
+        .iter()
+        .flat_map(|needs| &needs.findings)
+        .filter(|f| is_unused(f))
+        .map(|f| f.site.place.clone())
+        .collect();
+    let mut reported = Vec::new();
+    for needs in &mut needs {
+        needs.findings.retain_mut(|finding| {
+            let place = finding.site.place.clone();
+            if !is_unused(finding) || place.is_none() {
+                return true;
+            }
+            let sharers = units
+                .iter()
+                .filter(|unit| unit.requires().iter().any(|required| required.place == place))
+                .count();
+            finding.variant.take_if(|_| sharers > 1);
+            let keep = flagged.iter().filter(|other| **other == place).count() == sharers
+                && !reported.contains(&place);
+            reported.push(place);
+            keep
+        });
+    }
+}

@@ -1,0 +1,383 @@
+//! What a program needs on any device, and how that compares with what it declares.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use clcheck_program::names::CORRECTLY_ROUNDED;
+use clcheck_program::{Code, Requirement, Version};
+
+use super::obstacles::Cure;
+use super::standing::{Choice, Shortfall, any_of};
+use super::{Checker, View};
+use crate::analysis::Analysis;
+use crate::profile::{canonical, implied_by};
+use crate::{Finding, Level, Limit, Profile, Repair, Site, Support, library};
+
+/// An extension or a feature that a program cannot do without.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Need {
+    /// Any one of these will do.
+    pub alternatives: Vec<String>,
+    /// The first use.
+    pub site: Site,
+    /// What is used there.
+    pub what: &'static str,
+    /// Whether `requires` covers it.
+    pub is_declared: bool,
+    usable: Vec<String>,
+    level: Level,
+}
+
+/// What holds for a program whatever the device.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Needs {
+    /// The extensions and features beyond the minimum of its language.
+    pub capabilities: Vec<Need>,
+    /// The first use of 64-bit integers, which only embedded devices may lack.
+    pub int64: Option<Site>,
+    /// The most that any one kernel uses, and where.
+    pub limits: BTreeMap<Limit, (u64, Site)>,
+    /// The findings that need no target.
+    pub findings: Vec<Finding>,
+    /// Whether all of the source was understood.
+    pub is_complete: bool,
+}
+
+/// A way of meeting every group of alternatives, and the program as it reads then.
+struct World {
+    /// The minimum with one alternative of each group.
+    assumed: Profile,
+    /// The minimum with only the declared ones among those.
+    declared: Profile,
+    analysis: Arc<Analysis>,
+}
+
+/// Past this many combinations, each alternative is tried beside the first of the other groups.
+const MOST_WORLDS: usize = 16;
+/// A need can open a branch with further needs, but not for ever.
+const MOST_ROUNDS: usize = 8;
+
+/// For each world, the alternative that it takes of each group.
+fn selections(groups: &[Vec<String>]) -> Vec<Vec<usize>> {
+    let product = groups.iter().try_fold(1usize, |product, group| {
+        Some(product * group.len()).filter(|&all| all <= MOST_WORLDS)
+    });
+    let mut selections = vec![vec![0; groups.len()]];
+    for (index, group) in groups.iter().enumerate() {
+        let bases = if product.is_some() { selections.len() } else { 1 };
+        for (base, alternative) in
+            (0..bases).flat_map(|base| (1..group.len()).map(move |alternative| (base, alternative)))
+        {
+            let mut selection = selections[base].clone();
+            selection[index] = alternative;
+            selections.push(selection);
+        }
+    }
+    selections
+}
+
+impl Checker {
+    fn language(&self) -> Version {
+        self.std.unwrap_or(Version::V1_2)
+    }
+
+    /// `groups` starts with the `declared` ones.
+    fn worlds(&mut self, groups: &[Vec<String>], declared: usize) -> Vec<World> {
+        let minimum = Profile::baseline(self.language(), false);
+        let world = |selection: Vec<usize>| {
+            let (mut assumed, mut only_declared) = (minimum.clone(), minimum.clone());
+            for (index, (group, alternative)) in groups.iter().zip(selection).enumerate() {
+                assumed.grant(&group[alternative]);
+                if index < declared {
+                    only_declared.grant(&group[alternative]);
+                }
+            }
+            let analysis = self.analyse(&View::new(&assumed, self.language()));
+            World { assumed, declared: only_declared, analysis }
+        };
+        selections(groups).into_iter().map(world).collect()
+    }
+
+    /// What a world lacks. Guards come first, since the code after a live `#error` is not meant.
+    fn unmet(&mut self, world: &World) -> Vec<Need> {
+        let view = View::new(&world.assumed, self.language());
+        let mut unmet = Vec::new();
+        for obstacle in self.obstacles(&view, &world.analysis).0 {
+            let Cure::Capabilities(clauses) = obstacle.cure else { continue };
+            let need = |clause| {
+                need(Choice::of(clause), &obstacle.fault.site, obstacle.fault.label(), Level::Error)
+            };
+            unmet.extend(clauses.into_iter().map(need));
+        }
+        for used in world.analysis.uses.iter().take(if unmet.is_empty() { usize::MAX } else { 0 }) {
+            for shortfall in used.shortfalls(&view) {
+                if let Shortfall::Missing(choice) = shortfall {
+                    unmet.push(need(choice, &used.site, used.rule.what, used.level()));
+                }
+            }
+        }
+        unmet
+    }
+
+    /// Infers the needs.
+    pub fn needs(&mut self) -> Needs {
+        let required: Vec<Requirement> = self
+            .unit
+            .requires()
+            .into_iter()
+            .filter(|r| !r.alternatives.is_empty())
+            .cloned()
+            .collect();
+        let mut groups: Vec<Vec<String>> =
+            required.iter().map(|required| required.alternatives.clone()).collect();
+        let mut worlds = self.worlds(&groups, required.len());
+        for _ in 0..MOST_ROUNDS {
+            let known = groups.len();
+            for unmet in worlds.iter().flat_map(|world| self.unmet(world)) {
+                if !groups.contains(&unmet.usable) {
+                    groups.push(unmet.usable);
+                }
+            }
+            if groups.len() == known {
+                break;
+            }
+            worlds = self.worlds(&groups, required.len());
+        }
+
+        let mut needs = Needs { capabilities: self.needs_of_every(&worlds), ..Needs::default() };
+        // What only a guard or one alternative needs shows when its group is taken away.
+        for index in 0..groups.len() {
+            if needs.capabilities.iter().any(|need| need.usable == groups[index]) {
+                continue;
+            }
+            let others = [&groups[..index], &groups[index + 1..]].concat();
+            for world in self.worlds(&others, 0) {
+                for unmet in self.unmet(&world) {
+                    add(
+                        &mut needs.capabilities,
+                        Need { is_declared: index < required.len(), ..unmet },
+                    );
+                }
+            }
+        }
+        for demand in worlds.iter().flat_map(|world| &world.analysis.demands) {
+            let most = needs.limits.entry(demand.limit).or_default();
+            if demand.amount(None) > most.0 {
+                *most = (demand.amount(None), demand.site.clone());
+            }
+        }
+        let mut uses = worlds.iter().flat_map(|world| &world.analysis.uses);
+        needs.int64 = uses.find(|used| used.rule.id == "int64").map(|used| used.site.clone());
+        needs.limits.retain(|_, (amount, _)| *amount > 0);
+        needs.is_complete = worlds
+            .iter()
+            .all(|world| world.analysis.gaps.is_empty() && world.analysis.faults.is_empty());
+
+        let mut findings = self.declaration_findings(&needs, &required, &worlds);
+        findings.extend(self.findings_of_every(&worlds));
+        needs.findings = findings.into_iter().filter_map(|finding| self.finish(finding)).collect();
+        needs
+    }
+
+    /// The needs that the uses of every world have.
+    fn needs_of_every(&self, worlds: &[World]) -> Vec<Need> {
+        let (language, minimum) = (self.language(), Profile::baseline(self.language(), false));
+        let has = |profile: &Profile, choice: &Choice| {
+            choice.listed.iter().any(|name| profile.support(name) == Support::Yes)
+        };
+        let needs_of = |world: &World| {
+            let mut needs = Vec::new();
+            for used in &world.analysis.uses {
+                let choices =
+                    used.rule.needs.iter().filter_map(|clause| used.choice(clause, language));
+                // Whether a feature must be declared depends on the language that the user moves to.
+                let waits = matches!(
+                    used.shortfalls(&View::new(&minimum, language))[..],
+                    [Shortfall::Language(..)]
+                );
+                for choice in choices.filter(|choice| !has(&minimum, choice)) {
+                    let is_declared = waits || has(&world.declared, &choice);
+                    add(
+                        &mut needs,
+                        Need {
+                            is_declared,
+                            ..need(choice, &used.site, used.rule.what, used.level())
+                        },
+                    );
+                }
+            }
+            needs
+        };
+        let common = |mut all: Vec<Need>, own: Vec<Need>| {
+            all.retain_mut(|need| {
+                let same = own.iter().find(|other| other.alternatives == need.alternatives);
+                need.is_declared &= same.is_some_and(|same| same.is_declared);
+                same.is_some()
+            });
+            all
+        };
+        worlds.iter().map(needs_of).reduce(common).unwrap_or_default()
+    }
+
+    fn declaration_findings(
+        &self,
+        needs: &Needs,
+        required: &[Requirement],
+        worlds: &[World],
+    ) -> Vec<Finding> {
+        if !self.unit.declaration.declares {
+            return Vec::new();
+        }
+        let undeclared = needs
+            .capabilities
+            .iter()
+            .filter(|need| !need.is_declared && need.alternatives != [CORRECTLY_ROUNDED]);
+        let mut findings: Vec<Finding> = undeclared.map(|need| self.undeclared(need)).collect();
+        let uses = worlds.iter().flat_map(|world| &world.analysis.uses);
+        let mut wanted: Vec<&str> = uses
+            .flat_map(|used| used.rule.needs.iter().flatten())
+            .filter_map(|way| way.capability)
+            .collect();
+        wanted.extend(
+            needs.capabilities.iter().flat_map(|need| &need.alternatives).map(String::as_str),
+        );
+        for required in required.iter().filter(|_| needs.is_complete) {
+            // An extension with no syntax of its own may be needed by the host's code.
+            let is_unused = |name: &String| {
+                let name = canonical(name);
+                let is_needed = |other: &str| {
+                    needs
+                        .capabilities
+                        .iter()
+                        .any(|need| need.alternatives.iter().any(|own| own == other))
+                };
+                library::is_inferred(name)
+                    && !wanted.contains(&name)
+                    && !implied_by(name).into_iter().any(is_needed)
+            };
+            if required.alternatives.iter().all(is_unused) {
+                findings.push(self.unused(required));
+            }
+        }
+        findings
+    }
+
+    fn undeclared(&self, need: &Need) -> Finding {
+        let message = format!(
+            "`{}` needs {}, but does not declare it",
+            self.unit.title(),
+            any_of(&need.alternatives)
+        );
+        let entry = need.usable.join(" | ");
+        let help = match self.is_macro() {
+            true => format!("add `{entry}` to `requires`, as `cargo clcheck --fix` does"),
+            false => format!("add `{entry}` to its requirements"),
+        };
+        let finding =
+            Finding::new(Code::UndeclaredRequirement, need.level, message).at(need.site.clone());
+        Finding {
+            repair: Some(Repair::Add(need.usable.clone())),
+            ..finding.label(need.what).about(&need.alternatives[0]).help(help)
+        }
+    }
+
+    fn unused(&self, required: &Requirement) -> Finding {
+        let message = format!("`{}` requires {required}, but does not use it", self.unit.name());
+        let finding = Finding::new(Code::UnusedRequirement, Level::Warning, message)
+            .at(Site::at(required.place.clone()));
+        let finding = finding
+            .about(&required.alternatives[0])
+            .note("a requirement excludes the devices that lack it, even when unused");
+        let help =
+            if self.is_macro() { "remove it, as `cargo clcheck --fix` does" } else { "remove it" };
+        Finding { repair: required.place.clone().map(Repair::Remove), ..finding.help(help) }
+    }
+
+    /// The findings of all worlds. An error is one only if every world has it.
+    fn findings_of_every(&mut self, worlds: &[World]) -> Vec<Finding> {
+        let each: Vec<Vec<Finding>> = worlds.iter().map(|world| self.findings_of(world)).collect();
+        let mut findings: Vec<Finding> = Vec::new();
+        for finding in each.iter().flatten() {
+            if !findings.iter().any(|known| known.has_same_cause(finding)) {
+                let fails = |own: &Vec<Finding>| {
+                    own.iter().any(|other| {
+                        other.level == Level::Error && other.site.place == finding.site.place
+                    })
+                };
+                let level = if each.iter().all(fails) {
+                    finding.level
+                } else {
+                    finding.level.min(Level::Warning)
+                };
+                findings.push(Finding { level, ..finding.clone() });
+            }
+        }
+        findings
+    }
+
+    fn findings_of(&mut self, world: &World) -> Vec<Finding> {
+        let (language, analysis) = (self.language(), &world.analysis);
+        let view = View::new(&world.assumed, language);
+        let (obstacles, gaps) = self.obstacles(&view, analysis);
+        let mut findings = Vec::new();
+        for obstacle in obstacles {
+            let finding = self.fault_finding(&obstacle.fault);
+            findings.push(match obstacle.cure {
+                Cure::None => finding,
+                Cure::Language(needed) => {
+                    self.needs_language("this", needed, language).at(finding.site)
+                }
+                Cure::Macro(name) => Finding {
+                    level: Level::Warning,
+                    ..finding.note(format!("it depends on `{name}`, so some devices avoid it"))
+                },
+                Cure::Capabilities(_) => Finding { level: Level::Warning, ..finding },
+            });
+        }
+        for used in &analysis.uses {
+            for shortfall in used.shortfalls(&view) {
+                if let Shortfall::Language(needed, capability) = shortfall {
+                    findings.push(self.language_finding(used, needed, capability, language));
+                }
+            }
+            for choice in used.rule.needs.iter().filter_map(|clause| used.choice(clause, language))
+            {
+                let is_meant =
+                    choice.usable.iter().any(|name| world.declared.support(name) == Support::Yes);
+                if let Some(needed) = choice.first_needs.filter(|_| !is_meant) {
+                    let finding =
+                        self.language_finding(used, needed, Some(&choice.listed[0]), language);
+                    let note = format!(
+                        "in OpenCL C {language}, only {} provides it",
+                        any_of(&choice.usable)
+                    );
+                    findings.push(Finding { level: Level::Warning, ..finding.note(note) });
+                }
+            }
+        }
+        findings.extend(self.lints(&view, analysis));
+        findings.extend(self.unguarded(&view, analysis));
+        findings.extend(self.gap_finding(&gaps));
+        findings
+    }
+}
+
+fn need(choice: Choice, site: &Site, what: &'static str, level: Level) -> Need {
+    Need {
+        alternatives: choice.listed,
+        usable: choice.usable,
+        site: site.clone(),
+        what,
+        is_declared: false,
+        level,
+    }
+}
+
+fn add(needs: &mut Vec<Need>, need: Need) {
+    match needs.iter_mut().find(|known| known.alternatives == need.alternatives) {
+        Some(known) => known.level = known.level.max(need.level),
+        None => needs.push(need),
+    }
+}

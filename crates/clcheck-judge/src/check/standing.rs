@@ -1,0 +1,178 @@
+//! Whether a target meets what one use needs.
+
+use clcheck_program::{Code, Version, words};
+
+use super::{Checker, View};
+use crate::analysis::Use;
+use crate::library::{Alternative, Clause};
+use crate::{Finding, Level, Support};
+
+/// A clause that is not known to be met.
+#[derive(Clone, PartialEq)]
+pub(super) enum Shortfall {
+    /// A later language would do.
+    Language(Version, Option<&'static str>),
+    /// One of these is needed.
+    Missing(Choice),
+    /// The target does not say whether it has one of these.
+    Unknown(Choice),
+}
+
+/// The capabilities that meet a clause.
+#[derive(Clone, PartialEq)]
+pub(super) struct Choice {
+    /// Those to name.
+    pub(super) listed: Vec<String>,
+    /// Those that work in the language at hand.
+    pub(super) usable: Vec<String>,
+    /// The language that the first listed one needs, if it is not usable.
+    pub(super) first_needs: Option<Version>,
+}
+
+impl Choice {
+    pub(super) fn of(capabilities: Vec<String>) -> Self {
+        Self { listed: capabilities.clone(), usable: capabilities, first_needs: None }
+    }
+}
+
+/// `a`, or `a or b`.
+pub(super) fn any_of(capabilities: &[String]) -> String {
+    words::list(capabilities, "or")
+}
+
+impl Use {
+    fn alternatives<'c>(
+        &self,
+        clause: &'c Clause,
+    ) -> impl Iterator<Item = &'c Alternative> + Clone {
+        let is_enabled = |name: &str| self.enabled.iter().any(|enabled| enabled == name);
+        clause.iter().filter(move |alternative| {
+            !alternative.opt_in || alternative.capability.is_some_and(is_enabled)
+        })
+    }
+
+    /// The capabilities that meet a clause in a language; `None` if it is about the language.
+    pub(super) fn choice(&self, clause: &Clause, language: Version) -> Option<Choice> {
+        let named = |all: bool| -> Vec<String> {
+            let wanted = self
+                .alternatives(clause)
+                .filter(|alternative| all || alternative.language <= language);
+            wanted.filter_map(|alternative| Some(alternative.capability?.to_owned())).collect()
+        };
+        let usable = named(false);
+        let first =
+            clause.first().filter(|first| first.capability.is_some() && !usable.is_empty())?;
+        // Where only a vendor's extension works in this language, users still mean the standard one.
+        let first_needs = (first.language > language).then_some(first.language);
+        Some(Choice { listed: named(first_needs.is_some()), usable, first_needs })
+    }
+
+    fn shortfall(&self, clause: &Clause, view: &View<'_>) -> Option<Shortfall> {
+        let support = |alternative: &Alternative| {
+            alternative.capability.map_or(Support::Yes, |name| view.profile.support(name))
+        };
+        let usable =
+            self.alternatives(clause).filter(|alternative| alternative.language <= view.language);
+        let best = usable.clone().map(support).max();
+        if best == Some(Support::Yes) {
+            return None;
+        }
+        if best == Some(Support::Unknown) {
+            let unsure = usable.filter(|alternative| support(alternative) == Support::Unknown);
+            return Some(Shortfall::Unknown(Choice::of(
+                unsure.filter_map(|a| Some(a.capability?.to_owned())).collect(),
+            )));
+        }
+        let later =
+            self.alternatives(clause).find(|alternative| support(alternative) == Support::Yes);
+        Some(match (later, self.choice(clause, view.language)) {
+            (None, Some(choice)) => Shortfall::Missing(choice),
+            (later, _) => {
+                let way = later.unwrap_or(&clause[0]);
+                Shortfall::Language(way.language, way.capability)
+            }
+        })
+    }
+
+    /// What a target lacks for this use. If the language is too old, nothing else matters yet.
+    pub(super) fn shortfalls(&self, view: &View<'_>) -> Vec<Shortfall> {
+        let all: Vec<_> =
+            self.rule.needs.iter().filter_map(|clause| self.shortfall(clause, view)).collect();
+        match all.first() {
+            Some(Shortfall::Language(language, None)) => {
+                let feature =
+                    self.rule.needs.iter().skip(1).find_map(|clause| clause[0].capability);
+                vec![Shortfall::Language(*language, feature)]
+            }
+            _ => all,
+        }
+    }
+
+    pub(super) fn way_around(&self) -> Option<String> {
+        self.rule.instead.map(|instead| format!("to do without, {instead}"))
+    }
+
+    pub(super) fn level(&self) -> Level {
+        if self.rule.advisory { Level::Warning } else { Level::Error }
+    }
+}
+
+impl Checker {
+    /// The finding for a use that needs a later language than the one it is compiled as.
+    pub(super) fn language_finding(
+        &self,
+        used: &Use,
+        needed: Version,
+        capability: Option<&str>,
+        compiled: Version,
+    ) -> Finding {
+        let subject = format!("`{}`", used.spelling);
+        let mut finding = self
+            .needs_language(&subject, needed, compiled)
+            .at(used.site.clone())
+            .label(used.rule.what);
+        finding.level = used.level();
+        if used.rule.advisory {
+            finding.notes.push("most compilers accept it all the same".into());
+        }
+        finding.notes.extend(used.way_around());
+        finding.capability = capability.map(str::to_owned);
+        finding
+    }
+
+    pub(super) fn needs_language(
+        &self,
+        subject: &str,
+        needed: Version,
+        compiled: Version,
+    ) -> Finding {
+        let message = format!(
+            "{subject} needs OpenCL C {needed}, but `{}` is compiled as {compiled}",
+            self.unit.title()
+        );
+        let mut finding = Finding::new(Code::LanguageVersion, Level::Error, message);
+        if self.std.is_none() {
+            finding
+                .notes
+                .push("without `-cl-std`, a device compiles its highest OpenCL C 1.x".into());
+        }
+        let spell = |version| {
+            if self.is_macro() {
+                format!("`std: \"CL{version}\"`")
+            } else {
+                format!("`-cl-std=CL{version}`")
+            }
+        };
+        finding.help(match needed {
+            Version::V2_0 => format!(
+                "use {}, or {} for devices that do not accept 2.0",
+                spell(needed),
+                spell(Version::V3_0)
+            ),
+            _ if self.std.is_none() && needed <= Version::V1_2 => {
+                "guard it with `#if __OPENCL_VERSION__ >= 120`, or do without".into()
+            }
+            _ => format!("use {}", spell(needed)),
+        })
+    }
+}

@@ -1,0 +1,99 @@
+//! The texts of one program, lexed once and addressed by one run of offsets.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use clcheck_program::{Place, SourceText};
+
+use super::splice::Spliced;
+use super::{Flaw, Symbols, Token, token_length, tokenize};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// The definitions that the compiler and the build options make.
+    Predefined,
+    /// What the driver is given.
+    Source,
+    /// A header that the driver reads from disk.
+    Header,
+}
+
+pub(crate) struct Buffer {
+    pub(crate) role: Role,
+    pub(crate) source: Arc<SourceText>,
+    pub(crate) tokens: Vec<Token>,
+    pub(crate) flaw: Option<(Flaw, u32)>,
+    base: u32,
+    spliced: Spliced,
+}
+
+impl Buffer {
+    /// Tells it from the program's other texts.
+    pub(crate) fn id(&self) -> u32 {
+        self.base
+    }
+
+    fn text(&self) -> &str {
+        self.spliced.text.as_deref().unwrap_or(self.source.as_str())
+    }
+
+    /// The text of a range of offsets.
+    pub(crate) fn slice(&self, range: Range<u32>) -> &str {
+        &self.text()[(range.start - self.base) as usize..(range.end - self.base) as usize]
+    }
+
+    /// The end of the token that starts at an offset.
+    pub(crate) fn token_end(&self, at: u32) -> u32 {
+        at + token_length(&self.text()[(at - self.base) as usize..]) as u32
+    }
+
+    /// The offset in [`Self::source`].
+    pub(crate) fn source_offset(&self, at: u32) -> usize {
+        self.spliced.original((at - self.base) as usize)
+    }
+
+    pub(crate) fn place(&self, range: Range<u32>) -> Option<Place> {
+        let start = self.source_offset(range.start);
+        let end = if range.is_empty() { start } else { self.source_offset(range.end - 1) + 1 };
+        self.source.place(start..end)
+    }
+}
+
+pub(crate) struct Buffers {
+    pub(crate) symbols: Symbols,
+    list: Vec<Arc<Buffer>>,
+    size: u32,
+}
+
+impl Buffers {
+    pub(crate) fn new() -> Self {
+        Self { symbols: Symbols::new(), list: Vec::new(), size: 0 }
+    }
+
+    /// The bytes of all the texts.
+    pub(crate) fn size(&self) -> usize {
+        self.size as usize
+    }
+
+    pub(crate) fn add(&mut self, source: Arc<SourceText>, role: Role) -> Arc<Buffer> {
+        let spliced = Spliced::of(source.as_str());
+        let text = spliced.text.as_deref().unwrap_or(source.as_str());
+        let base = self.size;
+        let (tokens, flaw) = tokenize(text, base, &mut self.symbols);
+        self.size += text.len() as u32 + 1;
+        let buffer = Arc::new(Buffer { role, source, tokens, flaw, base, spliced });
+        self.list.push(Arc::clone(&buffer));
+        buffer
+    }
+
+    /// The buffer that holds an offset.
+    pub(crate) fn at(&self, at: u32) -> &Buffer {
+        &self.list[self.list.partition_point(|buffer| buffer.base <= at) - 1]
+    }
+
+    /// The place of the token at an offset.
+    pub(crate) fn token_place(&self, at: u32) -> Option<Place> {
+        let buffer = self.at(at);
+        buffer.place(at..buffer.token_end(at))
+    }
+}

@@ -1,0 +1,115 @@
+//! The quantities that a device limits.
+
+use clcheck_program::Version;
+
+/// Something that a kernel can use too much of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Limit {
+    /// Bytes of `local` variables.
+    LocalMemory,
+    /// Bytes of `constant` variables.
+    ConstantData,
+    /// Arguments that point to `constant` memory.
+    ConstantArgs,
+    /// Bytes of all arguments.
+    ParameterBytes,
+    /// Work-items in a work-group.
+    WorkGroupSize,
+    /// Work-items in the first dimension.
+    WorkItemsX,
+    /// Work-items in the second dimension.
+    WorkItemsY,
+    /// Work-items in the third dimension.
+    WorkItemsZ,
+    /// Images that are read.
+    ReadImageArgs,
+    /// Images that are written.
+    WriteImageArgs,
+    /// Images that are read and written.
+    ReadWriteImageArgs,
+    /// Sampler arguments.
+    Samplers,
+    /// The required size of a sub-group, which must be one of those that a device offers.
+    SubGroupSize,
+}
+
+impl Limit {
+    /// Every limit.
+    pub const ALL: [Self; 13] = [
+        Self::LocalMemory,
+        Self::ConstantData,
+        Self::ConstantArgs,
+        Self::ParameterBytes,
+        Self::WorkGroupSize,
+        Self::WorkItemsX,
+        Self::WorkItemsY,
+        Self::WorkItemsZ,
+        Self::ReadImageArgs,
+        Self::WriteImageArgs,
+        Self::ReadWriteImageArgs,
+        Self::Samplers,
+        Self::SubGroupSize,
+    ];
+
+    fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::LocalMemory => ("local_memory", "bytes of local memory"),
+            Self::ConstantData => ("constant_data", "bytes of constant data"),
+            Self::ConstantArgs => ("constant_args", "constant arguments"),
+            Self::ParameterBytes => ("parameter_bytes", "bytes of arguments"),
+            Self::WorkGroupSize => ("work_group_size", "work-items in a work-group"),
+            Self::WorkItemsX => ("work_items_x", "work-items in dimension 0"),
+            Self::WorkItemsY => ("work_items_y", "work-items in dimension 1"),
+            Self::WorkItemsZ => ("work_items_z", "work-items in dimension 2"),
+            Self::ReadImageArgs => ("read_image_args", "images to read"),
+            Self::WriteImageArgs => ("write_image_args", "images to write"),
+            Self::ReadWriteImageArgs => ("read_write_image_args", "images to read and write"),
+            Self::Samplers => ("samplers", "samplers"),
+            Self::SubGroupSize => ("sub_group_size", "work-items in a sub-group"),
+        }
+    }
+
+    /// Its name in profiles, settings and JSON.
+    pub fn key(self) -> &'static str {
+        self.words().0
+    }
+
+    /// The limit with this key.
+    pub fn from_key(key: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|limit| limit.key() == key)
+    }
+
+    /// What it counts, to follow a number.
+    pub fn noun(self) -> &'static str {
+        self.words().1
+    }
+
+    /// Whether it only applies to a device with images.
+    pub fn is_about_images(self) -> bool {
+        (Self::ReadImageArgs..=Self::Samplers).contains(&self)
+    }
+
+    /// Whether it is about the size of a work-group.
+    pub fn is_about_work_groups(self) -> bool {
+        (Self::WorkGroupSize..=Self::WorkItemsZ).contains(&self)
+    }
+
+    /// What the specification guarantees, where the device has the facility at all.
+    pub fn minimum(self, version: Version, embedded: bool) -> u64 {
+        let (first, modern) = (version < Version::V1_1, version >= Version::V2_0);
+        let (full, small) = match self {
+            Self::LocalMemory => (if first { 16 << 10 } else { 32 << 10 }, 1 << 10),
+            Self::ConstantData => (64 << 10, 1 << 10),
+            Self::ConstantArgs => (8, 4),
+            Self::ParameterBytes => (if first { 256 } else { 1024 }, 256),
+            Self::WorkGroupSize | Self::WorkItemsX | Self::WorkItemsY | Self::WorkItemsZ => (1, 1),
+            Self::ReadImageArgs => (128, 8),
+            Self::WriteImageArgs | Self::ReadWriteImageArgs if modern => (64, 8),
+            Self::WriteImageArgs => (8, 1),
+            Self::Samplers => (16, 8),
+            Self::ReadWriteImageArgs | Self::SubGroupSize => (0, 0),
+        };
+        if embedded { small } else { full }
+    }
+}

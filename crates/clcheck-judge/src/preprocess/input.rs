@@ -1,0 +1,65 @@
+//! What is preprocessed: the source, the build options and headers on disk.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clcheck_program::options::{self, OptionKind};
+use clcheck_program::{SourceText, Unit};
+
+use crate::lex::{Buffer, Buffers, Role};
+
+/// The function-like macros of the specification.
+const SPECIFIED: &str = "\
+#define __kernel_exec(X, T) __kernel __attribute__((work_group_size_hint(X, 1, 1))) __attribute__((vec_type_hint(T)))
+#define kernel_exec(X, T) __kernel_exec(X, T)
+#define ATOMIC_VAR_INIT(value) (value)
+#define __STDC__ 1
+#define __STDC_VERSION__ 199901L
+#define __DATE__ \"Jan  1 1970\"
+#define __TIME__ \"00:00:00\"
+";
+
+/// A program's texts, lexed once for all targets.
+pub(crate) struct Input {
+    pub(crate) buffers: Buffers,
+    pub(super) predefined: Arc<Buffer>,
+    pub(super) source: Arc<Buffer>,
+    /// The `-I` folders.
+    pub(super) folders: Vec<PathBuf>,
+    /// By canonical path.
+    pub(super) headers: HashMap<PathBuf, Arc<Buffer>>,
+}
+
+impl Input {
+    pub(crate) fn new(unit: &Unit) -> Self {
+        let mut predefined = SourceText::default();
+        let mut folders = Vec::new();
+        for option in options::parse(unit.options.as_str()) {
+            let line = match (option.kind, option.value.as_str()) {
+                (OptionKind::Define, definition) => {
+                    let (name, body) = definition.split_once('=').unwrap_or((definition, "1"));
+                    format!("#define {name} {} /**/\n", body.replace(['\n', '\r'], " "))
+                }
+                (OptionKind::Undefine, name) => format!("#undef {name}\n"),
+                (OptionKind::Flag, "-cl-fast-relaxed-math") => {
+                    "#define __FAST_RELAXED_MATH__ 1\n".into()
+                }
+                (OptionKind::Include, folder) => {
+                    folders.push(unit.declaration.folder.join(folder));
+                    continue;
+                }
+                _ => continue,
+            };
+            if let Some(place) = unit.options.place(option.range) {
+                predefined.push_for(&line, place);
+            }
+        }
+        let mut all = SourceText::of_options(SPECIFIED);
+        all.append(&predefined);
+        let mut buffers = Buffers::new();
+        let predefined = buffers.add(Arc::new(all), Role::Predefined);
+        let source = buffers.add(Arc::clone(&unit.source), Role::Source);
+        Self { buffers, predefined, source, folders, headers: HashMap::new() }
+    }
+}

@@ -1,0 +1,392 @@
+//! The C99 preprocessor. Each token keeps where it is spelt and which expansions produced it.
+
+mod condition;
+mod define;
+mod directive;
+mod expand;
+mod include;
+mod input;
+mod pack;
+mod pragma;
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use clcheck_program::limits::{EXPANSION_TOKENS, PROGRAM_TOKENS};
+use clcheck_program::{Code, Place, Version};
+
+use self::define::Macro;
+pub(crate) use self::input::Input;
+pub(crate) use self::pack::Packing;
+use crate::finding::Site;
+use crate::lex::{Buffer, Buffers, Flaw, Kind, Role, Sym, Token, sym};
+
+/// Says how the target defines a macro: its value, or `None` for undefined.
+pub(crate) type Macros<'a> = &'a dyn Fn(&str) -> Option<i64>;
+
+/// How much of a program is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Extent {
+    Whole,
+    /// Enough to tell which directives are live, at a fraction of the cost.
+    Directives,
+}
+
+/// One use of a macro.
+#[derive(Clone, Copy)]
+struct Expansion {
+    name: Sym,
+    at: u32,
+    parent: u32,
+    /// How many expansions enclose it, as far as they are kept.
+    depth: u32,
+}
+
+/// A `#pragma OPENCL EXTENSION`.
+pub(crate) struct ExtensionPragma {
+    pub(crate) name: String,
+    pub(crate) enable: bool,
+    /// How many tokens precede it.
+    pub(crate) index: usize,
+    pub(crate) token: Token,
+}
+
+/// A reason why the text cannot be compiled, or is past a limit.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Fault {
+    pub(crate) code: Code,
+    pub(crate) message: String,
+    pub(crate) site: Site,
+}
+
+impl Fault {
+    /// What to write under it when a capability would avoid it.
+    pub(crate) fn label(&self) -> &'static str {
+        match self.code {
+            Code::GuardedName => "not declared without it",
+            _ => "the build stops here without it",
+        }
+    }
+}
+
+/// A branch that was not taken.
+pub(crate) struct DeadBranch {
+    pub(crate) buffer: Arc<Buffer>,
+    pub(crate) tokens: Range<usize>,
+    /// The directive that decided against it.
+    pub(crate) guard: Range<u32>,
+}
+
+/// A live `#line` in the text that the driver is given.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LineMark {
+    /// The line after the directive, counted in the whole text.
+    pub physical: usize,
+    /// The number that the directive gives that line.
+    pub presumed: usize,
+    /// The file name that it, or an earlier one, gives.
+    pub file: Option<Arc<str>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Preprocessed {
+    pub(crate) tokens: Vec<Token>,
+    expansions: Vec<Expansion>,
+    /// The target's macros that mattered, with what they were.
+    pub(crate) reads: Vec<(String, Option<i64>)>,
+    pub(crate) pragmas: Vec<ExtensionPragma>,
+    pub(crate) packing: Packing,
+    pub(crate) faults: Vec<Fault>,
+    /// Tests that only a compiler can answer.
+    pub(crate) undecided: Vec<(String, Site)>,
+    pub(crate) dead: Vec<DeadBranch>,
+    pub(crate) line_marks: Vec<LineMark>,
+    /// The `...` of each variadic macro.
+    pub(crate) variadics: Vec<Token>,
+    /// Each header read from disk, with its `#include`.
+    pub(crate) headers: Vec<(Arc<Buffer>, Site)>,
+}
+
+impl Preprocessed {
+    /// The expansion that [`Token::expansion`] numbers.
+    fn expansion(&self, number: u32) -> Option<Expansion> {
+        number.checked_sub(1).map(|index| self.expansions[index as usize])
+    }
+
+    /// Where a token is written, and the macro calls that brought it here.
+    pub(crate) fn site(&self, buffers: &Buffers, token: Token) -> Site {
+        let mut site = Site::default();
+        let (mut at, mut expansion) = (token.at, token.expansion);
+        let mut name = None;
+        loop {
+            let place = buffers.token_place(at);
+            let step = self.expansion(expansion);
+            let text = |symbol| buffers.symbols.text(symbol);
+            match (name, step) {
+                // A token from `-D` is shown where the kernel uses it.
+                (_, Some(step)) if buffers.at(at).role == Role::Predefined => {
+                    site.add_note(place, format!("`{}` is defined here", text(step.name)));
+                }
+                (Some(name), _) if site.place.is_some() => {
+                    site.add_note(place, format!("in this expansion of `{}`", text(name)));
+                }
+                _ => site.place = place,
+            }
+            let Some(step) = step else { return site };
+            (at, expansion, name) = (step.at, step.parent, Some(step.name));
+        }
+    }
+}
+
+/// Preprocesses a program for one target.
+pub(crate) fn preprocess(
+    input: &mut Input,
+    language: Version,
+    macros: Macros<'_>,
+    extent: Extent,
+) -> Preprocessed {
+    let (predefined, source) = (Arc::clone(&input.predefined), Arc::clone(&input.source));
+    let mut preprocessor = Preprocessor {
+        budget: EXPANSION_TOKENS + source.source.as_str().len(),
+        input,
+        language,
+        target: macros,
+        out: Preprocessed {
+            tokens: Vec::with_capacity(source.tokens.len() + 1),
+            ..Default::default()
+        },
+        macros: Vec::new(),
+        files: Vec::new(),
+        contexts: Vec::new(),
+        pushed_back: None,
+        conditionals: Vec::new(),
+        once: HashSet::new(),
+        headers: HashSet::new(),
+        asked: HashSet::new(),
+        saved: HashMap::new(),
+        includes: 0,
+        depth: 0,
+        counter: 0,
+        stopped: false,
+    };
+    preprocessor.run(predefined);
+    preprocessor.out.variadics.clear();
+    match extent {
+        Extent::Whole => preprocessor.run(source),
+        Extent::Directives => preprocessor.run_directives(source),
+    }
+    preprocessor.out
+}
+
+/// What a word means to the preprocessor.
+#[derive(Clone)]
+enum Slot {
+    /// Not looked at yet: the target may define it.
+    Unseen,
+    Plain,
+    Defined(Rc<Macro>),
+}
+
+/// A text being read.
+struct OpenFile {
+    buffer: Arc<Buffer>,
+    next: usize,
+    /// How many conditionals were open when it was entered.
+    conditionals: usize,
+    line_mark: Option<LineMark>,
+}
+
+/// Tokens being rescanned.
+struct Context {
+    tokens: std::vec::IntoIter<Token>,
+    /// The macro that they came from. Without one, reading stops at their end.
+    origin: Option<Rc<Macro>>,
+}
+
+struct Conditional {
+    taken: bool,
+    seen_else: bool,
+    /// The latest directive with a condition.
+    guard: Range<u32>,
+}
+
+struct Preprocessor<'a> {
+    input: &'a mut Input,
+    language: Version,
+    target: Macros<'a>,
+    out: Preprocessed,
+    /// By symbol.
+    macros: Vec<Slot>,
+    files: Vec<OpenFile>,
+    contexts: Vec<Context>,
+    pushed_back: Option<Token>,
+    conditionals: Vec<Conditional>,
+    /// The texts with `#pragma once`, by [`Buffer::id`].
+    once: HashSet<u32>,
+    /// The headers in `out`, likewise.
+    headers: HashSet<u32>,
+    /// The names in `out.reads`.
+    asked: HashSet<String>,
+    /// What `#pragma push_macro` saved.
+    saved: HashMap<Sym, Vec<Slot>>,
+    includes: usize,
+    /// Tokens that expansion may still handle.
+    budget: usize,
+    depth: usize,
+    counter: u32,
+    stopped: bool,
+}
+
+/// More faults than this are consequences of the first.
+const MOST_FAULTS: usize = 10;
+
+impl Preprocessor<'_> {
+    fn run(&mut self, buffer: Arc<Buffer>) {
+        self.enter(buffer);
+        loop {
+            self.copy_plain_tokens();
+            let token = self.next_expanded();
+            match token.kind {
+                Kind::End => return,
+                Kind::Word if token.sym == sym::PRAGMA => self.pragma_operator(token),
+                Kind::Stray => self.stray(token),
+                _ if self.out.tokens.len() >= PROGRAM_TOKENS => self.refuse_size(token),
+                _ => self.out.tokens.push(token),
+            }
+        }
+    }
+
+    fn run_directives(&mut self, buffer: Arc<Buffer>) {
+        self.enter(buffer);
+        while let Some(file) = self.files.last_mut() {
+            match file.buffer.tokens[file.next..].iter().position(Token::opens_directive) {
+                Some(distance) => {
+                    file.next += distance;
+                    self.directive();
+                }
+                None => self.leave_file(),
+            }
+        }
+    }
+
+    /// The fast path: most tokens are neither macros nor directives.
+    fn copy_plain_tokens(&mut self) {
+        let (Some(file), true, None) =
+            (self.files.last_mut(), self.contexts.is_empty(), self.pushed_back)
+        else {
+            return;
+        };
+        let (tokens, macros) = (file.buffer.tokens.as_slice(), self.macros.as_slice());
+        let (mut end, length) = (file.next, tokens.len());
+        while end < length {
+            let token = &tokens[end];
+            match token.kind {
+                Kind::Word if token.sym == sym::PRAGMA => break,
+                Kind::Word if !matches!(macros[token.sym as usize], Slot::Plain) => break,
+                Kind::Punct if token.sym == sym::HASH => break,
+                Kind::Stray => break,
+                _ => end += 1,
+            }
+        }
+        self.out.tokens.extend_from_slice(&tokens[file.next..end]);
+        file.next = end;
+    }
+
+    fn enter(&mut self, buffer: Arc<Buffer>) {
+        self.macros.resize(self.input.buffers.symbols.len(), Slot::Unseen);
+        if let Some((flaw, at)) = buffer.flaw {
+            let mut fault = |message: &str, length| {
+                self.fault_at(Code::InvalidSource, message.into(), buffer.place(at..at + length));
+            };
+            match flaw {
+                Flaw::OpenComment => fault("this comment is never closed", 2),
+                Flaw::Nul => {
+                    fault("the source contains a NUL byte, where many bindings cut it off", 1)
+                }
+                Flaw::TooManyTokens => self.refuse_size(Token { at, ..Token::END }),
+            }
+        }
+        if !self.stopped {
+            let conditionals = self.conditionals.len();
+            self.files.push(OpenFile { buffer, next: 0, conditionals, line_mark: None });
+        }
+    }
+
+    /// The next token of the open files, obeying directives on the way.
+    fn next_from_file(&mut self) -> Token {
+        while let Some(file) = self.files.last_mut() {
+            let Some(&token) = file.buffer.tokens.get(file.next) else {
+                self.leave_file();
+                continue;
+            };
+            if token.opens_directive() {
+                self.directive();
+            } else {
+                file.next += 1;
+                return token;
+            }
+        }
+        Token::END
+    }
+
+    fn leave_file(&mut self) {
+        let Some(file) = self.files.pop() else { return };
+        let open = self.conditionals.split_off(file.conditionals.min(self.conditionals.len()));
+        if let Some(conditional) = open.last() {
+            let place = file.buffer.place(conditional.guard.clone());
+            self.fault_at(Code::InvalidSource, "this conditional has no `#endif`".into(), place);
+        }
+    }
+
+    fn stray(&mut self, token: Token) {
+        let message = match self.text(token.sym).trim_start_matches('L').chars().next() {
+            Some('"' | '\'') => "this quote is never closed".to_owned(),
+            Some('\u{feff}') => "a byte-order mark stands in the middle of the source".to_owned(),
+            Some(c) if c.is_ascii() && c != '\\' => format!("{c:?} is no part of OpenCL C"),
+            // Compilers differ on the rest, so the parser reports it as not understood.
+            _ => return self.out.tokens.push(token),
+        };
+        self.invalid(token, message);
+    }
+
+    fn text(&self, symbol: Sym) -> &str {
+        self.input.buffers.symbols.text(symbol)
+    }
+
+    fn site(&self, token: Token) -> Site {
+        self.out.site(&self.input.buffers, token)
+    }
+
+    fn fault(&mut self, code: Code, message: String, site: Site) {
+        if !self.stopped {
+            self.out.faults.push(Fault { code, message, site });
+        }
+        if code == Code::CannotCheck || self.out.faults.len() >= MOST_FAULTS {
+            self.stopped = true;
+            self.files.clear();
+        }
+    }
+
+    fn fault_at(&mut self, code: Code, message: String, place: Option<Place>) {
+        self.fault(code, message, Site::at(place));
+    }
+
+    fn invalid(&mut self, token: Token, message: impl Into<String>) {
+        self.fault(Code::InvalidSource, message.into(), self.site(token));
+    }
+
+    /// Gives up on input that is past one of the limits.
+    fn refuse(&mut self, token: Token, message: String) {
+        self.fault(Code::CannotCheck, message, self.site(token));
+    }
+
+    fn refuse_size(&mut self, token: Token) {
+        self.refuse(
+            token,
+            format!("the program has more than the limit of {PROGRAM_TOKENS} tokens"),
+        );
+    }
+}

@@ -1,0 +1,230 @@
+//! The macros that a target's compiler defines.
+
+use std::collections::BTreeMap;
+
+use clcheck_program::{Version, names};
+
+use super::capability::parent_extension;
+use super::{Profile, Support, canonical};
+
+/// Asked like a macro, so that sharing between targets covers it, but no valid name.
+pub(crate) const ADDRESS_BITS: &str = "the width of addresses";
+
+/// What is known of a macro.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Definition {
+    /// It has this value.
+    Defined(i64),
+    /// It is not defined.
+    Undefined,
+    /// Only the compiler knows.
+    Unknown,
+}
+
+impl Definition {
+    pub(crate) fn value(self) -> Option<i64> {
+        if let Self::Defined(value) = self { Some(value) } else { None }
+    }
+
+    fn when(support: Support, value: i64) -> Self {
+        match support {
+            Support::Yes => Self::Defined(value),
+            Support::No => Self::Undefined,
+            Support::Unknown => Self::Unknown,
+        }
+    }
+}
+
+/// Who defines a macro that is not named after a capability.
+#[derive(Clone, Copy)]
+enum Origin {
+    /// The specification, from what the device reports.
+    Specified,
+    /// Every driver of the platform whose name has this in it.
+    Platform(&'static str, i64),
+    /// Some drivers for the devices that match one of these patterns.
+    SomeOf(&'static [&'static str]),
+    /// Any compiler.
+    Compiler,
+}
+
+const AMD: Origin = Origin::SomeOf(&["amd", "advanced micro"]);
+const CPU: Origin = Origin::SomeOf(&["cpu"]);
+
+const MACROS: &[(&str, Origin)] = &[
+    ("__OPENCL_VERSION__", Origin::Specified),
+    ("__OPENCL_C_VERSION__", Origin::Specified),
+    ("CL_VERSION_1_0", Origin::Specified),
+    ("CL_VERSION_1_1", Origin::Specified),
+    ("CL_VERSION_1_2", Origin::Specified),
+    ("CL_VERSION_2_0", Origin::Specified),
+    ("CL_VERSION_3_0", Origin::Specified),
+    ("CL_VERSION_3_1", Origin::Specified),
+    ("__ENDIAN_LITTLE__", Origin::Specified),
+    ("__IMAGE_SUPPORT__", Origin::Specified),
+    ("__EMBEDDED_PROFILE__", Origin::Specified),
+    ("__NV_CL_C_VERSION", Origin::Platform("NVIDIA", 120)),
+    ("__APPLE__", Origin::Platform("Apple", 1)),
+    ("POCL_DEVICE_ADDRESS_BITS", Origin::Platform("Portable Computing Language", 64)),
+    ("__NVPTX__", Origin::SomeOf(&["nvidia"])),
+    ("__AMD__", AMD),
+    ("__AMDGCN__", AMD),
+    ("__AMDGPU__", AMD),
+    ("__GPU__", AMD),
+    ("__CPU__", CPU),
+    ("__x86_64__", CPU),
+    ("__i386__", CPU),
+    ("__aarch64__", CPU),
+    ("__arm__", CPU),
+    ("__SSE2__", CPU),
+    ("__AVX2__", CPU),
+    ("FP_FAST_FMA", Origin::Compiler),
+    ("FP_FAST_FMAF", Origin::Compiler),
+    ("FP_FAST_FMA_HALF", Origin::Compiler),
+    ("__clang__", Origin::Compiler),
+    ("__clang_major__", Origin::Compiler),
+    ("__llvm__", Origin::Compiler),
+    ("__GNUC__", Origin::Compiler),
+    ("__SPIR__", Origin::Compiler),
+    ("__SPIR32__", Origin::Compiler),
+    ("__SPIR64__", Origin::Compiler),
+    ("__SPIRV__", Origin::Compiler),
+    ("__has_attribute", Origin::Compiler),
+    ("__has_builtin", Origin::Compiler),
+    ("__has_extension", Origin::Compiler),
+    ("__has_feature", Origin::Compiler),
+];
+
+fn origin(name: &str) -> Option<Origin> {
+    // `__has_builtin(x)` is asked under that whole spelling.
+    let name = name.split('(').next().unwrap_or(name);
+    MACROS.iter().find(|(known, _)| *known == name).map(|(_, origin)| *origin)
+}
+
+/// Whether targets may differ on this macro.
+pub(crate) fn is_target_macro(name: &str) -> bool {
+    match name.as_bytes() {
+        // These are operators of `#if`, which the preprocessor asks about with their operand.
+        [b'_', b'_', b'h', b'a', b's', b'_', ..] => false,
+        [b'c', b'l', ..] => names::is_well_formed(name),
+        [b'_', b'_', ..]
+        | [b'C', b'L', b'_', ..]
+        | [b'F', b'P', b'_', ..]
+        | [b'P', b'O', b'C', b'L', ..] => names::is_feature(name) || origin(name).is_some(),
+        _ => false,
+    }
+}
+
+/// The version that a macro such as `CL_VERSION_2_0` stands for.
+pub(crate) fn named_version(name: &str) -> Option<Version> {
+    Version::find(&name.strip_prefix("CL_VERSION_")?.replace('_', "."))
+}
+
+/// Whether a macro's value matters, and not only whether it is defined.
+pub fn has_value(name: &str) -> bool {
+    name.contains("VERSION") || name.ends_with("_BITS") || name == "__clang_major__"
+}
+
+/// The capability whose presence a macro announces in a language.
+pub(crate) fn announced_by(name: &str, language: Version) -> Option<&str> {
+    match name {
+        "__IMAGE_SUPPORT__" => Some("__opencl_c_images"),
+        _ if names::is_feature(name)
+            && language < Version::V3_0
+            && parent_extension(name).is_none() =>
+        {
+            None
+        }
+        _ => names::is_well_formed(name).then(|| canonical(name)),
+    }
+}
+
+impl Profile {
+    /// The macros worth asking its compiler about.
+    pub fn macros_to_probe(&self) -> Vec<String> {
+        let published = names::all().iter().map(|(name, _)| name.as_str());
+        let listed =
+            [&self.extensions, &self.features].into_iter().flatten().flatten().map(String::as_str);
+        let all = published
+            .chain(listed.filter(|name| names::is_well_formed(name)))
+            .chain(MACROS.iter().map(|(name, _)| *name));
+        all.collect::<std::collections::BTreeSet<_>>().into_iter().map(str::to_owned).collect()
+    }
+
+    /// Records what the compiler defined, of [`Self::macros_to_probe`], in a language.
+    pub fn set_macros(&mut self, language: Version, defined: &BTreeMap<String, i64>) {
+        let mut seen = BTreeMap::new();
+        for name in self.macros_to_probe() {
+            let value = defined.get(&name).copied();
+            // An absence is kept only where it could not be foreseen.
+            if value.is_some() || self.expected_macro(&name, language) != Definition::Undefined {
+                seen.insert(name, value);
+            }
+        }
+        self.macros.insert(language, seen);
+    }
+
+    /// A macro as its compiler was seen to define it, or else as its reports imply.
+    pub fn macro_definition(&self, name: &str, language: Version) -> Definition {
+        match self.macros.get(&language).and_then(|seen| seen.get(name)) {
+            Some(seen) => seen.map_or(Definition::Undefined, Definition::Defined),
+            None => self.expected_macro(name, language),
+        }
+    }
+
+    fn expected_macro(&self, name: &str, language: Version) -> Definition {
+        let maybe = |possible: bool| {
+            if possible && !self.is_baseline { Definition::Unknown } else { Definition::Undefined }
+        };
+        match origin(name) {
+            _ if name == ADDRESS_BITS => self
+                .address_bits
+                .map_or(Definition::Unknown, |bits| Definition::Defined(bits as i64)),
+            Some(Origin::Specified) => self.specified_macro(name, language),
+            Some(Origin::Platform(word, value)) => match &self.platform {
+                Some(platform) => Definition::when(platform.contains(word).into(), value),
+                None => maybe(true),
+            },
+            Some(Origin::SomeOf(patterns)) => {
+                maybe(patterns.iter().any(|pattern| self.matches(pattern)))
+            }
+            Some(Origin::Compiler) => maybe(true),
+            // Compilers hide these from the languages in which their built-ins do not exist.
+            None if language < Version::V2_0
+                && matches!(
+                    name,
+                    "cl_khr_subgroups"
+                        | "cl_ext_float_atomics"
+                        | "cl_khr_work_group_uniform_arithmetic"
+                ) =>
+            {
+                Definition::Undefined
+            }
+            None if name.starts_with("cles_") => Definition::when(self.lists(name).into(), 1),
+            None if announced_by(name, language).is_some() => {
+                Definition::when(self.support(name), 1)
+            }
+            None => maybe(names::is_feature(name) && self.support(name) != Support::No),
+        }
+    }
+
+    fn specified_macro(&self, name: &str, language: Version) -> Definition {
+        match name {
+            "__ENDIAN_LITTLE__" => Definition::when(self.little_endian.into(), 1),
+            "__IMAGE_SUPPORT__" => Definition::when(self.support("__opencl_c_images"), 1),
+            "__EMBEDDED_PROFILE__" => Definition::when(self.embedded.into(), 1),
+            "__OPENCL_VERSION__" => self
+                .version
+                .map_or(Definition::Unknown, |version| Definition::Defined(version.as_macro())),
+            "__OPENCL_C_VERSION__" => Definition::Defined(language.as_macro()),
+            _ => {
+                // A compiler defines the name of each version that it knows, whatever it compiles.
+                let named = named_version(name).unwrap_or(language);
+                let is_known =
+                    self.is_baseline || named <= language.max(self.version.unwrap_or(language));
+                Definition::when(is_known.then_some(true).into(), named.as_macro())
+            }
+        }
+    }
+}

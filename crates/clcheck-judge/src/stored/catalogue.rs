@@ -1,0 +1,98 @@
+//! The profiles that come with clcheck.
+
+use clcheck_program::Version;
+
+use super::profile::read_saved;
+use crate::Profile;
+
+macro_rules! devices {
+    ($($id:literal: $groups:literal,)+) => {
+        /// Each real device's id, its groups and its file.
+        const DEVICES: &[(&str, &str, &str)] = &[$(($id, $groups, include_str!(concat!("../../profiles/", $id, ".toml"))),)+];
+    };
+}
+
+devices! {
+    "apple-m4-pro": "apple desktop",
+    "apple-core-i7": "apple cpu",
+    "apple-uhd-630": "apple desktop",
+    "apple-radeon-pro-560x": "apple desktop",
+    "nvidia-940m": "nvidia desktop",
+    "nvidia-gtx-1650": "nvidia desktop",
+    "nvidia-rtx-3050": "nvidia desktop",
+    "nvidia-h200": "nvidia",
+    "amd-gfx90c-windows": "amd desktop",
+    "amd-rx-6700-xt-rocm": "amd desktop",
+    "amd-rx-6700-xt-rusticl": "amd desktop mesa",
+    "amd-rx-5500-xt-clover": "amd desktop mesa",
+    "intel-hd-630": "intel desktop",
+    "intel-uhd-alder-lake-n": "intel desktop",
+    "intel-hd-4600-clvk": "intel desktop",
+    "intel-cpu-2023": "intel cpu",
+    "intel-cpu-2026": "intel cpu",
+    "mali-g610": "mobile",
+    "adreno-650": "mobile",
+    "adreno-643-rusticl": "mobile mesa",
+    "videocore-4": "mobile",
+    "pocl-1.8-arm": "cpu",
+    "pocl-3.1": "cpu",
+    "llvmpipe-22.3": "cpu mesa",
+    "oclgrind-21.10": "",
+}
+
+const BASELINES: [Version; 4] = [Version::V1_2, Version::V2_0, Version::V3_0, Version::V3_1];
+
+/// Each group, and what is in it.
+pub const GROUPS: [(&str, &str); 11] = [
+    ("apple", "Apple's OpenCL, on any processor"),
+    ("nvidia", "NVIDIA GPUs"),
+    ("amd", "AMD GPUs, outside macOS"),
+    ("intel", "Intel GPUs and Intel's CPU runtime, outside macOS"),
+    ("mobile", "the GPUs of phones and single-board computers"),
+    ("desktop", "the GPUs of desktops and laptops"),
+    ("cpu", "CPU drivers"),
+    ("mesa", "Mesa's drivers"),
+    ("devices", "every real device"),
+    ("baselines", "every minimum of the specification"),
+    ("all", "every built-in profile"),
+];
+
+fn baselines() -> impl Iterator<Item = Profile> {
+    [false, true]
+        .into_iter()
+        .flat_map(|embedded| BASELINES.map(|version| Profile::baseline(version, embedded)))
+}
+
+/// The id of every built-in profile.
+pub fn built_in_names() -> Vec<String> {
+    group_members("all")
+}
+
+/// The ids in a group; none if there is no such group.
+pub fn group_members(group: &str) -> Vec<String> {
+    let minimums =
+        baselines().filter(|_| matches!(group, "all" | "baselines")).map(|profile| profile.id);
+    let is_member = |groups: &str| {
+        matches!(group, "all" | "devices") || groups.split_whitespace().any(|own| own == group)
+    };
+    minimums
+        .chain(
+            DEVICES
+                .iter()
+                .filter(|(_, groups, _)| is_member(groups))
+                .map(|(id, ..)| (*id).to_owned()),
+        )
+        .collect()
+}
+
+/// The profile with this id, or those of this group; none if there is neither.
+pub fn built_in(name: &str) -> Vec<Profile> {
+    let load = |id: &str| match DEVICES.iter().find(|(known, ..)| *known == id) {
+        Some((.., text)) => Some(read_saved(text).expect("the built-in profiles are tested")),
+        None => baselines().find(|profile| profile.id == id),
+    };
+    match group_members(name)[..] {
+        [] => load(name).into_iter().collect(),
+        ref members => members.iter().filter_map(|id| load(id)).collect(),
+    }
+}

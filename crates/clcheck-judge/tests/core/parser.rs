@@ -1,0 +1,137 @@
+//! What the parser takes, what it lints, and how it recovers.
+
+use clcheck_judge::Weight;
+
+use crate::{NOTHING, findings, judge, need_names, needs_of, objections, profile, program};
+
+#[test]
+fn the_extensions_that_real_kernels_use_are_understood() {
+    let sources = [
+        "kernel void k(global int *v) { v[0] = ({ int t = v[1]; t * t; }) ?: 1; }",
+        "typedef struct { int a; union { float f; int i; }; } S; kernel void k(global S *s) { *s = (S){ .a = 1, .i = 2 }; s->f = s[1].i; }",
+        "kernel void k(global float4 *v) { v[0].wzyx = (float4)(v[1].lo, 1, v[2].s3).xxyy; v[1][0] = ((float8)(1)).even.hi.y; }",
+        "kernel void k(global int *v) { switch (*v) { case 1 ... 3: __attribute__((fallthrough)); default: goto end; } end: ; }",
+        "typedef int T; kernel void k(global T *v) { { int T = 2; *v = T * T; } T x = sizeof(T) + sizeof *v; for (T i = 0; i < x; ++i) do x--; while (0); }",
+        "typedef unsigned int uint; typedef float f4 __attribute__((ext_vector_type(4))); kernel void k(global f4 *v, uint n) { (*v).x = (max)(n, 1u); }",
+        "static int (*rows(int (*p)[4]))[4] { return p; } kernel void k() { int a[2][4]; __typeof__(a[0][0]) b = rows(a)[1][2]; }",
+        "__attribute__((overloadable)) int f(int x) { return x; } __attribute__((overloadable)) float f(float x) { return x; } kernel void k(global float *v) { *v = f(*v) + f(1); }",
+        "__kernel_exec(64, float4) void k(global const int *restrict const v) { _Static_assert(sizeof(float3) == 16, \"\"); }",
+        "enum E { A = 1 << 2, B }; struct N { global struct N *next; enum E e; }; kernel void k(global struct N *n) { n->next->next->e = B; }",
+    ];
+    for source in sources {
+        assert_eq!(findings(&program(source, "")), NOTHING, "{source}");
+    }
+}
+
+#[test]
+fn what_is_not_understood_is_unknown_and_the_rest_is_still_read() {
+    let source = "kernel void a() { int x = = 1; half h; }\ntemplate <class T> T f(T) { return 1; }\nkernel void b() { double d; }";
+    let program = program(source, "");
+    assert_eq!(need_names(&program), ["cl_khr_fp16", "cl_khr_fp64"]);
+    assert!(findings(&program).contains(&"warning[not-analysed] 1:27 =".to_owned()));
+    assert_eq!(judge(&program, &profile("intel-hd-630")).weight, Weight::Unknown);
+    assert_eq!(judge(&program, &profile("apple-m4-pro")).weight, Weight::Lacks);
+}
+
+#[test]
+fn a_typo_never_looks_passed() {
+    for body in [
+        "v[get_globl_id(0)] = 0;",
+        "v[0] = w;",
+        "v[0] = max(1);",
+        "float2 f; v[0] = f.z;",
+        "v[0] = 1",
+        "helper();",
+        "v[0][0] = 1;",
+    ] {
+        let program =
+            program(&format!("void helper(void);\nkernel void k(global int *v) {{ {body} }}"), "");
+        assert_eq!(judge(&program, &profile("pocl-3.1")).weight, Weight::Unknown, "{body}");
+    }
+    let typo = needs_of(&program("kernel void k() { get_globl_id(0); }", "")).findings.remove(0);
+    assert_eq!(typo.help.unwrap(), "did you mean `get_global_id`?");
+}
+
+#[test]
+fn a_word_that_the_application_defines_causes_no_error() {
+    let source = "TABLE float t[] = {1};
+        void f(global float *p) {}
+        KERNEL void a(GLOBAL float *v, POINTER p) { local int s[2]; SHARED float u[2]; f(v); f(u); }
+        kernel void b(GLOBAL const float *v, REAL *w) {}";
+    let judgement = judge(&program(source, ""), &profile("baseline-1.2"));
+    assert_eq!(judgement.weight, Weight::Unknown, "{:?}", judgement.objections);
+}
+
+#[test]
+fn a_declaration_that_was_skipped_hides_the_built_in() {
+    let source = "int sub_group_all(int x, ?) { return x; }\nkernel void k() { sub_group_all(1); }";
+    assert_eq!(need_names(&program(source, "")), NOTHING);
+}
+
+#[test]
+fn lints_point_at_the_token_and_are_errors_only_when_certain() {
+    let lints = [
+        (
+            "kernel void k(global float *v) { *v = *v * 0.5 + *v * 2.0; }",
+            "warning[double-literal] 1:44 0.5",
+        ),
+        ("kernel void k(global float *v) { *v *= M_PI; }", "warning[double-literal] 1:40 M_PI"),
+        (
+            "kernel void k(global float4 *v) { *v = *v * 0.5; }",
+            "warning[ambiguous-literal] 1:45 0.5",
+        ),
+        ("kernel void k() { long long x; }", "warning[long-long] 1:19 long"),
+        ("kernel void k() { int generic; }", "warning[reserved-name] 1:23 generic"),
+        ("kernel void k() { if (1) { local int t; } }", "error[local-scope] 1:28 local"),
+        ("kernel void k(int *v) {}", "error[address-space] 1:20 v"),
+        ("kernel void k(global int *v) { local int *l = v; }", "error[address-space] 1:47 v"),
+        ("kernel void k(int n) { int a[n]; }", "error[forbidden-construct] 1:30 n"),
+        ("kernel void k(size_t n) {}", "error[forbidden-construct] 1:15 size_t"),
+        ("struct S { int a : 1; };", "error[forbidden-construct] 1:18 :"),
+        ("void f(void (*p)(void));", "error[forbidden-construct] 1:15 p"),
+        ("int f(int x) { return f(x); }", "warning[forbidden-construct] 1:23 f"),
+    ];
+    for (source, expected) in lints {
+        assert_eq!(findings(&program(source, "")), [expected], "{source}");
+    }
+}
+
+#[test]
+fn working_code_is_not_linted() {
+    let quiet = [
+        (
+            "kernel void k(global float4 *v) { float a = 0.5; *v = fmax(*v, 0.5) * (float)0.5 + native_powr(a, 0.5); }",
+            "",
+        ),
+        (
+            "kernel void k(global float *v) { *v = pow(*v, 0.5) * 0.5; }",
+            "-cl-single-precision-constant",
+        ),
+        ("kernel void k() { const int n = 2 * 2; int a[n]; }", ""),
+        (
+            "static inline int f(void) { return 1; } inline int unused(void) { return 1; } kernel void k() { f(); }",
+            "",
+        ),
+        ("#define LOG(...)\nkernel void k() {}", "-cl-std=CL3.0"),
+    ];
+    for (source, options) in quiet {
+        assert_eq!(findings(&program(source, options)), NOTHING, "{source}");
+    }
+}
+
+#[test]
+fn repeats_are_folded() {
+    let source = format!("kernel void k(global float *v) {{ {} }}", "*v *= 0.5;".repeat(50));
+    let found = needs_of(&program(&source, "")).findings;
+    assert_eq!(
+        (found.len(), &found[0].notes[..]),
+        (1, &["the same in 49 more places".to_owned()][..])
+    );
+}
+
+#[test]
+fn an_ambiguous_literal_fails_only_where_double_exists() {
+    let program = program("kernel void k(global float *v) { *v = fmax(*v, 0.5); }", "");
+    assert_eq!(objections(&program, "pocl-3.1"), ["error[ambiguous-literal] 1:48 0.5"]);
+    assert_eq!(judge(&program, &profile("apple-m4-pro")).weight, Weight::Remark);
+}

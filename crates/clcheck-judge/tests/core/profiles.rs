@@ -1,0 +1,165 @@
+//! What profiles support, and their stored form.
+
+use clcheck_judge::{Limit, Profile, Support, stored};
+use clcheck_program::Version;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::profile;
+
+#[test]
+fn support_follows_lists_equivalences_promotions_and_queries() {
+    let expected = [
+        ("pocl-3.1", "__opencl_c_fp64", Support::Yes),
+        ("pocl-3.1", "cl_khr_fp", Support::No),
+        ("pocl-3.1", "__opencl_c_atomic_scope_all_devices", Support::No),
+        ("pocl-3.1", "cl_khr_icd", Support::Yes),
+        ("apple-m4-pro", "__opencl_c_images", Support::Yes),
+        ("apple-m4-pro", "__opencl_c_pipes", Support::No),
+        ("amd-rx-5500-xt-clover", "__opencl_c_images", Support::No),
+        ("mali-g610", "__opencl_c_pipes", Support::Yes),
+        ("mali-g610", "__opencl_c_subgroups", Support::Yes),
+        ("videocore-4", "__opencl_c_int64", Support::No),
+        ("amd-rx-6700-xt-rusticl", "__opencl_c_int64", Support::Yes),
+        ("amd-rx-6700-xt-rusticl", "cl_khr_fp64", Support::No),
+        ("intel-cpu-2026", "__opencl_c_ext_fp32_global_atomic_add", Support::Unknown),
+        ("intel-cpu-2026", "cl_khr_subgroups", Support::No),
+        ("nvidia-rtx-3050", "__opencl_c_generic_address_space", Support::Unknown),
+        ("nvidia-gtx-1650", "__opencl_c_generic_address_space", Support::No),
+        ("baseline-1.2", "cl_khr_global_int32_base_atomics", Support::Yes),
+        ("baseline-2.0", "cl_khr_3d_image_writes", Support::No),
+        ("baseline-3.0", "__opencl_c_subgroups", Support::No),
+        ("baseline-3.1", "cl_khr_subgroup_shuffle", Support::Yes),
+        ("baseline-3.1", "__opencl_c_integer_dot_product_input_4x8bit", Support::No),
+        ("baseline-embedded-3.0", "cles_khr_int64", Support::No),
+    ];
+    for (id, capability, support) in expected {
+        assert_eq!(profile(id).support(capability), support, "{capability} on {id}");
+    }
+}
+
+#[test]
+fn only_api_extensions_count_from_the_platforms_list() {
+    let mut device = profile("apple-m4-pro");
+    device.platform_extensions = Some(["cl_khr_fp64".into(), "cl_khr_gl_sharing".into()].into());
+    assert_eq!(
+        (device.support("cl_khr_fp64"), device.support("cl_khr_gl_sharing")),
+        (Support::No, Support::Yes)
+    );
+}
+
+#[test]
+fn what_was_not_reported_is_unknown() {
+    let empty = stored::read_profiles("format = 1\nname = \"x\"").unwrap().profiles.remove(0);
+    for capability in
+        ["cl_khr_fp64", "__opencl_c_images", "__opencl_c_int64", "__opencl_c_pipes", "cl_khr_icd"]
+    {
+        assert_eq!(empty.support(capability), Support::Unknown, "{capability}");
+    }
+    assert_eq!(empty.accepts(Version::V1_2), Support::Unknown);
+}
+
+#[test]
+fn every_built_in_profile_loads_and_names_its_source() {
+    let all = stored::built_in("all");
+    assert_eq!(
+        all.iter().map(|profile| profile.id.clone()).collect::<Vec<_>>(),
+        stored::built_in_names()
+    );
+    assert_eq!(all.len(), 33);
+    assert!(all.iter().all(
+        |profile| profile.source.is_some() && (profile.is_baseline || profile.driver.is_some())
+    ));
+    assert!(stored::GROUPS.iter().all(|(group, _)| !stored::built_in(group).is_empty()));
+}
+
+#[test]
+fn a_version_1_profile_opens_whole() {
+    let text = include_str!("../data/profile-v1.toml");
+    let saved = stored::read_profiles(text).unwrap().profiles.remove(0);
+    assert_eq!(
+        (saved.title().as_str(), saved.limits[&Limit::LocalMemory]),
+        ("llvmpipe (rusticl 22.3.6)", 32768)
+    );
+    assert_eq!(saved.macros[&Version::V1_2]["cles_khr_int64"], Some(1));
+    assert_eq!(stored::profile_to_toml(&saved), text);
+}
+
+#[test]
+fn a_version_1_record_opens_whole() {
+    let text = include_str!("../data/record-v1.toml");
+    let record = stored::read_record(text, &str::to_owned, &|_| {}).unwrap();
+    let units = record.programs[0].units();
+    assert_eq!(
+        (units[0].title().as_str(), units[0].options.as_str()),
+        ("SCALE[rgb/double]", "-cl-std=CL3.0 -D N=3 -D REAL=double -D GAIN=2")
+    );
+    assert_eq!(units[0].requires()[0].place.as_ref().unwrap().text(), "cl_khr_fp64");
+    assert_eq!(record.skipped[0].name, "IN_TESTS");
+    assert_eq!(record.to_toml(&str::to_owned), text);
+}
+
+#[test]
+fn a_newer_or_damaged_file_says_so() {
+    let newer = "format = 2\nanything = [1]";
+    assert!(stored::read_profiles(newer).unwrap_err().message.contains("format 2, which is newer"));
+    assert!(
+        stored::read_record(newer, &str::to_owned, &|_| {})
+            .unwrap_err()
+            .message
+            .contains("format 2, which is newer")
+    );
+    let misspelt = "format = 1\nname = \"x\"\n[limits]\nlocal_memroy = 1";
+    let error = stored::read_profiles(misspelt).unwrap_err();
+    assert!(
+        error.message.contains("did you mean `local_memory`")
+            && misspelt[error.range.unwrap()].contains("local_memroy")
+    );
+    let damaged = "format = 1\n[[programs]]\nplace = [0, 0, 9]";
+    assert!(
+        stored::read_record(damaged, &str::to_owned, &|_| {})
+            .unwrap_err()
+            .message
+            .contains("damaged")
+    );
+}
+
+fn any_profile() -> impl Strategy<Value = Profile> {
+    use proptest::collection::{btree_map, btree_set};
+    let (text, version) =
+        (|| any::<String>(), || proptest::sample::select(&Version::LANGUAGES[..]));
+    let names = || proptest::option::of(btree_set(text(), 0..4));
+    let limits = btree_map(proptest::sample::select(&Limit::ALL[..]), 0..=i64::MAX as u64, 0..6);
+    let macros = btree_map(version(), btree_map(text(), any::<Option<i64>>(), 0..4), 0..3);
+    let words =
+        (text(), text(), any::<Option<String>>(), any::<[Option<bool>; 3]>(), any::<bool>());
+    (
+        words,
+        proptest::option::of(version()),
+        [names(), names(), names()],
+        limits,
+        btree_map(text(), any::<bool>(), 0..4),
+        macros,
+    )
+        .prop_map(
+            |((id, name, driver, flags, is_cut_off), version, lists, limits, queries, macros)| {
+                let mut profile = Profile::default();
+                (profile.id, profile.name, profile.driver, profile.version) =
+                    (id, name, driver, version);
+                [profile.embedded, profile.compiler, profile.little_endian] = flags;
+                [profile.extensions, profile.features, profile.platform_extensions] = lists;
+                (profile.limits, profile.queries, profile.macros, profile.extensions_cut_off) =
+                    (limits, queries, macros, is_cut_off);
+                profile
+            },
+        )
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_profile_survives_being_saved(profile in any_profile()) {
+        prop_assert_eq!(stored::read_profiles(&stored::profile_to_toml(&profile)).unwrap().profiles, [profile]);
+    }
+}

@@ -1,0 +1,206 @@
+//! Turns the fields into a [`Declaration`]: reads files, embeds headers and joins options.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clcheck_program::options::{self, OptionKind};
+use clcheck_program::{Declaration, Layer, Place, Requirement, SourceText, embed, files};
+use proc_macro2::TokenStream;
+
+use crate::expression::{Dependency, Expression};
+use crate::fields::{Case, Fields};
+use crate::{Error, Host};
+
+/// The outcome of evaluating a `cl_kernel!`.
+pub struct Kernel {
+    /// The declaration, or every mistake in it. Its name is empty unless `name` gives one.
+    pub declaration: Result<Declaration, Vec<Error>>,
+    /// The files that it depends on, including one that could not be read.
+    pub files: Vec<PathBuf>,
+    /// The environment variables that it depends on.
+    pub variables: Vec<String>,
+}
+
+/// Evaluates what stands between the brackets of a `cl_kernel!`.
+pub fn evaluate(body: TokenStream, host: &dyn Host) -> Kernel {
+    let mut assembler = Assembler { host, read: Vec::new(), errors: Vec::new() };
+    let fields = Fields::parse(body, true, &mut assembler.errors);
+    let declaration = assembler.declaration(fields);
+    let Assembler { read, errors, .. } = assembler;
+    let mut kernel = Kernel {
+        declaration: if errors.is_empty() { Ok(declaration) } else { Err(errors) },
+        files: Vec::new(),
+        variables: Vec::new(),
+    };
+    for dependency in read {
+        match dependency {
+            Dependency::File(path) => kernel.files.push(path),
+            Dependency::Variable(name) => kernel.variables.push(name),
+        }
+    }
+    kernel
+}
+
+struct Assembler<'a> {
+    host: &'a dyn Host,
+    read: Vec<Dependency>,
+    errors: Vec<Error>,
+}
+
+impl Assembler<'_> {
+    fn text(&mut self, expression: &Option<Expression>) -> SourceText {
+        expression.as_ref().map(|expression| self.value(expression)).unwrap_or_default()
+    }
+
+    fn value(&mut self, expression: &Expression) -> SourceText {
+        expression.evaluate(self.host, &mut self.read).unwrap_or_else(|error| {
+            self.errors.push(error);
+            SourceText::default()
+        })
+    }
+
+    fn declaration(&mut self, fields: Fields) -> Declaration {
+        let name = self.text(&fields.name).as_str().to_owned();
+        let mut declaration = Declaration {
+            outer: self.layer(name, &fields),
+            variants: self.cases(&fields.variants),
+            instances: self.cases(&fields.instances),
+            sample_options: self.options(&fields.sample_options),
+            allow: fields.allow.clone(),
+            declares: true,
+            folder: self.host.package_folder(),
+            ..Declaration::default()
+        };
+        let folders: Vec<PathBuf> =
+            fields.include_dirs.iter().map(|folder| self.folder(folder)).collect();
+        let layers = [&declaration.outer]
+            .into_iter()
+            .chain(&declaration.variants)
+            .chain(&declaration.instances);
+        let options: String = layers.map(|layer| layer.options.as_str()).collect();
+        if let Some(prelude) = &fields.sample_prelude {
+            declaration.sample_prelude = self.embedded(prelude, &folders, &options);
+        }
+        match &fields.source {
+            Some(source) => {
+                declaration.source = Arc::new(self.embedded(source, &folders, &options))
+            }
+            None if self.errors.is_empty() => {
+                self.errors.push(Error {
+                    token: None,
+                    message: "`source` is missing, as in `source: include_str!(\"kernel.cl\")`"
+                        .into(),
+                });
+            }
+            None => {}
+        }
+        declaration
+    }
+
+    fn folder(&mut self, expression: &Expression) -> PathBuf {
+        let errors = self.errors.len();
+        let folder = files::tidy(&self.host.package_folder().join(self.value(expression).as_str()));
+        if !folder.is_dir() && self.errors.len() == errors {
+            let message = format!(
+                "there is no folder `{}`; `include_dirs` is relative to the package",
+                folder.display()
+            );
+            self.errors.push(Error::at(&expression.token, message));
+        }
+        folder
+    }
+
+    fn embedded(
+        &mut self,
+        expression: &Expression,
+        folders: &[PathBuf],
+        options: &str,
+    ) -> SourceText {
+        match embed(self.value(expression), folders, options) {
+            Ok(embedded) => {
+                self.read.extend(embedded.headers.into_iter().map(Dependency::File));
+                embedded.source
+            }
+            Err(error) => {
+                let at =
+                    error.place.as_ref().map(|place| format!(" (at {place})")).unwrap_or_default();
+                self.read
+                    .extend(error.place.map(|place| Dependency::File(place.file().path().into())));
+                self.errors.push(Error::at(&expression.token, format!("{}{at}", error.message)));
+                SourceText::default()
+            }
+        }
+    }
+
+    fn cases(&mut self, cases: &[Case]) -> Vec<Layer> {
+        let layer = |case: &Case| Layer {
+            body: Some(self.host.place(&case.body)),
+            ..self.layer(case.name.clone(), &case.fields)
+        };
+        cases.iter().map(layer).collect()
+    }
+
+    fn layer(&mut self, name: String, fields: &Fields) -> Layer {
+        let requirement = |entry: &crate::fields::Entry| {
+            let (first, last) = (self.host.place(&entry.ends.0), self.host.place(&entry.ends.1));
+            let end = if Arc::ptr_eq(first.file(), last.file()) {
+                last.range().end
+            } else {
+                first.range().end
+            };
+            Requirement {
+                alternatives: entry.alternatives.clone(),
+                place: Some(Place::new(first.file(), first.range().start..end)),
+            }
+        };
+        let requires = fields.requires.iter().map(requirement).collect();
+        let requires_list = fields.requires_list.as_ref().map(|list| self.host.place(list));
+        let mut options = self.options(&fields.options);
+        if let Some(std) = &fields.std {
+            options = self.with_std(std, options);
+        }
+        Layer { name, options, requires, body: None, requires_list }
+    }
+
+    fn options(&mut self, expression: &Option<Expression>) -> SourceText {
+        let options = self.text(expression);
+        if let (Some(expression), Some((message, _))) =
+            (expression, options::find_mistake(options.as_str()))
+        {
+            self.errors.push(Error::at(&expression.token, message));
+        }
+        options
+    }
+
+    fn with_std(&mut self, expression: &Expression, options: SourceText) -> SourceText {
+        let errors = self.errors.len();
+        let value = self.value(expression);
+        let (std, given) = (
+            value.as_str(),
+            options::parse(options.as_str())
+                .into_iter()
+                .find(|option| option.kind == OptionKind::Std),
+        );
+        let problem = match (options::check_std(std), &given) {
+            (Err(message), _) => Some(message),
+            _ if std != std.to_uppercase() => {
+                Some(format!("drivers want capitals; did you mean `{}`?", std.to_uppercase()))
+            }
+            (_, Some(given)) if !given.value.eq_ignore_ascii_case(std) => {
+                Some(format!("`{std}` conflicts with `-cl-std={}` in `options`", given.value))
+            }
+            _ => None,
+        };
+        self.errors.extend(
+            problem
+                .filter(|_| self.errors.len() == errors)
+                .map(|message| Error::at(&expression.token, message)),
+        );
+        let (None, Some(place)) = (given, value.place(0..std.len())) else { return options };
+        let mut joined = SourceText::default();
+        joined.push_for(&format!("-cl-std={std}"), place);
+        joined.push_glue(" ");
+        joined.append(&options);
+        joined
+    }
+}

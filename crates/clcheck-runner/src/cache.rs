@@ -1,0 +1,197 @@
+//! Remembers what drivers made of programs.
+
+use std::fmt::Write;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use clcheck_device::workers::{BuildReply, BuildRequest};
+use clcheck_judge::{Outline, Profile};
+use clcheck_program::files;
+use sha2::{Digest, Sha256};
+
+/// The cache is cut back to this after each run that adds to it, least recently used first.
+const MOST_BYTES: u64 = 32 << 20;
+/// What a small file takes on disk.
+const BLOCK_BYTES: u64 = 4096;
+
+/// The prefixes of the variables through which drivers are configured.
+const DRIVER_VARIABLES: [&str; 10] = [
+    "POCL_",
+    "RUSTICL_",
+    "CLOVER_",
+    "OCLGRIND_",
+    "CLVK_",
+    "AMD_OCL_",
+    "CL_CONFIG_",
+    "IGC_",
+    "NEO",
+    "Override",
+];
+
+/// A folder with one file for each result. A file that is damaged is a miss.
+#[derive(Clone, Debug)]
+pub struct Cache {
+    folder: PathBuf,
+}
+
+fn digest<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> String {
+    let mut hasher = Sha256::new();
+    for part in parts {
+        hasher.update((part.len() as u64).to_le_bytes());
+        hasher.update(part);
+    }
+    hasher.finalize().iter().fold(String::new(), |mut hex, byte| {
+        let _ = write!(hex, "{byte:02x}");
+        hex
+    })
+}
+
+/// All that the answer depends on; `None` if the driver may read files that are not known.
+pub(crate) fn key(
+    version: &str,
+    device: &Profile,
+    request: &BuildRequest,
+    outline: &Outline,
+) -> Option<String> {
+    let is_drivers = |name: &str| DRIVER_VARIABLES.iter().any(|prefix| name.starts_with(prefix));
+    let mut variables: Vec<_> =
+        std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_drivers)).collect();
+    variables.sort();
+    // The folder matters only through the headers that are found in it.
+    let setting = format!("{version} {device:?} {variables:?} {}", request.only_names);
+    let headers = outline.headers.iter().map(|header| header.as_str());
+    let parts = [setting.as_str(), &request.source, &request.options].into_iter().chain(headers);
+    (!outline.has_unknown_inputs).then(|| digest(parts.map(str::as_bytes)))
+}
+
+impl Cache {
+    /// The cache of a workspace.
+    pub fn under_target(target_directory: &Path) -> Self {
+        Self { folder: target_directory.join("clcheck/cache") }
+    }
+
+    /// The cache for loose files, if the user has a cache directory.
+    pub fn of_user() -> Option<Self> {
+        let variable =
+            |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
+        let under_home = if cfg!(target_vendor = "apple") { "Library/Caches" } else { ".cache" };
+        let base = variable("XDG_CACHE_HOME")
+            .or_else(|| variable("LOCALAPPDATA"))
+            .or_else(|| Some(variable("HOME")?.join(under_home)))?;
+        Some(Self { folder: base.join("clcheck") })
+    }
+
+    pub(crate) fn get(&self, key: &str) -> Option<BuildReply> {
+        let path = self.folder.join(key);
+        let text = String::from_utf8(files::read_bytes(&path).ok()?).ok()?;
+        let (sum, json) = text.split_once('\n')?;
+        // A cache that cannot be touched still serves.
+        let _ = fs::File::options()
+            .append(true)
+            .open(&path)
+            .and_then(|file| file.set_modified(SystemTime::now()));
+        serde_json::from_str(json).ok().filter(|_| sum == digest([key.as_bytes(), json.as_bytes()]))
+    }
+
+    /// A cache that cannot be written only costs time, so errors are dropped.
+    pub(crate) fn put(&self, key: &str, reply: &BuildReply) {
+        let Ok(json) = serde_json::to_string(reply) else { return };
+        let entry = format!("{}\n{json}", digest([key.as_bytes(), json.as_bytes()]));
+        let _ = fs::create_dir_all(&self.folder)
+            .and_then(|()| files::write_atomically(&self.folder.join(key), entry.as_bytes()));
+    }
+
+    pub(crate) fn trim(&self) {
+        self.trim_to(MOST_BYTES);
+    }
+
+    fn trim_to(&self, most: u64) {
+        let describe = |entry: fs::DirEntry| {
+            let metadata = entry.metadata().ok()?;
+            Some((
+                metadata.modified().ok()?,
+                metadata.len().next_multiple_of(BLOCK_BYTES),
+                entry.path(),
+            ))
+        };
+        let mut entries: Vec<_> = fs::read_dir(&self.folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(describe)
+            .collect();
+        entries.sort_by(|a, b| b.cmp(a));
+        let mut kept = 0;
+        for (_, bytes, path) in entries {
+            kept += bytes;
+            if kept > most {
+                let _ = fs::remove_file(path);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+    use std::time::Duration;
+
+    use clcheck_program::{SourceFile, SourceText};
+
+    use super::*;
+
+    #[test]
+    fn each_part_of_the_key_is_seen() {
+        type Parts = (&'static str, Profile, BuildRequest, Outline);
+        let changes: [fn(&mut Parts); 9] = [
+            |_| {},
+            |parts| parts.0 = "0.2.0",
+            |parts| parts.1.name = "another device".into(),
+            |parts| parts.1.driver = Some("2".into()),
+            |parts| parts.1.platform = Some("another platform".into()),
+            |parts| parts.2.source = "x".into(),
+            |parts| parts.2.options = "x".into(),
+            |parts| {
+                parts.3.headers.push(Arc::new(SourceText::of_file(&SourceFile::new("a.h", "1"))))
+            },
+            |parts| {
+                parts.3.headers.push(Arc::new(SourceText::of_file(&SourceFile::new("a.h", "2"))))
+            },
+        ];
+        let keys = changes.map(|change| {
+            let mut parts: Parts =
+                ("0.1.0", Profile::default(), BuildRequest::default(), Outline::default());
+            change(&mut parts);
+            key(parts.0, &parts.1, &parts.2, &parts.3).unwrap()
+        });
+        assert_eq!(keys.iter().collect::<std::collections::BTreeSet<_>>().len(), changes.len());
+    }
+
+    #[test]
+    fn a_damaged_or_misplaced_entry_is_a_miss() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache { folder: folder.path().into() };
+        let reply = BuildReply::Refused { error: "e".into(), log: "line 1".into() };
+        cache.put("a", &reply);
+        assert_eq!(cache.get("a"), Some(reply));
+        let entry = fs::read_to_string(folder.path().join("a")).unwrap();
+        fs::write(folder.path().join("b"), &entry).unwrap();
+        fs::write(folder.path().join("a"), entry.replace("line 1", "line 2")).unwrap();
+        assert_eq!((cache.get("a"), cache.get("b")), (None, None));
+    }
+
+    #[test]
+    fn the_least_recently_used_entries_go_first() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache { folder: folder.path().into() };
+        for (age, key) in [(30, "used"), (20, "old"), (10, "new")] {
+            cache.put(key, &BuildReply::Built(Vec::new()));
+            let file = fs::File::options().append(true).open(folder.path().join(key)).unwrap();
+            file.set_modified(SystemTime::now() - Duration::from_secs(age)).unwrap();
+        }
+        cache.get("used").unwrap();
+        cache.trim_to(2 * BLOCK_BYTES);
+        assert_eq!(["used", "old", "new"].map(|key| cache.get(key).is_some()), [true, false, true]);
+    }
+}

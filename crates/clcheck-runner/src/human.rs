@@ -1,0 +1,216 @@
+//! Findings and verdicts for people, in the style of the Rust compiler.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+
+use annotate_snippets::{AnnotationKind, Group, Renderer, Snippet};
+use clcheck_judge::{Finding, Level};
+use clcheck_program::words::{self, printable};
+use clcheck_program::{Place, SourceFile};
+
+use crate::{Outcome, Report, Verdict};
+
+/// How to render.
+#[derive(Clone, Copy, Debug)]
+pub struct Style {
+    /// Whether to use colour.
+    pub colour: bool,
+}
+
+/// The renderer keeps every line of a snippet in memory, so marks further apart get their own.
+const MOST_LINES: usize = 10_000;
+
+/// One finding, ending with a newline.
+pub fn finding(finding: &Finding, style: Style) -> String {
+    let level = match finding.level {
+        Level::Error => annotate_snippets::Level::ERROR,
+        Level::Warning => annotate_snippets::Level::WARNING,
+        _ => annotate_snippets::Level::NOTE,
+    };
+    let mut group = Group::with_title(
+        level.primary_title(printable(&finding.message)).id(finding.code.as_str()),
+    );
+    let primary = finding
+        .site
+        .place
+        .iter()
+        .map(|place| (place, finding.label.as_str(), AnnotationKind::Primary));
+    let others = finding
+        .site
+        .labels
+        .iter()
+        .map(|label| (&label.place, label.message.as_str(), AnnotationKind::Context));
+    let marks: Vec<_> = primary.chain(others).collect();
+    for path in words::distinct(marks.iter().map(|(place, ..)| place.file().path())) {
+        let mut own: Vec<_> =
+            marks.iter().filter(|(place, ..)| place.file().path() == path).copied().collect();
+        while let Some(line) = own.first().map(|(place, ..)| place.start().line) {
+            let near;
+            (near, own) = own
+                .into_iter()
+                .partition(|(place, ..)| place.start().line.abs_diff(line) < MOST_LINES);
+            group = group.element(snippet(&near));
+        }
+    }
+    let notes =
+        finding.notes.iter().map(|note| annotate_snippets::Level::NOTE.message(printable(note)));
+    let group = group.elements(notes).elements(
+        finding.help.iter().map(|help| annotate_snippets::Level::HELP.message(printable(help))),
+    );
+    let renderer = if style.colour { Renderer::styled() } else { Renderer::plain() };
+    renderer.term_width(140).render(&[group]) + "\n"
+}
+
+/// The lines of one file that some marks lie on. `marks` is not empty.
+fn snippet<'a>(
+    marks: &[(&'a Place, &'a str, AnnotationKind)],
+) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
+    let file: &SourceFile = marks[0].0.file();
+    let first = marks.iter().map(|(place, ..)| place.start().line).min().unwrap_or(1);
+    let last = marks
+        .iter()
+        .map(|(place, ..)| place.end().line)
+        .max()
+        .unwrap_or(1)
+        .min(first + 3 * MOST_LINES);
+    let (start, end) = (
+        file.line(first).map_or(0, |line| line.start),
+        file.line(last).map_or(file.text().len(), |line| line.end),
+    );
+    let annotation = |(place, label, kind): &(&'a Place, &'a str, AnnotationKind)| {
+        let range = Place::new(marks[0].0.file(), place.range()).range();
+        let within = |offset: usize| offset.clamp(start, end) - start;
+        kind.span(within(range.start)..within(range.end))
+            .label(Some(printable(label)).filter(|label| !label.is_empty()))
+    };
+    Snippet::source(harmless(&file.text()[start..end]))
+        .line_start(first)
+        .path(printable(file.path()))
+        .annotations(marks.iter().map(annotation))
+}
+
+/// Source text that no terminal or CI runner will obey. Every byte keeps its offset.
+fn harmless(source: &str) -> String {
+    let replace = |(at, c): (usize, char)| match (c, c.len_utf8()) {
+        ('\r', _) if source[at + 1..].starts_with('\n') => ' ',
+        ('\r', _) => '\n',
+        ('\n' | '\t', _) => c,
+        ('[', _) if source[..at].ends_with("##") => '?',
+        _ if !words::is_unprintable(c) && c != '\u{feff}' => c,
+        (_, 1) => '?',
+        (_, 2) => '¿',
+        _ => char::REPLACEMENT_CHARACTER,
+    };
+    source.char_indices().map(replace).collect()
+}
+
+/// All findings. A warning that several programs share, as from one header, is shown once.
+pub fn findings(report: &Report, style: Style) -> String {
+    let mut shown: Vec<(&Finding, Vec<String>)> = Vec::new();
+    let mut seen = HashMap::new();
+    for finding in &report.findings {
+        let place = finding
+            .site
+            .place
+            .as_ref()
+            .filter(|place| finding.level < Level::Error && place.file().is_on_disk());
+        let key = place.map(|place| {
+            (finding.code, &finding.message, &finding.targets, place.file().path(), place.range())
+        });
+        let index = key.map_or(shown.len(), |key| *seen.entry(key).or_insert(shown.len()));
+        match shown.get_mut(index) {
+            Some((first, others)) => others.extend(
+                finding.program.clone().filter(|name| Some(name) != first.program.as_ref()),
+            ),
+            None => shown.push((finding, Vec::new())),
+        }
+    }
+    let render = |(first, others): (&Finding, Vec<String>)| match words::distinct(others).len() {
+        0 => finding(first, style) + "\n",
+        count => {
+            finding(
+                &first.clone().note(format!("also in {}", words::count(count, "other program"))),
+                style,
+            ) + "\n"
+        }
+    };
+    shown.into_iter().map(render).collect()
+}
+
+/// One line for each program, saying where it stands.
+pub fn verdicts(report: &Report) -> String {
+    let titles: Vec<String> =
+        report.programs.iter().map(|program| printable(&program.title()).into_owned()).collect();
+    let width = titles.iter().map(|title| title.chars().count()).max().unwrap_or(0).min(40);
+    let mut text = String::new();
+    for (program, title) in report.programs.iter().zip(titles) {
+        let mut verdicts = words::distinct(program.outcomes.iter().map(|outcome| outcome.verdict));
+        verdicts.sort();
+        let name = |outcome: &Outcome| {
+            format!(
+                "{}{}",
+                report.targets[outcome.target].id(),
+                if outcome.is_cached { " (cached)" } else { "" }
+            )
+        };
+        let describe = |verdict: Verdict| {
+            let own: Vec<&Outcome> =
+                program.outcomes.iter().filter(|outcome| outcome.verdict == verdict).collect();
+            let targets = if own.len() > 4 {
+                words::count(own.len(), "target")
+            } else {
+                own.into_iter().map(name).collect::<Vec<_>>().join(", ")
+            };
+            format!("{} on {targets}", verdict.as_str())
+        };
+        let line = if verdicts.is_empty() {
+            "checked on no target".into()
+        } else {
+            verdicts.into_iter().map(describe).collect::<Vec<_>>().join("; ")
+        };
+        let _ = writeln!(text, "{title:width$}  {}", printable(&line));
+    }
+    text
+}
+
+/// The notices, one to a line.
+pub fn notices(report: &Report) -> String {
+    let undecided = (!report.undecided.is_empty()).then(|| {
+        let names = words::list(report.undecided.iter().map(|name| format!("`{name}`")), "and");
+        format!("could not decide whether a named profile supports {names}; to accept that, allow `not-analysed`")
+    });
+    report
+        .notices
+        .iter()
+        .chain(&undecided)
+        .map(|notice| format!("note: {}\n", printable(notice)))
+        .collect()
+}
+
+/// `1 error, 2 warnings`.
+pub fn tally(report: &Report) -> String {
+    let count = |level| report.findings.iter().filter(|finding| finding.level == level).count();
+    format!(
+        "{}, {}",
+        words::count(count(Level::Error), "error"),
+        words::count(count(Level::Warning), "warning")
+    )
+}
+
+/// The findings, the verdicts, the notices and a last line of totals.
+pub fn report(report: &Report, style: Style) -> String {
+    let devices = report.targets.iter().filter(|target| target.device.is_some()).count();
+    let (programs, profiles) = (
+        words::count(report.programs.len(), "program"),
+        words::count(report.targets.len() - devices, "profile"),
+    );
+    let totals = match report.programs.len() {
+        0 => format!("clcheck: nothing was checked: {}\n", tally(report)),
+        _ => format!(
+            "clcheck: {programs} on {} and {profiles}: {}\n",
+            words::count(devices, "device"),
+            tally(report)
+        ),
+    };
+    [findings(report, style), verdicts(report), notices(report), totals].concat()
+}

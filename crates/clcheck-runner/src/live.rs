@@ -1,0 +1,157 @@
+//! The machine's devices, with the cache in front of their drivers.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::Duration;
+
+use clcheck_device::workers::{BuildReply, BuildRequest, Failure, Listing, Pool, Trouble, probe};
+use clcheck_judge::{Finding, Level, Outline};
+use clcheck_program::{Code, Version, words};
+
+use crate::cache::{self, Cache};
+
+type Macros = Option<Arc<BTreeMap<String, i64>>>;
+
+/// By device and language. Each has a lock of its own, so that one probe does not hold up another.
+type Probes = HashMap<(usize, Version), Arc<OnceLock<Macros>>>;
+
+/// What a driver said, and whether it said so in an earlier run.
+pub(crate) struct Answer {
+    pub(crate) reply: Result<BuildReply, Failure>,
+    pub(crate) is_cached: bool,
+}
+
+/// The listed devices.
+pub struct Live {
+    /// What is installed.
+    pub listing: Listing,
+    /// The workers.
+    pub pool: Pool,
+    cache: Option<Cache>,
+    has_written: AtomicBool,
+    macros: Mutex<Probes>,
+}
+
+impl Live {
+    /// Loads the drivers.
+    pub fn list(cache: Option<Cache>, limit: Duration) -> Self {
+        let pool = Pool::find();
+        Self {
+            listing: pool.list(limit),
+            pool,
+            cache,
+            has_written: AtomicBool::new(false),
+            macros: Mutex::default(),
+        }
+    }
+
+    pub(crate) fn build(
+        &self,
+        device: usize,
+        request: BuildRequest,
+        outline: &Outline,
+        limit: Duration,
+    ) -> Answer {
+        let device = &self.listing.devices[device];
+        let entry = self.cache.as_ref().and_then(|cache| {
+            Some((
+                cache,
+                cache::key(env!("CARGO_PKG_VERSION"), &device.profile, &request, outline)?,
+            ))
+        });
+        if let Some(reply) = entry.as_ref().and_then(|(cache, key)| cache.get(key)) {
+            return Answer { reply: Ok(reply), is_cached: true };
+        }
+        let reply = self.pool.build(device, request, limit);
+        // A lack of memory or of a device is no lasting fact about the program.
+        let lasts = |reply: &&BuildReply| match reply {
+            BuildReply::Built(_) => true,
+            BuildReply::Refused { error, log } => {
+                !error.contains("OUT_OF") && log.contains("error")
+            }
+            BuildReply::NoKernel { .. } | BuildReply::Unusable(_) => false,
+        };
+        if let (Some((cache, key)), Some(reply)) = (entry, reply.as_ref().ok().filter(lasts)) {
+            cache.put(&key, reply);
+            self.has_written.store(true, Ordering::Relaxed);
+        }
+        Answer { reply, is_cached: false }
+    }
+
+    /// The macros that a device's compiler defines in a language, if it can be made to tell.
+    pub fn macros(&self, device: usize, language: Version, limit: Duration) -> Macros {
+        let slot = Arc::clone(
+            self.macros
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .entry((device, language))
+                .or_default(),
+        );
+        let profile = &self.listing.devices[device].profile;
+        let ask = || {
+            let reply = self
+                .build(device, probe::request(profile, language), &Outline::default(), limit)
+                .reply
+                .ok()?;
+            probe::defined(profile, &reply).map(Arc::new)
+        };
+        slot.get_or_init(ask).clone()
+    }
+
+    /// A warning for each driver that failed while it was listed.
+    pub fn troubles(&self) -> Vec<Finding> {
+        // A driver for hardware that is not there offers no platform, which is only for the audit.
+        self.listing
+            .troubles
+            .iter()
+            .filter(|trouble| !matches!(trouble, Trouble::NoPlatform(_)))
+            .map(trouble_finding)
+            .collect()
+    }
+}
+
+impl Drop for Live {
+    fn drop(&mut self) {
+        if let Some(cache) =
+            self.cache.as_ref().filter(|_| self.has_written.load(Ordering::Relaxed))
+        {
+            cache.trim();
+        }
+    }
+}
+
+/// The warning for a driver that could not be listed.
+pub fn trouble_finding(trouble: &Trouble) -> Finding {
+    let warning = |message| Finding::new(Code::DriverLoad, Level::Warning, message);
+    match trouble {
+        Trouble::Failed(driver, failure) => {
+            let message = format!(
+                "the driver `{driver}` {} while its devices were listed",
+                failure.describe()
+            );
+            failure_finding(failure, Level::Warning, message).note("its devices were not checked")
+        }
+        Trouble::Refused(driver, reason) => {
+            warning(format!("cannot list every device of `{driver}`: {reason}"))
+        }
+        Trouble::NoPlatform(driver) => {
+            warning(format!("the driver `{driver}` is installed but does not load"))
+                .help("its library may be missing, or be for hardware that this machine lacks")
+        }
+    }
+}
+
+pub(crate) fn failure_finding(failure: &Failure, level: Level, message: String) -> Finding {
+    match failure {
+        Failure::Died { last_words, .. } => {
+            let finding = Finding::new(Code::DriverCrash, level, message);
+            last_words.iter().fold(finding, |finding, line| {
+                finding.note(format!("it printed: {}", words::shorten(line, 200)))
+            })
+        }
+        Failure::TimedOut(_) => Finding::new(Code::DriverTimeout, level, message)
+            .help("if it is only slow, raise `--timeout` or the `timeout` setting"),
+        Failure::NotStarted(_) => Finding::cannot_check(message),
+    }
+}

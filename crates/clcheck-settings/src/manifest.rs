@@ -1,0 +1,170 @@
+//! What clcheck needs to know of a `Cargo.toml`.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clcheck_program::{Place, SourceFile, files};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::{Mistake, Settings, table};
+
+/// The first file of a library, a binary or an example.
+#[derive(Clone, Debug)]
+pub struct Root {
+    /// The file.
+    pub path: PathBuf,
+    /// The features without which cargo leaves it out.
+    pub required_features: Vec<String>,
+}
+
+/// A package's manifest, together with that of its workspace.
+#[derive(Debug)]
+pub struct Manifest {
+    /// The folder of the workspace, or of the package if it is in none.
+    pub workspace_root: PathBuf,
+    /// The manifests that were read.
+    pub files: Vec<PathBuf>,
+    /// The package's settings over the workspace's.
+    pub settings: Settings,
+    /// What is wrong in those settings.
+    pub mistakes: Vec<Mistake>,
+    /// The package's library, binaries and examples.
+    pub roots: Vec<Root>,
+}
+
+type Value<'a> = Spanned<DeValue<'a>>;
+
+fn lookup<'t, 'a>(table: &'t DeTable<'a>, keys: &[&str]) -> Option<&'t Value<'a>> {
+    keys[1..].iter().try_fold(table.get(keys[0])?, |value, key| value.get_ref().get(*key))
+}
+
+fn strings(value: Option<&Value<'_>>) -> Vec<String> {
+    let items = value.and_then(|value| value.get_ref().as_array()).into_iter().flatten();
+    items.filter_map(|item| item.get_ref().as_str().map(str::to_owned)).collect()
+}
+
+fn parse(file: &Arc<SourceFile>) -> Result<DeTable<'_>, Mistake> {
+    let mistake = |error: toml::de::Error| Mistake {
+        message: error.message().into(),
+        place: error.span().map(|span| Place::new(file, span)),
+    };
+    DeTable::parse(file.text()).map(Spanned::into_inner).map_err(mistake)
+}
+
+fn read(folder: &Path) -> Result<Arc<SourceFile>, Mistake> {
+    let path = folder.join("Cargo.toml");
+    files::read_utf8(&path).map_err(|error| Mistake {
+        message: format!("cannot read `{}`: {error}", path.display()),
+        place: None,
+    })
+}
+
+impl Manifest {
+    /// Reads the manifest in an absolute folder. Places name files relative to the workspace.
+    ///
+    /// # Errors
+    /// If it cannot be read, or is not TOML.
+    pub fn load(folder: &Path) -> Result<Self, Mistake> {
+        let file = read(folder)?;
+        let package = parse(&file)?;
+        let workspace_root = workspace_root(folder, &package);
+        let (mut settings, mut mistakes, mut read_files) =
+            (Settings::default(), Vec::new(), Vec::new());
+        for (section, folder) in [("workspace", workspace_root.as_path()), ("package", folder)] {
+            let path = folder.join("Cargo.toml");
+            let file =
+                SourceFile::exact(files::relative(&path, &workspace_root), read(folder)?.text());
+            if let Some(value) = lookup(&parse(&file)?, &[section, "metadata", "clcheck"]) {
+                settings = table::read(value, &file, folder, &mut mistakes).over(settings);
+            }
+            read_files.push(path);
+        }
+        Ok(Self {
+            workspace_root,
+            files: read_files,
+            settings,
+            mistakes,
+            roots: roots(folder, &package),
+        })
+    }
+}
+
+/// Finds the workspace as cargo does.
+fn workspace_root(folder: &Path, package: &DeTable<'_>) -> PathBuf {
+    if let Some(named) =
+        lookup(package, &["package", "workspace"]).and_then(|path| path.get_ref().as_str())
+    {
+        return files::tidy(&folder.join(named));
+    }
+    let is_root = |ancestor: &&Path| {
+        let Ok(file) = read(ancestor) else { return false };
+        parse(&file).is_ok_and(|manifest| {
+            let covers = |key| {
+                strings(lookup(&manifest, &["workspace", key]))
+                    .iter()
+                    .any(|path| folder.starts_with(ancestor.join(path)))
+            };
+            manifest.contains_key("workspace") && (covers("members") || !covers("exclude"))
+        })
+    };
+    folder.ancestors().find(is_root).unwrap_or(folder).to_owned()
+}
+
+fn roots(folder: &Path, manifest: &DeTable<'_>) -> Vec<Root> {
+    let text = |value: &Value<'_>, key: &str| {
+        value.get_ref().get(key)?.get_ref().as_str().map(str::to_owned)
+    };
+    let is_automatic = |key| {
+        lookup(manifest, &["package", key]).and_then(|value| value.get_ref().as_bool())
+            != Some(false)
+    };
+    let library = manifest
+        .get("lib")
+        .and_then(|library| text(library, "path"))
+        .unwrap_or_else(|| "src/lib.rs".into());
+    let mut roots = vec![Root { path: folder.join(library), required_features: Vec::new() }];
+    for (kind, automatic, home) in
+        [("bin", "autobins", "src/bin"), ("example", "autoexamples", "examples")]
+    {
+        let main = (kind == "bin").then(|| folder.join("src/main.rs"));
+        for target in manifest
+            .get(kind)
+            .and_then(|targets| targets.get_ref().as_array())
+            .into_iter()
+            .flatten()
+        {
+            let named = folder.join(home).join(text(target, "name").unwrap_or_default());
+            let inferred = [named.with_extension("rs"), named.join("main.rs")]
+                .into_iter()
+                .chain(main.clone())
+                .find(|path| path.is_file());
+            let required_features = strings(target.get_ref().get("required-features"));
+            roots.extend(
+                text(target, "path")
+                    .map(|path| folder.join(path))
+                    .or(inferred)
+                    .map(|path| Root { path, required_features }),
+            );
+        }
+        let entries = std::fs::read_dir(folder.join(home))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
+        let mut found: Vec<_> =
+            entries.map(|path| if path.is_dir() { path.join("main.rs") } else { path }).collect();
+        found.sort();
+        for path in main
+            .into_iter()
+            .chain(found)
+            .filter(|path| is_automatic(automatic) && path.extension() == Some("rs".as_ref()))
+        {
+            if roots.iter().all(|root| root.path != path) {
+                roots.push(Root { path, required_features: Vec::new() });
+            }
+        }
+    }
+    roots.retain(|root| root.path.is_file());
+    roots
+}

@@ -1,0 +1,17 @@
+//! Embeds and preprocesses any text. The first line is the build options.
+#![no_main]
+
+use clcheck_judge::Program;
+use clcheck_program::{SourceFile, SourceText, embed, files};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let text = files::decode(bytes.to_vec());
+    let (options, source) = text.split_once('\n').unwrap_or(("", &text));
+    let embedded = embed(SourceText::of_file(&SourceFile::exact("<fuzz>", source)), &[], options);
+    if let Some(embedded) = embedded.ok().filter(|embedded| embedded.headers.is_empty()) {
+        assert_eq!(embedded.source.as_str(), source);
+    }
+    let _ = clcheck_judge::spellings(
+        &Program::new("fuzz", source).options(options).declaration().units()[0],
+    );
+});
