@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use clcheck_program::words::printable;
 use clcheck_settings::{Entry, Settings, parse_timeout};
+use clcheck_text::words::printable;
 
 use crate::{Refusal, format, terminal};
 
@@ -207,7 +207,7 @@ impl Arguments {
             let names = formats
                 .iter()
                 .filter_map(|format| Some(format.to_possible_value()?.get_name().to_owned()));
-            Err(format!("here `--format` must be {}", clcheck_program::words::list(names, "or")))
+            Err(format!("here `--format` must be {}", clcheck_text::words::list(names, "or")))
         } else if self.command.is_some() && (self.fix || !self.files.is_empty()) {
             Err("files go after the subcommand, and `--fix` takes none".into())
         } else if self.files().is_empty()

@@ -42,7 +42,7 @@ type Status = Result<u8, Refusal>;
 fn main() -> ExitCode {
     clcheck_device::workers::serve_if_worker();
     let status = match Arguments::from_command_line() {
-        Ok(arguments) => clcheck_program::limits::with_stack(|| run(&arguments))
+        Ok(arguments) => clcheck_text::limits::with_stack(|| run(&arguments))
             .unwrap_or_else(|refusal| format::refuse(arguments.format(), refusal)),
         Err(status) => status,
     };

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anstream::{AutoStream, ColorChoice};
-use clcheck_program::words::{printable, shorten};
 use clcheck_runner::human::Style;
+use clcheck_text::words::{printable, shorten};
 
 static LOST_OUTPUT: AtomicBool = AtomicBool::new(false);
 

@@ -5,10 +5,11 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clcheck_judge::{Checker, Finding, Level, Program, skipped_finding};
-use clcheck_program::limits::with_stack;
-use clcheck_program::words::printable;
-use clcheck_program::{Code, LintLevels, Place, Record, files};
+use clcheck_program::{Code, LintLevels, Record};
 use clcheck_settings::Manifest;
+use clcheck_text::limits::with_stack;
+use clcheck_text::words::printable;
+use clcheck_text::{Place, files};
 
 use crate::RECORD_FILE;
 use crate::scan::{Configuration, Package, scan};
@@ -78,7 +79,7 @@ impl Recorder {
     /// [`deny_undeclared`](Self::deny_undeclared).
     pub fn record(self) {
         // The table of built-ins loads on another core while this one scans and lexes.
-        let _ = std::thread::Builder::new().spawn(clcheck_judge::library::rules);
+        let _ = std::thread::Builder::new().spawn(clcheck_frontend::library::rules);
         let mut cargo = Directives::default();
         let outcome = with_stack(|| self.run(&mut cargo));
         if let Err(message) = &outcome {

@@ -1,8 +1,8 @@
 //! Finding kernels without compiling.
 
 use clcheck_build::scan::{Configuration, Package, scan};
-use clcheck_program::limits::with_stack;
 use clcheck_settings::Manifest;
+use clcheck_text::limits::with_stack;
 
 /// The names of the programs found, with `?` after those that could not be evaluated.
 /// In the files, `K` stands for a declaration's body.

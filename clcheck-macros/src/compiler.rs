@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clcheck_macro_input::Host;
-use clcheck_program::{Declaration, Place, Position, SourceFile, files};
+use clcheck_program::Declaration;
+use clcheck_text::{Place, Position, SourceFile, files};
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 
 pub(crate) struct Compiler {

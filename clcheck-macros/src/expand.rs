@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clcheck_program::{Declaration, Layer, Record, SourceText, files};
+use clcheck_program::{Declaration, Layer, Record};
+use clcheck_text::{SourceText, files};
 use proc_macro2::TokenStream;
 use quote::quote;
 

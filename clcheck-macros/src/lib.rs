@@ -25,7 +25,7 @@ pub fn cl_kernel(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
                 .iter()
                 .filter(|_| host.knows_file() || kernel.files.is_empty())
                 .map(|error| {
-                    let message = clcheck_program::words::printable(&error.message);
+                    let message = clcheck_text::words::printable(&error.message);
                     quote_spanned!(error.span()=> ::core::compile_error! { #message })
                 });
             quote!({ #(#errors)* #clcheck::KernelSource::__new("", "") })

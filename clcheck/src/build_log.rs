@@ -4,9 +4,10 @@ use std::fmt;
 
 use clcheck_device::log::{self, Build};
 use clcheck_judge::{Checker, Profile as Description};
-use clcheck_program::limits::with_stack;
-use clcheck_program::words::printable;
-use clcheck_program::{Declaration, LintLevels, Place, SourceText};
+use clcheck_program::{Declaration, LintLevels};
+use clcheck_text::limits::with_stack;
+use clcheck_text::words::printable;
+use clcheck_text::{Place, SourceText};
 
 use crate::{Checkable, Profile};
 

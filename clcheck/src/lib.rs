@@ -44,8 +44,9 @@ pub use build_log::{BuildError, map_build_log};
 pub use check::Checkable;
 #[cfg(feature = "device")]
 pub use clcheck_device::QueryError;
+pub use clcheck_frontend::Limit;
 #[cfg(feature = "check")]
-pub use clcheck_judge::{Limit, Mismatch, Program, Support};
+pub use clcheck_judge::{Mismatch, Program, Support};
 #[cfg(feature = "check")]
 pub use clcheck_program::Code;
 pub use kernel::KernelSource;

@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 use clcheck_judge::stored;
 use clcheck_program::Version;
-use clcheck_program::words::printable;
+use clcheck_text::words::printable;
 
 use crate::{Limit, Support};
 

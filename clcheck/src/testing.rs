@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use clcheck_judge::{Finding, Level};
-use clcheck_program::words::{self, printable};
 use clcheck_runner::{Batch, Cache, Report, Run, human, mistake_finding, read_record};
 use clcheck_settings::{Manifest, Settings};
+use clcheck_text::words::{self, printable};
 
 use crate::{Checkable, Profile};
 

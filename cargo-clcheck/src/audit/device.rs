@@ -1,9 +1,11 @@
 //! What one device says of itself.
 
+use clcheck_frontend::Limit;
 use clcheck_judge::profile::{canonical, implied_by};
-use clcheck_judge::{Finding, Level, Limit, Profile, Support};
+use clcheck_judge::{Finding, Level, Profile, Support};
 use clcheck_program::names::{self, Kind};
-use clcheck_program::{Code, Version, words};
+use clcheck_program::{Code, Version};
+use clcheck_text::words;
 
 use super::misreport;
 

@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use clcheck_device::workers::Trouble;
 use clcheck_judge::{Finding, Level};
-use clcheck_program::{Code, words};
+use clcheck_program::Code;
 use clcheck_runner::{Live, Target, trouble_finding};
+use clcheck_text::words;
 
 /// The findings for the selected devices, whose macros have been probed, and for the loader.
 pub fn run(live: &Live, targets: &[Target], limit: Duration) -> Vec<Finding> {

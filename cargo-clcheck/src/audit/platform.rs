@@ -2,7 +2,8 @@
 
 use clcheck_device::workers::{Failure, Listing, NullPlatform, Platform};
 use clcheck_judge::{Finding, Level, Profile};
-use clcheck_program::{Code, words};
+use clcheck_program::Code;
+use clcheck_text::words;
 
 use super::misreport;
 

@@ -4,9 +4,10 @@ use std::path::Path;
 use std::time::Duration;
 
 use clcheck_judge::{Finding, Profile, Support, stored};
-use clcheck_program::words::{self, printable};
-use clcheck_program::{Version, files};
+use clcheck_program::Version;
 use clcheck_runner::{Live, Report, human, select_devices};
+use clcheck_text::files;
+use clcheck_text::words::{self, printable};
 
 use crate::args::{Arguments, Format};
 use crate::format::json;
@@ -127,7 +128,7 @@ fn describe(profile: &Profile) -> String {
     let embedded = if profile.embedded == Some(true) { ", embedded profile" } else { "" };
     let version = known(&profile.version.map(|version| version.to_string()));
     let limits = profile.limits.iter().filter(|(limit, _)| {
-        !limit.is_about_images() && **limit <= clcheck_judge::Limit::WorkGroupSize
+        !limit.is_about_images() && **limit <= clcheck_frontend::Limit::WorkGroupSize
     });
     let rows = [
         ("device", format!("{} ({})", profile.name, profile.types.join(", "))),

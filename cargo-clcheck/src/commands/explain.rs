@@ -1,10 +1,11 @@
 //! `cargo clcheck explain`.
 
-use clcheck_judge::library::{self, Rule};
+use clcheck_frontend::library::{self, Rule};
 use clcheck_judge::profile::{canonical, implied_by};
 use clcheck_judge::{Support, stored};
+use clcheck_program::Code;
 use clcheck_program::names::{self, Kind};
-use clcheck_program::{Code, words};
+use clcheck_text::words;
 
 use crate::{Status, terminal};
 

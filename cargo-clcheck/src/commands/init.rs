@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use cargo_metadata::{DependencyKind, Package};
-use clcheck_program::files;
-use clcheck_program::words::{self, printable};
+use clcheck_text::files;
+use clcheck_text::words::{self, printable};
 
 use crate::args::Arguments;
 use crate::edit::origin::Origin;

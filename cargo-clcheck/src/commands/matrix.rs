@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use clcheck_program::words::{self, printable, shorten};
 use clcheck_program::{Code, Unit};
 use clcheck_runner::{Outcome, ProgramReport, Report, Verdict, human};
 use clcheck_settings::{Entry, Settings};
+use clcheck_text::words::{self, printable, shorten};
 
 use crate::args::{Arguments, Format};
 use crate::project::Project;

@@ -1,9 +1,9 @@
 //! `cargo clcheck profiles`.
 
 use clcheck_judge::{Profile, stored};
-use clcheck_program::words::shorten;
 use clcheck_runner::{Batch, Run};
 use clcheck_settings::{Entry, Settings};
+use clcheck_text::words::shorten;
 
 use crate::args::{Arguments, Format};
 use crate::format::json;

@@ -1,9 +1,11 @@
 //! `cargo clcheck requirements`.
 
-use clcheck_judge::{Level, Limit, Site};
+use clcheck_frontend::Limit;
+use clcheck_judge::Level;
 use clcheck_program::Code;
-use clcheck_program::words::printable;
 use clcheck_runner::{ProgramReport, human};
+use clcheck_text::Site;
+use clcheck_text::words::printable;
 
 use crate::args::{Arguments, Format};
 use crate::project::Project;

@@ -7,7 +7,7 @@ pub mod requires;
 
 use std::path::{Path, PathBuf};
 
-use clcheck_program::files;
+use clcheck_text::files;
 
 use crate::Refusal;
 

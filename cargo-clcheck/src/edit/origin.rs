@@ -71,7 +71,7 @@ impl Origin {
                     ancestor.parent().is_some() && path.starts_with(ancestor)
                 });
                 let shown = near.map(|(steps, ancestor)| {
-                    "../".repeat(steps) + &clcheck_program::files::relative(&path, ancestor)
+                    "../".repeat(steps) + &clcheck_text::files::relative(&path, ancestor)
                 });
                 InlineTable::from_iter([(
                     "path",

@@ -5,9 +5,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use clcheck_judge::Repair;
-use clcheck_program::words::{self, printable};
-use clcheck_program::{Layer, Place, SourceFile, names};
+use clcheck_program::{Layer, names};
 use clcheck_runner::{ProgramReport, Report};
+use clcheck_text::words::{self, printable};
+use clcheck_text::{Place, SourceFile};
 
 use super::{Document, indent_before, line_end, line_start};
 use crate::project::Project;

@@ -1,9 +1,9 @@
 //! `--format cargo-json`: findings as cargo reports the compiler's messages, for editors.
 
 use clcheck_judge::Finding;
-use clcheck_program::Place;
-use clcheck_program::words::printable;
 use clcheck_runner::{Report, human};
+use clcheck_text::Place;
+use clcheck_text::words::printable;
 use serde_json::{Value, json};
 
 use crate::project::Project;

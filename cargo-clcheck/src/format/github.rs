@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use clcheck_judge::{Finding, Level};
-use clcheck_program::files;
-use clcheck_program::words::printable;
 use clcheck_runner::{Report, human};
+use clcheck_text::files;
+use clcheck_text::words::printable;
 
 pub(super) fn render(report: &Report, root: &Path) -> String {
     let findings: String = report.findings.iter().map(|finding| command(finding, root)).collect();

@@ -1,8 +1,10 @@
 //! `--format json`.
 
-use clcheck_judge::{Finding, Limit, Profile};
-use clcheck_program::{Place, Unit, words};
+use clcheck_frontend::Limit;
+use clcheck_judge::{Finding, Profile};
+use clcheck_program::Unit;
 use clcheck_runner::{ProgramReport, Report, Target};
+use clcheck_text::{Place, words};
 use serde_json::{Map, Value, json};
 
 use crate::terminal;

@@ -6,8 +6,8 @@ pub mod json;
 mod sarif;
 
 use clcheck_judge::Finding;
-use clcheck_program::{Place, SourceFile};
 use clcheck_runner::{Report, human};
+use clcheck_text::{Place, SourceFile};
 
 use crate::args::Format;
 use crate::project::Project;
@@ -65,5 +65,5 @@ fn sentences(finding: &Finding) -> Vec<String> {
         .chain(elsewhere)
         .chain(notes)
         .chain(finding.help.iter().map(|help| format!("help: {help}")));
-    lines.map(|line| clcheck_program::words::printable(&line).into_owned()).collect()
+    lines.map(|line| clcheck_text::words::printable(&line).into_owned()).collect()
 }

@@ -1,8 +1,9 @@
 //! `--format sarif`: SARIF 2.1.0, for code scanning.
 
 use clcheck_judge::Finding;
-use clcheck_program::{Code, Place, words};
+use clcheck_program::Code;
 use clcheck_runner::Report;
+use clcheck_text::{Place, words};
 use serde_json::{Value, json};
 
 use crate::commands::explain;

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use cargo_metadata::diagnostic::DiagnosticLevel;
 use cargo_metadata::{Message, PackageId};
 use clcheck_judge::Finding;
-use clcheck_program::words::printable;
+use clcheck_text::words::printable;
 
 use super::Workspace;
 use crate::Refusal;

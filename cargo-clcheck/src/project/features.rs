@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cargo_metadata::{Dependency, DependencyKind, Package};
-use clcheck_program::words;
+use clcheck_text::words;
 
 use super::Workspace;
 use crate::Refusal;

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clcheck_judge::{Finding, Site};
+use clcheck_judge::Finding;
 use clcheck_program::options::{self, OptionKind};
-use clcheck_program::{Declaration, Requirement, SourceText, embed, files, names, words};
+use clcheck_program::{Declaration, Requirement, embed, names};
 use clcheck_runner::Batch;
 use clcheck_settings::Settings;
+use clcheck_text::{Site, SourceText, files, words};
 
 use super::Project;
 use crate::Refusal;

@@ -6,9 +6,10 @@ use std::process::Command;
 use cargo_metadata::{DependencyKind, Metadata, MetadataCommand, Package};
 use clcheck_build::scan::{self, Configuration};
 use clcheck_judge::Finding;
-use clcheck_program::{Record, words};
+use clcheck_program::Record;
 use clcheck_runner::{Batch, mistake_finding, read_record};
 use clcheck_settings::{Manifest, Settings};
+use clcheck_text::words;
 
 use super::{Project, cargo_check, features};
 use crate::Refusal;

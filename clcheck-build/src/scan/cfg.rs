@@ -100,7 +100,7 @@ impl Configuration {
     /// Evaluates the predicate of a `cfg`.
     pub(super) fn evaluate(&self, predicate: &[TokenTree], depth: usize) -> Holds {
         let Some(name) =
-            predicate.first().and_then(word).filter(|_| depth < clcheck_program::limits::NESTING)
+            predicate.first().and_then(word).filter(|_| depth < clcheck_text::limits::NESTING)
         else {
             return Holds::UNKNOWN;
         };

@@ -13,8 +13,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clcheck_macro_input::Host;
-use clcheck_program::{Place, Record, Skipped, SourceFile};
+use clcheck_program::{Record, Skipped};
 use clcheck_settings::Root;
+use clcheck_text::{Place, SourceFile};
 use proc_macro2::TokenTree;
 
 pub use self::cfg::Configuration;
@@ -45,7 +46,7 @@ pub struct Found {
     pub variables: BTreeSet<String>,
 }
 
-/// Scans a package. Call it under [`clcheck_program::limits::with_stack`].
+/// Scans a package. Call it under [`clcheck_text::limits::with_stack`].
 pub fn scan(package: &Package) -> Found {
     let mut walker = Walker::walk(package, false);
     let mut names = walker.names_of_macro();

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clcheck_macro_input::tokens::{flatten, group, is_punct, is_word, split_commas, string, word};
-use clcheck_program::limits::NESTING;
-use clcheck_program::{Place, Skipped, SourceFile, files};
+use clcheck_program::Skipped;
+use clcheck_text::limits::NESTING;
+use clcheck_text::{Place, SourceFile, files};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 
 use super::cfg::Holds;

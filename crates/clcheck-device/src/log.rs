@@ -1,7 +1,8 @@
 //! Reads build logs, and maps their positions back to the user's text.
 
-use clcheck_judge::{Outline, Profile};
-use clcheck_program::{Place, SourceText};
+use clcheck_frontend::Outline;
+use clcheck_judge::Profile;
+use clcheck_text::{Place, SourceText};
 
 /// An error in a build log.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -11,7 +11,7 @@ fn locate(source: &str, device: &str, log: &str) -> Vec<String> {
     let outline = Checker::new(&unit, &LintLevels::new()).judge(&profile).outline;
     let build =
         Build { source: &unit.source, outline: &outline, honours_line: honours_line(&profile) };
-    let describe = |place: &clcheck_program::Place| {
+    let describe = |place: &clcheck_text::Place| {
         format!("{}:{} {}", place.start().line, place.start().column, place.text())
     };
     errors(log, build)

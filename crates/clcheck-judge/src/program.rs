@@ -3,9 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use clcheck_program::limits::{SOURCE_BYTES, with_stack};
-use clcheck_program::words::printable;
-use clcheck_program::{Code, Declaration, LintLevels, Requirement, SourceFile, SourceText, Unit};
+use clcheck_program::{Code, Declaration, LintLevels, Requirement, Unit};
+use clcheck_text::limits::{SOURCE_BYTES, with_stack};
+use clcheck_text::words::printable;
+use clcheck_text::{SourceFile, SourceText};
 
 use crate::{Checker, Judgement, Objection, Profile, Weight};
 

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clcheck_program::options::{self, OptionKind};
-use clcheck_program::{Declaration, Layer, Place, Requirement, SourceText, embed, files};
+use clcheck_program::{Declaration, Layer, Requirement, embed};
+use clcheck_text::{Place, SourceText, files};
 use proc_macro2::TokenStream;
 
 use crate::expression::{Dependency, Expression};

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use clcheck_program::limits::{NESTING, SOURCE_BYTES};
-use clcheck_program::{Place, SourceFile, SourceText, files, words};
+use clcheck_text::limits::{NESTING, SOURCE_BYTES};
+use clcheck_text::{Place, SourceFile, SourceText, files, words};
 use proc_macro2::{TokenStream, TokenTree};
 
 use crate::tokens::{flatten, is_punct, is_word, split_commas, string, word};

@@ -1,6 +1,7 @@
 //! The fields of a declaration, before anything is read from disk.
 
-use clcheck_program::{Code, names, words};
+use clcheck_program::{Code, names};
+use clcheck_text::words;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use crate::Error;

@@ -11,7 +11,8 @@ pub mod tokens;
 
 use std::path::PathBuf;
 
-use clcheck_program::{Code, Place};
+use clcheck_program::Code;
+use clcheck_text::Place;
 use proc_macro2::{Span, TokenStream, TokenTree};
 
 pub use assemble::{Kernel, evaluate};

@@ -1,6 +1,6 @@
 //! The values of Rust literals, with a map back to their spelling.
 
-use clcheck_program::{Place, SourceText};
+use clcheck_text::{Place, SourceText};
 
 /// The value of the string literal at a place; `None` if it is another kind of literal.
 pub(crate) fn string(literal: &Place) -> Option<SourceText> {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clcheck_macro_input::{Host, evaluate};
-use clcheck_program::{Place, SourceFile};
+use clcheck_text::{Place, SourceFile};
 use proc_macro2::TokenTree;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

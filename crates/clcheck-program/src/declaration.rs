@@ -4,8 +4,10 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use clcheck_text::{Place, SourceText};
+
 use crate::options::{self, OptionKind};
-use crate::{Code, Place, SourceText, Version};
+use crate::{Code, Version};
 
 /// One entry of `requires`: any one of its capabilities will do.
 #[derive(Clone, Debug, PartialEq, Eq)]

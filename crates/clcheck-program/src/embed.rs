@@ -7,9 +7,10 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use clcheck_text::limits::{self, INCLUDE_DEPTH, INCLUDES, SOURCE_BYTES};
+use clcheck_text::{Place, SourceText, files};
+
 use crate::directives::{Directive, Outline};
-use crate::limits::{self, INCLUDE_DEPTH, INCLUDES, SOURCE_BYTES};
-use crate::{Place, SourceText, files};
 
 /// A source with its headers in it.
 #[derive(Debug, Default)]

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use crate::words;
+use clcheck_text::words;
 
 /// What a capability affects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

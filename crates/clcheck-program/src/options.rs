@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::{Version, words};
+use clcheck_text::words;
+
+use crate::Version;
 
 /// One build option.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -6,7 +6,9 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use crate::{Code, Declaration, Layer, Place, SourceFile, SourceText};
+use clcheck_text::{Place, SourceFile, SourceText};
+
+use crate::{Code, Declaration, Layer};
 
 /// The version of the record's format.
 pub const RECORD_FORMAT: u32 = 1;

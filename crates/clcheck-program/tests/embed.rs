@@ -1,6 +1,7 @@
 //! Embedding headers without knowing which branches are live.
 
-use clcheck_program::{EmbedError, SourceText, embed, files};
+use clcheck_program::{EmbedError, embed};
+use clcheck_text::{SourceText, files};
 
 /// Embeds the first file, with `include/` as the one folder of headers.
 fn embedded(all: &[(String, String)]) -> Result<SourceText, EmbedError> {

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use clcheck_device::workers::{BuildReply, BuildRequest};
-use clcheck_judge::{Outline, Profile};
-use clcheck_program::files;
+use clcheck_frontend::Outline;
+use clcheck_judge::Profile;
+use clcheck_text::files;
 use sha2::{Digest, Sha256};
 
 /// The cache is cut back to this after each run that adds to it, least recently used first.
@@ -137,7 +138,7 @@ mod tests {
     use std::sync::Arc;
     use std::time::Duration;
 
-    use clcheck_program::{SourceFile, SourceText};
+    use clcheck_text::{SourceFile, SourceText};
 
     use super::*;
 

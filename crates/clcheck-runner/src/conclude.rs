@@ -1,8 +1,9 @@
 //! Turns the trials of one declaration into verdicts, and into one finding for each cause.
 
 use clcheck_judge::{Finding, Judgement, Level, Objection, Weight};
-use clcheck_program::{Code, Unit, words};
+use clcheck_program::{Code, Unit};
 use clcheck_settings::Settings;
+use clcheck_text::words;
 
 use crate::driver_findings::settle;
 use crate::live::Answer;

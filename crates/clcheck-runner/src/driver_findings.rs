@@ -2,8 +2,10 @@
 
 use clcheck_device::log::{self, Build, LogError};
 use clcheck_device::workers::{BuildReply, Failure, KernelFigures};
-use clcheck_judge::{Finding, Level, Limit, Site, Weight};
-use clcheck_program::{Code, Unit, words};
+use clcheck_frontend::Limit;
+use clcheck_judge::{Finding, Level, Weight};
+use clcheck_program::{Code, Unit};
+use clcheck_text::{Site, words};
 
 use crate::Verdict;
 use crate::conclude::{Remark, Trial};

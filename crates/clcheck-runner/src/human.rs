@@ -5,8 +5,8 @@ use std::fmt::Write;
 
 use annotate_snippets::{AnnotationKind, Group, Renderer, Snippet};
 use clcheck_judge::{Finding, Level};
-use clcheck_program::words::{self, printable};
-use clcheck_program::{Place, SourceFile};
+use clcheck_text::words::{self, printable};
+use clcheck_text::{Place, SourceFile};
 
 use crate::{Outcome, Report, Verdict};
 

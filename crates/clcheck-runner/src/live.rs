@@ -6,8 +6,10 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use clcheck_device::workers::{BuildReply, BuildRequest, Failure, Listing, Pool, Trouble, probe};
-use clcheck_judge::{Finding, Level, Outline};
-use clcheck_program::{Code, Version, words};
+use clcheck_frontend::Outline;
+use clcheck_judge::{Finding, Level};
+use clcheck_program::{Code, Version};
+use clcheck_text::words;
 
 use crate::cache::{self, Cache};
 

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use clcheck_program::limits::STACK_BYTES;
+use clcheck_text::limits::STACK_BYTES;
 
 /// Maps `work` over `items` on at most `most` threads, each with a stack for any input.
 pub fn map<I: Sync, T: Send>(items: &[I], most: usize, work: impl Fn(&I) -> T + Sync) -> Vec<T> {

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use clcheck_judge::{Finding, stored};
-use clcheck_program::{Place, Record, files};
+use clcheck_program::Record;
+use clcheck_text::{Place, files};
 
 /// Reads a record, with its files named relative to the workspace.
 ///

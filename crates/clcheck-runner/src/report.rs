@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use clcheck_judge::{Finding, Level, Needs, Profile};
-use clcheck_program::{Code, Place, Unit};
+use clcheck_program::{Code, Unit};
+use clcheck_text::Place;
 
 /// A live device or a profile.
 #[derive(Clone, Debug)]

@@ -7,8 +7,9 @@ use clcheck_device::workers::BuildRequest;
 use clcheck_judge::{
     Checker, Finding, Judgement, Level, Needs, Profile, Support, Weight, reconcile, skipped_finding,
 };
-use clcheck_program::{Declaration, Record, Unit, words};
+use clcheck_program::{Declaration, Record, Unit};
 use clcheck_settings::Settings;
+use clcheck_text::words;
 
 use crate::conclude::{Conclusion, Trial};
 use crate::live::{Answer, Live};

@@ -3,10 +3,12 @@
 use std::path::Path;
 
 use clcheck_device::workers::Listing;
+use clcheck_frontend::Limit;
 use clcheck_judge::profile::canonical;
-use clcheck_judge::{Finding, Level, Limit, Profile, Site, stored};
-use clcheck_program::{Code, Place, files, words};
+use clcheck_judge::{Finding, Level, Profile, stored};
+use clcheck_program::Code;
 use clcheck_settings::{Entry, Mistake, Settings};
+use clcheck_text::{Place, Site, files, words};
 
 use crate::Report;
 
@@ -84,7 +86,7 @@ fn read(path: &Path, entry: &Entry, report: &mut Report) -> Vec<Profile> {
         path.to_string_lossy().into_owned()
     };
     let file = match files::read(path) {
-        Ok(file) => clcheck_program::SourceFile::exact(&shown, file.text()),
+        Ok(file) => clcheck_text::SourceFile::exact(&shown, file.text()),
         Err(error) => {
             report.findings.push(at_entry(format!("cannot read `{shown}`: {error}"), entry));
             return Vec::new();

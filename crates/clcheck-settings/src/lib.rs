@@ -9,7 +9,8 @@ mod table;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clcheck_program::{LintLevels, Place};
+use clcheck_program::LintLevels;
+use clcheck_text::Place;
 
 pub use manifest::{Manifest, Root};
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clcheck_program::{Place, SourceFile, files};
+use clcheck_text::{Place, SourceFile, files};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 

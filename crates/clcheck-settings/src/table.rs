@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use clcheck_program::{Code, LintLevel, Place, SourceFile, names, words};
+use clcheck_program::{Code, LintLevel, names};
+use clcheck_text::{Place, SourceFile, words};
 use toml::Spanned;
 use toml::de::DeValue;
 

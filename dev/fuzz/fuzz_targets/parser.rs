@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use clcheck_judge::{Checker, Profile, Program, stored};
 use clcheck_program::LintLevels;
-use clcheck_program::limits::with_stack;
+use clcheck_text::limits::with_stack;
 
 static TARGET: LazyLock<Profile> = LazyLock::new(|| stored::built_in("intel-hd-630").remove(0));
 

@@ -2,7 +2,8 @@
 #![no_main]
 
 use clcheck_judge::Program;
-use clcheck_program::{SourceFile, SourceText, embed, files};
+use clcheck_program::embed;
+use clcheck_text::{SourceFile, SourceText, files};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = files::decode(bytes.to_vec());
@@ -11,7 +12,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Some(embedded) = embedded.ok().filter(|embedded| embedded.headers.is_empty()) {
         assert_eq!(embedded.source.as_str(), source);
     }
-    let _ = clcheck_judge::spellings(
+    let _ = clcheck_frontend::spellings(
         &Program::new("fuzz", source).options(options).declaration().units()[0],
     );
 });

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use clcheck_judge::Program;
-use clcheck_program::{SourceFile, SourceText, Unit, embed, files};
+use clcheck_program::{Unit, embed};
+use clcheck_text::{SourceFile, SourceText, files};
 
 use crate::{Result, run, scratch};
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use clcheck_program::files;
+use clcheck_text::files;
 
 use crate::{CLANG, Result, corpus};
 
@@ -24,7 +24,7 @@ pub fn run() -> Result {
             for source in [files::read(&kernel)?.text(), &corpus::assembled(package, &kernel)?] {
                 let quoted: Vec<String> =
                     options.iter().map(|option| format!("\"{option}\"")).collect();
-                let ours = clcheck_judge::spellings(&corpus::unit(source, &quoted.join(" ")))?;
+                let ours = clcheck_frontend::spellings(&corpus::unit(source, &quoted.join(" ")))?;
                 if ours != expected {
                     let at = ours.iter().zip(&expected).take_while(|(a, b)| a == b).count();
                     println!(

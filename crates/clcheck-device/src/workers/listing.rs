@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clcheck_judge::Profile;
 use clcheck_judge::profile::answers::Answers;
-use clcheck_program::words;
+use clcheck_text::words;
 
 use super::connection::Failure;
 use super::os;

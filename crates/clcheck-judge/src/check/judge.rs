@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use clcheck_program::{Code, Requirement, words};
+use clcheck_frontend::{Analysis, Outline, Use};
+use clcheck_program::{Code, Requirement};
+use clcheck_text::{Site, words};
 
 use super::obstacles::{Cure, Obstacle};
-use super::standing::{Shortfall, any_of};
+use super::standing::{self, Shortfall, any_of};
 use super::{Checker, View};
-use crate::analysis::{Analysis, Outline, Use};
 use crate::profile::canonical;
 use crate::profile::macros::Definition;
-use crate::{Finding, Level, Profile, Site, Support};
+use crate::{Finding, Level, Profile, Support};
 
 /// What an objection means for the verdict, from least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -286,7 +287,7 @@ impl Checker {
             objections.extend(self.obstacle_objections(view, obstacle));
         }
         for used in &analysis.uses {
-            for shortfall in used.shortfalls(view) {
+            for shortfall in standing::shortfalls(used, view) {
                 objections.extend(self.use_objection(view, analysis, used, shortfall));
             }
         }
@@ -370,7 +371,7 @@ impl Checker {
             }
         };
         if objection.finding.code == Code::MissingCapability {
-            objection.finding.notes.extend(used.way_around());
+            objection.finding.notes.extend(standing::way_around(used));
         }
         if used.rule.advisory {
             (objection.weight, objection.finding.level) = (Weight::Remark, Level::Warning);

@@ -1,10 +1,11 @@
 //! Compares what each kernel uses with what a target has.
 
-use clcheck_program::{Code, Version, words};
+use clcheck_frontend::{Analysis, Demand, Limit};
+use clcheck_program::{Code, Version};
+use clcheck_text::words;
 
 use super::{Checker, Objection, Weight};
-use crate::analysis::{Analysis, Demand};
-use crate::{Finding, Level, Limit, Profile, Support};
+use crate::{Finding, Level, Profile, Support};
 
 /// Generated code can have thousands of kernels over one limit; the first few make the point.
 const MOST_KERNELS: usize = 10;

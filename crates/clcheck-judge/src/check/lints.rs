@@ -1,12 +1,11 @@
 //! Findings for hazards, pragmas, faults and gaps.
 
-use clcheck_program::{Code, Version, words};
+use clcheck_frontend::{Analysis, Fault, Gap, Hazard, Trigger, library};
+use clcheck_program::{Code, Version};
+use clcheck_text::words;
 
-use super::{Checker, View};
-use crate::analysis::{Analysis, Gap, Hazard};
-use crate::parse::Trigger;
-use crate::preprocess::Fault;
-use crate::{Finding, Level, Support, library};
+use super::{Checker, View, standing};
+use crate::{Finding, Level, Support};
 
 impl Checker {
     /// The lints that hold on a target. An error among them fails there for certain.
@@ -109,8 +108,8 @@ fn hazard_finding(hazard: &Hazard, level: Level) -> Finding {
 
 fn missing_pragmas(view: &View<'_>, analysis: &Analysis) -> Vec<Finding> {
     let mut findings = Vec::new();
-    let wants_pragma = |used: &&crate::analysis::Use| {
-        used.rule.pragma_before > Some(view.language) && used.shortfalls(view).is_empty()
+    let wants_pragma = |used: &&clcheck_frontend::Use| {
+        used.rule.pragma_before > Some(view.language) && standing::shortfalls(used, view).is_empty()
     };
     for used in analysis.uses.iter().filter(wants_pragma) {
         for clause in &used.rule.needs {

@@ -9,18 +9,18 @@ mod standing;
 
 use std::sync::Arc;
 
+use clcheck_frontend::{ADDRESS_BITS, Analyser, Analysis, Extent, Target};
 use clcheck_program::{Code, LintLevels, Skipped, Unit, Version};
+use clcheck_text::Site;
 
 pub use self::judge::{Judgement, Objection, Weight};
 pub use self::needs::{Need, Needs};
-use crate::analysis::{Analyser, Analysis};
-use crate::preprocess::Extent;
-use crate::profile::macros::{ADDRESS_BITS, named_version};
-use crate::{Finding, Level, Profile, Site};
+use crate::profile::macros::{is_target_macro, named_version};
+use crate::{Finding, Level, Profile};
 
 /// Checks one program against any number of targets, reading it as seldom as it can.
 ///
-/// Deeply nested source needs a deep stack: run it under [`clcheck_program::limits::with_stack`].
+/// Deeply nested source needs a deep stack: run it under [`clcheck_text::limits::with_stack`].
 pub struct Checker {
     unit: Unit,
     /// The language that the program asks for.
@@ -68,6 +68,16 @@ impl<'a> View<'a> {
     }
 }
 
+impl Target for View<'_> {
+    fn may_define(&self, name: &str) -> bool {
+        is_target_macro(name)
+    }
+
+    fn macro_value(&self, name: &str) -> Option<i64> {
+        self.value(name)
+    }
+}
+
 impl Checker {
     /// Lexes a program.
     pub fn new(unit: &Unit, levels: &LintLevels) -> Self {
@@ -101,7 +111,7 @@ impl Checker {
     }
 
     fn read(&mut self, view: &View<'_>, extent: Extent) -> Arc<Analysis> {
-        self.analyser.analyse(view.language, &|name| view.value(name), extent)
+        self.analyser.analyse(view.language, view, extent)
     }
 
     /// Names the program in a finding, and applies `allow` and the settings.

@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use clcheck_frontend::{Analysis, Limit, library};
 use clcheck_program::names::CORRECTLY_ROUNDED;
 use clcheck_program::{Code, Requirement, Version};
+use clcheck_text::Site;
 
 use super::obstacles::Cure;
-use super::standing::{Choice, Shortfall, any_of};
+use super::standing::{self, Choice, Shortfall, any_of};
 use super::{Checker, View};
-use crate::analysis::Analysis;
 use crate::profile::{canonical, implied_by};
-use crate::{Finding, Level, Limit, Profile, Repair, Site, Support, library};
+use crate::{Finding, Level, Profile, Repair, Support};
 
 /// An extension or a feature that a program cannot do without.
 #[derive(Clone, Debug)]
@@ -112,9 +113,9 @@ impl Checker {
             unmet.extend(clauses.into_iter().map(need));
         }
         for used in world.analysis.uses.iter().take(if unmet.is_empty() { usize::MAX } else { 0 }) {
-            for shortfall in used.shortfalls(&view) {
+            for shortfall in standing::shortfalls(used, &view) {
                 if let Shortfall::Missing(choice) = shortfall {
-                    unmet.push(need(choice, &used.site, used.rule.what, used.level()));
+                    unmet.push(need(choice, &used.site, used.rule.what, standing::level_of(used)));
                 }
             }
         }
@@ -190,11 +191,14 @@ impl Checker {
         let needs_of = |world: &World| {
             let mut needs = Vec::new();
             for used in &world.analysis.uses {
-                let choices =
-                    used.rule.needs.iter().filter_map(|clause| used.choice(clause, language));
+                let choices = used
+                    .rule
+                    .needs
+                    .iter()
+                    .filter_map(|clause| standing::choice(used, clause, language));
                 // Whether a feature must be declared depends on the language that the user moves to.
                 let waits = matches!(
-                    used.shortfalls(&View::new(&minimum, language))[..],
+                    standing::shortfalls(used, &View::new(&minimum, language))[..],
                     [Shortfall::Language(..)]
                 );
                 for choice in choices.filter(|choice| !has(&minimum, choice)) {
@@ -203,7 +207,7 @@ impl Checker {
                         &mut needs,
                         Need {
                             is_declared,
-                            ..need(choice, &used.site, used.rule.what, used.level())
+                            ..need(choice, &used.site, used.rule.what, standing::level_of(used))
                         },
                     );
                 }
@@ -337,12 +341,13 @@ impl Checker {
             });
         }
         for used in &analysis.uses {
-            for shortfall in used.shortfalls(&view) {
+            for shortfall in standing::shortfalls(used, &view) {
                 if let Shortfall::Language(needed, capability) = shortfall {
                     findings.push(self.language_finding(used, needed, capability, language));
                 }
             }
-            for choice in used.rule.needs.iter().filter_map(|clause| used.choice(clause, language))
+            for choice in
+                used.rule.needs.iter().filter_map(|clause| standing::choice(used, clause, language))
             {
                 let is_meant =
                     choice.usable.iter().any(|name| world.declared.support(name) == Support::Yes);

@@ -3,12 +3,12 @@
 //! It does not reason about conditions. It reads the program again with one macro the other way
 //! round, which also sees through macros that are derived from others.
 
-use clcheck_program::{Code, Version, words};
+use clcheck_frontend::{Analysis, Extent, Fault, Gap};
+use clcheck_program::{Code, Version};
+use clcheck_text::words;
 
 use super::{Checker, View};
 use crate::Support;
-use crate::analysis::{Analysis, Gap};
-use crate::preprocess::{Extent, Fault};
 use crate::profile::macros::announced_by;
 
 /// Each of these costs a reading of the program.

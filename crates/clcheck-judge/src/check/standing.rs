@@ -1,10 +1,11 @@
 //! Whether a target meets what one use needs.
 
-use clcheck_program::{Code, Version, words};
+use clcheck_frontend::Use;
+use clcheck_frontend::library::{Alternative, Clause};
+use clcheck_program::{Code, Version};
+use clcheck_text::words;
 
 use super::{Checker, View};
-use crate::analysis::Use;
-use crate::library::{Alternative, Clause};
 use crate::{Finding, Level, Support};
 
 /// A clause that is not known to be met.
@@ -40,81 +41,75 @@ pub(super) fn any_of(capabilities: &[String]) -> String {
     words::list(capabilities, "or")
 }
 
-impl Use {
-    fn alternatives<'c>(
-        &self,
-        clause: &'c Clause,
-    ) -> impl Iterator<Item = &'c Alternative> + Clone {
-        let is_enabled = |name: &str| self.enabled.iter().any(|enabled| enabled == name);
-        clause.iter().filter(move |alternative| {
-            !alternative.opt_in || alternative.capability.is_some_and(is_enabled)
-        })
-    }
+fn alternatives<'c>(
+    used: &Use,
+    clause: &'c Clause,
+) -> impl Iterator<Item = &'c Alternative> + Clone {
+    let is_enabled = |name: &str| used.enabled.iter().any(|enabled| enabled == name);
+    clause.iter().filter(move |alternative| {
+        !alternative.opt_in || alternative.capability.is_some_and(is_enabled)
+    })
+}
 
-    /// The capabilities that meet a clause in a language; `None` if it is about the language.
-    pub(super) fn choice(&self, clause: &Clause, language: Version) -> Option<Choice> {
-        let named = |all: bool| -> Vec<String> {
-            let wanted = self
-                .alternatives(clause)
-                .filter(|alternative| all || alternative.language <= language);
-            wanted.filter_map(|alternative| Some(alternative.capability?.to_owned())).collect()
-        };
-        let usable = named(false);
-        let first =
-            clause.first().filter(|first| first.capability.is_some() && !usable.is_empty())?;
-        // Where only a vendor's extension works in this language, users still mean the standard one.
-        let first_needs = (first.language > language).then_some(first.language);
-        Some(Choice { listed: named(first_needs.is_some()), usable, first_needs })
-    }
+/// The capabilities that meet a clause in a language; `None` if it is about the language.
+pub(super) fn choice(used: &Use, clause: &Clause, language: Version) -> Option<Choice> {
+    let named = |all: bool| -> Vec<String> {
+        let wanted = alternatives(used, clause)
+            .filter(|alternative| all || alternative.language <= language);
+        wanted.filter_map(|alternative| Some(alternative.capability?.to_owned())).collect()
+    };
+    let usable = named(false);
+    let first = clause.first().filter(|first| first.capability.is_some() && !usable.is_empty())?;
+    // Where only a vendor's extension works in this language, users still mean the standard one.
+    let first_needs = (first.language > language).then_some(first.language);
+    Some(Choice { listed: named(first_needs.is_some()), usable, first_needs })
+}
 
-    fn shortfall(&self, clause: &Clause, view: &View<'_>) -> Option<Shortfall> {
-        let support = |alternative: &Alternative| {
-            alternative.capability.map_or(Support::Yes, |name| view.profile.support(name))
-        };
-        let usable =
-            self.alternatives(clause).filter(|alternative| alternative.language <= view.language);
-        let best = usable.clone().map(support).max();
-        if best == Some(Support::Yes) {
-            return None;
+fn shortfall(used: &Use, clause: &Clause, view: &View<'_>) -> Option<Shortfall> {
+    let support = |alternative: &Alternative| {
+        alternative.capability.map_or(Support::Yes, |name| view.profile.support(name))
+    };
+    let usable =
+        alternatives(used, clause).filter(|alternative| alternative.language <= view.language);
+    let best = usable.clone().map(support).max();
+    if best == Some(Support::Yes) {
+        return None;
+    }
+    if best == Some(Support::Unknown) {
+        let unsure = usable.filter(|alternative| support(alternative) == Support::Unknown);
+        return Some(Shortfall::Unknown(Choice::of(
+            unsure.filter_map(|a| Some(a.capability?.to_owned())).collect(),
+        )));
+    }
+    let later = alternatives(used, clause).find(|alternative| support(alternative) == Support::Yes);
+    Some(match (later, choice(used, clause, view.language)) {
+        (None, Some(choice)) => Shortfall::Missing(choice),
+        (later, _) => {
+            let way = later.unwrap_or(&clause[0]);
+            Shortfall::Language(way.language, way.capability)
         }
-        if best == Some(Support::Unknown) {
-            let unsure = usable.filter(|alternative| support(alternative) == Support::Unknown);
-            return Some(Shortfall::Unknown(Choice::of(
-                unsure.filter_map(|a| Some(a.capability?.to_owned())).collect(),
-            )));
+    })
+}
+
+/// What a target lacks for this use. If the language is too old, nothing else matters yet.
+pub(super) fn shortfalls(used: &Use, view: &View<'_>) -> Vec<Shortfall> {
+    let all: Vec<_> =
+        used.rule.needs.iter().filter_map(|clause| shortfall(used, clause, view)).collect();
+    match all.first() {
+        Some(Shortfall::Language(language, None)) => {
+            let feature = used.rule.needs.iter().skip(1).find_map(|clause| clause[0].capability);
+            vec![Shortfall::Language(*language, feature)]
         }
-        let later =
-            self.alternatives(clause).find(|alternative| support(alternative) == Support::Yes);
-        Some(match (later, self.choice(clause, view.language)) {
-            (None, Some(choice)) => Shortfall::Missing(choice),
-            (later, _) => {
-                let way = later.unwrap_or(&clause[0]);
-                Shortfall::Language(way.language, way.capability)
-            }
-        })
+        _ => all,
     }
+}
 
-    /// What a target lacks for this use. If the language is too old, nothing else matters yet.
-    pub(super) fn shortfalls(&self, view: &View<'_>) -> Vec<Shortfall> {
-        let all: Vec<_> =
-            self.rule.needs.iter().filter_map(|clause| self.shortfall(clause, view)).collect();
-        match all.first() {
-            Some(Shortfall::Language(language, None)) => {
-                let feature =
-                    self.rule.needs.iter().skip(1).find_map(|clause| clause[0].capability);
-                vec![Shortfall::Language(*language, feature)]
-            }
-            _ => all,
-        }
-    }
+pub(super) fn way_around(used: &Use) -> Option<String> {
+    used.rule.instead.map(|instead| format!("to do without, {instead}"))
+}
 
-    pub(super) fn way_around(&self) -> Option<String> {
-        self.rule.instead.map(|instead| format!("to do without, {instead}"))
-    }
-
-    pub(super) fn level(&self) -> Level {
-        if self.rule.advisory { Level::Warning } else { Level::Error }
-    }
+pub(super) fn level_of(used: &Use) -> Level {
+    if used.rule.advisory { Level::Warning } else { Level::Error }
 }
 
 impl Checker {
@@ -131,11 +126,11 @@ impl Checker {
             .needs_language(&subject, needed, compiled)
             .at(used.site.clone())
             .label(used.rule.what);
-        finding.level = used.level();
+        finding.level = level_of(used);
         if used.rule.advisory {
             finding.notes.push("most compilers accept it all the same".into());
         }
-        finding.notes.extend(used.way_around());
+        finding.notes.extend(way_around(used));
         finding.capability = capability.map(str::to_owned);
         finding
     }

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use clcheck_frontend::Limit;
 use clcheck_program::Version;
 use clcheck_program::names::CORRECTLY_ROUNDED;
 
 use super::Profile;
-use crate::Limit;
 
 /// Stands for 3D images, which embedded devices up to 2.0 may lack and no extension names.
 pub const IMAGE_3D: &str = "CL_DEVICE_IMAGE3D_MAX_WIDTH";

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use clcheck_frontend::Limit;
 use clcheck_program::Version;
 use clcheck_program::names::CORRECTLY_ROUNDED;
 
 use super::answers::IMAGE_3D;
 use super::{Profile, Support, canonical, implied_by};
-use crate::Limit;
 
 impl Profile {
     /// A device of this version with nothing optional.

@@ -2,13 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use clcheck_frontend::ADDRESS_BITS;
 use clcheck_program::{Version, names};
 
 use super::capability::parent_extension;
 use super::{Profile, Support, canonical};
-
-/// Asked like a macro, so that sharing between targets covers it, but no valid name.
-pub(crate) const ADDRESS_BITS: &str = "the width of addresses";
 
 /// What is known of a macro.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

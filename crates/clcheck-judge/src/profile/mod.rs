@@ -9,10 +9,10 @@ pub mod macros;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use clcheck_frontend::Limit;
 use clcheck_program::Version;
 
 pub use self::capability::{canonical, implied_by};
-use crate::Limit;
 
 /// Whether a target has something.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -95,8 +95,7 @@ pub struct Profile {
 impl Profile {
     /// The device and its driver: `llvmpipe (rusticl 22.3.6)`.
     pub fn title(&self) -> String {
-        let driver =
-            self.driver.as_deref().map(|driver| clcheck_program::words::shorten(driver, 32));
+        let driver = self.driver.as_deref().map(|driver| clcheck_text::words::shorten(driver, 32));
         match (self.platform_word(), driver) {
             (Some(platform), Some(driver)) if driver.starts_with(platform) => {
                 format!("{} ({driver})", self.short_name())

@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use clcheck_program::{Version, words};
+use clcheck_frontend::Limit;
+use clcheck_program::Version;
+use clcheck_text::words;
 use serde::{Deserialize, Serialize};
 
 use super::{FormatError, read_versioned};
+use crate::Profile;
 use crate::profile::clinfo::{self, Import};
-use crate::{Limit, Profile};
 
 /// The version of the format of saved profiles.
 pub const PROFILE_FORMAT: u32 = 1;

@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use clcheck_program::{
-    Code, Declaration, Layer, Place, RECORD_FORMAT, Record, Requirement, Skipped, SourceFile,
-    SourceText,
-};
+use clcheck_program::{Code, Declaration, Layer, RECORD_FORMAT, Record, Requirement, Skipped};
+use clcheck_text::{Place, SourceFile, SourceText};
 use serde::Deserialize;
 
 use super::{FormatError, read_versioned};

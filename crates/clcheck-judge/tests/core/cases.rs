@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use clcheck_judge::{Finding, Level, Profile, Program};
-use clcheck_program::{SourceFile, Version};
+use clcheck_program::Version;
+use clcheck_text::SourceFile;
 
 use crate::{judge, needs_of, profile};
 

@@ -1,7 +1,8 @@
 //! clinfo's output as people paste it. The first three files are of one machine with two devices.
 
+use clcheck_frontend::Limit;
 use clcheck_judge::profile::clinfo::import;
-use clcheck_judge::{Limit, Profile, Support};
+use clcheck_judge::{Profile, Support};
 use clcheck_program::{Version, names};
 
 const HUMAN: &str = include_str!("../data/clinfo.txt");

@@ -1,6 +1,7 @@
 //! Sizes, layout and what each kernel uses.
 
-use clcheck_judge::{Limit, Weight};
+use clcheck_frontend::Limit;
+use clcheck_judge::Weight;
 
 use crate::{NOTHING, judge, needs_of, objections, profile, program};
 

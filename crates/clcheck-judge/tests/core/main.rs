@@ -12,8 +12,8 @@ mod rules;
 mod samples;
 
 use clcheck_judge::{Checker, Finding, Judgement, Needs, Profile, Program, stored};
-use clcheck_program::limits::with_stack;
 use clcheck_program::{LintLevels, Unit};
+use clcheck_text::limits::with_stack;
 
 fn unit(program: &Program) -> Unit {
     program.declaration().units().remove(0)

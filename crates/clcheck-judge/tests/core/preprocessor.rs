@@ -3,7 +3,7 @@
 use crate::{findings, needs_of, program, unit};
 
 fn expand_with(source: &str, options: &str) -> String {
-    clcheck_judge::spellings(&unit(&program(source, options)))
+    clcheck_frontend::spellings(&unit(&program(source, options)))
         .unwrap_or_else(|error| vec![error])
         .join(" ")
 }

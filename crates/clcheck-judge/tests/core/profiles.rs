@@ -1,6 +1,7 @@
 //! What profiles support, and their stored form.
 
-use clcheck_judge::{Limit, Profile, Support, stored};
+use clcheck_frontend::Limit;
+use clcheck_judge::{Profile, Support, stored};
 use clcheck_program::Version;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

@@ -1,6 +1,7 @@
 //! Every rule of the table has kernels that trigger it, and near misses that do not.
 
-use clcheck_judge::{Checker, library};
+use clcheck_frontend::library;
+use clcheck_judge::Checker;
 use clcheck_program::{LintLevels, names};
 
 use crate::{needs_of, profile, program, samples, unit};

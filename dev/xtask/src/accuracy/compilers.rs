@@ -100,7 +100,7 @@ impl<'a> Compiler<'a> {
                 |(live, index)| Ok(ask_driver(live, index, input)),
             )?,
         };
-        clcheck_program::files::write_atomically(&note, answer.as_bytes())?;
+        clcheck_text::files::write_atomically(&note, answer.as_bytes())?;
         Ok(Some(answer).filter(|answer| !answer.is_empty()))
     }
 

@@ -165,7 +165,7 @@ pub fn generated() -> Vec<Input> {
         .filter(|(_, sample)| sample.options.starts_with("-cl-std"))
     {
         let name = format!("{}{}{index}", sample.rule, if sample.triggers { '+' } else { '-' });
-        for options in clcheck_program::words::distinct([sample.options, "-cl-std=CL1.2".into()]) {
+        for options in clcheck_text::words::distinct([sample.options, "-cl-std=CL1.2".into()]) {
             inputs.push(Input {
                 group: "generated",
                 name: name.clone(),

@@ -3,7 +3,8 @@
 mod json;
 mod text;
 
-use clcheck_program::{names, words};
+use clcheck_program::names;
+use clcheck_text::words;
 
 use super::Profile;
 use super::answers::Answers;
@@ -171,8 +172,8 @@ impl Paste {
                 ("its version", profile.version.is_none()),
                 (
                     "its limits",
-                    !profile.limits.contains_key(&crate::Limit::ParameterBytes)
-                        || !profile.limits.contains_key(&crate::Limit::LocalMemory),
+                    !profile.limits.contains_key(&clcheck_frontend::Limit::ParameterBytes)
+                        || !profile.limits.contains_key(&clcheck_frontend::Limit::LocalMemory),
                 ),
                 ("its extensions", profile.extensions.is_none()),
                 ("the end of its extensions", profile.extensions_cut_off),

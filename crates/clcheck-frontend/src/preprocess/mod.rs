@@ -14,21 +14,20 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use clcheck_program::limits::{EXPANSION_TOKENS, PROGRAM_TOKENS};
-use clcheck_program::{Code, Place, Version};
+use clcheck_program::{Code, Version};
+use clcheck_text::limits::{EXPANSION_TOKENS, PROGRAM_TOKENS};
+use clcheck_text::{Place, Site};
 
 use self::define::Macro;
 pub(crate) use self::input::Input;
 pub(crate) use self::pack::Packing;
-use crate::finding::Site;
 use crate::lex::{Buffer, Buffers, Flaw, Kind, Role, Sym, Token, sym};
-
-/// Says how the target defines a macro: its value, or `None` for undefined.
-pub(crate) type Macros<'a> = &'a dyn Fn(&str) -> Option<i64>;
+use crate::target::Target;
 
 /// How much of a program is read.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Extent {
+pub enum Extent {
+    /// All of it.
     Whole,
     /// Enough to tell which directives are live, at a fraction of the cost.
     Directives,
@@ -55,15 +54,18 @@ pub(crate) struct ExtensionPragma {
 
 /// A reason why the text cannot be compiled, or is past a limit.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Fault {
-    pub(crate) code: Code,
-    pub(crate) message: String,
-    pub(crate) site: Site,
+pub struct Fault {
+    /// What it is about.
+    pub code: Code,
+    /// One sentence.
+    pub message: String,
+    /// Where.
+    pub site: Site,
 }
 
 impl Fault {
     /// What to write under it when a capability would avoid it.
-    pub(crate) fn label(&self) -> &'static str {
+    pub fn label(&self) -> &'static str {
         match self.code {
             Code::GuardedName => "not declared without it",
             _ => "the build stops here without it",
@@ -145,7 +147,7 @@ impl Preprocessed {
 pub(crate) fn preprocess(
     input: &mut Input,
     language: Version,
-    macros: Macros<'_>,
+    target: &dyn Target,
     extent: Extent,
 ) -> Preprocessed {
     let (predefined, source) = (Arc::clone(&input.predefined), Arc::clone(&input.source));
@@ -153,7 +155,7 @@ pub(crate) fn preprocess(
         budget: EXPANSION_TOKENS + source.source.as_str().len(),
         input,
         language,
-        target: macros,
+        target,
         out: Preprocessed {
             tokens: Vec::with_capacity(source.tokens.len() + 1),
             ..Default::default()
@@ -216,7 +218,7 @@ struct Conditional {
 struct Preprocessor<'a> {
     input: &'a mut Input,
     language: Version,
-    target: Macros<'a>,
+    target: &'a dyn Target,
     out: Preprocessed,
     /// By symbol.
     macros: Vec<Slot>,

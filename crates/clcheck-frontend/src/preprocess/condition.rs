@@ -1,6 +1,6 @@
 //! The expressions of `#if`.
 
-use clcheck_program::limits::NESTING;
+use clcheck_text::limits::NESTING;
 
 use super::Preprocessor;
 use crate::arithmetic::{self, Integer};

@@ -1,6 +1,6 @@
 //! Keeps the parser's stack and time within the limits, whatever the input.
 
-use clcheck_program::limits::{NESTING, SEARCH_STEPS, SEARCH_STEPS_PER_TOKEN};
+use clcheck_text::limits::{NESTING, SEARCH_STEPS, SEARCH_STEPS_PER_TOKEN};
 
 use super::{Parsed, Parser, Stop};
 

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use clcheck_program::limits::{BYTES_PER_TOKEN, EXPANSION_TOKENS, NESTING};
-use clcheck_program::words;
+use clcheck_text::limits::{BYTES_PER_TOKEN, EXPANSION_TOKENS, NESTING};
+use clcheck_text::words;
 
 use super::define::{Body, Macro};
 use super::{Context, Expansion, Preprocessor, Slot};

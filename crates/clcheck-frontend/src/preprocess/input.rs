@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use clcheck_program::Unit;
 use clcheck_program::options::{self, OptionKind};
-use clcheck_program::{SourceText, Unit};
+use clcheck_text::SourceText;
 
 use crate::lex::{Buffer, Buffers, Role};
 

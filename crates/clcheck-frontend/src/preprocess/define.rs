@@ -6,7 +6,6 @@ use std::rc::Rc;
 
 use super::{Preprocessor, Slot};
 use crate::lex::{Kind, Sym, Token, sym};
-use crate::profile::macros::is_target_macro;
 
 /// The position of each parameter.
 type Parameters = BTreeMap<Sym, usize>;
@@ -59,7 +58,7 @@ impl Preprocessor<'_> {
             "__LINE__" => Some(Body::Line),
             "__FILE__" => Some(Body::File),
             "__COUNTER__" => Some(Body::Counter),
-            text if is_target_macro(text) => self.ask(text.to_owned()).map(Body::Number),
+            text if self.target.may_define(text) => self.ask(text.to_owned()).map(Body::Number),
             _ => None,
         };
         self.macros[index] = body.map_or(Slot::Plain, Macro::object);
@@ -68,7 +67,7 @@ impl Preprocessor<'_> {
 
     /// Asks the target, and notes the answer.
     pub(super) fn ask(&mut self, name: String) -> Option<i64> {
-        let value = (self.target)(&name);
+        let value = self.target.macro_value(&name);
         if self.asked.insert(name.clone()) {
             self.out.reads.push((name, value));
         }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use clcheck_program::{Code, words};
+use clcheck_program::Code;
+use clcheck_text::words;
 
 use super::{Conditional, DeadBranch, LineMark, Preprocessor, Slot};
 use crate::lex::{Buffer, Kind, Role, Token, literal};

@@ -3,54 +3,71 @@
 use std::sync::Arc;
 
 use clcheck_program::options::{self, OptionKind};
-use clcheck_program::{Code, Place, SourceText, Unit, Version, words};
+use clcheck_program::{Code, Unit, Version};
+use clcheck_text::{Place, Site, SourceText, words};
 
-use crate::finding::Site;
 use crate::lex::{Buffers, Token};
 use crate::library::{self, Rule};
 use crate::limit::Limit;
 use crate::parse::{Dialect, Observations, Trigger, parse};
-use crate::preprocess::{Extent, Fault, Input, LineMark, Macros, Preprocessed, preprocess};
-use crate::profile::macros::ADDRESS_BITS;
+use crate::preprocess::{Extent, Fault, Input, LineMark, Preprocessed, preprocess};
+use crate::target::{ADDRESS_BITS, NoTarget, Target};
 
 /// The first use of a rule.
-pub(crate) struct Use {
-    pub(crate) rule: &'static Rule,
-    pub(crate) site: Site,
-    pub(crate) spelling: String,
+pub struct Use {
+    /// The rule.
+    pub rule: &'static Rule,
+    /// Where.
+    pub site: Site,
+    /// The token that meets the rule.
+    pub spelling: String,
     /// The extensions that pragmas have enabled by then.
-    pub(crate) enabled: Vec<String>,
+    pub enabled: Vec<String>,
 }
 
-pub(crate) struct Hazard {
-    pub(crate) code: Code,
-    pub(crate) trigger: Trigger,
-    pub(crate) message: String,
-    pub(crate) help: &'static str,
-    pub(crate) site: Site,
-    pub(crate) repeats: usize,
+/// Something that some drivers refuse.
+pub struct Hazard {
+    /// What it is about.
+    pub code: Code,
+    /// Which targets it fails on.
+    pub trigger: Trigger,
+    /// One sentence.
+    pub message: String,
+    /// What to do.
+    pub help: &'static str,
+    /// Where.
+    pub site: Site,
+    /// How many more places have the same.
+    pub repeats: usize,
 }
 
 /// Something that was not understood.
-pub(crate) struct Gap {
-    pub(crate) message: String,
-    pub(crate) site: Site,
+pub struct Gap {
+    /// One sentence.
+    pub message: String,
+    /// Where.
+    pub site: Site,
     /// The name, if it is not declared.
-    pub(crate) name: Option<String>,
+    pub name: Option<String>,
     /// The guard of a dead branch in which that name occurs.
-    pub(crate) guard: Option<Place>,
+    pub guard: Option<Place>,
 }
 
-pub(crate) struct Demand {
-    pub(crate) limit: Limit,
+/// How much of a limit a kernel uses.
+pub struct Demand {
+    /// What is limited.
+    pub limit: Limit,
     amount: u64,
     addresses: u64,
-    pub(crate) kernel: String,
-    pub(crate) site: Site,
+    /// The kernel that makes the demand.
+    pub kernel: String,
+    /// Where.
+    pub site: Site,
 }
 
 impl Demand {
-    pub(crate) fn amount(&self, address_bits: Option<u64>) -> u64 {
+    /// The amount on a device with this address width, which is 64 if unknown.
+    pub fn amount(&self, address_bits: Option<u64>) -> u64 {
         self.amount.saturating_add(self.addresses * (address_bits.unwrap_or(64) / 8).min(8))
     }
 }
@@ -71,41 +88,50 @@ pub struct Outline {
 
 /// A program as it reads under some macros. Whether a device can run it is decided later.
 #[derive(Default)]
-pub(crate) struct Analysis {
+pub struct Analysis {
     /// All that it asked of the target, with the answers.
-    pub(crate) reads: Vec<(String, Option<i64>)>,
-    pub(crate) uses: Vec<Use>,
-    pub(crate) hazards: Vec<Hazard>,
-    pub(crate) faults: Vec<Fault>,
-    pub(crate) gaps: Vec<Gap>,
-    pub(crate) demands: Vec<Demand>,
+    pub reads: Vec<(String, Option<i64>)>,
+    /// The rules that it meets.
+    pub uses: Vec<Use>,
+    /// What some drivers refuse.
+    pub hazards: Vec<Hazard>,
+    /// What stops every build.
+    pub faults: Vec<Fault>,
+    /// What was not understood.
+    pub gaps: Vec<Gap>,
+    /// What its kernels use of each limit.
+    pub demands: Vec<Demand>,
     /// Each extension that a pragma enables.
-    pub(crate) pragmas: Vec<(String, Site)>,
-    pub(crate) outline: Arc<Outline>,
+    pub pragmas: Vec<(String, Site)>,
+    /// What a driver's answer has to be read against.
+    pub outline: Arc<Outline>,
 }
 
-pub(crate) struct Analyser {
+/// Reads one program for any number of targets.
+pub struct Analyser {
     unit: Unit,
     input: Input,
     done: Vec<((Version, Extent), Arc<Analysis>)>,
 }
 
 impl Analyser {
-    pub(crate) fn new(unit: &Unit) -> Self {
+    /// Lexes a program.
+    pub fn new(unit: &Unit) -> Self {
         Self { unit: unit.clone(), input: Input::new(unit), done: Vec::new() }
     }
 
     /// Reuses an earlier analysis if this target gives the same answers to all that it asked.
-    pub(crate) fn analyse(
+    pub fn analyse(
         &mut self,
         language: Version,
-        macros: Macros<'_>,
+        target: &dyn Target,
         extent: Extent,
     ) -> Arc<Analysis> {
         // Apart from macros, the front end only tells the languages before 2.0 from the rest.
         let language = language.clamp(Version::V1_2, Version::V2_0);
-        let agrees =
-            |earlier: &Analysis| earlier.reads.iter().all(|(name, value)| macros(name) == *value);
+        let agrees = |earlier: &Analysis| {
+            earlier.reads.iter().all(|(name, value)| target.macro_value(name) == *value)
+        };
         if let Some((_, earlier)) = self
             .done
             .iter()
@@ -113,12 +139,12 @@ impl Analyser {
         {
             return Arc::clone(earlier);
         }
-        let analysis = Arc::new(self.read(language, macros, extent));
+        let analysis = Arc::new(self.read(language, target, extent));
         self.done.push(((language, extent), Arc::clone(&analysis)));
         analysis
     }
 
-    fn read(&mut self, language: Version, macros: Macros<'_>, extent: Extent) -> Analysis {
+    fn read(&mut self, language: Version, target: &dyn Target, extent: Extent) -> Analysis {
         let mut analysis = Analysis::default();
         let flags = self.read_options(&mut analysis);
         if let Some(std) = self.unit.std_option().filter(|std| options::is_cxx(&std.value)) {
@@ -132,7 +158,7 @@ impl Analyser {
             analysis.outline = Arc::new(Outline { has_unknown_inputs: true, ..Outline::default() });
             return analysis;
         }
-        let mut text = preprocess(&mut self.input, language, macros, extent);
+        let mut text = preprocess(&mut self.input, language, target, extent);
         analysis.reads = std::mem::take(&mut text.reads);
         analysis.faults.append(&mut text.faults);
         if extent == Extent::Directives
@@ -145,7 +171,7 @@ impl Analyser {
             kind: Token::END.kind,
             ..*text.tokens.last().unwrap_or(&Token::END)
         });
-        let address_bits = macros(ADDRESS_BITS);
+        let address_bits = target.macro_value(ADDRESS_BITS);
         let dialect = Dialect {
             language,
             address_bytes: if address_bits == Some(32) { 4 } else { 8 },
@@ -325,9 +351,9 @@ impl Locator<'_> {
 /// The spellings of a program's tokens after preprocessing with no target's macros, or the first
 /// error. It is there to compare the preprocessor with others.
 pub fn spellings(unit: &Unit) -> Result<Vec<String>, String> {
-    clcheck_program::limits::with_stack(|| {
+    clcheck_text::limits::with_stack(|| {
         let mut input = Input::new(unit);
-        let text = preprocess(&mut input, Version::V1_2, &|_| None, Extent::Whole);
+        let text = preprocess(&mut input, Version::V1_2, &NoTarget, Extent::Whole);
         if let Some(Fault { message, site, .. }) = text.faults.first() {
             return Err(site
                 .place

@@ -20,7 +20,7 @@ pub struct Rule {
     /// What to write under the token.
     pub what: &'static str,
     /// How to do without it, where there is a usual way.
-    pub(crate) instead: Option<&'static str>,
+    pub instead: Option<&'static str>,
     /// All of these must hold.
     pub needs: Vec<Clause>,
     /// The specification asks for it, but compilers build the construct without.
@@ -28,7 +28,7 @@ pub struct Rule {
     /// The patterns of the names and options that it covers.
     pub patterns: Vec<&'static str>,
     /// Languages before this one want `#pragma OPENCL EXTENSION`.
-    pub(crate) pragma_before: Option<Version>,
+    pub pragma_before: Option<Version>,
     /// No specified overload matches, so compilers may do anything.
     pub unsure: bool,
     pub(crate) tests: Vec<Test>,
@@ -158,7 +158,7 @@ pub fn rules() -> &'static [Rule] {
 }
 
 /// Whether some rule can show that a program needs this capability.
-pub(crate) fn is_inferred(capability: &str) -> bool {
+pub fn is_inferred(capability: &str) -> bool {
     let mut alternatives = rules().iter().flat_map(|rule| &rule.needs).flatten();
     alternatives.any(|alternative| alternative.capability == Some(capability))
 }
@@ -197,7 +197,7 @@ pub(crate) fn builtin(name: &str) -> Option<Builtin> {
 }
 
 /// Every name in the table, for suggestions.
-pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+pub fn names() -> impl Iterator<Item = &'static str> {
     let known = table().entries.iter().enumerate().filter(|(_, entry)| entry.is_some());
     known.map(|(symbol, _)| table().names.text(symbol as u32))
 }

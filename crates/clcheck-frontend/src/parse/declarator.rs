@@ -1,6 +1,6 @@
 //! Declarators: the pointers, arrays and parameter lists around a name.
 
-use clcheck_program::limits::NESTING;
+use clcheck_text::limits::NESTING;
 
 use super::attribute::Attributes;
 use super::scope::Binding;

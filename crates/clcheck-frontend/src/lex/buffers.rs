@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use clcheck_program::{Place, SourceText};
+use clcheck_text::{Place, SourceText};
 
 use super::splice::Spliced;
 use super::{Flaw, Symbols, Token, token_length, tokenize};

@@ -1,6 +1,6 @@
 //! The lexer proper, over spliced text.
 
-use clcheck_program::limits::PROGRAM_TOKENS;
+use clcheck_text::limits::PROGRAM_TOKENS;
 
 use super::{Kind, Sym, Symbols, Token, sym};
 

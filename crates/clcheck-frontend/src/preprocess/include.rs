@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clcheck_program::limits::{self, BYTES_PER_TOKEN, INCLUDE_DEPTH, INCLUDES, SOURCE_BYTES};
-use clcheck_program::{Code, SourceText, files, words};
+use clcheck_program::Code;
+use clcheck_text::limits::{self, BYTES_PER_TOKEN, INCLUDE_DEPTH, INCLUDES, SOURCE_BYTES};
+use clcheck_text::{Site, SourceText, files, words};
 
 use super::Preprocessor;
 use super::directive::Line;
-use crate::finding::Site;
 use crate::lex::{Buffer, Kind, Role, Token, sym};
 
 impl Preprocessor<'_> {

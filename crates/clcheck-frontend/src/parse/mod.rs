@@ -21,11 +21,13 @@ mod specifiers;
 mod statement;
 mod value;
 
-use clcheck_program::limits::{SEARCH_STEPS, SEARCH_STEPS_PER_TOKEN};
-use clcheck_program::{Version, words};
+use clcheck_program::Version;
+use clcheck_text::limits::{SEARCH_STEPS, SEARCH_STEPS_PER_TOKEN};
+use clcheck_text::words;
 
 use self::kernels::{Function, Variable};
-pub(crate) use self::observations::{Observations, Trigger};
+pub(crate) use self::observations::Observations;
+pub use self::observations::Trigger;
 use self::scope::{Binding, Scopes};
 use crate::lex::{Kind, Sym, Symbols, Token, sym};
 use crate::preprocess::Packing;

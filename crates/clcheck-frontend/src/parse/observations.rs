@@ -7,7 +7,7 @@ use crate::limit::Limit;
 
 /// When a hazard is more than a warning, or less.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Trigger {
+pub enum Trigger {
     /// Some compilers refuse it.
     Sometimes,
     /// The specification forbids it, and compilers refuse it.
@@ -95,8 +95,7 @@ impl Observations {
 
     pub(super) fn undeclared(&mut self, at: usize, name: &str) {
         if self.gaps.len() < MOST_GAPS {
-            let message =
-                format!("`{}` is not declared", clcheck_program::words::shorten(name, 80));
+            let message = format!("`{}` is not declared", clcheck_text::words::shorten(name, 80));
             if !self.gaps.iter().any(|gap| gap.message == message) {
                 self.gaps.push(Gap { at, message, is_undeclared_name: true });
             }

@@ -1,6 +1,7 @@
 //! Calls: of the program's functions, of built-ins and of blocks.
 
-use clcheck_program::{Code, words};
+use clcheck_program::Code;
+use clcheck_text::words;
 
 use super::conversion::{ADD_SUFFIX, WITH_FP64};
 use super::operators::truth_type;

@@ -1,0 +1,15 @@
+//! Text, and where each byte of it came from.
+//!
+//! Every other crate of clcheck stands on this one. Its interface is internal: depend on `clcheck`
+//! instead.
+
+mod file;
+pub mod files;
+pub mod limits;
+mod site;
+mod text;
+pub mod words;
+
+pub use file::{Place, Position, SourceFile};
+pub use site::{Label, Site};
+pub use text::SourceText;
