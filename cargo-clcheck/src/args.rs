@@ -8,7 +8,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use clcheck_settings::{Entry, Settings, parse_timeout};
 use clcheck_text::words::printable;
 
-use crate::{Refusal, format, terminal};
+use crate::{CommandError, format, terminal};
 
 const EXIT_STATUS: &str = "Exit status: 0 no errors, 1 errors found, 2 could not check.";
 
@@ -170,7 +170,7 @@ impl Arguments {
             Ok(arguments) => {
                 arguments
                     .validate()
-                    .map_err(|message| format::refuse(arguments.format(), message.into()))?;
+                    .map_err(|message| format::print_error(arguments.format(), message.into()))?;
                 return Ok(arguments);
             }
             Err(error) => error,
@@ -186,7 +186,7 @@ impl Arguments {
             || words.iter().any(|word| word == "--format=json");
         let message =
             text.lines().next().unwrap_or_default().trim_start_matches("error: ").to_owned();
-        Err(if wants_json { format::refuse(Format::Json, message.into()) } else { 2 })
+        Err(if wants_json { format::print_error(Format::Json, message.into()) } else { 2 })
     }
 
     fn validate(&self) -> Result<(), String> {
@@ -242,7 +242,7 @@ impl Arguments {
     }
 
     /// The flags, over the environment.
-    pub fn settings(&self) -> Result<Settings, Refusal> {
+    pub fn settings(&self) -> Result<Settings, CommandError> {
         let targets = &self.targets;
         let entries =
             |texts: &[String]| (!texts.is_empty()).then(|| texts.iter().map(Entry::new).collect());

@@ -16,34 +16,34 @@ use crate::args::{Arguments, Command};
 
 /// The reasons why a command could not do its work.
 #[derive(Debug)]
-struct Refusal(Vec<Finding>);
+struct CommandError(Vec<Finding>);
 
-impl From<Finding> for Refusal {
+impl From<Finding> for CommandError {
     fn from(finding: Finding) -> Self {
         Self(vec![finding])
     }
 }
 
-impl From<String> for Refusal {
+impl From<String> for CommandError {
     fn from(message: String) -> Self {
         Finding::cannot_check(message).into()
     }
 }
 
-impl From<clcheck_settings::Mistake> for Refusal {
-    fn from(mistake: clcheck_settings::Mistake) -> Self {
-        clcheck_runner::mistake_finding(mistake).into()
+impl From<clcheck_settings::SettingsError> for CommandError {
+    fn from(error: clcheck_settings::SettingsError) -> Self {
+        clcheck_runner::settings_finding(error).into()
     }
 }
 
 /// The exit status of a command that ran.
-type Status = Result<u8, Refusal>;
+type Status = Result<u8, CommandError>;
 
 fn main() -> ExitCode {
     clcheck_device::workers::serve_if_worker();
     let status = match Arguments::from_command_line() {
         Ok(arguments) => clcheck_text::limits::with_stack(|| run(&arguments))
-            .unwrap_or_else(|refusal| format::refuse(arguments.format(), refusal)),
+            .unwrap_or_else(|error| format::print_error(arguments.format(), error)),
         Err(status) => status,
     };
     ExitCode::from(if terminal::has_lost_output() { status.max(2) } else { status })

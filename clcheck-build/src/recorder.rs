@@ -99,7 +99,7 @@ impl Recorder {
                 .ok_or(format!("`{name}` is not set; call `record` from build.rs"))
         };
         let (package_folder, out_dir) = (folder("CARGO_MANIFEST_DIR")?, folder("OUT_DIR")?);
-        let manifest = Manifest::load(&package_folder).map_err(|mistake| mistake.message)?;
+        let manifest = Manifest::load(&package_folder).map_err(|error| error.message)?;
         let mut configuration = Configuration::of_build_script();
         self.cfgs.iter().for_each(|cfg| configuration.set(cfg));
         let package = Package {
@@ -120,14 +120,14 @@ impl Recorder {
             );
             format!("{path}:{}:{}: ", start.line, start.column)
         };
-        for mistake in &manifest.mistakes {
+        for error in &manifest.errors {
             cargo.say(
                 "warning",
                 &format!(
                     "{}{}: {}",
-                    mistake.place.as_ref().map(shown).unwrap_or_default(),
+                    error.place.as_ref().map(shown).unwrap_or_default(),
                     Code::InvalidSettings,
-                    mistake.message
+                    error.message
                 ),
             );
         }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use clcheck_judge::{Finding, Level};
-use clcheck_runner::{Batch, Cache, Report, Run, human, mistake_finding, read_record};
+use clcheck_runner::{Batch, Cache, Report, Run, human, read_record, settings_finding};
 use clcheck_settings::{Manifest, Settings};
 use clcheck_text::words::{self, printable};
 
@@ -98,14 +98,14 @@ fn package_folder() -> Option<PathBuf> {
 /// An empty batch with a package's settings, and the root of its workspace.
 fn batch(folder: Option<PathBuf>) -> Result<(Batch, PathBuf), Vec<Finding>> {
     let environment =
-        Settings::from_environment().map_err(|mistake| vec![mistake_finding(mistake)])?;
+        Settings::from_environment().map_err(|error| vec![settings_finding(error)])?;
     let manifest = folder
         .map(|folder| Manifest::load(&folder))
         .transpose()
-        .map_err(|mistake| vec![mistake_finding(mistake)])?;
+        .map_err(|error| vec![settings_finding(error)])?;
     let (settings, workspace) = match manifest {
-        Some(manifest) if !manifest.mistakes.is_empty() => {
-            return Err(manifest.mistakes.into_iter().map(mistake_finding).collect());
+        Some(manifest) if !manifest.errors.is_empty() => {
+            return Err(manifest.errors.into_iter().map(settings_finding).collect());
         }
         Some(manifest) => (environment.over(manifest.settings), manifest.workspace_root),
         None => (environment, PathBuf::new()),

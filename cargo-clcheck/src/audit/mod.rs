@@ -5,10 +5,10 @@ mod platform;
 
 use std::time::Duration;
 
-use clcheck_device::workers::Trouble;
+use clcheck_device::workers::ListingError;
 use clcheck_judge::{Finding, Level};
 use clcheck_program::Code;
-use clcheck_runner::{Live, Target, trouble_finding};
+use clcheck_runner::{Live, Target, listing_finding};
 use clcheck_text::words;
 
 /// The findings for the selected devices, whose macros have been probed, and for the loader.
@@ -42,10 +42,10 @@ pub fn run(live: &Live, targets: &[Target], limit: Duration) -> Vec<Finding> {
     }
     findings.extend(
         listing
-            .troubles
+            .errors
             .iter()
-            .filter(|trouble| matches!(trouble, Trouble::NoPlatform(_)))
-            .map(trouble_finding),
+            .filter(|error| matches!(error, ListingError::NoPlatform(_)))
+            .map(listing_finding),
     );
     if !listing.platforms.is_empty() {
         findings.extend(platform::null_platform(listing, &live.pool.null_platform(limit)));

@@ -29,7 +29,7 @@ pub fn run(arguments: &Arguments, save: Option<&Path>, audits: bool) -> Status {
     let settings = arguments.settings()?;
     let limit = settings.time_limit();
     let live = (settings.no_devices != Some(true)).then(|| Live::list(None, limit));
-    let mut report = Report::of_findings(live.iter().flat_map(Live::troubles).collect());
+    let mut report = Report::of_findings(live.iter().flat_map(Live::listing_findings).collect());
     for (index, mut profile) in
         select_devices(&settings, live.as_ref().map(|live| &live.listing), &mut report)
     {

@@ -10,7 +10,7 @@ use crate::args::Arguments;
 use crate::edit::origin::Origin;
 use crate::edit::{Document, build_script, manifest};
 use crate::project::Workspace;
-use crate::{Refusal, Status, terminal};
+use crate::{CommandError, Status, terminal};
 
 const NEXT: &str = "
 Next, wrap each kernel, and give your binding `KERNEL.source()` and `KERNEL.options()`:
@@ -55,7 +55,7 @@ pub fn run(arguments: &Arguments) -> Status {
 }
 
 /// Each file, with the text that it should have.
-fn plan(package: &Package, workspace: &Workspace) -> Result<Vec<(Document, String)>, Refusal> {
+fn plan(package: &Package, workspace: &Workspace) -> Result<Vec<(Document, String)>, CommandError> {
     let folder: PathBuf = package.manifest_path.parent().map(Into::into).unwrap_or_default();
     let existing_script = package.targets.iter().find(|target| target.is_custom_build());
     let script = Document::open_or_new(
@@ -102,6 +102,6 @@ fn plan(package: &Package, workspace: &Workspace) -> Result<Vec<(Document, Strin
     Ok(vec![(cargo_toml, manifest_text), (script, script_text), (test, test_text)])
 }
 
-fn cannot_edit(path: &Path, reason: &str) -> Refusal {
+fn cannot_edit(path: &Path, reason: &str) -> CommandError {
     format!("cannot set up `{}`: {reason}; nothing was changed", path.display()).into()
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use clcheck_text::files;
 
-use crate::Refusal;
+use crate::CommandError;
 
 /// A text file, read so that it can be written back in the same form.
 pub struct Document {
@@ -20,7 +20,7 @@ pub struct Document {
 
 impl Document {
     /// A file that does not exist reads as empty.
-    pub fn open_or_new(path: &Path) -> Result<Self, Refusal> {
+    pub fn open_or_new(path: &Path) -> Result<Self, CommandError> {
         let text = match std::fs::read_to_string(path) {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => String::new(),
             other => other.map_err(|error| format!("cannot read `{}`: {error}", path.display()))?,
@@ -45,7 +45,7 @@ impl Document {
         text.replace("\r\n", "\n").replace('\n', line_end(&self.text))
     }
 
-    pub fn replace(&self, text: &str) -> Result<(), Refusal> {
+    pub fn replace(&self, text: &str) -> Result<(), CommandError> {
         let contents = format!("{}{text}", if self.has_byte_order_mark { "\u{feff}" } else { "" });
         let folder = self.path.parent().map_or(Ok(()), std::fs::create_dir_all);
         let written =

@@ -12,7 +12,7 @@ use clcheck_text::{Place, SourceFile};
 
 use super::{Document, indent_before, line_end, line_start};
 use crate::project::Project;
-use crate::{Refusal, terminal};
+use crate::{CommandError, terminal};
 
 struct Edit {
     file: Arc<SourceFile>,
@@ -22,7 +22,7 @@ struct Edit {
 }
 
 /// Makes one round of changes. False if there were none to make.
-pub fn fix(report: &Report, project: &Project) -> Result<bool, Refusal> {
+pub fn fix(report: &Report, project: &Project) -> Result<bool, CommandError> {
     let declarations = report.programs.chunk_by(|a, b| {
         a.unit
             .as_ref()

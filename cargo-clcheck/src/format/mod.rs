@@ -11,7 +11,7 @@ use clcheck_text::{Place, SourceFile};
 
 use crate::args::Format;
 use crate::project::Project;
-use crate::{Refusal, terminal};
+use crate::{CommandError, terminal};
 
 /// Prints a report, and returns its exit status.
 pub fn print(format: Format, report: &Report, project: &Project) -> u8 {
@@ -29,8 +29,8 @@ pub fn print(format: Format, report: &Report, project: &Project) -> u8 {
 }
 
 /// Prints why a command could not do its work, and returns the exit status.
-pub fn refuse(format: Format, refusal: Refusal) -> u8 {
-    let report = Report::of_findings(refusal.0);
+pub fn print_error(format: Format, error: CommandError) -> u8 {
+    let report = Report::of_findings(error.0);
     if matches!(format, Format::Human | Format::Markdown) {
         terminal::eprint(&format!(
             "{}\n",

@@ -10,7 +10,7 @@ use clcheck_judge::Finding;
 use clcheck_text::words::printable;
 
 use super::Workspace;
-use crate::Refusal;
+use crate::CommandError;
 use crate::args::Arguments;
 use crate::terminal::{self, Progress};
 
@@ -22,7 +22,7 @@ pub(super) struct Checked {
     pub(super) failure: Option<Finding>,
 }
 
-pub(super) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<Checked, Refusal> {
+pub(super) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<Checked, CommandError> {
     let cargo = &arguments.cargo;
     let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     command.args([

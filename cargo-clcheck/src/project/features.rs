@@ -8,7 +8,7 @@ use cargo_metadata::{Dependency, DependencyKind, Package};
 use clcheck_text::words;
 
 use super::Workspace;
-use crate::Refusal;
+use crate::CommandError;
 use crate::args::Cargo;
 
 /// Stands for "the package is built at all".
@@ -17,7 +17,7 @@ const BUILT: &str = "";
 pub(super) fn resolve(
     workspace: &Workspace,
     cargo: &Cargo,
-) -> Result<BTreeMap<String, BTreeSet<String>>, Refusal> {
+) -> Result<BTreeMap<String, BTreeSet<String>>, CommandError> {
     let mut pending: Vec<(&Package, String)> = Vec::new();
     for package in &workspace.selected {
         let is_on = |feature: &&String| {

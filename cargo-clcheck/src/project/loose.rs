@@ -11,14 +11,14 @@ use clcheck_settings::Settings;
 use clcheck_text::{Site, SourceText, files, words};
 
 use super::Project;
-use crate::Refusal;
+use crate::CommandError;
 use crate::args::Loose;
 
 pub(super) fn collect(
     paths: &[PathBuf],
     loose: &Loose,
     settings: Settings,
-) -> Result<Project, Refusal> {
+) -> Result<Project, CommandError> {
     let options = loose.options.join(" ");
     if let Some((message, _)) = options::find_mistake(&options) {
         return Err(format!("in `--options`: {message}").into());
@@ -32,16 +32,16 @@ pub(super) fn collect(
                 declaration.declares = !loose.requires.is_empty();
                 batch.record.programs.push(Arc::new(declaration));
             }
-            Err(refusal) => problems.extend(refusal.0),
+            Err(error) => problems.extend(error.0),
         }
     }
     if batch.record.programs.is_empty() {
-        return Err(Refusal(problems));
+        return Err(CommandError(problems));
     }
     Ok(Project { batches: vec![batch], problems, ..Project::default() })
 }
 
-fn requirements(flags: &[String]) -> Result<Vec<Requirement>, Refusal> {
+fn requirements(flags: &[String]) -> Result<Vec<Requirement>, CommandError> {
     let mut requires: Vec<Requirement> =
         flags.iter().flat_map(|flag| flag.split(',')).map(Requirement::parse).collect();
     requires.retain(|required| !required.alternatives.is_empty());
@@ -55,7 +55,7 @@ fn requirements(flags: &[String]) -> Result<Vec<Requirement>, Refusal> {
     Ok(requires)
 }
 
-fn read(path: &Path) -> Result<SourceText, Refusal> {
+fn read(path: &Path) -> Result<SourceText, CommandError> {
     let shown = path.to_string_lossy();
     if path.extension() == Some("rs".as_ref()) {
         return Err(format!("`{shown}` is Rust; to check its kernels, run `cargo clcheck` in its package, without files").into());
@@ -69,7 +69,7 @@ fn read(path: &Path) -> Result<SourceText, Refusal> {
 }
 
 /// One program of one or more files.
-fn program(paths: &[PathBuf], options: &str) -> Result<Declaration, Refusal> {
+fn program(paths: &[PathBuf], options: &str) -> Result<Declaration, CommandError> {
     let mut source = SourceText::default();
     for path in paths {
         source.end_line();

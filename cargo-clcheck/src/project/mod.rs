@@ -11,7 +11,7 @@ use clcheck_judge::Finding;
 use clcheck_runner::{Batch, Cache, Report, Run};
 
 pub use self::workspace::Workspace;
-use crate::Refusal;
+use crate::CommandError;
 use crate::args::Arguments;
 use crate::terminal::Progress;
 
@@ -29,7 +29,7 @@ pub struct Project {
 }
 
 impl Project {
-    pub fn find(arguments: &Arguments) -> Result<Self, Refusal> {
+    pub fn find(arguments: &Arguments) -> Result<Self, CommandError> {
         let settings = arguments.settings()?;
         match arguments.files() {
             [] => Workspace::open(&arguments.cargo)?.collect(arguments, &settings),

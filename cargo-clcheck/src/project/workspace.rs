@@ -7,12 +7,12 @@ use cargo_metadata::{DependencyKind, Metadata, MetadataCommand, Package};
 use clcheck_build::scan::{self, Configuration};
 use clcheck_judge::Finding;
 use clcheck_program::Record;
-use clcheck_runner::{Batch, mistake_finding, read_record};
+use clcheck_runner::{Batch, read_record, settings_finding};
 use clcheck_settings::{Manifest, Settings};
 use clcheck_text::words;
 
 use super::{Project, cargo_check, features};
-use crate::Refusal;
+use crate::CommandError;
 use crate::args::{Arguments, Cargo, Format};
 
 pub struct Workspace {
@@ -33,7 +33,7 @@ fn has_helper(package: &Package) -> bool {
 }
 
 impl Workspace {
-    pub fn open(cargo: &Cargo) -> Result<Self, Refusal> {
+    pub fn open(cargo: &Cargo) -> Result<Self, CommandError> {
         let mut command = MetadataCommand::new();
         if let Some(path) = &cargo.manifest_path {
             command.manifest_path(path);
@@ -83,7 +83,7 @@ impl Workspace {
         self,
         arguments: &Arguments,
         settings: &Settings,
-    ) -> Result<Project, Refusal> {
+    ) -> Result<Project, CommandError> {
         let features = features::resolve(&self, &arguments.cargo)?;
         let mut project = Project::default();
         // An editor that runs this as its check command still wants the compiler's messages.
@@ -95,7 +95,7 @@ impl Workspace {
         let mut configuration = None;
         for package in &self.selected {
             let manifest = Manifest::load(folder_of(package))?;
-            project.problems.extend(manifest.mistakes.iter().cloned().map(mistake_finding));
+            project.problems.extend(manifest.errors.iter().cloned().map(settings_finding));
             let out_dir = checked.out_dirs.get(&package.id).cloned().unwrap_or_default();
             let recorded = checked.out_dirs.get(&package.id).and_then(|out_dir| {
                 std::fs::read_to_string(out_dir.join(clcheck_build::RECORD_FILE)).ok()
@@ -176,7 +176,7 @@ fn scan_package<'a>(
 }
 
 /// The `cfg`s of the Rust target, with any that `RUSTFLAGS` adds.
-fn compiler_configuration(cargo: &Cargo) -> Result<Configuration, Refusal> {
+fn compiler_configuration(cargo: &Cargo) -> Result<Configuration, CommandError> {
     let mut rustc = Command::new(std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()));
     rustc
         .args(["--print", "cfg"])

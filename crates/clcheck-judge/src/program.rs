@@ -161,7 +161,7 @@ pub fn suitability(unit: &Unit, device: &Profile) -> Suitability {
     causes.sort_by_key(|cause| std::cmp::Reverse(cause.weight));
     match judgement.weight {
         _ if !causes.is_empty() => Suitability::Unfit(Mismatch { device: device.title(), causes }),
-        Weight::Remark => Suitability::Fits,
+        Weight::Harmless => Suitability::Fits,
         _ => Suitability::Unknown,
     }
 }

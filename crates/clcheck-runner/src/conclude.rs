@@ -57,7 +57,7 @@ fn verdict_of(unit: &Analysed, trial: &Trial) -> (Verdict, Vec<Remark>) {
         return settle(&unit.unit, &unit.needs.findings, trial, &answer.reply);
     }
     let verdict = match trial.judgement.weight {
-        Weight::Remark => Verdict::Predicted,
+        Weight::Harmless => Verdict::Predicted,
         Weight::Breaks => Verdict::Failed,
         Weight::Lacks | Weight::Excludes => Verdict::Unsupported,
         _ => Verdict::Unknown,

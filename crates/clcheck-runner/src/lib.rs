@@ -15,8 +15,8 @@ mod run;
 mod targets;
 
 pub use cache::Cache;
-pub use live::{Live, trouble_finding};
+pub use live::{Live, listing_finding};
 pub use record::read_record;
 pub use report::{Outcome, ProgramReport, Report, Target, Verdict};
 pub use run::{Batch, Progress, Run};
-pub use targets::{mistake_finding, resolve_profiles, select_devices};
+pub use targets::{resolve_profiles, select_devices, settings_finding};

@@ -5,7 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-use clcheck_device::workers::{BuildReply, BuildRequest, Failure, Listing, Pool, Trouble, probe};
+use clcheck_device::workers::{
+    BuildReply, BuildRequest, Failure, Listing, ListingError, Pool, probe,
+};
 use clcheck_frontend::Outline;
 use clcheck_judge::{Finding, Level};
 use clcheck_program::{Code, Version};
@@ -102,13 +104,13 @@ impl Live {
     }
 
     /// A warning for each driver that failed while it was listed.
-    pub fn troubles(&self) -> Vec<Finding> {
+    pub fn listing_findings(&self) -> Vec<Finding> {
         // A driver for hardware that is not there offers no platform, which is only for the audit.
         self.listing
-            .troubles
+            .errors
             .iter()
-            .filter(|trouble| !matches!(trouble, Trouble::NoPlatform(_)))
-            .map(trouble_finding)
+            .filter(|error| !matches!(error, ListingError::NoPlatform(_)))
+            .map(listing_finding)
             .collect()
     }
 }
@@ -124,20 +126,20 @@ impl Drop for Live {
 }
 
 /// The warning for a driver that could not be listed.
-pub fn trouble_finding(trouble: &Trouble) -> Finding {
+pub fn listing_finding(error: &ListingError) -> Finding {
     let warning = |message| Finding::new(Code::DriverLoad, Level::Warning, message);
-    match trouble {
-        Trouble::Failed(driver, failure) => {
+    match error {
+        ListingError::Failed(driver, failure) => {
             let message = format!(
                 "the driver `{driver}` {} while its devices were listed",
                 failure.describe()
             );
             failure_finding(failure, Level::Warning, message).note("its devices were not checked")
         }
-        Trouble::Refused(driver, reason) => {
+        ListingError::Refused(driver, reason) => {
             warning(format!("cannot list every device of `{driver}`: {reason}"))
         }
-        Trouble::NoPlatform(driver) => {
+        ListingError::NoPlatform(driver) => {
             warning(format!("the driver `{driver}` is installed but does not load"))
                 .help("its library may be missing, or be for hardware that this machine lacks")
         }

@@ -60,7 +60,9 @@ impl Run {
         if let Some(limit) =
             batches.iter().filter(wants_devices).map(|batch| batch.settings.time_limit()).max()
         {
-            run.report.findings.extend(run.live.insert(Live::list(cache, limit)).troubles());
+            run.report
+                .findings
+                .extend(run.live.insert(Live::list(cache, limit)).listing_findings());
         }
         for (batch, profiles) in batches.iter().zip(profiles) {
             let listing =

@@ -7,14 +7,14 @@ use clcheck_frontend::Limit;
 use clcheck_judge::profile::canonical;
 use clcheck_judge::{Finding, Level, Profile, stored};
 use clcheck_program::Code;
-use clcheck_settings::{Entry, Mistake, Settings};
+use clcheck_settings::{Entry, Settings, SettingsError};
 use clcheck_text::{Place, Site, files, words};
 
 use crate::Report;
 
-/// The finding for a mistake in the settings.
-pub fn mistake_finding(mistake: Mistake) -> Finding {
-    Finding::new(Code::InvalidSettings, Level::Error, mistake.message).at(Site::at(mistake.place))
+/// The finding for an error in the settings.
+pub fn settings_finding(error: SettingsError) -> Finding {
+    Finding::new(Code::InvalidSettings, Level::Error, error.message).at(Site::at(error.place))
 }
 
 /// The profiles that `against` names, with the user's corrections. Problems go into the report.
@@ -56,7 +56,9 @@ pub fn resolve_profiles(settings: &Settings, report: &mut Report) -> Vec<Profile
                 limit.text,
                 words::suggest(&limit.text, &Limit::ALL.map(Limit::key))
             );
-            report.findings.push(mistake_finding(Mistake { message, place: limit.place.clone() }));
+            report
+                .findings
+                .push(settings_finding(SettingsError { message, place: limit.place.clone() }));
         }
     }
     profiles.into_iter().map(|profile| corrected(profile, settings)).collect()

@@ -1,13 +1,13 @@
 //! The `CLCHECK_*` variables.
 
-use crate::{Entry, Mistake, Settings};
+use crate::{Entry, Settings, SettingsError};
 
 impl Settings {
     /// What the environment sets. An empty variable sets nothing.
     ///
     /// # Errors
     /// If a switch is neither on nor off.
-    pub fn from_environment() -> Result<Self, Mistake> {
+    pub fn from_environment() -> Result<Self, SettingsError> {
         Ok(Self {
             against: list("CLCHECK_AGAINST"),
             devices: list("CLCHECK_DEVICE"),
@@ -34,13 +34,14 @@ fn list(name: &str) -> Option<Vec<Entry>> {
     )
 }
 
-fn switch(name: &str) -> Result<Option<bool>, Mistake> {
+fn switch(name: &str) -> Result<Option<bool>, SettingsError> {
     match variable(name).map(|value| value.to_lowercase()).as_deref() {
         None => Ok(None),
         Some("1" | "true" | "yes" | "on") => Ok(Some(true)),
         Some("0" | "false" | "no" | "off") => Ok(Some(false)),
-        Some(other) => {
-            Err(Mistake { message: format!("`{name}` is `{other}`; expected 1 or 0"), place: None })
-        }
+        Some(other) => Err(SettingsError {
+            message: format!("`{name}` is `{other}`; expected 1 or 0"),
+            place: None,
+        }),
     }
 }

@@ -14,9 +14,9 @@ use clcheck_text::Place;
 
 pub use manifest::{Manifest, Root};
 
-/// A mistake in the settings.
+/// An error in the settings.
 #[derive(Clone, Debug)]
-pub struct Mistake {
+pub struct SettingsError {
     /// The cause, and what to do.
     pub message: String,
     /// Where it is, unless it is in a flag or a variable.

@@ -7,7 +7,7 @@ use clcheck_text::{Place, SourceFile, files};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::{Mistake, Settings, table};
+use crate::{Settings, SettingsError, table};
 
 /// The first file of a library, a binary or an example.
 #[derive(Clone, Debug)]
@@ -28,7 +28,7 @@ pub struct Manifest {
     /// The package's settings over the workspace's.
     pub settings: Settings,
     /// What is wrong in those settings.
-    pub mistakes: Vec<Mistake>,
+    pub errors: Vec<SettingsError>,
     /// The package's library, binaries and examples.
     pub roots: Vec<Root>,
 }
@@ -44,17 +44,17 @@ fn strings(value: Option<&Value<'_>>) -> Vec<String> {
     items.filter_map(|item| item.get_ref().as_str().map(str::to_owned)).collect()
 }
 
-fn parse(file: &Arc<SourceFile>) -> Result<DeTable<'_>, Mistake> {
-    let mistake = |error: toml::de::Error| Mistake {
+fn parse(file: &Arc<SourceFile>) -> Result<DeTable<'_>, SettingsError> {
+    let error = |error: toml::de::Error| SettingsError {
         message: error.message().into(),
         place: error.span().map(|span| Place::new(file, span)),
     };
-    DeTable::parse(file.text()).map(Spanned::into_inner).map_err(mistake)
+    DeTable::parse(file.text()).map(Spanned::into_inner).map_err(error)
 }
 
-fn read(folder: &Path) -> Result<Arc<SourceFile>, Mistake> {
+fn read(folder: &Path) -> Result<Arc<SourceFile>, SettingsError> {
     let path = folder.join("Cargo.toml");
-    files::read_utf8(&path).map_err(|error| Mistake {
+    files::read_utf8(&path).map_err(|error| SettingsError {
         message: format!("cannot read `{}`: {error}", path.display()),
         place: None,
     })
@@ -65,18 +65,18 @@ impl Manifest {
     ///
     /// # Errors
     /// If it cannot be read, or is not TOML.
-    pub fn load(folder: &Path) -> Result<Self, Mistake> {
+    pub fn load(folder: &Path) -> Result<Self, SettingsError> {
         let file = read(folder)?;
         let package = parse(&file)?;
         let workspace_root = workspace_root(folder, &package);
-        let (mut settings, mut mistakes, mut read_files) =
+        let (mut settings, mut errors, mut read_files) =
             (Settings::default(), Vec::new(), Vec::new());
         for (section, folder) in [("workspace", workspace_root.as_path()), ("package", folder)] {
             let path = folder.join("Cargo.toml");
             let file =
                 SourceFile::exact(files::relative(&path, &workspace_root), read(folder)?.text());
             if let Some(value) = lookup(&parse(&file)?, &[section, "metadata", "clcheck"]) {
-                settings = table::read(value, &file, folder, &mut mistakes).over(settings);
+                settings = table::read(value, &file, folder, &mut errors).over(settings);
             }
             read_files.push(path);
         }
@@ -84,7 +84,7 @@ impl Manifest {
             workspace_root,
             files: read_files,
             settings,
-            mistakes,
+            errors,
             roots: roots(folder, &package),
         })
     }

@@ -1,4 +1,4 @@
-//! Reads `[….metadata.clcheck]`, keeping the place of each mistake.
+//! Reads `[….metadata.clcheck]`, keeping the place of each error.
 
 use std::ops::Range;
 use std::path::Path;
@@ -9,7 +9,7 @@ use clcheck_text::{Place, SourceFile, words};
 use toml::Spanned;
 use toml::de::DeValue;
 
-use crate::{Entry, Mistake, Override, Settings, parse_timeout};
+use crate::{Entry, Override, Settings, SettingsError, parse_timeout};
 
 const KEYS: [&str; 8] = [
     "against",
@@ -28,9 +28,9 @@ pub(crate) fn read(
     value: &Value<'_>,
     file: &Arc<SourceFile>,
     folder: &Path,
-    mistakes: &mut Vec<Mistake>,
+    errors: &mut Vec<SettingsError>,
 ) -> Settings {
-    let mut reader = Reader { file, folder, mistakes };
+    let mut reader = Reader { file, folder, errors };
     let mut settings = Settings::default();
     for (key, value) in reader.pairs(value) {
         match key.text.as_str() {
@@ -69,14 +69,14 @@ pub(crate) fn read(
 struct Reader<'r> {
     file: &'r Arc<SourceFile>,
     folder: &'r Path,
-    mistakes: &'r mut Vec<Mistake>,
+    errors: &'r mut Vec<SettingsError>,
 }
 
 impl Reader<'_> {
     fn check<T>(&mut self, span: Range<usize>, outcome: Result<T, impl Into<String>>) -> Option<T> {
         outcome
             .map_err(|message| {
-                self.mistakes.push(Mistake {
+                self.errors.push(SettingsError {
                     message: message.into(),
                     place: Some(Place::new(self.file, span)),
                 })
@@ -87,7 +87,7 @@ impl Reader<'_> {
     fn unknown(&mut self, key: Entry, known: &[&str]) {
         let message =
             format!("unknown setting `{}`; {}", key.text, words::suggest(&key.text, known));
-        self.mistakes.push(Mistake { message, place: key.place });
+        self.errors.push(SettingsError { message, place: key.place });
     }
 
     fn entry(&self, text: &str, span: Range<usize>) -> Entry {
@@ -160,7 +160,7 @@ impl Reader<'_> {
                             .err()
                             .filter(|_| names::closest(&name.text).is_some())
                         {
-                            self.mistakes.push(Mistake { message, place: name.place });
+                            self.errors.push(SettingsError { message, place: name.place });
                         }
                         corrections.capabilities.push((name.text, key.text == "add"));
                     }

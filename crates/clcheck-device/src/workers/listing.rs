@@ -38,7 +38,7 @@ pub struct Platform {
 
 /// Something wrong with a driver, named by its file where that is known.
 #[derive(Clone, Debug)]
-pub enum Trouble {
+pub enum ListingError {
     /// It died or hung.
     Failed(String, Failure),
     /// It answered with an error.
@@ -56,7 +56,7 @@ pub struct Listing {
     /// The platforms.
     pub platforms: Vec<Platform>,
     /// The drivers that could not be listed in full.
-    pub troubles: Vec<Trouble>,
+    pub errors: Vec<ListingError>,
     lacks_loader: bool,
 }
 
@@ -69,7 +69,7 @@ impl Listing {
             _ if self.lacks_loader => {
                 "the OpenCL loader library is not installed, or cannot be opened".into()
             }
-            [] if self.troubles.is_empty() => "no OpenCL platform (driver) is installed".into(),
+            [] if self.errors.is_empty() => "no OpenCL platform (driver) is installed".into(),
             [] => "no installed driver offers a platform".into(),
             [name] => format!("the platform {name} has no device"),
             _ => format!("the platforms {} have no device", words::list(&names, "and")),
@@ -104,7 +104,7 @@ impl Pool {
                 all.devices.push(device);
             }
             all.platforms.extend(part.platforms);
-            all.troubles.extend(part.troubles);
+            all.errors.extend(part.errors);
             all.lacks_loader |= part.lacks_loader;
         }
         all
@@ -121,7 +121,7 @@ impl Pool {
                 return listing;
             }
         };
-        listing.troubles.extend(file.filter(|_| count == 0).map(Trouble::NoPlatform));
+        listing.errors.extend(file.filter(|_| count == 0).map(ListingError::NoPlatform));
         // One platform at a time, so that one that dies costs no other, even in a shared process.
         for platform in 0..count {
             let name = if count > 1 {
@@ -147,7 +147,7 @@ impl Pool {
                         platform: listing.platforms.len(),
                         address: (driver, platform, index),
                     }),
-                    Err(reason) => listing.troubles.push(Trouble::Refused(name.clone(), reason)),
+                    Err(reason) => listing.errors.push(ListingError::Refused(name.clone(), reason)),
                 }
             }
             let extensions =
@@ -161,9 +161,9 @@ impl Pool {
 impl Listing {
     fn note(&mut self, driver: String, outcome: Result<Reply, Failure>) {
         match outcome {
-            Ok(Reply::Refused(reason)) => self.troubles.push(Trouble::Refused(driver, reason)),
+            Ok(Reply::Refused(reason)) => self.errors.push(ListingError::Refused(driver, reason)),
             Ok(_) => self.lacks_loader = true,
-            Err(failure) => self.troubles.push(Trouble::Failed(driver, failure)),
+            Err(failure) => self.errors.push(ListingError::Failed(driver, failure)),
         }
     }
 }

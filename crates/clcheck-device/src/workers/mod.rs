@@ -10,6 +10,6 @@ mod protocol;
 
 pub use self::child::serve_if_worker;
 pub use self::connection::Failure;
-pub use self::listing::{Device, Listing, Platform, Trouble};
+pub use self::listing::{Device, Listing, ListingError, Platform};
 pub use self::pool::Pool;
 pub use self::protocol::{BuildReply, BuildRequest, KernelFigures, NullPlatform};

@@ -6,8 +6,8 @@ use clcheck_frontend::{Analysis, Outline, Use};
 use clcheck_program::{Code, Requirement};
 use clcheck_text::{Site, words};
 
+use super::clauses::{self, UnmetClause, any_of};
 use super::obstacles::{Cure, Obstacle};
-use super::standing::{self, Shortfall, any_of};
 use super::{Checker, View};
 use crate::profile::canonical;
 use crate::profile::macros::Definition;
@@ -18,7 +18,7 @@ use crate::{Finding, Level, Profile, Support};
 #[non_exhaustive]
 pub enum Weight {
     /// Nothing.
-    Remark,
+    Harmless,
     /// Something could not be decided.
     Unknown,
     /// The source does not compile on this target.
@@ -98,7 +98,7 @@ impl Checker {
             }
         }
         let mut judgement = Judgement {
-            weight: Weight::Remark,
+            weight: Weight::Harmless,
             objections: Vec::new(),
             outline: Arc::clone(&analysis.outline),
         };
@@ -107,7 +107,7 @@ impl Checker {
             if objection.weight == Weight::Breaks
                 && finding.as_ref().is_none_or(|finding| finding.level < Level::Error)
             {
-                objection.weight = Weight::Remark;
+                objection.weight = Weight::Harmless;
             }
             judgement.weight = judgement.weight.max(objection.weight);
             judgement.objections.extend(finding.map(|finding| Objection { finding, ..objection }));
@@ -270,7 +270,7 @@ impl Checker {
                     cause.map(|cause| cause.finding.site.clone()).unwrap_or_default();
                 return vec![undecided];
             }
-            if objections.iter().all(|objection| objection.weight == Weight::Remark) {
+            if objections.iter().all(|objection| objection.weight == Weight::Harmless) {
                 objections.extend(
                     other.into_iter().filter(|objection| objection.weight == Weight::Unknown),
                 );
@@ -287,14 +287,14 @@ impl Checker {
             objections.extend(self.obstacle_objections(view, obstacle));
         }
         for used in &analysis.uses {
-            for shortfall in standing::shortfalls(used, view) {
-                objections.extend(self.use_objection(view, analysis, used, shortfall));
+            for clause in clauses::unmet(used, view) {
+                objections.extend(self.use_objection(view, analysis, used, clause));
             }
         }
         objections.extend(self.limit_objections(view.profile, analysis));
         for lint in self.lints(view, analysis) {
             objections.push(Objection::new(
-                if lint.level == Level::Error { Weight::Breaks } else { Weight::Remark },
+                if lint.level == Level::Error { Weight::Breaks } else { Weight::Harmless },
                 lint,
             ));
         }
@@ -343,10 +343,10 @@ impl Checker {
         view: &View<'_>,
         analysis: &Analysis,
         used: &Use,
-        shortfall: Shortfall,
+        clause: UnmetClause,
     ) -> Option<Objection> {
-        let mut objection = match (self.vouching_macro(view, analysis, used), shortfall) {
-            (Some(name), Shortfall::Missing(_)) => {
+        let mut objection = match (self.vouching_macro(view, analysis, used), clause) {
+            (Some(name), UnmetClause::Missing(_)) => {
                 let message = format!(
                     "this branch is live because the compiler defines {name}, although the device does not list it"
                 );
@@ -356,25 +356,25 @@ impl Checker {
                     .label(used.rule.what)
                     .about(name)
                     .note("some drivers define such a macro and lack its built-ins");
-                return Some(Objection::new(Weight::Remark, finding));
+                return Some(Objection::new(Weight::Harmless, finding));
             }
             (Some(_), _) => return None,
-            (None, Shortfall::Language(needed, capability)) => Objection::new(
+            (None, UnmetClause::Language(needed, capability)) => Objection::new(
                 Weight::Lacks,
                 self.language_finding(used, needed, capability, view.language),
             ),
-            (None, Shortfall::Missing(choice)) => {
+            (None, UnmetClause::Missing(choice)) => {
                 self.lack(&choice.listed, Support::No, used.site.clone(), used.rule.what)
             }
-            (None, Shortfall::Unknown(choice)) => {
+            (None, UnmetClause::Unknown(choice)) => {
                 self.lack(&choice.listed, Support::Unknown, used.site.clone(), used.rule.what)
             }
         };
         if objection.finding.code == Code::MissingCapability {
-            objection.finding.notes.extend(standing::way_around(used));
+            objection.finding.notes.extend(clauses::way_around(used));
         }
         if used.rule.advisory {
-            (objection.weight, objection.finding.level) = (Weight::Remark, Level::Warning);
+            (objection.weight, objection.finding.level) = (Weight::Harmless, Level::Warning);
         }
         Some(objection)
     }

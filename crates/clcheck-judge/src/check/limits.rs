@@ -37,7 +37,7 @@ impl Checker {
                 format!("kernel `{}` of `{}` needs {figure}", demand.kernel, self.unit.title());
             let (code, level) = match weight {
                 Weight::Unknown => (Code::NotAnalysed, Level::Warning),
-                Weight::Remark => (Code::LimitExceeded, Level::Warning),
+                Weight::Harmless => (Code::LimitExceeded, Level::Warning),
                 _ => (Code::LimitExceeded, Level::Error),
             };
             let mut finding = Finding::new(code, level, message)
@@ -77,10 +77,10 @@ fn compare(demand: &Demand, profile: &Profile) -> Option<(Weight, String)> {
     match profile.limits.get(&limit) {
         Some(&most) if amount <= most => None,
         Some(most) if profile.is_baseline && limit.is_about_work_groups() => {
-            Some((Weight::Remark, format!("guarantees only {most}")))
+            Some((Weight::Harmless, format!("guarantees only {most}")))
         }
         Some(most) if limit == Limit::ParameterBytes => {
-            Some((Weight::Remark, format!("has {most}")))
+            Some((Weight::Harmless, format!("has {most}")))
         }
         Some(most) => Some((Weight::Excludes, format!("has {most}"))),
         None if amount <= guaranteed() || limit == Limit::ParameterBytes => None,

@@ -4,7 +4,7 @@ use clcheck_frontend::{Analysis, Fault, Gap, Hazard, Trigger, library};
 use clcheck_program::{Code, Version};
 use clcheck_text::words;
 
-use super::{Checker, View, standing};
+use super::{Checker, View, clauses};
 use crate::{Finding, Level, Support};
 
 impl Checker {
@@ -109,7 +109,7 @@ fn hazard_finding(hazard: &Hazard, level: Level) -> Finding {
 fn missing_pragmas(view: &View<'_>, analysis: &Analysis) -> Vec<Finding> {
     let mut findings = Vec::new();
     let wants_pragma = |used: &&clcheck_frontend::Use| {
-        used.rule.pragma_before > Some(view.language) && standing::shortfalls(used, view).is_empty()
+        used.rule.pragma_before > Some(view.language) && clauses::unmet(used, view).is_empty()
     };
     for used in analysis.uses.iter().filter(wants_pragma) {
         for clause in &used.rule.needs {

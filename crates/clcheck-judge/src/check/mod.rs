@@ -1,11 +1,11 @@
 //! From analyses to needs, judgements and findings.
 
+mod clauses;
 mod judge;
 mod limits;
 mod lints;
 mod needs;
 mod obstacles;
-mod standing;
 
 use std::sync::Arc;
 

@@ -8,8 +8,8 @@ use clcheck_program::names::CORRECTLY_ROUNDED;
 use clcheck_program::{Code, Requirement, Version};
 use clcheck_text::Site;
 
+use super::clauses::{self, Choice, UnmetClause, any_of};
 use super::obstacles::Cure;
-use super::standing::{self, Choice, Shortfall, any_of};
 use super::{Checker, View};
 use crate::profile::{canonical, implied_by};
 use crate::{Finding, Level, Profile, Repair, Support};
@@ -113,9 +113,9 @@ impl Checker {
             unmet.extend(clauses.into_iter().map(need));
         }
         for used in world.analysis.uses.iter().take(if unmet.is_empty() { usize::MAX } else { 0 }) {
-            for shortfall in standing::shortfalls(used, &view) {
-                if let Shortfall::Missing(choice) = shortfall {
-                    unmet.push(need(choice, &used.site, used.rule.what, standing::level_of(used)));
+            for clause in clauses::unmet(used, &view) {
+                if let UnmetClause::Missing(choice) = clause {
+                    unmet.push(need(choice, &used.site, used.rule.what, clauses::level_of(used)));
                 }
             }
         }
@@ -195,11 +195,11 @@ impl Checker {
                     .rule
                     .needs
                     .iter()
-                    .filter_map(|clause| standing::choice(used, clause, language));
+                    .filter_map(|clause| clauses::choice(used, clause, language));
                 // Whether a feature must be declared depends on the language that the user moves to.
                 let waits = matches!(
-                    standing::shortfalls(used, &View::new(&minimum, language))[..],
-                    [Shortfall::Language(..)]
+                    clauses::unmet(used, &View::new(&minimum, language))[..],
+                    [UnmetClause::Language(..)]
                 );
                 for choice in choices.filter(|choice| !has(&minimum, choice)) {
                     let is_declared = waits || has(&world.declared, &choice);
@@ -207,7 +207,7 @@ impl Checker {
                         &mut needs,
                         Need {
                             is_declared,
-                            ..need(choice, &used.site, used.rule.what, standing::level_of(used))
+                            ..need(choice, &used.site, used.rule.what, clauses::level_of(used))
                         },
                     );
                 }
@@ -341,13 +341,13 @@ impl Checker {
             });
         }
         for used in &analysis.uses {
-            for shortfall in standing::shortfalls(used, &view) {
-                if let Shortfall::Language(needed, capability) = shortfall {
+            for clause in clauses::unmet(used, &view) {
+                if let UnmetClause::Language(needed, capability) = clause {
                     findings.push(self.language_finding(used, needed, capability, language));
                 }
             }
             for choice in
-                used.rule.needs.iter().filter_map(|clause| standing::choice(used, clause, language))
+                used.rule.needs.iter().filter_map(|clause| clauses::choice(used, clause, language))
             {
                 let is_meant =
                     choice.usable.iter().any(|name| world.declared.support(name) == Support::Yes);

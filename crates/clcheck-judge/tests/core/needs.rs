@@ -168,8 +168,8 @@ fn a_macro_that_only_the_compiler_knows_matters_only_if_the_outcome_differs() {
         "kernel void k(global float *v) {\n#ifdef FP_FAST_FMAF\n*v = fma(*v, *v, *v);\n#endif\n}",
         "",
     );
-    assert_eq!(judge(&either, &profile("apple-m4-pro")).weight, Weight::Remark);
+    assert_eq!(judge(&either, &profile("apple-m4-pro")).weight, Weight::Harmless);
     let differs = program("#ifdef FP_FAST_FMAF\nconstant double x = 1;\n#endif\n", "");
     assert_eq!(judge(&differs, &profile("apple-m4-pro")).weight, Weight::Unknown);
-    assert_eq!(judge(&differs, &profile("pocl-3.1")).weight, Weight::Remark);
+    assert_eq!(judge(&differs, &profile("pocl-3.1")).weight, Weight::Harmless);
 }

@@ -133,5 +133,5 @@ fn repeats_are_folded() {
 fn an_ambiguous_literal_fails_only_where_double_exists() {
     let program = program("kernel void k(global float *v) { *v = fmax(*v, 0.5); }", "");
     assert_eq!(objections(&program, "pocl-3.1"), ["error[ambiguous-literal] 1:48 0.5"]);
-    assert_eq!(judge(&program, &profile("apple-m4-pro")).weight, Weight::Remark);
+    assert_eq!(judge(&program, &profile("apple-m4-pro")).weight, Weight::Harmless);
 }

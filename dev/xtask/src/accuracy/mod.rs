@@ -127,7 +127,7 @@ fn compare(input: &Input, compiler: &Compiler<'_>) -> Result<Option<Comparison>>
     let mut objections = Checker::new(&unit, &LintLevels::new()).judge(&profile).objections;
     // A build does not test limits.
     objections.retain(|objection| {
-        objection.weight > Weight::Remark && objection.finding.code != Code::LimitExceeded
+        objection.weight > Weight::Harmless && objection.finding.code != Code::LimitExceeded
     });
     let describe = |objection: &clcheck_judge::Objection| {
         let token = objection.finding.site.place.as_ref().map(|place| place.text());

@@ -10,7 +10,7 @@ use crate::{Finding, Level, Support};
 
 /// A clause that is not known to be met.
 #[derive(Clone, PartialEq)]
-pub(super) enum Shortfall {
+pub(super) enum UnmetClause {
     /// A later language would do.
     Language(Version, Option<&'static str>),
     /// One of these is needed.
@@ -65,7 +65,7 @@ pub(super) fn choice(used: &Use, clause: &Clause, language: Version) -> Option<C
     Some(Choice { listed: named(first_needs.is_some()), usable, first_needs })
 }
 
-fn shortfall(used: &Use, clause: &Clause, view: &View<'_>) -> Option<Shortfall> {
+fn unmet_clause(used: &Use, clause: &Clause, view: &View<'_>) -> Option<UnmetClause> {
     let support = |alternative: &Alternative| {
         alternative.capability.map_or(Support::Yes, |name| view.profile.support(name))
     };
@@ -77,28 +77,28 @@ fn shortfall(used: &Use, clause: &Clause, view: &View<'_>) -> Option<Shortfall> 
     }
     if best == Some(Support::Unknown) {
         let unsure = usable.filter(|alternative| support(alternative) == Support::Unknown);
-        return Some(Shortfall::Unknown(Choice::of(
+        return Some(UnmetClause::Unknown(Choice::of(
             unsure.filter_map(|a| Some(a.capability?.to_owned())).collect(),
         )));
     }
     let later = alternatives(used, clause).find(|alternative| support(alternative) == Support::Yes);
     Some(match (later, choice(used, clause, view.language)) {
-        (None, Some(choice)) => Shortfall::Missing(choice),
+        (None, Some(choice)) => UnmetClause::Missing(choice),
         (later, _) => {
             let way = later.unwrap_or(&clause[0]);
-            Shortfall::Language(way.language, way.capability)
+            UnmetClause::Language(way.language, way.capability)
         }
     })
 }
 
 /// What a target lacks for this use. If the language is too old, nothing else matters yet.
-pub(super) fn shortfalls(used: &Use, view: &View<'_>) -> Vec<Shortfall> {
+pub(super) fn unmet(used: &Use, view: &View<'_>) -> Vec<UnmetClause> {
     let all: Vec<_> =
-        used.rule.needs.iter().filter_map(|clause| shortfall(used, clause, view)).collect();
+        used.rule.needs.iter().filter_map(|clause| unmet_clause(used, clause, view)).collect();
     match all.first() {
-        Some(Shortfall::Language(language, None)) => {
+        Some(UnmetClause::Language(language, None)) => {
             let feature = used.rule.needs.iter().skip(1).find_map(|clause| clause[0].capability);
-            vec![Shortfall::Language(*language, feature)]
+            vec![UnmetClause::Language(*language, feature)]
         }
         _ => all,
     }
