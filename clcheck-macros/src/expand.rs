@@ -47,7 +47,7 @@ fn is_whole_file(source: &SourceText, path: &Path) -> bool {
     let mut pieces = source.pieces();
     let (Some((origin, None)), None) = (pieces.next(), pieces.next()) else { return false };
     Path::new(origin.file().path()) == path
-        && path.metadata().is_ok_and(|file| file.len() == source.as_str().len() as u64)
+        && path.metadata().is_ok_and(|file| file.len() == source.len() as u64)
 }
 
 fn record(declaration: &Arc<Declaration>) -> String {

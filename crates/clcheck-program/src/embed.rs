@@ -6,11 +6,11 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
+use clcheck_text::directives::{Directive, Outline};
 use clcheck_text::limits::{self, INCLUDE_DEPTH, INCLUDES, SOURCE_BYTES};
-use clcheck_text::{Place, SourceText, files};
-
-use crate::directives::{Directive, Outline};
+use clcheck_text::{Place, SourceFile, SourceText, files};
 
 /// A source with its headers in it.
 #[derive(Debug, Default)]
@@ -40,14 +40,15 @@ pub fn embed(
     folders: &[PathBuf],
     options: &str,
 ) -> Result<Embedded, EmbedError> {
-    if source.as_str().len() > SOURCE_BYTES {
+    if source.len() > SOURCE_BYTES {
         return Err(EmbedError { message: too_large(), place: None });
     }
-    if !source.as_str().contains("include") && !source.as_str().contains('\\') {
+    let text = source.to_text();
+    if !text.contains("include") && !text.contains('\\') {
         return Ok(Embedded { source, ..Embedded::default() });
     }
     let mut embedder = Embedder { folders, options, ..Embedder::default() };
-    embedder.copy(&source, &Outline::of(source.as_str()), None)?;
+    embedder.copy(&source, &Outline::of(&text), None)?;
     Ok(embedder.done)
 }
 
@@ -61,7 +62,7 @@ const SELF_INCLUSIONS: usize = 4;
 struct Header {
     identity: PathBuf,
     text: SourceText,
-    outline: Outline,
+    file: Arc<SourceFile>,
     once: bool,
     guard: Option<String>,
 }
@@ -137,7 +138,7 @@ impl Embedder<'_> {
                 _ => {}
             }
         }
-        self.done.source.append_range(text, copied..text.as_str().len());
+        self.done.source.append_range(text, copied..text.len());
         Ok(())
     }
 
@@ -191,13 +192,13 @@ impl Embedder<'_> {
             message: format!("cannot read `{}`: {error}", path.display()),
             place: Some(at.clone()),
         })?;
-        let outline = Outline::of(file.text());
+        let outline = file.outline();
         let header = Rc::new(Header {
             identity: identity.clone(),
             text: SourceText::of_file(&file),
             once: outline.directives.iter().any(Directive::is_pragma_once),
             guard: outline.include_guard().map(str::to_owned),
-            outline,
+            file,
         });
         self.done.headers.push(path);
         self.loaded.insert(identity, Rc::clone(&header));
@@ -226,7 +227,7 @@ impl Embedder<'_> {
             self.done.source.push_for(&format!("#ifndef {guard}\n#define {guard}\n"), at.clone());
         }
         self.open.push(Rc::clone(header));
-        self.copy(&header.text, &header.outline, Some(header))?;
+        self.copy(&header.text, header.file.outline(), Some(header))?;
         self.open.pop();
         self.done.source.end_line();
         if header.once {
@@ -238,7 +239,7 @@ impl Embedder<'_> {
     fn check_limits(&self, header: &Header) -> Result<(), String> {
         if self.open.len() >= INCLUDE_DEPTH {
             Err(limits::includes_too_deep())
-        } else if self.done.source.as_str().len() + header.text.as_str().len() > SOURCE_BYTES {
+        } else if self.done.source.len() + header.text.len() > SOURCE_BYTES {
             Err(too_large())
         } else {
             Ok(())

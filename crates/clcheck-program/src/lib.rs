@@ -5,7 +5,6 @@
 
 mod code;
 mod declaration;
-mod directives;
 mod embed;
 pub mod names;
 pub mod options;

@@ -128,8 +128,10 @@ impl Reader<'_> {
     }
 
     fn refusal(&self, code: &str, text: &str, remarks: &mut Vec<Remark>) {
+        // A clone, so that the joined text is freed again and not kept for each refused program.
+        let source = clcheck_text::SourceText::clone(&self.unit.source);
         let build = Build {
-            source: &self.unit.source,
+            source: &source,
             outline: &self.trial.judgement.outline,
             honours_line: log::honours_line(&self.trial.target.profile),
         };

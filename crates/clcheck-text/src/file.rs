@@ -4,6 +4,8 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use crate::directives::Outline;
+
 /// A file's text, without its byte-order mark.
 ///
 /// Text that no file holds has a path in angle brackets, such as `<options>`.
@@ -11,6 +13,7 @@ pub struct SourceFile {
     path: String,
     text: String,
     line_starts: OnceLock<Vec<usize>>,
+    outline: OnceLock<Outline>,
 }
 
 /// A line and a column, both counted from 1; the column is in characters.
@@ -37,7 +40,12 @@ impl SourceFile {
 
     /// Wraps text as it is: a string made at run time reaches the driver with its mark.
     pub fn exact(path: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { path: path.into(), text: text.into(), line_starts: OnceLock::new() })
+        Arc::new(Self {
+            path: path.into(),
+            text: text.into(),
+            line_starts: OnceLock::new(),
+            outline: OnceLock::new(),
+        })
     }
 
     /// The path.
@@ -53,6 +61,11 @@ impl SourceFile {
     /// Whether a file on disk holds this text.
     pub fn is_on_disk(&self) -> bool {
         !self.path.starts_with('<')
+    }
+
+    /// Its directives, which are found once however many programs include it.
+    pub fn outline(&self) -> &Outline {
+        self.outline.get_or_init(|| Outline::of(&self.text))
     }
 
     fn line_starts(&self) -> &[usize] {

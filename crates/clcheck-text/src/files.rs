@@ -1,10 +1,11 @@
 //! Reading files as people save them, and writing them safely.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use crate::SourceFile;
 use crate::limits::SOURCE_BYTES;
@@ -24,7 +25,7 @@ pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
 
 /// Reads a file in any encoding that [`decode`] knows.
 pub fn read(path: &Path) -> io::Result<Arc<SourceFile>> {
-    Ok(SourceFile::new(path.to_string_lossy(), decode(read_bytes(path)?)))
+    Ok(share(SourceFile::new(path.to_string_lossy(), decode(read_bytes(path)?))))
 }
 
 /// Reads a file that must be UTF-8, as Rust demands of its own files and of `include_str!`.
@@ -34,7 +35,25 @@ pub fn read_utf8(path: &Path) -> io::Result<Arc<SourceFile>> {
         let line = valid.iter().filter(|&&byte| byte == b'\n').count() + 1;
         io::Error::other(format!("line {line} is not UTF-8; save the file as UTF-8"))
     })?;
-    Ok(SourceFile::new(path.to_string_lossy(), text))
+    Ok(share(SourceFile::new(path.to_string_lossy(), text)))
+}
+
+/// Swaps a file that was just read for an equal one that is still in use, so that many programs
+/// hold one copy of a header. The texts are compared, so an edit is never missed.
+fn share(file: Arc<SourceFile>) -> Arc<SourceFile> {
+    static IN_USE: Mutex<BTreeMap<String, Weak<SourceFile>>> = Mutex::new(BTreeMap::new());
+    let mut in_use = IN_USE.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(earlier) = in_use.get(file.path()).and_then(Weak::upgrade)
+        && earlier.text() == file.text()
+    {
+        return earlier;
+    }
+    // Sweeping only now and then keeps the cost of each reading constant.
+    if in_use.len().is_power_of_two() {
+        in_use.retain(|_, file| file.strong_count() > 0);
+    }
+    in_use.insert(file.path().to_owned(), Arc::downgrade(&file));
+    file
 }
 
 /// Decodes UTF-8 or UTF-16. A byte that is neither is read as Latin-1, so it stays one column.
@@ -117,6 +136,17 @@ mod tests {
         assert_eq!(decode(wide("\u{feff}é1", u16::to_be_bytes)), "\u{feff}é1");
         assert_eq!(decode(wide("plain", u16::to_le_bytes)), "plain");
         assert_eq!(decode(b"caf\xe9 \xc3\xa9".to_vec()), "café é");
+    }
+
+    #[test]
+    fn a_file_is_shared_until_it_changes() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.h");
+        fs::write(&path, "old").unwrap();
+        let first = read(&path).unwrap();
+        assert!(Arc::ptr_eq(&first, &read(&path).unwrap()));
+        fs::write(&path, "new").unwrap();
+        assert_eq!((first.text(), read(&path).unwrap().text()), ("old", "new"));
     }
 
     #[test]

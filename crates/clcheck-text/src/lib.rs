@@ -3,6 +3,7 @@
 //! Every other crate of clcheck stands on this one. Its interface is internal: depend on `clcheck`
 //! instead.
 
+pub mod directives;
 mod file;
 pub mod files;
 pub mod limits;

@@ -1,26 +1,38 @@
 //! Assembled text with its source map.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use crate::file::{floor_boundary, line_starts};
+use crate::file::line_starts;
 use crate::{Place, SourceFile};
 
 /// The bytes that a driver sees, each traceable to the place where the user wrote it.
-#[derive(Clone, Debug, Default)]
+///
+/// It only points into its files, so programs that embed the same header share one copy of it.
+#[derive(Debug, Default)]
 pub struct SourceText {
-    text: String,
     pieces: Vec<Piece>,
+    length: usize,
+    /// The pieces as one string, once [`Self::as_str`] has needed that.
+    joined: OnceLock<String>,
     line_starts: OnceLock<Vec<usize>>,
 }
 
-/// A run of text with one origin. It ends where the next piece starts.
+/// A run of text with one origin. It is never empty.
 #[derive(Clone, Debug)]
 struct Piece {
     start: usize,
     origin: Place,
-    /// Whether the text is the origin's own. An escape or a generated line is not.
-    verbatim: bool,
+    /// The text, if it is not the origin's own, as for an escape or a generated line.
+    replacement: Option<Box<str>>,
+}
+
+/// A clone starts without the joined text, so what it joins is freed with it.
+impl Clone for SourceText {
+    fn clone(&self) -> Self {
+        Self { pieces: self.pieces.clone(), length: self.length, ..Self::default() }
+    }
 }
 
 impl SourceText {
@@ -36,25 +48,61 @@ impl SourceText {
         Self::of_file(&SourceFile::exact(SourceFile::OPTIONS, options))
     }
 
-    /// The text.
+    /// The text. Several pieces are joined into a copy that is kept; [`Self::to_text`] keeps none.
     pub fn as_str(&self) -> &str {
-        &self.text
+        match &self.pieces[..] {
+            [] => "",
+            [only] => only.text(),
+            _ => self.joined.get_or_init(|| self.to_text().into_owned()),
+        }
+    }
+
+    /// The text, for a caller that needs it only for a while.
+    pub fn to_text(&self) -> Cow<'_, str> {
+        if let [only] = &self.pieces[..] {
+            return Cow::Borrowed(only.text());
+        }
+        let mut text = String::with_capacity(self.length);
+        text.extend(self.parts());
+        Cow::Owned(text)
+    }
+
+    /// The text of each piece.
+    pub fn parts(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.pieces.iter().map(Piece::text)
+    }
+
+    /// The length in bytes.
+    pub fn len(&self) -> usize {
+        self.length
+    }
+
+    /// Whether it has no bytes.
+    pub fn is_empty(&self) -> bool {
+        self.length == 0
+    }
+
+    /// Whether it has nothing but white space.
+    pub fn is_blank(&self) -> bool {
+        self.parts().all(|part| part.trim_start().is_empty())
     }
 
     /// Appends the text at a place.
     pub fn push(&mut self, origin: Place) {
-        self.push_piece(origin.clone().text(), origin, true);
+        self.push_piece(origin, None);
     }
 
     /// Appends text that stands for a place, as a newline does for `\n`.
     pub fn push_for(&mut self, text: &str, origin: Place) {
-        self.push_piece(text, origin, false);
+        self.push_piece(origin, Some(text.into()));
     }
 
-    fn push_piece(&mut self, text: &str, origin: Place, verbatim: bool) {
-        if !text.is_empty() {
-            self.pieces.push(Piece { start: self.text.len(), origin, verbatim });
-            self.text.push_str(text);
+    fn push_piece(&mut self, origin: Place, replacement: Option<Box<str>>) {
+        let piece = Piece { start: self.length, origin, replacement };
+        if !piece.text().is_empty() {
+            self.length += piece.text().len();
+            self.pieces.push(piece);
+            self.joined.take();
             self.line_starts.take();
         }
     }
@@ -69,17 +117,18 @@ impl SourceText {
 
     /// Ends the last line, so that what follows is no part of it, even after a `\`.
     pub fn end_line(&mut self) {
-        if !self.text.ends_with('\n') {
+        if !self.parts().next_back().is_some_and(|last| last.ends_with('\n')) {
             self.push_glue("\n");
         }
-        if self.text.trim_end_matches(['\n', '\r']).ends_with('\\') {
+        let last = self.parts().flat_map(str::chars).rfind(|c| !matches!(c, '\n' | '\r'));
+        if last == Some('\\') {
             self.push_glue("\n");
         }
     }
 
     /// Appends all of another text.
     pub fn append(&mut self, other: &Self) {
-        self.append_range(other, 0..other.text.len());
+        self.append_range(other, 0..other.length);
     }
 
     /// Appends part of another text.
@@ -90,7 +139,9 @@ impl SourceText {
                 break;
             }
             let part = piece.start.max(range.start)..other.piece_end(index).min(range.end);
-            self.push_piece(&other.text[part.clone()], piece.place(part), piece.verbatim);
+            let within = part.start - piece.start..part.end - piece.start;
+            let replacement = piece.replacement.as_ref().map(|text| text[within].into());
+            self.push_piece(piece.place(part), replacement);
         }
     }
 
@@ -99,15 +150,15 @@ impl SourceText {
     }
 
     fn piece_end(&self, index: usize) -> usize {
-        self.pieces.get(index + 1).map_or(self.text.len(), |next| next.start)
+        self.pieces.get(index + 1).map_or(self.length, |next| next.start)
     }
 
     /// Where the user wrote a range of this text.
     ///
     /// A range that runs on into another file is cut at the end of the first.
     pub fn place(&self, range: Range<usize>) -> Option<Place> {
-        let start = floor_boundary(&self.text, range.start);
-        let end = range.end.clamp(start, self.text.len());
+        let start = range.start.min(self.length);
+        let end = range.end.clamp(start, self.length);
         let index = self.piece_at(start);
         let first = self.pieces.get(index)?.place(start..end.min(self.piece_end(index)));
         if end <= self.piece_end(index) {
@@ -124,15 +175,12 @@ impl SourceText {
 
     /// Each piece's origin, with its text where that differs from the origin's.
     pub fn pieces(&self) -> impl Iterator<Item = (&Place, Option<&str>)> {
-        self.pieces.iter().enumerate().map(|(index, piece)| {
-            let text = &self.text[piece.start..self.piece_end(index)];
-            (&piece.origin, (!piece.verbatim).then_some(text))
-        })
+        self.pieces.iter().map(|piece| (&piece.origin, piece.replacement.as_deref()))
     }
 
     /// Where each line of the assembled text starts.
     pub fn line_starts(&self) -> &[usize] {
-        self.line_starts.get_or_init(|| line_starts(&self.text))
+        self.line_starts.get_or_init(|| line_starts(self.as_str()))
     }
 
     /// The line of the assembled text that holds an offset, counted from 1.
@@ -142,8 +190,12 @@ impl SourceText {
 }
 
 impl Piece {
+    fn text(&self) -> &str {
+        self.replacement.as_deref().unwrap_or_else(|| self.origin.text())
+    }
+
     fn place(&self, part: Range<usize>) -> Place {
-        if !self.verbatim {
+        if self.replacement.is_some() {
             return self.origin.clone();
         }
         let shift = |offset: usize| self.origin.range().start + offset - self.start;

@@ -3,29 +3,30 @@
 use std::ops::Range;
 
 /// A directive, whether or not its branch is live.
-pub(crate) struct Directive {
+pub struct Directive {
     /// From the `#` to the end of its last line, without the line ending.
-    pub(crate) range: Range<usize>,
+    pub range: Range<usize>,
     /// The word after the `#`.
-    pub(crate) name: String,
+    pub name: String,
     /// The rest, without comments and line splices.
-    pub(crate) rest: String,
+    pub rest: String,
     /// Whether code stands between the previous directive and this one.
     after_code: bool,
 }
 
 impl Directive {
-    pub(crate) fn is_pragma_once(&self) -> bool {
+    /// Whether it is `#pragma once`.
+    pub fn is_pragma_once(&self) -> bool {
         self.name == "pragma" && self.rest == "once"
     }
 
     /// The identifier that the rest starts with.
-    pub(crate) fn subject(&self) -> &str {
+    pub fn subject(&self) -> &str {
         leading_word(&self.rest)
     }
 
     /// The header of an `#include`, and whether it is in quotes.
-    pub(crate) fn header(&self) -> Option<(&str, bool)> {
+    pub fn header(&self) -> Option<(&str, bool)> {
         let quoted = self.rest.strip_prefix('"').and_then(|rest| rest.split_once('"'));
         let angled = self.rest.strip_prefix('<').and_then(|rest| rest.split_once('>'));
         Some((quoted.or(angled)?.0, quoted.is_some()))
@@ -38,13 +39,15 @@ fn leading_word(text: &str) -> &str {
 
 /// The directives of a text.
 #[derive(Default)]
-pub(crate) struct Outline {
-    pub(crate) directives: Vec<Directive>,
+pub struct Outline {
+    /// In the order of the text.
+    pub directives: Vec<Directive>,
     ends_with_code: bool,
 }
 
 impl Outline {
-    pub(crate) fn of(text: &str) -> Self {
+    /// Scans a text.
+    pub fn of(text: &str) -> Self {
         let mut scanner = Scanner { bytes: text.as_bytes(), at: 0 };
         let mut outline = Self::default();
         while scanner.at < text.len() {
@@ -75,7 +78,7 @@ impl Outline {
     }
 
     /// The macro of an `#ifndef X`, `#define X` … `#endif` that encloses the whole text.
-    pub(crate) fn include_guard(&self) -> Option<&str> {
+    pub fn include_guard(&self) -> Option<&str> {
         let [open, define, body @ .., close] = &self.directives[..] else { return None };
         let tested = match open.name.as_str() {
             "ifndef" => open.subject(),
