@@ -199,7 +199,7 @@ impl Analyser {
         if let Some((message, range)) = options::find_mistake(options.as_str()) {
             invalid(message, options.place(range));
         }
-        if self.unit.source.as_str().trim_start().is_empty() {
+        if self.unit.source.is_blank() {
             invalid(format!("the source of `{}` is empty", self.unit.name()), None);
         }
         let flags = options::parse(options.as_str())

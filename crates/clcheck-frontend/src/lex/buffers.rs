@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use clcheck_text::{Place, SourceText};
 
+use super::scan::Lexer;
 use super::splice::Spliced;
-use super::{Flaw, Symbols, Token, token_length, tokenize};
+use super::{Flaw, Symbols, Token, token_length};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -75,11 +76,24 @@ impl Buffers {
         self.size as usize
     }
 
-    pub(crate) fn add(&mut self, source: Arc<SourceText>, role: Role) -> Arc<Buffer> {
+    /// Lexes a text. `recurs` says that other programs are likely to have its files too.
+    pub(crate) fn add(&mut self, source: &SourceText, role: Role, recurs: bool) -> Arc<Buffer> {
+        // A clone, so that the joined text is freed with the buffer and not kept by the program.
+        let source = Arc::new(source.clone());
         let spliced = Spliced::of(source.as_str());
         let text = spliced.text.as_deref().unwrap_or(source.as_str());
         let base = self.size;
-        let (tokens, flaw) = tokenize(text, base, &mut self.symbols);
+        let mut lexer = Lexer::new(text, base);
+        if recurs {
+            let mut start = 0;
+            for part in source.parts() {
+                let end = start + part.len();
+                lexer.run_shared(spliced.spliced(start)..spliced.spliced(end), &mut self.symbols);
+                start = end;
+            }
+        }
+        lexer.run_to(text.len(), &mut self.symbols);
+        let Lexer { tokens, flaw, .. } = lexer;
         self.size += text.len() as u32 + 1;
         let buffer = Arc::new(Buffer { role, source, tokens, flaw, base, spliced });
         self.list.push(Arc::clone(&buffer));

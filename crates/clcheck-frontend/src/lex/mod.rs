@@ -3,6 +3,7 @@
 mod buffers;
 pub(crate) mod literal;
 mod scan;
+mod shared;
 mod splice;
 pub(crate) mod sym;
 mod symbols;

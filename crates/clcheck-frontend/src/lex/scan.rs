@@ -18,40 +18,73 @@ pub(crate) fn tokenize(
     base: u32,
     symbols: &mut Symbols,
 ) -> (Vec<Token>, Option<(Flaw, u32)>) {
-    let (bytes, length) = (text.as_bytes(), text.len());
-    let mut tokens = Vec::with_capacity(length / 4);
-    let mut flaw = text.find('\0').map(|at| (Flaw::Nul, base + at as u32));
-    let mut at = if text.starts_with('\u{feff}') { 3 } else { 0 };
-    let (mut flags, mut count) = (Token::STARTS_LINE, 0);
-    while at < length {
-        match bytes[at] {
-            b' ' | b'\t' | 0x0b | 0x0c | 0 => (at, flags) = (at + 1, flags | Token::SPACED),
-            b'\n' | b'\r' => (at, flags) = (at + 1, Token::STARTS_LINE | Token::SPACED),
-            b'/' if at + 1 < length && bytes[at + 1] == b'/' => at = line_end(bytes, at),
-            b'/' if at + 1 < length && bytes[at + 1] == b'*' => {
-                let Some(end) = comment_end(bytes, at + 2) else {
-                    flaw = flaw.or(Some((Flaw::OpenComment, base + at as u32)));
-                    break;
-                };
-                (at, flags) = (end, flags | Token::SPACED);
-            }
-            // Compilers read Unicode spaces, which pasted code often has, as blanks.
-            0xc2.. if blank_length(text, at) > 0 => {
-                (at, flags) = (at + blank_length(text, at), flags | Token::SPACED)
-            }
-            _ if count == PROGRAM_TOKENS => {
-                return (Vec::new(), Some((Flaw::TooManyTokens, base + at as u32)));
-            }
-            _ => {
-                let (kind, fixed, end) = scan(text, bytes, at);
-                let sym =
-                    if fixed == sym::END { symbols.intern_range(text, at, end) } else { fixed };
-                tokens.push(Token { sym, at: base + at as u32, expansion: 0, kind, flags });
-                (at, flags, count) = (end, 0, count + 1);
-            }
+    let mut lexer = Lexer::new(text, base);
+    lexer.run_to(text.len(), symbols);
+    (lexer.tokens, lexer.flaw)
+}
+
+/// A text that is lexed up to some offset.
+pub(super) struct Lexer<'a> {
+    pub(super) text: &'a str,
+    pub(super) base: u32,
+    /// Where lexing goes on. It is never inside a token or a comment.
+    pub(super) at: usize,
+    /// The flags that the next token has so far.
+    pub(super) flags: u8,
+    pub(super) tokens: Vec<Token>,
+    pub(super) flaw: Option<(Flaw, u32)>,
+}
+
+impl<'a> Lexer<'a> {
+    pub(super) fn new(text: &'a str, base: u32) -> Self {
+        Self {
+            text,
+            base,
+            at: if text.starts_with('\u{feff}') { 3 } else { 0 },
+            flags: Token::STARTS_LINE,
+            tokens: Vec::with_capacity(text.len() / 4),
+            flaw: text.find('\0').map(|at| (Flaw::Nul, base + at as u32)),
         }
     }
-    (tokens, flaw)
+
+    /// Lexes until the next token starts at `stop` or later, or the text ends.
+    pub(super) fn run_to(&mut self, stop: usize, symbols: &mut Symbols) {
+        let (text, base) = (self.text, self.base);
+        let (bytes, length) = (text.as_bytes(), text.len());
+        let (mut at, mut flags, mut count) = (self.at, self.flags, self.tokens.len());
+        while at < length {
+            match bytes[at] {
+                b' ' | b'\t' | 0x0b | 0x0c | 0 => (at, flags) = (at + 1, flags | Token::SPACED),
+                b'\n' | b'\r' => (at, flags) = (at + 1, Token::STARTS_LINE | Token::SPACED),
+                b'/' if at + 1 < length && bytes[at + 1] == b'/' => at = line_end(bytes, at),
+                b'/' if at + 1 < length && bytes[at + 1] == b'*' => {
+                    let end = comment_end(bytes, at + 2);
+                    if end.is_none() && self.flaw.is_none() {
+                        self.flaw = Some((Flaw::OpenComment, base + at as u32));
+                    }
+                    (at, flags) = (end.unwrap_or(length), flags | Token::SPACED);
+                }
+                // Compilers read Unicode spaces, which pasted code often has, as blanks.
+                0xc2.. if blank_length(text, at) > 0 => {
+                    (at, flags) = (at + blank_length(text, at), flags | Token::SPACED)
+                }
+                _ if at >= stop => break,
+                _ if count == PROGRAM_TOKENS => {
+                    self.flaw = Some((Flaw::TooManyTokens, base + at as u32));
+                    (self.tokens, at) = (Vec::new(), length);
+                }
+                _ => {
+                    let (kind, fixed, end) = scan(text, bytes, at);
+                    let sym =
+                        if fixed == sym::END { symbols.intern_range(text, at, end) } else { fixed };
+                    let token = Token { sym, at: base + at as u32, expansion: 0, kind, flags };
+                    self.tokens.push(token);
+                    (at, flags, count) = (end, 0, count + 1);
+                }
+            }
+        }
+        (self.at, self.flags) = (at, flags);
+    }
 }
 
 /// The length of the token at the start of `text`.

@@ -32,6 +32,12 @@ impl Spliced {
         Self { text: (copied > 0).then(|| text + &source[copied..]), shifts }
     }
 
+    /// The offset in the spliced text of an offset in the source.
+    pub(super) fn spliced(&self, offset: usize) -> usize {
+        let passed = self.shifts.partition_point(|&(from, removed)| from + removed <= offset);
+        offset - passed.checked_sub(1).map_or(0, |index| self.shifts[index].1)
+    }
+
     /// The offset in the source of an offset in the spliced text.
     pub(super) fn original(&self, offset: usize) -> usize {
         let passed = self.shifts.partition_point(|&(from, _)| from <= offset);

@@ -46,6 +46,7 @@ impl Preprocessor<'_> {
         }
         if self.headers.insert(header.id()) {
             self.budget += header.source.as_str().len();
+            self.out.tokens.reserve(header.tokens.len());
             self.out.headers.push((Arc::clone(&header), site));
         }
         // A header that comes again is mostly skipped by its guard, which costs little.
@@ -100,7 +101,7 @@ impl Preprocessor<'_> {
                 SOURCE_BYTES >> 20
             ));
         }
-        let header = self.input.buffers.add(Arc::new(SourceText::of_file(&file)), Role::Header);
+        let header = self.input.buffers.add(&SourceText::of_file(&file), Role::Header, true);
         self.input.headers.insert(identity, Arc::clone(&header));
         Ok(header)
     }

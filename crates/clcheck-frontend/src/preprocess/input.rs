@@ -59,8 +59,19 @@ impl Input {
         let mut all = SourceText::of_options(SPECIFIED);
         all.append(&predefined);
         let mut buffers = Buffers::new();
-        let predefined = buffers.add(Arc::new(all), Role::Predefined);
-        let source = buffers.add(Arc::clone(&unit.source), Role::Source);
+        let predefined = buffers.add(&all, Role::Predefined, false);
+        let source = buffers.add(&unit.source, Role::Source, recurs(unit));
         Self { buffers, predefined, source, folders, headers: HashMap::new() }
     }
+}
+
+/// Whether other units probably have some of this one's source: its siblings, or other programs
+/// that embed the same headers.
+fn recurs(unit: &Unit) -> bool {
+    let declaration = &unit.declaration;
+    let mut paths = unit.source.pieces().map(|(origin, _)| origin.file().path());
+    let first = paths.next();
+    declaration.variants.len() > 1
+        || declaration.instances.len() > 1
+        || paths.any(|path| Some(path) != first)
 }
