@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use clcheck_judge::{Checker, Finding, Level, Program, skipped_finding};
-use clcheck_program::{Code, LintLevels, Record};
+use clcheck_judge::{Checker, Finding, Level, Program, parallel, skipped_finding};
+use clcheck_program::{Code, Declaration, LintLevels, Record};
 use clcheck_settings::Manifest;
 use clcheck_text::limits::with_stack;
 use clcheck_text::words::printable;
@@ -181,10 +181,15 @@ impl Recorder {
 fn analyse(record: &mut Record, levels: &LintLevels) -> Vec<Finding> {
     let mut findings: Vec<Finding> =
         record.skipped.iter().filter_map(|skipped| skipped_finding(skipped, levels)).collect();
-    for declaration in &record.programs {
-        let units = declaration.units();
-        let mut all: Vec<_> = units.iter().map(|unit| Checker::new(unit, levels).needs()).collect();
-        clcheck_judge::reconcile(&units, all.iter_mut());
+    let units_by_program: Vec<_> = record.programs.iter().map(Declaration::units).collect();
+    let all_units: Vec<_> = units_by_program.iter().flatten().collect();
+    // Cargo says how many jobs the user allows.
+    let jobs = std::env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok()).unwrap_or(1);
+    let mut all_needs =
+        parallel::map(&all_units, jobs, |unit| Checker::new(unit, levels).needs()).into_iter();
+    for units in &units_by_program {
+        let mut all: Vec<_> = all_needs.by_ref().take(units.len()).collect();
+        clcheck_judge::reconcile(units, all.iter_mut());
         let first = findings.len();
         for (unit, needs) in units.iter().zip(all) {
             record.needs.push((

@@ -5,6 +5,7 @@
 
 mod check;
 mod finding;
+pub mod parallel;
 pub mod profile;
 mod program;
 #[cfg(feature = "stored")]

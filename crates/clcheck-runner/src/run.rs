@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use clcheck_device::workers::BuildRequest;
 use clcheck_judge::{
-    Checker, Finding, Judgement, Level, Needs, Profile, Support, Weight, reconcile, skipped_finding,
+    Checker, Finding, Judgement, Level, Needs, Profile, Support, Weight, parallel, reconcile,
+    skipped_finding,
 };
 use clcheck_program::{Declaration, Record, Unit};
 use clcheck_settings::Settings;
@@ -14,7 +15,7 @@ use clcheck_text::words;
 use crate::conclude::{Conclusion, Trial};
 use crate::live::{Answer, Live};
 use crate::report::{Outcome, ProgramReport, Report, Target, Verdict};
-use crate::{Cache, parallel, resolve_profiles, select_devices};
+use crate::{Cache, resolve_profiles, select_devices};
 
 /// More compilers at once than this cost memory and gain little.
 const MOST_BUILDS_AT_ONCE: usize = 4;
@@ -259,7 +260,7 @@ impl Run {
         }
         // Device by device, so that few workers start; large ones first, so that none is left last.
         jobs.sort_by_key(|&(device, program, unit, _)| {
-            (device, std::cmp::Reverse(analysed[program][unit].unit.source.as_str().len()))
+            (device, std::cmp::Reverse(analysed[program][unit].unit.source.len()))
         });
         let done = AtomicUsize::new(0);
         let answers: Vec<Answer> =
@@ -267,7 +268,7 @@ impl Run {
                 let Analysed { unit, trials, .. } = &analysed[program][unit];
                 let outline = &trials[trial].judgement.outline;
                 let request = BuildRequest {
-                    source: unit.source.as_str().to_owned(),
+                    source: unit.source.to_text().into_owned(),
                     options: unit.options.as_str().to_owned(),
                     folder: unit.declaration.folder.to_string_lossy().into_owned(),
                     expected_kernels: outline
@@ -293,11 +294,9 @@ impl Run {
 
 /// Bindings and drivers disagree on what an empty string or a NUL means, so those are not sent.
 fn is_worth_building(unit: &Unit, trial: &Trial) -> bool {
-    let (source, options) = (unit.source.as_str(), unit.options.as_str());
     trial.judgement.weight < Weight::Excludes
-        && !source.trim_start().is_empty()
-        && !source.contains('\0')
-        && !options.contains('\0')
+        && !unit.source.is_blank()
+        && !unit.source.parts().chain(unit.options.parts()).any(|part| part.contains('\0'))
 }
 
 fn add_skipped(batch: &Batch, selection: &[(usize, Target)], report: &mut Report) {
