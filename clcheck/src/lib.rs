@@ -44,6 +44,7 @@ pub use build_log::{BuildError, map_build_log};
 pub use check::Checkable;
 #[cfg(feature = "device")]
 pub use clcheck_device::QueryError;
+#[cfg(feature = "check")]
 pub use clcheck_frontend::Limit;
 #[cfg(feature = "check")]
 pub use clcheck_judge::{Mismatch, Program, Support};
