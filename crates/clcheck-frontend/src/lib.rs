@@ -5,13 +5,14 @@
 
 mod analysis;
 mod arithmetic;
+pub mod builtins;
 mod lex;
 pub mod library;
 mod limit;
 mod parse;
 mod preprocess;
 mod target;
-mod types;
+pub mod types;
 
 pub use analysis::{Analyser, Analysis, Demand, Gap, Hazard, Outline, Use, spellings};
 pub use limit::Limit;

@@ -1,5 +1,7 @@
 //! The types of OpenCL C, and their layout.
 
+pub mod basic;
+
 use crate::lex::Sym;
 
 /// In order of conversion rank.

@@ -1,0 +1,135 @@
+//! Rules: groups of constructs, and what a target needs to build them.
+
+use clcheck_program::Version;
+
+/// An index into [`rules`](super::rules).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RuleId(pub u16);
+
+impl RuleId {
+    /// The table's first rule, which needs nothing.
+    pub(super) const CORE: Self = Self(0);
+
+    /// The rule itself.
+    pub fn rule(self) -> &'static Rule {
+        &super::rules()[self.0 as usize]
+    }
+}
+
+/// A group of constructs and what they need.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Rule {
+    /// Its name in the table.
+    pub id: &'static str,
+    /// What to write under the token.
+    pub what: &'static str,
+    /// How to do without it, where there is a usual way.
+    pub instead: Option<&'static str>,
+    /// All of these must hold.
+    pub needs: Vec<Clause>,
+    /// The specification asks for it, but compilers build the construct without.
+    pub advisory: bool,
+    /// The patterns of the names and options that it covers, with any `=value` that the table gives.
+    pub patterns: Vec<&'static str>,
+    /// Languages before this one want `#pragma OPENCL EXTENSION`.
+    pub pragma_before: Option<Version>,
+}
+
+/// Any one of these will do.
+pub type Clause = Vec<Alternative>;
+
+/// One way to meet a clause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Alternative {
+    /// The oldest language in which it works.
+    pub language: Version,
+    /// The extension or feature, if the language alone is not enough.
+    pub capability: Option<&'static str>,
+    /// It counts only if the kernel enables it with a pragma.
+    pub opt_in: bool,
+}
+
+/// Constructs that are found by their form and not by a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Syntax {
+    Double,
+    Half,
+    Long,
+    NarrowStore,
+    Generic,
+    GenericConversion,
+    ProgramScopeVariable,
+    Pipe,
+    Block,
+    Vector3,
+    VecStep,
+    StorageClass,
+    PointerToPointerArgument,
+    StaticLocal,
+    UnrollHint,
+    RgbaSwizzle,
+    PrintfSizeModifier,
+    WriteOnlyImage3d,
+    ReadWriteImage,
+    Atomic64,
+    RequiredSubGroupSize,
+}
+
+/// The table's word for each [`Syntax`], in the same order.
+pub(super) const SYNTAX_WORDS: &[&str] = &[
+    "double",
+    "half",
+    "long",
+    "narrow-store",
+    "generic",
+    "generic-conversion",
+    "program-scope-variable",
+    "pipe",
+    "block",
+    "vector3",
+    "vec-step",
+    "storage-class",
+    "pointer-to-pointer-argument",
+    "static-local",
+    "unroll-hint",
+    "rgba-swizzle",
+    "printf-size-modifier",
+    "write-only-image3d",
+    "read-write-image",
+    "atomic64",
+    "required-sub-group-size",
+];
+
+/// Reads `CL2.0 & a | CL3.0+b!`: `&` binds loosest, then `|`, then `+`; `!` marks an opt-in.
+pub(super) fn parse_needs(mut text: &'static str) -> Vec<Clause> {
+    let (mut needs, mut clause) = (Vec::new(), Vec::new());
+    while !text.is_empty() {
+        let (word, rest) = super::spelling::split(text, b' ');
+        match word {
+            "&" => needs.push(std::mem::take(&mut clause)),
+            "|" => {}
+            _ => clause.push(parse_alternative(word)),
+        }
+        text = rest;
+    }
+    needs.push(clause);
+    needs
+}
+
+fn parse_alternative(text: &'static str) -> Alternative {
+    let (name, _) = super::spelling::split(text, b'!');
+    let (first, after_language) = super::spelling::split(name, b'+');
+    let (language, capability) = match first {
+        "CL1.1" => (Version::V1_1, after_language),
+        "CL1.2" => (Version::V1_2, after_language),
+        "CL2.0" => (Version::V2_0, after_language),
+        "CL3.0" => (Version::V3_0, after_language),
+        "CL3.1" => (Version::V3_1, after_language),
+        _ => (Version::V1_0, name),
+    };
+    let capability = if capability.is_empty() { None } else { Some(capability) };
+    Alternative { language, capability, opt_in: name.len() < text.len() }
+}
