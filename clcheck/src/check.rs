@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use clcheck_judge::{Suitability, stored, suitability};
-use clcheck_program::Declaration;
+use clcheck_judge::{Suitability, suitability};
+use clcheck_program::{Declaration, Record};
 
 use crate::{KernelSource, Mismatch, Profile, Program};
 
@@ -46,7 +46,7 @@ impl KernelSource {
                 }
             }
         };
-        stored::read_record(self.origin.record, &str::to_owned, &narrow).ok()?.programs.pop()
+        Record::from_toml(self.origin.record, &str::to_owned, &narrow).ok()?.programs.pop()
     }
 
     /// Checks that a device has what the program needs, without building it. One variant is

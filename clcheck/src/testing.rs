@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use clcheck_judge::{Finding, Level};
-use clcheck_runner::{Batch, Cache, Report, Run, human, read_record, settings_finding};
+use clcheck_runner::{Batch, Cache, Report, Run, human, open_record, settings_finding};
 use clcheck_settings::{Manifest, Settings};
 use clcheck_text::words::{self, printable};
 
@@ -74,7 +74,7 @@ pub fn assert_record(record: &str, package: &str, folder: &str) {
         })?;
         let out_dir = Path::new(record).parent().unwrap_or(Path::new(""));
         batch.record =
-            read_record(&text, package, &folder.unwrap_or_default(), out_dir, &workspace)
+            open_record(&text, package, &folder.unwrap_or_default(), out_dir, &workspace)
                 .map_err(|finding| vec![*finding])?;
         batch.package = Some(package.to_owned());
         if batch.record.programs.is_empty() {

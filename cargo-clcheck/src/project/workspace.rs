@@ -7,7 +7,7 @@ use cargo_metadata::{DependencyKind, Metadata, MetadataCommand, Package};
 use clcheck_build::scan::{self, Configuration};
 use clcheck_judge::Finding;
 use clcheck_program::Record;
-use clcheck_runner::{Batch, read_record, settings_finding};
+use clcheck_runner::{Batch, open_record, settings_finding};
 use clcheck_settings::{Manifest, Settings};
 use clcheck_text::words;
 
@@ -110,7 +110,7 @@ impl Workspace {
                     scan_package(package, &manifest, configuration.clone().unwrap_or_default(), own)
                 }
             };
-            match read_record(&text, &package.name, folder_of(package), &out_dir, &self.root()) {
+            match open_record(&text, &package.name, folder_of(package), &out_dir, &self.root()) {
                 Ok(Record { programs, skipped, .. })
                     if programs.is_empty() && (skipped.is_empty() || !uses_clcheck(package)) => {}
                 Ok(record) => {

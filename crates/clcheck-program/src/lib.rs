@@ -10,6 +10,8 @@ pub mod names;
 pub mod options;
 mod record;
 mod version;
+#[cfg(feature = "read")]
+pub mod versioned;
 
 pub use code::{Code, LintLevel, LintLevels};
 pub use declaration::{Declaration, Layer, Requirement, Unit};

@@ -8,14 +8,14 @@ mod conclude;
 mod driver_findings;
 pub mod human;
 mod live;
-pub mod record;
+mod package;
 mod report;
 mod run;
 mod targets;
 
 pub use cache::Cache;
 pub use live::{Live, listing_finding};
-pub use record::read_record;
+pub use package::open_record;
 pub use report::{Outcome, ProgramReport, Report, Target, Verdict};
 pub use run::{Batch, Progress, Run};
 pub use targets::{resolve_profiles, select_devices, settings_finding};

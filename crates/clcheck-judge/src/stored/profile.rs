@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use clcheck_frontend::Limit;
 use clcheck_program::Version;
+use clcheck_program::versioned::{FormatError, read_versioned};
 use clcheck_text::words;
 use serde::{Deserialize, Serialize};
 
-use super::{FormatError, read_versioned};
 use crate::Profile;
 use crate::profile::clinfo::{self, Import};
 

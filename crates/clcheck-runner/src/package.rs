@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use clcheck_judge::{Finding, stored};
+use clcheck_judge::Finding;
 use clcheck_program::Record;
 use clcheck_text::{Place, files};
 
@@ -11,7 +11,7 @@ use clcheck_text::{Place, files};
 ///
 /// # Errors
 /// If it is damaged, of a newer format, or older than the files that it was made from.
-pub fn read_record(
+pub fn open_record(
     text: &str,
     package: &str,
     folder: &Path,
@@ -36,8 +36,7 @@ pub fn read_record(
                 .help(format!("`cargo clean -p {package}` makes the build helper write it again")),
         )
     };
-    let record =
-        stored::read_record(text, &rename, &adopt).map_err(|error| refuse(error.message))?;
+    let record = Record::from_toml(text, &rename, &adopt).map_err(|error| refuse(error.message))?;
     match changed_file(&record, workspace) {
         Some(path) => Err(refuse(format!(
             "`{path}` has changed, but cargo did not run build.rs again; does it call `emit_rerun(false)`?"

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use clcheck_program::{Code, Declaration, Layer, RECORD_FORMAT, Record, Requirement, Skipped};
 use clcheck_text::{Place, SourceFile, SourceText};
 use serde::Deserialize;
 
-use super::{FormatError, read_versioned};
+use super::{RECORD_FORMAT, Record, Skipped};
+use crate::versioned::{FormatError, read_versioned};
+use crate::{Code, Declaration, Layer, Requirement};
 
 /// A file's index, the first byte and the end byte.
 type SavedPlace = (usize, usize, usize);
@@ -76,38 +77,40 @@ struct SavedPiece {
     text: Option<String>,
 }
 
-/// Reads a record. `rename` turns each stored path into the one to show, and `adopt` sets what
-/// a record does not hold: the package and its folder.
-///
-/// # Errors
-/// If it is damaged or of a newer format.
-pub fn read_record(
-    text: &str,
-    rename: &dyn Fn(&str) -> String,
-    adopt: &dyn Fn(&mut Declaration),
-) -> Result<Record, FormatError> {
-    let saved: Saved = read_versioned(text, "record", RECORD_FORMAT)?;
-    let file = |SavedFile { path, text }| {
-        SourceFile::exact(if path.starts_with('<') { path } else { rename(&path) }, text)
-    };
-    let files = Files(saved.files.into_iter().map(file).collect());
-    let mut record = Record::default();
-    for program in saved.programs {
-        let mut declaration = files.declaration(program)?;
-        adopt(&mut declaration);
-        record.programs.push(Arc::new(declaration));
+impl Record {
+    /// Reads a record. `rename` turns each stored path into the one to show, and `adopt` sets what
+    /// a record does not hold: the package and its folder.
+    ///
+    /// # Errors
+    /// If it is damaged or of a newer format.
+    pub fn from_toml(
+        text: &str,
+        rename: &dyn Fn(&str) -> String,
+        adopt: &dyn Fn(&mut Declaration),
+    ) -> Result<Self, FormatError> {
+        let saved: Saved = read_versioned(text, "record", RECORD_FORMAT)?;
+        let file = |SavedFile { path, text }| {
+            SourceFile::exact(if path.starts_with('<') { path } else { rename(&path) }, text)
+        };
+        let files = Files(saved.files.into_iter().map(file).collect());
+        let mut record = Self::default();
+        for program in saved.programs {
+            let mut declaration = files.declaration(program)?;
+            adopt(&mut declaration);
+            record.programs.push(Arc::new(declaration));
+        }
+        for SavedSkipped { name, reason, allow, place } in saved.skipped {
+            record.skipped.push(Skipped {
+                name,
+                reason,
+                allow: codes(&allow),
+                place: files.optional(place)?,
+            });
+        }
+        record.needs =
+            saved.needs.into_iter().map(|needs| (needs.program, needs.capabilities)).collect();
+        Ok(record)
     }
-    for SavedSkipped { name, reason, allow, place } in saved.skipped {
-        record.skipped.push(Skipped {
-            name,
-            reason,
-            allow: codes(&allow),
-            place: files.optional(place)?,
-        });
-    }
-    record.needs =
-        saved.needs.into_iter().map(|needs| (needs.program, needs.capabilities)).collect();
-    Ok(record)
 }
 
 /// A code that a later release added silences nothing here.

@@ -1,4 +1,4 @@
-//! Writes the record: a crate's programs with their source maps, as TOML.
+//! Writes a record.
 //!
 //! It is written by hand because the macro and the build helper run unoptimised in every user's
 //! build, where a serialisation framework would cost more than all the rest.
@@ -8,35 +8,8 @@ use std::sync::Arc;
 
 use clcheck_text::{Place, SourceFile, SourceText};
 
+use super::{RECORD_FORMAT, Record, Skipped};
 use crate::{Code, Declaration, Layer};
-
-/// The version of the record's format.
-pub const RECORD_FORMAT: u32 = 1;
-
-/// A `cl_kernel!`, or a file that may hold one, that could not be evaluated.
-#[derive(Clone, Debug)]
-pub struct Skipped {
-    /// The program's name, as far as it is known.
-    pub name: String,
-    /// Where it stands.
-    pub place: Option<Place>,
-    /// Why it was skipped, and what to do.
-    pub reason: String,
-    /// What its `allow` lists.
-    pub allow: Vec<Code>,
-}
-
-/// The programs of a crate.
-#[derive(Clone, Debug, Default)]
-pub struct Record {
-    /// Those that can be checked.
-    pub programs: Vec<Arc<Declaration>>,
-    /// Those that cannot.
-    pub skipped: Vec<Skipped>,
-    /// What each program, variant and instance needs, by title. It is there for people to read;
-    /// checks infer it again with their own rules.
-    pub needs: Vec<(String, Vec<Vec<String>>)>,
-}
 
 impl Record {
     /// The record as TOML. `rename` gives the form in which a path is stored.
