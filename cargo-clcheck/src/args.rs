@@ -8,7 +8,8 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use clcheck_settings::{Entry, Settings, parse_timeout};
 use clcheck_text::words::printable;
 
-use crate::{CommandError, format, terminal};
+use crate::error::CommandError;
+use crate::terminal;
 
 const EXIT_STATUS: &str = "Exit status: 0 no errors, 1 errors found, 2 could not check.";
 
@@ -158,9 +159,17 @@ pub struct Loose {
     pub concat: bool,
 }
 
+/// Why a command line leads to no run.
+pub enum NoRun {
+    /// Help or a usage error has been printed, and this is the exit status.
+    Printed(u8),
+    /// An error that is still to be printed, in this format.
+    Invalid(Format, String),
+}
+
 impl Arguments {
-    /// Parses the command line, or prints why not and gives the exit status.
-    pub fn from_command_line() -> Result<Self, u8> {
+    /// Parses the command line.
+    pub fn from_command_line() -> Result<Self, NoRun> {
         let mut words: Vec<OsString> = std::env::args_os().collect();
         // Cargo passes the name of the subcommand on.
         if words.get(1).is_some_and(|word| word == "clcheck") {
@@ -170,7 +179,7 @@ impl Arguments {
             Ok(arguments) => {
                 arguments
                     .validate()
-                    .map_err(|message| format::print_error(arguments.format(), message.into()))?;
+                    .map_err(|message| NoRun::Invalid(arguments.format(), message))?;
                 return Ok(arguments);
             }
             Err(error) => error,
@@ -178,7 +187,7 @@ impl Arguments {
         let text = error.render().to_string();
         if !error.use_stderr() {
             terminal::print(&text);
-            return Err(0);
+            return Err(NoRun::Printed(0));
         }
         terminal::eprint(&text.lines().map(|line| printable(line) + "\n").collect::<String>());
         // A program that asked for JSON gets it even now.
@@ -186,7 +195,7 @@ impl Arguments {
             || words.iter().any(|word| word == "--format=json");
         let message =
             text.lines().next().unwrap_or_default().trim_start_matches("error: ").to_owned();
-        Err(if wants_json { format::print_error(Format::Json, message.into()) } else { 2 })
+        Err(if wants_json { NoRun::Invalid(Format::Json, message) } else { NoRun::Printed(2) })
     }
 
     fn validate(&self) -> Result<(), String> {

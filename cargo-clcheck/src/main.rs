@@ -4,47 +4,24 @@ mod args;
 mod audit;
 mod commands;
 mod edit;
+mod error;
 mod format;
 mod project;
+mod reference;
 mod terminal;
 
 use std::process::ExitCode;
 
-use clcheck_judge::Finding;
-
-use crate::args::{Arguments, Command};
-
-/// The reasons why a command could not do its work.
-#[derive(Debug)]
-struct CommandError(Vec<Finding>);
-
-impl From<Finding> for CommandError {
-    fn from(finding: Finding) -> Self {
-        Self(vec![finding])
-    }
-}
-
-impl From<String> for CommandError {
-    fn from(message: String) -> Self {
-        Finding::cannot_check(message).into()
-    }
-}
-
-impl From<clcheck_settings::SettingsError> for CommandError {
-    fn from(error: clcheck_settings::SettingsError) -> Self {
-        clcheck_runner::settings_finding(error).into()
-    }
-}
-
-/// The exit status of a command that ran.
-type Status = Result<u8, CommandError>;
+use crate::args::{Arguments, Command, NoRun};
+use crate::error::Status;
 
 fn main() -> ExitCode {
     clcheck_device::workers::serve_if_worker();
     let status = match Arguments::from_command_line() {
         Ok(arguments) => clcheck_text::limits::with_stack(|| run(&arguments))
             .unwrap_or_else(|error| format::print_error(arguments.format(), error)),
-        Err(status) => status,
+        Err(NoRun::Printed(status)) => status,
+        Err(NoRun::Invalid(format, message)) => format::print_error(format, message.into()),
     };
     ExitCode::from(if terminal::has_lost_output() { status.max(2) } else { status })
 }

@@ -2,8 +2,9 @@
 
 use super::matrix;
 use crate::args::{Arguments, Format};
+use crate::error::Status;
 use crate::project::Project;
-use crate::{Status, edit, format, terminal};
+use crate::{edit, format, terminal};
 
 /// One round removes entries and the next adds them; a new requirement can open a new branch.
 const MOST_FIX_ROUNDS: usize = 8;

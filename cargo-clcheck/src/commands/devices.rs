@@ -10,8 +10,9 @@ use clcheck_text::files;
 use clcheck_text::words::{self, printable};
 
 use crate::args::{Arguments, Format};
+use crate::error::Status;
 use crate::format::json;
-use crate::{Status, audit, terminal};
+use crate::{audit, terminal};
 
 /// What people most often want to know, and the capability that says it.
 const HIGHLIGHTS: [(&str, &str); 8] = [

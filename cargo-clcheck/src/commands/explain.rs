@@ -7,10 +7,9 @@ use clcheck_program::Code;
 use clcheck_program::names::{self, Kind};
 use clcheck_text::words;
 
-use crate::{Status, terminal};
-
-/// The reference page, with a `### code` section for each code.
-const FINDINGS: &str = include_str!("../../findings.md");
+use crate::error::Status;
+use crate::reference::{section, summary};
+use crate::terminal;
 
 pub fn run(name: Option<&str>) -> Status {
     let Some(name) = name else {
@@ -41,19 +40,6 @@ pub fn run(name: Option<&str>) -> Status {
         }
     }
     Ok(0)
-}
-
-/// All that the reference says of a code.
-pub fn section(code: Code) -> &'static str {
-    let text = FINDINGS.split("\n### ").find_map(|section| {
-        section.strip_prefix(code.as_str()).filter(|rest| rest.starts_with(['\r', '\n']))
-    });
-    text.and_then(|text| text.split("\n## ").next()).unwrap_or_default().trim()
-}
-
-/// Its first line.
-pub fn summary(code: Code) -> &'static str {
-    section(code).lines().next().unwrap_or_default()
 }
 
 fn mentions(rule: &Rule, name: &str) -> bool {
@@ -127,22 +113,4 @@ fn capability(name: &str) -> String {
         );
     }
     text
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_code_has_a_section_that_starts_with_a_short_sentence() {
-        for code in Code::ALL {
-            assert!(
-                summary(*code).ends_with('.') && summary(*code).len() <= 76,
-                "{code}: {}",
-                summary(*code)
-            );
-            assert!(section(*code).lines().count() > 2, "{code}");
-        }
-        assert_eq!(FINDINGS.matches("\n### ").count(), Code::ALL.len());
-    }
 }

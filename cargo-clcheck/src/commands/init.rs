@@ -9,8 +9,9 @@ use clcheck_text::words::{self, printable};
 use crate::args::Arguments;
 use crate::edit::origin::Origin;
 use crate::edit::{Document, build_script, manifest};
+use crate::error::{CommandError, Status};
 use crate::project::Workspace;
-use crate::{CommandError, Status, terminal};
+use crate::terminal;
 
 const NEXT: &str = "
 Next, wrap each kernel, and give your binding `KERNEL.source()` and `KERNEL.options()`:

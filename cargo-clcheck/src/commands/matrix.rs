@@ -8,8 +8,9 @@ use clcheck_settings::{Entry, Settings};
 use clcheck_text::words::{self, printable, shorten};
 
 use crate::args::{Arguments, Format};
+use crate::error::Status;
 use crate::project::Project;
-use crate::{Status, format, terminal};
+use crate::{format, terminal};
 
 const WIDTH: usize = 100;
 const WIDEST_CELL: usize = 36;

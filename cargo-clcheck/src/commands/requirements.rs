@@ -8,8 +8,9 @@ use clcheck_text::Site;
 use clcheck_text::words::printable;
 
 use crate::args::{Arguments, Format};
+use crate::error::Status;
 use crate::project::Project;
-use crate::{Status, format, terminal};
+use crate::{format, terminal};
 
 pub fn run(arguments: &Arguments) -> Status {
     let mut project = Project::find(arguments)?;

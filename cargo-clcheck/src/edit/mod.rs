@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use clcheck_text::files;
 
-use crate::CommandError;
+use crate::error::CommandError;
 
 /// A text file, read so that it can be written back in the same form.
 pub struct Document {

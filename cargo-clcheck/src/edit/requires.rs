@@ -11,8 +11,9 @@ use clcheck_text::words::{self, printable};
 use clcheck_text::{Place, SourceFile};
 
 use super::{Document, indent_before, line_end, line_start};
+use crate::error::CommandError;
 use crate::project::Project;
-use crate::{CommandError, terminal};
+use crate::terminal;
 
 struct Edit {
     file: Arc<SourceFile>,

@@ -10,8 +10,9 @@ use clcheck_runner::{Report, human};
 use clcheck_text::{Place, SourceFile};
 
 use crate::args::Format;
+use crate::error::CommandError;
 use crate::project::Project;
-use crate::{CommandError, terminal};
+use crate::terminal;
 
 /// Prints a report, and returns its exit status.
 pub fn print(format: Format, report: &Report, project: &Project) -> u8 {

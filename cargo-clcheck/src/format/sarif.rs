@@ -6,11 +6,11 @@ use clcheck_runner::Report;
 use clcheck_text::{Place, words};
 use serde_json::{Value, json};
 
-use crate::commands::explain;
+use crate::reference;
 
 pub(super) fn render(report: &Report) -> Value {
     let codes = words::distinct(report.findings.iter().map(|finding| finding.code));
-    let rule = |code: &Code| json!({ "id": code.as_str(), "shortDescription": message(explain::summary(*code)), "help": message(explain::section(*code)) });
+    let rule = |code: &Code| json!({ "id": code.as_str(), "shortDescription": message(reference::summary(*code)), "help": message(reference::section(*code)) });
     let notification =
         |notice: &String| json!({ "level": "note", "message": message(&words::printable(notice)) });
     json!({

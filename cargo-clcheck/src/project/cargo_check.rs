@@ -10,8 +10,8 @@ use clcheck_judge::Finding;
 use clcheck_text::words::printable;
 
 use super::Workspace;
-use crate::CommandError;
 use crate::args::Arguments;
+use crate::error::CommandError;
 use crate::terminal::{self, Progress};
 
 #[derive(Default)]

@@ -8,8 +8,8 @@ use cargo_metadata::{Dependency, DependencyKind, Package};
 use clcheck_text::words;
 
 use super::Workspace;
-use crate::CommandError;
 use crate::args::Cargo;
+use crate::error::CommandError;
 
 /// Stands for "the package is built at all".
 const BUILT: &str = "";

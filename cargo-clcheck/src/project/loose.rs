@@ -11,8 +11,8 @@ use clcheck_settings::Settings;
 use clcheck_text::{Site, SourceText, files, words};
 
 use super::Project;
-use crate::CommandError;
 use crate::args::Loose;
+use crate::error::CommandError;
 
 pub(super) fn collect(
     paths: &[PathBuf],

@@ -3,6 +3,7 @@
 mod cargo_check;
 mod features;
 mod loose;
+mod packages;
 mod workspace;
 
 use std::path::PathBuf;
@@ -11,8 +12,8 @@ use clcheck_judge::Finding;
 use clcheck_runner::{Batch, Cache, Report, Run};
 
 pub use self::workspace::Workspace;
-use crate::CommandError;
 use crate::args::Arguments;
+use crate::error::CommandError;
 use crate::terminal::Progress;
 
 /// What the command line names.
@@ -32,7 +33,7 @@ impl Project {
     pub fn find(arguments: &Arguments) -> Result<Self, CommandError> {
         let settings = arguments.settings()?;
         match arguments.files() {
-            [] => Workspace::open(&arguments.cargo)?.collect(arguments, &settings),
+            [] => packages::collect(Workspace::open(&arguments.cargo)?, arguments, &settings),
             files => loose::collect(files, &arguments.loose, settings),
         }
     }

@@ -1,56 +1,13 @@
 //! Turns the trials of one declaration into verdicts, and into one finding for each cause.
 
-use clcheck_judge::{Finding, Judgement, Level, Objection, Weight};
-use clcheck_program::{Code, Unit};
+use clcheck_judge::{Finding, Level, Weight};
+use clcheck_program::Code;
 use clcheck_settings::Settings;
 use clcheck_text::words;
 
 use crate::driver_findings::settle;
-use crate::live::Answer;
 use crate::report::{Outcome, ProgramReport, Report, Target, Verdict};
-use crate::run::Analysed;
-
-/// A unit on a target.
-pub(crate) struct Trial {
-    /// The target's index in the report.
-    pub(crate) index: usize,
-    pub(crate) target: Target,
-    pub(crate) judgement: Judgement,
-    /// What the driver said, if it was asked.
-    pub(crate) answer: Option<Answer>,
-}
-
-/// A finding on one target, before those with one cause are joined.
-pub(crate) struct Remark {
-    pub(crate) finding: Finding,
-    /// What to say of the target.
-    detail: Option<String>,
-    /// Whether it is a reason for `unsupported`, which another variant or device can make up for.
-    pub(crate) is_mismatch: bool,
-}
-
-impl Remark {
-    pub(crate) fn plain(finding: Finding) -> Self {
-        Self { finding, detail: None, is_mismatch: false }
-    }
-
-    fn reason(&self, unit: &Unit) -> String {
-        match (self.finding.code, &self.finding.capability) {
-            (Code::MissingCapability | Code::LimitExceeded, Some(capability)) => capability.clone(),
-            (Code::LanguageVersion, _) if self.detail.is_some() => {
-                unit.std().map(|std| format!("CL{std}")).unwrap_or_default()
-            }
-            (code, _) => code.to_string(),
-        }
-    }
-}
-
-impl From<&Objection> for Remark {
-    fn from(objection: &Objection) -> Self {
-        let is_mismatch = matches!(objection.weight, Weight::Lacks | Weight::Excludes);
-        Self { finding: objection.finding.clone(), detail: objection.detail.clone(), is_mismatch }
-    }
-}
+use crate::trial::{Analysed, Remark, Trial};
 
 fn verdict_of(unit: &Analysed, trial: &Trial) -> (Verdict, Vec<Remark>) {
     if let Some(answer) = &trial.answer {

@@ -8,8 +8,8 @@ use clcheck_program::{Code, Unit};
 use clcheck_text::{Site, words};
 
 use crate::Verdict;
-use crate::conclude::{Remark, Trial};
 use crate::live::failure_finding;
+use crate::trial::{Remark, Trial};
 
 /// Further errors in a log mostly follow from these.
 const MOST_LOG_ERRORS: usize = 5;

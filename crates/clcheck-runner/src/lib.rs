@@ -12,6 +12,7 @@ mod package;
 mod report;
 mod run;
 mod targets;
+mod trial;
 
 pub use cache::Cache;
 pub use live::{Live, listing_finding};

@@ -12,9 +12,10 @@ use clcheck_program::{Declaration, Record, Unit};
 use clcheck_settings::Settings;
 use clcheck_text::words;
 
-use crate::conclude::{Conclusion, Trial};
+use crate::conclude::Conclusion;
 use crate::live::{Answer, Live};
 use crate::report::{Outcome, ProgramReport, Report, Target, Verdict};
+use crate::trial::{Analysed, Trial};
 use crate::{Cache, resolve_profiles, select_devices};
 
 /// More compilers at once than this cost memory and gain little.
@@ -40,13 +41,6 @@ pub struct Run {
     live: Option<Live>,
     /// For each batch, its targets: the index in the report, and the target as corrected for it.
     selections: Vec<Vec<(usize, Target)>>,
-}
-
-/// A unit, and what the analysis says of it on each target of its batch.
-pub(crate) struct Analysed {
-    pub(crate) unit: Unit,
-    pub(crate) needs: Needs,
-    pub(crate) trials: Vec<Trial>,
 }
 
 impl Run {

@@ -3,28 +3,14 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use clcheck_judge::Profile;
 use clcheck_judge::profile::answers::Answers;
 use clcheck_text::words;
 
 use super::connection::Failure;
+use super::device::Device;
 use super::os;
 use super::pool::Pool;
 use super::protocol::{Reply, Request};
-
-/// A live device.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Device {
-    /// What it reports. Its id is unique in the listing.
-    pub profile: Profile,
-    /// Its extension string, byte for byte.
-    pub extension_bytes: Option<Vec<u8>>,
-    /// Its index in [`Listing::platforms`].
-    pub platform: usize,
-    /// The indices of its driver, of its platform there, and of itself there.
-    pub(super) address: (usize, usize, usize),
-}
 
 /// A platform, with or without devices.
 #[derive(Clone, Debug)]

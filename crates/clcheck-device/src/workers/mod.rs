@@ -2,6 +2,7 @@
 
 mod child;
 mod connection;
+mod device;
 mod listing;
 mod os;
 mod pool;
@@ -10,6 +11,7 @@ mod protocol;
 
 pub use self::child::serve_if_worker;
 pub use self::connection::Failure;
-pub use self::listing::{Device, Listing, ListingError, Platform};
+pub use self::device::Device;
+pub use self::listing::{Listing, ListingError, Platform};
 pub use self::pool::Pool;
 pub use self::protocol::{BuildReply, BuildRequest, KernelFigures, NullPlatform};

@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use super::connection::{Failure, Worker};
-use super::listing::Device;
+use super::device::Device;
 use super::os::{self, Driver};
 use super::protocol::{BuildReply, BuildRequest, NullPlatform, Reply, Request};
 

@@ -5,6 +5,7 @@ mod judge;
 mod limits;
 mod lints;
 mod needs;
+mod objection;
 mod obstacles;
 
 use std::sync::Arc;
@@ -13,8 +14,9 @@ use clcheck_frontend::{ADDRESS_BITS, Analyser, Analysis, Extent, Target};
 use clcheck_program::{Code, LintLevels, Skipped, Unit, Version};
 use clcheck_text::Site;
 
-pub use self::judge::{Judgement, Objection, Weight};
+pub use self::judge::Judgement;
 pub use self::needs::{Need, Needs};
+pub use self::objection::{Objection, Weight};
 use crate::profile::macros::{is_target_macro, named_version};
 use crate::{Finding, Level, Profile};
 

@@ -1,0 +1,37 @@
+//! The reference page on findings, as the command quotes it.
+
+use clcheck_program::Code;
+
+/// The reference page, with a `### code` section for each code.
+const FINDINGS: &str = include_str!("../findings.md");
+
+/// All that the reference says of a code.
+pub fn section(code: Code) -> &'static str {
+    let text = FINDINGS.split("\n### ").find_map(|section| {
+        section.strip_prefix(code.as_str()).filter(|rest| rest.starts_with(['\r', '\n']))
+    });
+    text.and_then(|text| text.split("\n## ").next()).unwrap_or_default().trim()
+}
+
+/// The first line of a code's section.
+pub fn summary(code: Code) -> &'static str {
+    section(code).lines().next().unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_code_has_a_section_that_starts_with_a_short_sentence() {
+        for code in Code::ALL {
+            assert!(
+                summary(*code).ends_with('.') && summary(*code).len() <= 76,
+                "{code}: {}",
+                summary(*code)
+            );
+            assert!(section(*code).lines().count() > 2, "{code}");
+        }
+        assert_eq!(FINDINGS.matches("\n### ").count(), Code::ALL.len());
+    }
+}
