@@ -18,6 +18,8 @@ const SHORTEST_PASSAGE: usize = 2 << 10;
 /// How much text is kept. Its tokens usually take four times as much again.
 const MOST_BYTES: usize = 6 << 20;
 const MOST_PASSAGES: usize = 128;
+/// This many tokens are still in the processor's cache when they are renumbered.
+const TOKENS_AT_ONCE: usize = 512;
 
 /// Whole lines that start with a token.
 struct Passage {
@@ -77,21 +79,22 @@ impl Lexer<'_> {
             .collect();
         // The last token is lexed again, since a comment may open after it and outlast the passage.
         let (first, last) = (self.tokens.len(), tokens.len() - 1);
-        self.tokens.extend_from_slice(&tokens[..last]);
-        renumber(&mut self.tokens[first..], &numbers, self.base + self.at as u32);
+        for block in tokens[..last].chunks(TOKENS_AT_ONCE) {
+            let start = self.tokens.len();
+            self.tokens.extend_from_slice(block);
+            renumber(&mut self.tokens[start..], &numbers, self.base + self.at as u32);
+        }
         self.tokens[first].flags = self.flags;
         self.at += tokens[last].at as usize;
         self.flags = tokens[last].flags;
     }
 }
 
-fn renumber(tokens: &mut [Token], numbers: &[Sym], offset: u32) {
-    let (mut index, count) = (0, tokens.len());
-    while index < count {
-        let token = &mut tokens[index];
+fn renumber(mut tokens: &mut [Token], numbers: &[Sym], offset: u32) {
+    while let [token, rest @ ..] = tokens {
         token.sym = numbers[token.sym as usize];
         token.at += offset;
-        index += 1;
+        tokens = rest;
     }
 }
 
@@ -102,7 +105,7 @@ mod tests {
 
     #[test]
     fn sharing_gives_the_tokens_of_plain_lexing() {
-        let filler = "float4 f(int n) { return n * 1.5e+3f; } // note\n".repeat(50);
+        let filler = "float4 f(int n) { return n * 1.5e+3f; } // note\n".repeat(60);
         let edges =
             ["", "a", "\n", " # ", "/*", "*/ b", "// c", "\"", "..", "\u{feff}", "\n/* d\n"];
         for before in edges {

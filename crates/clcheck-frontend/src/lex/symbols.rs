@@ -39,13 +39,13 @@ impl Symbols {
     /// The bytes in the spellings of some tokens.
     pub(crate) fn bytes_of(&self, tokens: &[Token]) -> usize {
         let entries = self.entries.as_slice();
-        let (mut bytes, mut index) = (0, 0);
-        while index < tokens.len() {
-            if !matches!(tokens[index].kind, Kind::Parameter) {
-                let entry = &entries[tokens[index].sym as usize];
+        let (mut bytes, mut rest) = (0, tokens);
+        while let [token, after @ ..] = rest {
+            if !matches!(token.kind, Kind::Parameter) {
+                let entry = &entries[token.sym as usize];
                 bytes += (entry.end - entry.start) as usize;
             }
-            index += 1;
+            rest = after;
         }
         bytes
     }

@@ -6,7 +6,7 @@ use clcheck_text::limits::{BYTES_PER_TOKEN, EXPANSION_TOKENS, NESTING};
 use clcheck_text::words;
 
 use super::define::{Body, Macro};
-use super::{Context, Expansion, Preprocessor, Slot};
+use super::{Context, Expansion, Preprocessor, Slot, count_plain};
 use crate::lex::{Kind, Token, single_token, sym};
 
 /// Of a longer chain of expansions, findings get the outer ones and the innermost.
@@ -20,8 +20,12 @@ impl Preprocessor<'_> {
         }
         while !self.stopped {
             let Some(context) = self.contexts.last_mut() else { return self.next_from_file() };
-            if let Some(mut token) = context.tokens.next() {
-                if let Some(Slot::Defined(named)) = self.macros.get(token.sym as usize)
+            let tokens = context.tokens.as_slice();
+            if context.next < tokens.len() {
+                let mut token = tokens[context.next];
+                context.next += 1;
+                if matches!(token.kind, Kind::Word)
+                    && let Some(Slot::Defined(named)) = self.macros.get(token.sym as usize)
                     && named.active.get()
                 {
                     token.flags |= Token::PAINTED;
@@ -62,7 +66,7 @@ impl Preprocessor<'_> {
     /// Runs `read` with `tokens` as all the input that is left.
     pub(super) fn within<T>(&mut self, tokens: Vec<Token>, read: impl FnOnce(&mut Self) -> T) -> T {
         let depth = self.contexts.len();
-        self.contexts.push(Context { tokens: tokens.into_iter(), origin: None });
+        self.contexts.push(Context { tokens, next: 0, origin: None });
         let value = read(self);
         for origin in self.contexts.drain(depth..).filter_map(|context| context.origin) {
             origin.active.set(false);
@@ -76,6 +80,10 @@ impl Preprocessor<'_> {
         let mut expanded = Vec::with_capacity(tokens.len());
         if self.depth >= NESTING && !tokens.is_empty() {
             self.refuse(tokens[0], format!("macro calls nest deeper than the limit of {NESTING}"));
+            return expanded;
+        }
+        if count_plain(tokens, &self.macros) == tokens.len() && !self.stopped {
+            expanded.extend_from_slice(tokens);
             return expanded;
         }
         self.depth += 1;
@@ -116,8 +124,7 @@ impl Preprocessor<'_> {
             first.flags = first.flags & !Token::SPACED | name.flags & Token::SPACED;
         }
         definition.active.set(true);
-        self.contexts
-            .push(Context { tokens: tokens.into_iter(), origin: Some(Rc::clone(definition)) });
+        self.contexts.push(Context { tokens, next: 0, origin: Some(Rc::clone(definition)) });
         true
     }
 
@@ -173,10 +180,13 @@ impl Preprocessor<'_> {
         // Whether the left operand of a `##` came to nothing.
         let mut left_is_empty = false;
         self.spend_on(name, body);
-        for (index, &token) in body.iter().enumerate() {
+        let mut rest = body;
+        while let &[token, ref after @ ..] = rest {
+            rest = after;
             let start = out.len();
             let pasted = token.flags & Token::PASTED != 0;
-            let parameter = matches!(token.kind, Kind::Parameter).then_some(token.sym as usize);
+            let parameter =
+                if let Kind::Parameter = token.kind { Some(token.sym as usize) } else { None };
             let own = Token { expansion, flags: token.flags & Token::SPACED, ..token };
             match parameter {
                 None => out.push(own),
@@ -184,8 +194,8 @@ impl Preprocessor<'_> {
                     out.push(self.stringify(&arguments[number], own));
                 }
                 Some(number) => {
-                    let raw = pasted
-                        || body.get(index + 1).is_some_and(|next| next.flags & Token::PASTED != 0);
+                    let raw =
+                        pasted || matches!(after, [next, ..] if next.flags & Token::PASTED != 0);
                     let tokens = match raw {
                         true => &arguments[number],
                         false => expanded[number]

@@ -203,7 +203,8 @@ struct OpenFile {
 
 /// Tokens being rescanned.
 struct Context {
-    tokens: std::vec::IntoIter<Token>,
+    tokens: Vec<Token>,
+    next: usize,
     /// The macro that they came from. Without one, reading stops at their end.
     origin: Option<Rc<Macro>>,
 }
@@ -245,6 +246,21 @@ struct Preprocessor<'a> {
 /// More faults than this are consequences of the first.
 const MOST_FAULTS: usize = 10;
 
+/// How many of the first tokens are known to come through the preprocessor unchanged.
+fn count_plain(tokens: &[Token], macros: &[Slot]) -> usize {
+    let (mut rest, known) = (tokens, macros.len());
+    while let [token, after @ ..] = rest {
+        match token.kind {
+            Kind::Word if token.sym == sym::PRAGMA || token.sym as usize >= known => break,
+            Kind::Word if !matches!(macros[token.sym as usize], Slot::Plain) => break,
+            Kind::Punct if token.sym == sym::HASH => break,
+            Kind::Stray => break,
+            _ => rest = after,
+        }
+    }
+    tokens.len() - rest.len()
+}
+
 impl Preprocessor<'_> {
     fn run(&mut self, buffer: Arc<Buffer>) {
         self.enter(buffer);
@@ -276,25 +292,20 @@ impl Preprocessor<'_> {
 
     /// The fast path: most tokens are neither macros nor directives.
     fn copy_plain_tokens(&mut self) {
-        let (Some(file), true, None) =
-            (self.files.last_mut(), self.contexts.is_empty(), self.pushed_back)
-        else {
+        if self.pushed_back.is_some() || self.stopped {
             return;
-        };
-        let (tokens, macros) = (file.buffer.tokens.as_slice(), self.macros.as_slice());
-        let (mut end, length) = (file.next, tokens.len());
-        while end < length {
-            let token = &tokens[end];
-            match token.kind {
-                Kind::Word if token.sym == sym::PRAGMA => break,
-                Kind::Word if !matches!(macros[token.sym as usize], Slot::Plain) => break,
-                Kind::Punct if token.sym == sym::HASH => break,
-                Kind::Stray => break,
-                _ => end += 1,
-            }
         }
-        self.out.tokens.extend_from_slice(&tokens[file.next..end]);
-        file.next = end;
+        let (tokens, next) = match (self.contexts.last_mut(), self.files.last_mut()) {
+            (Some(context), _) => (&context.tokens, &mut context.next),
+            (None, Some(file)) => (&file.buffer.tokens, &mut file.next),
+            (None, None) => return,
+        };
+        let rest = tokens.split_at(*next).1;
+        let plain = count_plain(rest, &self.macros);
+        if plain > 0 {
+            self.out.tokens.extend_from_slice(rest.split_at(plain).0);
+            *next += plain;
+        }
     }
 
     fn enter(&mut self, buffer: Arc<Buffer>) {
