@@ -44,12 +44,21 @@ pub fn embed(
         return Err(EmbedError { message: too_large(), place: None });
     }
     let text = source.to_text();
-    if !text.contains("include") && !text.contains('\\') {
+    if !may_include(&text) {
         return Ok(Embedded { source, ..Embedded::default() });
     }
     let mut embedder = Embedder { folders, options, ..Embedder::default() };
     embedder.copy(&source, &Outline::of(&text), None)?;
     Ok(embedder.done)
+}
+
+/// A quick look that spares most sources the scan for directives.
+fn may_include(text: &str) -> bool {
+    text.match_indices('#').any(|(at, _)| {
+        let name = text[at + 1..].trim_start();
+        // A comment or a line splice may hide the name.
+        name.starts_with(['i', '/', '\\']) && !name.starts_with("if")
+    })
 }
 
 fn too_large() -> String {

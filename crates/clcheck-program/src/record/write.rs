@@ -134,11 +134,17 @@ fn quote_lines(text: &str) -> String {
 
 /// Escapes all that a multi-line basic string cannot hold as it is.
 fn escape(text: &str) -> String {
-    let (bytes, length) = (text.as_bytes(), text.len());
-    let mut escaped = String::with_capacity(length);
-    let (mut copied, mut at) = (0, 0);
-    while at < length {
-        if let byte @ (b'"' | b'\\' | 0..=8 | 11..=31 | 127) = bytes[at] {
+    let mut escaped = String::with_capacity(text.len());
+    let (mut copied, mut rest) = (0, text.as_bytes());
+    // A slice pattern is the fastest loop in an unoptimised build script.
+    while let &[byte, ref after @ ..] = rest {
+        rest = after;
+        if byte == b'"'
+            || byte == b'\\'
+            || byte == 127
+            || (byte < b' ' && byte != b'\n' && byte != b'\t')
+        {
+            let at = text.len() - after.len() - 1;
             escaped.push_str(&text[copied..at]);
             copied = at + 1;
             let _ = match byte {
@@ -147,7 +153,6 @@ fn escape(text: &str) -> String {
                 _ => write!(escaped, "\\u{byte:04X}"),
             };
         }
-        at += 1;
     }
     escaped + &text[copied..]
 }
