@@ -58,33 +58,27 @@ fn on<'a>(mut finding: Finding, targets: impl IntoIterator<Item = &'a Target>) -
     finding
 }
 
-/// A warning that reads `` `capability` predicate``, so that [`fold`] can join it with others.
+/// A warning about one capability, which [`fold`] can join with others.
 fn misreport(code: Code, capability: &str, predicate: &str) -> Finding {
-    Finding::new(code, Level::Warning, format!("`{capability}`: {predicate}")).about(capability)
+    let mut finding = Finding::new(code, Level::Warning, format!("`{capability}`: {predicate}"));
+    finding.predicate = Some(predicate.to_owned());
+    finding.about(capability)
 }
 
 /// For people: one finding for all the capabilities of which a driver says the same thing.
 pub fn fold(findings: &[Finding]) -> Vec<Finding> {
-    let predicate = |finding: &Finding| {
-        Some(
-            finding
-                .message
-                .strip_prefix(&format!("`{}`: ", finding.capability.as_ref()?))?
-                .to_owned(),
-        )
-    };
     let key = |finding: &Finding| {
         (
             finding.code,
             finding.targets.clone(),
-            predicate(finding).unwrap_or_else(|| finding.message.clone()),
+            finding.predicate.clone().unwrap_or_else(|| finding.message.clone()),
         )
     };
     let join = |shared| {
         let same: Vec<&Finding> =
             findings.iter().filter(|finding| key(finding) == shared).collect();
         let mut first = same[0].clone();
-        if let Some(predicate) = predicate(&first) {
+        if let Some(predicate) = &first.predicate {
             first.message = format!("{}: {predicate}", words::list(&first.targets, "and"));
             let names = same
                 .iter()

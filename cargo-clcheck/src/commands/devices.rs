@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clcheck_judge::{Finding, Profile, Support, stored};
 use clcheck_program::Version;
-use clcheck_runner::{Live, Report, human, select_devices};
+use clcheck_runner::{Live, Notice, Report, human, select_devices};
 use clcheck_text::files;
 use clcheck_text::words::{self, printable};
 
@@ -43,7 +43,7 @@ pub fn run(arguments: &Arguments, save: Option<&Path>, audits: bool) -> Status {
             match std::fs::create_dir_all(folder).and_then(|()| {
                 files::write_atomically(&path, stored::profile_to_toml(&profile).as_bytes())
             }) {
-                Ok(()) => report.notices.push(format!("saved `{}`", path.display())),
+                Ok(()) => report.notices.push(Notice::Other(format!("saved `{}`", path.display()))),
                 Err(error) => report.findings.push(Finding::cannot_check(format!(
                     "cannot write `{}`: {error}",
                     path.display()
@@ -53,7 +53,10 @@ pub fn run(arguments: &Arguments, save: Option<&Path>, audits: bool) -> Status {
         report.add_device(index, profile);
     }
     for notice in &mut report.notices {
-        *notice = notice.replace(", so nothing was built", "");
+        // This command builds nothing in any case.
+        if let Notice::NoDevice(reason) = notice {
+            *notice = Notice::Other(format!("no OpenCL device: {reason}"));
+        }
     }
     if let Some(live) = live.as_ref().filter(|_| audits) {
         report.findings.extend(audit::run(live, &report.targets, limit));
@@ -84,10 +87,10 @@ fn probe_macros(
     for language in languages.filter(|_| profile.compiler != Some(false)).collect::<Vec<_>>() {
         match live.macros(index, language, limit) {
             Some(defined) => profile.set_macros(language, &defined),
-            None => report.notices.push(format!(
+            None => report.notices.push(Notice::Other(format!(
                 "the macros of {} in OpenCL C {language} are unknown: it did not build the probe",
                 profile.title()
-            )),
+            ))),
         }
     }
 }

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use clcheck_judge::Reason;
 use clcheck_program::{Code, Unit};
-use clcheck_runner::{Outcome, ProgramReport, Report, Verdict, human};
+use clcheck_runner::{Notice, Outcome, ProgramReport, Report, Verdict, human};
 use clcheck_settings::{Entry, Settings};
 use clcheck_text::words::{self, printable, shorten};
 
@@ -32,7 +33,7 @@ pub fn run(arguments: &Arguments) -> Status {
         .findings
         .retain(|finding| matches!(finding.code, Code::CannotCheck | Code::InvalidSettings));
     report.undecided.clear();
-    report.notices.retain(|notice| notice.starts_with('`'));
+    report.notices.retain(|notice| !matches!(notice, Notice::NoDevice(_)));
     if arguments.format() == Format::Json || report.programs.is_empty() {
         return Ok(format::print(arguments.format(), &report, &project));
     }
@@ -81,7 +82,7 @@ struct Cell {
     text: String,
     fits: bool,
     /// The requirements that rule out every variant.
-    reasons: Vec<String>,
+    reasons: Vec<Reason>,
 }
 
 /// A program with its variants taken together.
@@ -96,17 +97,20 @@ struct Matrix<'a> {
     columns: Vec<Column>,
 }
 
-/// A reason in few letters: `no fp64`, `local_memory`.
-fn brief(reason: &str) -> String {
-    let bare = ["cl_khr_", "__opencl_c_", "cles_khr_", "cl_"]
-        .iter()
-        .find_map(|prefix| reason.strip_prefix(prefix));
-    match bare {
-        Some(name) => format!("no {name}"),
-        None if reason.starts_with("CL") => {
-            format!("no {}", reason.trim_start_matches("CL_FP_").trim_start_matches("CL_DEVICE_"))
+/// A reason in few letters: `no fp64`, `local memory`.
+fn brief(reason: &Reason) -> String {
+    const PREFIXES: [&str; 6] =
+        ["cl_khr_", "__opencl_c_", "cles_khr_", "cl_", "CL_FP_", "CL_DEVICE_"];
+    match reason {
+        Reason::Capability(name) => {
+            match PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)) {
+                Some(bare) => format!("no {bare}"),
+                None => name.replace('_', " "),
+            }
         }
-        None => reason.replace('_', " "),
+        Reason::Language(_) => format!("no {reason}"),
+        Reason::Limit(limit) => limit.key().replace('_', " "),
+        Reason::Other(code) => code.to_string(),
     }
 }
 
@@ -134,7 +138,7 @@ fn cell(variants: &[ProgramReport], target: usize) -> Cell {
         ),
         Some((_, outcome)) if outcome.reasons.is_empty() => plain(outcome.verdict.as_str(), false),
         Some((_, outcome)) => Cell {
-            text: outcome.reasons.iter().map(|reason| brief(reason)).collect::<Vec<_>>().join(", "),
+            text: outcome.reasons.iter().map(brief).collect::<Vec<_>>().join(", "),
             fits: false,
             reasons: if outcome.verdict == Verdict::Unsupported {
                 outcome.reasons.clone()
@@ -178,18 +182,21 @@ impl<'a> Matrix<'a> {
         let counted: Vec<usize> = (0..targets.len())
             .filter(|&target| only_baselines || !targets[target].profile.is_baseline)
             .collect();
-        let mut costs: BTreeMap<&str, usize> = BTreeMap::new();
+        let mut costs: BTreeMap<String, usize> = BTreeMap::new();
         for &target in &counted {
             let reasons = self.columns.iter().flat_map(|column| &column.cells[target].reasons);
-            words::distinct(reasons)
-                .into_iter()
-                .for_each(|reason| *costs.entry(reason).or_default() += 1);
+            for reason in words::distinct(reasons) {
+                *costs.entry(reason.to_string()).or_default() += 1;
+            }
         }
         let Some(most) = costs.values().max() else {
             return "No requirement costs a device.\n".into();
         };
-        let tied: Vec<&str> =
-            costs.iter().filter(|(_, cost)| *cost == most).map(|(reason, _)| *reason).collect();
+        let tied: Vec<&str> = costs
+            .iter()
+            .filter(|(_, cost)| *cost == most)
+            .map(|(reason, _)| reason.as_str())
+            .collect();
         let others = if tied.len() > 1 {
             format!(" It ties with {}.", words::list(&tied[1..], "and"))
         } else {

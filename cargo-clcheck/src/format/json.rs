@@ -37,7 +37,7 @@ pub fn report(report: &Report) -> Value {
         "targets": report.targets.iter().map(target).collect::<Value>(),
         "programs": report.programs.iter().map(|own| program(own, report)).collect::<Value>(),
         "findings": report.findings.iter().map(finding).collect::<Value>(),
-        "notices": report.notices,
+        "notices": strings(&report.notices),
     })
 }
 
@@ -70,7 +70,7 @@ fn target(target: &Target) -> Value {
 
 fn program(program: &ProgramReport, report: &Report) -> Value {
     let (unit, needs) = (program.unit.as_ref(), &program.needs);
-    let result = |outcome: &clcheck_runner::Outcome| json!({ "target": report.targets[outcome.target].id(), "verdict": outcome.verdict.as_str(), "cached": outcome.is_cached, "reasons": outcome.reasons });
+    let result = |outcome: &clcheck_runner::Outcome| json!({ "target": report.targets[outcome.target].id(), "verdict": outcome.verdict.as_str(), "cached": outcome.is_cached, "reasons": strings(&outcome.reasons) });
     let used = |need: &clcheck_judge::Need| {
         located(
             json!({ "capabilities": need.alternatives, "declared": need.is_declared }),
@@ -125,4 +125,8 @@ fn finding(finding: &Finding) -> Value {
     object["notes"] = json!(finding.notes);
     object["help"] = json!(finding.help);
     object
+}
+
+fn strings(items: &[impl ToString]) -> Vec<String> {
+    items.iter().map(ToString::to_string).collect()
 }

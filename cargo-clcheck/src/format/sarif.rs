@@ -2,7 +2,7 @@
 
 use clcheck_judge::Finding;
 use clcheck_program::Code;
-use clcheck_runner::Report;
+use clcheck_runner::{Notice, Report};
 use clcheck_text::{Place, words};
 use serde_json::{Value, json};
 
@@ -11,8 +11,10 @@ use crate::reference;
 pub(super) fn render(report: &Report) -> Value {
     let codes = words::distinct(report.findings.iter().map(|finding| finding.code));
     let rule = |code: &Code| json!({ "id": code.as_str(), "shortDescription": message(reference::summary(*code)), "help": message(reference::section(*code)) });
-    let notification =
-        |notice: &String| json!({ "level": "note", "message": message(&words::printable(notice)) });
+    let notification = |notice: &Notice| {
+        let text = message(&words::printable(&notice.to_string()));
+        json!({ "level": "note", "message": text })
+    };
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",

@@ -56,6 +56,8 @@ pub struct Finding {
     pub targets: Vec<String>,
     /// The extension, feature or limit that it is about.
     pub capability: Option<String>,
+    /// What the message says of the capability. The audit lists those that share it together.
+    pub predicate: Option<String>,
     /// Where.
     pub site: Site,
     /// What to write under the token.
@@ -80,6 +82,7 @@ impl Finding {
             variant: None,
             targets: Vec::new(),
             capability: None,
+            predicate: None,
             site: Site::default(),
             label: String::new(),
             notes: Vec::new(),
@@ -155,6 +158,14 @@ impl Finding {
     pub fn has_same_cause(&self, other: &Self) -> bool {
         (self.code, &self.capability, &self.site.place)
             == (other.code, &other.capability, &other.site.place)
+    }
+
+    /// Whether two findings are the same lint, at whatever place. Lints that share a code differ in
+    /// their advice.
+    pub fn is_same_lint(&self, other: &Self) -> bool {
+        self.code.is_lint()
+            && (self.code, &self.help, &self.capability)
+                == (other.code, &other.help, &other.capability)
     }
 
     /// Applies a program's `allow` and the `lints` setting. `None` if they silence it.

@@ -11,7 +11,9 @@ mod program;
 #[cfg(feature = "stored")]
 pub mod stored;
 
-pub use check::{Checker, Judgement, Need, Needs, Objection, Weight, reconcile, skipped_finding};
+pub use check::{
+    Checker, Judgement, Need, Needs, Objection, Reason, Weight, reconcile, skipped_finding,
+};
 pub use finding::{Finding, Level, Repair};
 pub use profile::{Profile, Support};
 pub use program::{Mismatch, Program, Suitability, suitability};

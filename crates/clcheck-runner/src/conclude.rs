@@ -1,41 +1,71 @@
-//! Turns the trials of one declaration into verdicts, and into one finding for each cause.
+//! Turns the trials of one declaration into verdicts and findings.
 
-use clcheck_judge::{Finding, Level, Weight};
-use clcheck_program::Code;
+use clcheck_judge::{Finding, Level, Objection, Weight};
+use clcheck_program::{Code, Unit};
 use clcheck_settings::Settings;
 use clcheck_text::words;
 
 use crate::driver_findings::settle;
-use crate::report::{Outcome, ProgramReport, Report, Target, Verdict};
-use crate::trial::{Analysed, Remark, Trial};
+use crate::merge::Merger;
+use crate::report::{Outcome, ProgramReport, Report, Verdict};
+use crate::trial::{Analysed, Trial};
 
-fn verdict_of(unit: &Analysed, trial: &Trial) -> (Verdict, Vec<Remark>) {
-    if let Some(answer) = &trial.answer {
-        return settle(&unit.unit, &unit.needs.findings, trial, &answer.reply);
+/// A trial with its verdict, and the objections that remain once any driver has answered.
+struct Decided<'t> {
+    trial: &'t Trial,
+    verdict: Verdict,
+    objections: Vec<Objection>,
+}
+
+impl<'t> Decided<'t> {
+    fn new(analysed: &Analysed, trial: &'t Trial) -> Self {
+        if let Some(answer) = &trial.answer {
+            let (verdict, objections) =
+                settle(&analysed.unit, &analysed.needs.findings, trial, &answer.reply);
+            return Self { trial, verdict, objections };
+        }
+        let verdict = match trial.judgement.weight {
+            Weight::Harmless => Verdict::Predicted,
+            Weight::Breaks => Verdict::Failed,
+            Weight::Lacks | Weight::Excludes => Verdict::Unsupported,
+            _ => Verdict::Unknown,
+        };
+        let mut objections = trial.judgement.objections.clone();
+        // Where a program cannot run, it does not matter what else would go wrong.
+        if verdict == Verdict::Unsupported {
+            objections.retain(Objection::is_mismatch);
+        }
+        Self { trial, verdict, objections }
     }
-    let verdict = match trial.judgement.weight {
-        Weight::Harmless => Verdict::Predicted,
-        Weight::Breaks => Verdict::Failed,
-        Weight::Lacks | Weight::Excludes => Verdict::Unsupported,
-        _ => Verdict::Unknown,
-    };
-    // Where a program cannot run, it does not matter what else would go wrong.
-    let matters = |remark: &Remark| verdict != Verdict::Unsupported || remark.is_mismatch;
-    (verdict, trial.judgement.objections.iter().map(Remark::from).filter(matters).collect())
+
+    fn outcome(&self) -> Outcome {
+        let causes = self.objections.iter().filter(|objection| {
+            objection.finding.level == Level::Error
+                && (objection.is_mismatch() || self.verdict == Verdict::Failed)
+        });
+        Outcome {
+            target: self.trial.index,
+            verdict: self.verdict,
+            is_cached: self.trial.answer.as_ref().is_some_and(|answer| answer.is_cached),
+            reasons: words::distinct(causes.map(|objection| objection.reason.clone())),
+        }
+    }
+
+    /// Whether a profile's verdict is open because part of the program was not analysed.
+    fn is_open(&self) -> bool {
+        !self.trial.is_live()
+            && self.objections.iter().any(|objection| objection.finding.code == Code::NotAnalysed)
+    }
 }
 
-/// A finding, with each target that it holds for and what to say of that target.
-struct Shared<'t> {
-    finding: Finding,
-    targets: Vec<(&'t Target, Option<String>)>,
-}
-
+/// Adds declarations to a report.
 pub(crate) struct Conclusion<'a> {
     pub(crate) settings: &'a Settings,
     pub(crate) report: &'a mut Report,
 }
 
 impl Conclusion<'_> {
+    /// Adds all the units of one declaration.
     pub(crate) fn add(&mut self, units: Vec<Analysed>) {
         for variants in units.chunk_by(|a, b| a.unit.instance == b.unit.instance) {
             self.add_program(variants);
@@ -43,216 +73,96 @@ impl Conclusion<'_> {
     }
 
     fn add_program(&mut self, variants: &[Analysed]) {
-        let settled: Vec<Vec<_>> = variants
+        let decided: Vec<Vec<Decided<'_>>> = variants
             .iter()
-            .map(|unit| unit.trials.iter().map(|trial| verdict_of(unit, trial)).collect())
+            .map(|variant| {
+                variant.trials.iter().map(|trial| Decided::new(variant, trial)).collect()
+            })
             .collect();
         let trials = &variants[0].trials;
         // For each target, the verdict on its best variant.
         let best: Vec<Verdict> = (0..trials.len())
-            .filter_map(|target| settled.iter().map(|own| own[target].0).min())
+            .filter_map(|target| decided.iter().map(|own| own[target].verdict).min())
             .collect();
-        let is_live = |trial: &Trial| trial.target.device.is_some();
         let some_device_fits = trials
             .iter()
             .zip(&best)
-            .any(|(trial, best)| is_live(trial) && *best != Verdict::Unsupported);
-        let is_excused = some_device_fits && self.settings.require_all != Some(true);
+            .any(|(trial, best)| trial.is_live() && *best != Verdict::Unsupported);
+        let excuses_devices = some_device_fits && self.settings.require_all != Some(true);
+        for (variant, decided) in variants.iter().zip(decided) {
+            self.add_variant(variant, decided, &best, excuses_devices);
+        }
+    }
 
-        for (analysed, settled) in variants.iter().zip(settled) {
-            let unit = &analysed.unit;
-            let mut shared = own_findings(
-                analysed,
-                &settled.iter().map(|(verdict, _)| *verdict).collect::<Vec<_>>(),
-            );
-            let mut outcomes = Vec::new();
-            for ((trial, (verdict, remarks)), best) in
-                analysed.trials.iter().zip(settled).zip(&best)
-            {
-                let causes = remarks.iter().filter(|remark| {
-                    remark.finding.level == Level::Error
-                        && (remark.is_mismatch || verdict == Verdict::Failed)
-                });
-                let reasons = words::distinct(causes.map(|remark| remark.reason(unit)));
-                outcomes.push(Outcome {
-                    target: trial.index,
-                    verdict,
-                    is_cached: trial.answer.as_ref().is_some_and(|answer| answer.is_cached),
-                    reasons,
-                });
-                let is_open = |remark: &Remark| remark.finding.code == Code::NotAnalysed;
-                if *best == Verdict::Unknown
-                    && !is_live(trial)
-                    && remarks.iter().any(is_open)
-                    && !self.report.undecided.contains(&unit.title())
+    /// With `excuses_devices`, a live device that cannot run the program gives only warnings.
+    fn add_variant(
+        &mut self,
+        analysed: &Analysed,
+        decided: Vec<Decided<'_>>,
+        best: &[Verdict],
+        excuses_devices: bool,
+    ) {
+        let unit = &analysed.unit;
+        let outcomes = decided.iter().map(Decided::outcome).collect();
+        let mut merger = Merger::new(findings_for_any_target(analysed, &decided));
+        for (decided, &best) in decided.into_iter().zip(best) {
+            if best == Verdict::Unknown && decided.is_open() {
+                self.note_undecided(unit);
+            }
+            let is_unsupported = decided.verdict == Verdict::Unsupported;
+            let another_variant_fits = is_unsupported && best != Verdict::Unsupported;
+            for mut objection in decided.objections {
+                let mut finding = objection.finding.of(unit);
+                if another_variant_fits && finding.code != Code::DriverCrash {
+                    continue;
+                }
+                if is_unsupported && decided.trial.is_live() && excuses_devices {
+                    finding.level = finding.level.min(Level::Warning);
+                }
+                if let Some(kept) = finding.levelled(&unit.declaration.allow, &self.settings.lints)
                 {
-                    self.report.undecided.push(unit.title());
-                }
-                for mut remark in remarks {
-                    if verdict == Verdict::Unsupported
-                        && *best != Verdict::Unsupported
-                        && remark.finding.code != Code::DriverCrash
-                    {
-                        continue;
-                    }
-                    if verdict == Verdict::Unsupported && is_live(trial) && is_excused {
-                        remark.finding.level = remark.finding.level.min(Level::Warning);
-                    }
-                    let finding = remark
-                        .finding
-                        .of(unit)
-                        .levelled(&unit.declaration.allow, &self.settings.lints);
-                    finding.into_iter().for_each(|finding| {
-                        join(&mut shared, finding, &trial.target, remark.detail.clone())
-                    });
+                    objection.finding = kept;
+                    merger.add(objection, &decided.trial.target);
                 }
             }
-            let devices = trials.iter().filter(|trial| is_live(trial)).count();
-            let mut findings: Vec<Finding> =
-                shared.into_iter().map(|shared| shared.worded(devices)).collect();
-            findings.sort_by_key(|finding| (std::cmp::Reverse(finding.level), finding.code));
-            self.report.findings.extend(findings);
-            self.report.programs.push(ProgramReport {
-                package: unit.declaration.package.clone(),
-                name: unit.name().to_owned(),
-                place: unit
-                    .declaration
-                    .place
-                    .clone()
-                    .or_else(|| unit.declaration.source.place(0..0)),
-                unit: Some(unit.clone()),
-                needs: analysed.needs.clone(),
-                outcomes,
-            });
+        }
+        let devices = analysed.trials.iter().filter(|trial| trial.is_live()).count();
+        self.report.findings.extend(merger.finish(devices));
+        self.report.programs.push(ProgramReport {
+            package: unit.declaration.package.clone(),
+            name: unit.name().to_owned(),
+            place: unit.declaration.place.clone().or_else(|| unit.declaration.source.place(0..0)),
+            unit: Some(unit.clone()),
+            needs: analysed.needs.clone(),
+            outcomes,
+        });
+    }
+
+    fn note_undecided(&mut self, unit: &Unit) {
+        let title = unit.title();
+        if !self.report.undecided.contains(&title) {
+            self.report.undecided.push(title);
         }
     }
 }
 
-/// The findings that need no target, less those that a driver has overruled.
-fn own_findings<'t>(analysed: &Analysed, verdicts: &[Verdict]) -> Vec<Shared<'t>> {
-    let asked = analysed
-        .trials
-        .iter()
-        .zip(verdicts)
-        .filter(|(trial, _)| trial.answer.is_some())
-        .map(|(_, verdict)| *verdict);
-    let (is_built, has_failed) = (
-        asked.clone().any(|verdict| verdict == Verdict::Built),
-        asked.clone().any(|verdict| verdict == Verdict::Failed),
-    );
-    let keep = |finding: &Finding| {
-        let mut finding = finding.clone();
-        match finding.code {
-            Code::NotAnalysed if is_built || has_failed => return None,
-            Code::InvalidSource
-            | Code::MissingInclude
-            | Code::ErrorDirective
-            | Code::GuardedName
-                if is_built =>
-            {
-                finding.level = Level::Warning
-            }
-            _ => {}
+/// The findings that need no target, corrected by what drivers said.
+fn findings_for_any_target(analysed: &Analysed, decided: &[Decided<'_>]) -> Vec<Finding> {
+    let a_driver_gave =
+        |verdict| decided.iter().any(|each| each.trial.answer.is_some() && each.verdict == verdict);
+    let is_built = a_driver_gave(Verdict::Built);
+    let mut findings = analysed.needs.findings.clone();
+    if is_built || a_driver_gave(Verdict::Failed) {
+        findings.retain(|finding| finding.code != Code::NotAnalysed);
+    }
+    for finding in &mut findings {
+        let predicts_failure = matches!(
+            finding.code,
+            Code::InvalidSource | Code::MissingInclude | Code::ErrorDirective | Code::GuardedName
+        );
+        if is_built && predicts_failure {
+            finding.level = Level::Warning;
         }
-        Some(Shared { finding, targets: Vec::new() })
-    };
-    analysed.needs.findings.iter().filter_map(keep).collect()
-}
-
-fn join<'t>(
-    shared: &mut Vec<Shared<'t>>,
-    finding: Finding,
-    target: &'t Target,
-    detail: Option<String>,
-) {
-    // A lint is reported once, though its first place may differ from target to target.
-    let is_same_lint = |known: &Finding| {
-        known.code.is_lint()
-            && finding.level < Level::Error
-            && (known.code, &known.help, &known.capability)
-                == (finding.code, &finding.help, &finding.capability)
-    };
-    // Drivers word one error differently, but a message without a place is all that there is to compare.
-    let is_same = |known: &Finding| {
-        known.has_same_cause(&finding)
-            && (known.message == finding.message || known.code == Code::BuildFailed)
-    };
-    let Some(known) = shared.iter_mut().find(|known| {
-        is_same(&known.finding)
-            || (finding.code != Code::NotAnalysed && is_same_lint(&known.finding))
-    }) else {
-        return shared.push(Shared { finding, targets: vec![(target, detail)] });
-    };
-    // A lint that fails on some targets is about those alone.
-    if finding.code.is_lint() && finding.level < known.finding.level {
-        return;
     }
-    if finding.code.is_lint() && finding.level > known.finding.level {
-        known.targets.clear();
-    }
-    let holds_everywhere = known.targets.is_empty()
-        && known.finding.level >= finding.level
-        && finding.level < Level::Error;
-    if (!holds_everywhere || finding.code == Code::NotAnalysed)
-        && known.targets.iter().all(|(other, _)| other.id() != target.id())
-    {
-        known.targets.push((target, detail));
-    }
-    known.finding.level = known.finding.level.max(finding.level);
-    let is_news =
-        |note: &String| !known.finding.notes.contains(note) && !note.starts_with("the same in");
-    let news: Vec<String> = finding.notes.into_iter().filter(is_news).collect();
-    known.finding.notes.extend(news);
-}
-
-impl Shared<'_> {
-    /// Completes the message with the targets. `devices` is how many live ones were selected.
-    fn worded(self, devices: usize) -> Finding {
-        let Self { mut finding, targets } = self;
-        finding.targets = targets.iter().map(|(target, _)| target.id().to_owned()).collect();
-        let titles = |wanted: &dyn Fn(&Option<String>) -> bool| {
-            words::list(
-                targets
-                    .iter()
-                    .filter(|(_, detail)| wanted(detail))
-                    .map(|(target, _)| target.title()),
-                "and",
-            )
-        };
-        let all = titles(&|_| true);
-        let details = words::distinct(targets.iter().filter_map(|(_, detail)| detail.clone()));
-        let is_every_device =
-            targets.len() == devices && targets.iter().all(|(target, _)| target.device.is_some());
-        let (ending, notes) = match (finding.code, targets.len(), &details[..]) {
-            (_, 0, _)
-            | (
-                Code::BuildFailed | Code::DriverCrash | Code::DriverTimeout | Code::CannotCheck,
-                ..,
-            ) => return finding,
-            (Code::MissingCapability, ..) if is_every_device => {
-                (", which no selected device has".into(), vec![format!("checked: {all}")])
-            }
-            (Code::MissingCapability, 1, _) => (format!(", which {all} lacks"), Vec::new()),
-            (Code::MissingCapability, count, _) => {
-                (format!(", which {count} targets lack"), vec![format!("lacking it: {all}")])
-            }
-            (_, 1, [detail]) => (format!(", but {all} {detail}"), Vec::new()),
-            (_, _, []) if finding.notes.iter().any(|note| note.starts_with(&all)) => {
-                return finding;
-            }
-            (_, _, []) => (String::new(), vec![format!("on {all}")]),
-            _ => (
-                String::new(),
-                details
-                    .iter()
-                    .map(|detail| {
-                        format!("{detail}: {}", titles(&|own| own.as_ref() == Some(detail)))
-                    })
-                    .collect(),
-            ),
-        };
-        finding.message += &ending;
-        finding.notes.splice(0..0, notes);
-        finding
-    }
+    findings
 }

@@ -3,13 +3,13 @@
 use clcheck_device::log::{self, Build, LogError};
 use clcheck_device::workers::{BuildReply, Failure, KernelFigures};
 use clcheck_frontend::Limit;
-use clcheck_judge::{Finding, Level, Weight};
+use clcheck_judge::{Finding, Level, Objection, Weight};
 use clcheck_program::{Code, Unit};
 use clcheck_text::{Site, words};
 
 use crate::Verdict;
 use crate::live::failure_finding;
-use crate::trial::{Remark, Trial};
+use crate::trial::Trial;
 
 /// Further errors in a log mostly follow from these.
 const MOST_LOG_ERRORS: usize = 5;
@@ -20,28 +20,24 @@ pub(crate) fn settle(
     lints: &[Finding],
     trial: &Trial,
     reply: &Result<BuildReply, Failure>,
-) -> (Verdict, Vec<Remark>) {
+) -> (Verdict, Vec<Objection>) {
     let reader = Reader { unit, lints, trial, device: trial.target.title() };
     // The driver's answer settles whatever the analysis could not.
-    let mut remarks: Vec<Remark> = trial
-        .judgement
-        .objections
-        .iter()
-        .filter(|objection| objection.weight != Weight::Unknown)
-        .map(Remark::from)
-        .collect();
-    let is_lacking = remarks.iter().any(|remark| remark.is_mismatch);
+    let mut objections = trial.judgement.objections.clone();
+    objections.retain(|objection| objection.weight != Weight::Unknown);
+    let is_lacking = objections.iter().any(Objection::is_mismatch);
     let failed = if is_lacking { Verdict::Unsupported } else { Verdict::Failed };
     let verdict = match reply {
         Ok(BuildReply::Built(kernels)) => {
-            remarks.iter_mut().for_each(|remark| reader.forgive(remark));
-            remarks.extend(
-                kernels.iter().flat_map(|kernel| reader.over_limits(kernel)).map(Remark::plain),
+            let overrule = |objection: Objection| objection.overruled(unit, &reader.device);
+            objections = objections.into_iter().map(overrule).collect();
+            objections.extend(
+                kernels.iter().flat_map(|kernel| reader.over_limits(kernel)).map(from_driver),
             );
             Verdict::Built
         }
         Ok(BuildReply::Refused { error, log }) => {
-            reader.refusal(error, log, &mut remarks);
+            reader.read_log(error, log, &mut objections);
             failed
         }
         Ok(BuildReply::NoKernel { name, error }) => {
@@ -49,15 +45,14 @@ pub(crate) fn settle(
                 format!("`{}` builds, but its kernel `{name}` cannot be created", unit.title());
             let finding =
                 Finding::new(Code::BuildFailed, Level::Error, message).at(reader.kernel_site(name));
-            remarks.extend((!is_lacking).then(|| {
-                Remark::plain(
-                    finding.note(format!("{}: clCreateKernel gave {error}", reader.device)),
-                )
-            }));
+            if !is_lacking {
+                let note = format!("{}: clCreateKernel gave {error}", reader.device);
+                objections.push(from_driver(finding.note(note)));
+            }
             failed
         }
         Ok(BuildReply::Unusable(reason)) => {
-            remarks.push(Remark::plain(Finding::cannot_check(format!(
+            objections.push(from_driver(Finding::cannot_check(format!(
                 "cannot build `{}` on {}: {reason}",
                 unit.title(),
                 reader.device
@@ -65,13 +60,23 @@ pub(crate) fn settle(
             Verdict::Unknown
         }
         Err(failure) => {
-            remarks.push(Remark::plain(reader.failure(failure, is_lacking)));
+            objections.push(from_driver(reader.failure(failure, is_lacking)));
             if matches!(failure, Failure::NotStarted(_)) { Verdict::Unknown } else { failed }
         }
     };
-    (verdict, remarks)
+    (verdict, objections)
 }
 
+/// The objection for something that a driver did. Its notes are about that device alone.
+fn from_driver(mut finding: Finding) -> Objection {
+    let notes = std::mem::take(&mut finding.notes);
+    let weight = if finding.level == Level::Error { Weight::Breaks } else { Weight::Harmless };
+    let mut objection = Objection::new(weight, finding);
+    objection.target_notes = notes;
+    objection
+}
+
+/// Reads one driver's answer about one unit.
 struct Reader<'a> {
     unit: &'a Unit,
     /// The findings that need no target.
@@ -81,21 +86,6 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// Rewords an objection that the driver turned out not to share.
-    fn forgive(&self, remark: &mut Remark) {
-        let finding = &mut remark.finding;
-        if finding.code == Code::MissingCapability {
-            finding.code = Code::UnlistedCapability;
-            finding.message += ", which a driver builds without listing it";
-            finding.help = Some("do not count on that: other drivers refuse it".into());
-        }
-        if finding.level == Level::Error {
-            finding.level = Level::Warning;
-            finding.notes.push(format!("{} builds it all the same", self.device));
-        }
-        remark.is_mismatch = false;
-    }
-
     fn kernel_site(&self, name: &str) -> Site {
         let mut kernels = self.trial.judgement.outline.kernels.iter();
         kernels.find(|(known, _)| known == name).map(|(_, site)| site.clone()).unwrap_or_default()
@@ -109,7 +99,10 @@ impl Reader<'_> {
             (Limit::LocalMemory, kernel.local_memory, local_memory),
         ];
         let finding = |(limit, used, most): (Limit, Option<u64>, Option<u64>)| {
-            let (used, most) = used.zip(most).filter(|(used, most)| used > most)?;
+            let (used, most) = (used?, most?);
+            if used <= most {
+                return None;
+            }
             let message = format!(
                 "by a driver's own figures, kernel `{}` of `{}` may not launch",
                 kernel.name,
@@ -127,7 +120,8 @@ impl Reader<'_> {
         pairs.into_iter().filter_map(finding).collect()
     }
 
-    fn refusal(&self, code: &str, text: &str, remarks: &mut Vec<Remark>) {
+    /// Quotes the log under the objections that foresaw the failure, or else adds its errors.
+    fn read_log(&self, code: &str, text: &str, objections: &mut Vec<Objection>) {
         // A clone, so that the joined text is freed again and not kept for each refused program.
         let source = clcheck_text::SourceText::clone(&self.unit.source);
         let build = Build {
@@ -137,16 +131,19 @@ impl Reader<'_> {
         };
         let errors = log::errors(text, build);
         let quote = |words: &str| format!("{}: {}", self.device, words::shorten(words, 300));
-        let is_cause = |remark: &&mut Remark| remark.finding.level == Level::Error;
         let mut is_explained = false;
-        for cause in remarks.iter_mut().filter(is_cause) {
-            let own = errors.iter().find(|error| is_on_line_of(error, &cause.finding.site));
-            let explains = cause.is_mismatch
-                || errors.first().is_none_or(|first| first.place.is_none() || own == Some(first));
-            cause.finding.notes.extend(
-                own.or(errors.first().filter(|_| explains && !is_explained))
-                    .map(|error| quote(&error.message)),
-            );
+        for cause in objections.iter_mut().filter(|cause| cause.finding.level == Level::Error) {
+            let on_its_line = errors.iter().find(|error| is_on_line_of(error, &cause.finding.site));
+            // An objection explains the failure unless the log's first error is somewhere else.
+            let explains = cause.is_mismatch()
+                || errors
+                    .first()
+                    .is_none_or(|first| first.place.is_none() || on_its_line == Some(first));
+            if let Some(error) = on_its_line {
+                cause.target_notes.push(quote(&error.message));
+            } else if explains && !is_explained {
+                cause.target_notes.extend(errors.first().map(|error| quote(&error.message)));
+            }
             is_explained |= explains;
         }
         if is_explained {
@@ -164,19 +161,19 @@ impl Reader<'_> {
             let mut finding = self
                 .build_failed(&error.message, cause, self.site_of(error))
                 .note(quote(&error.message));
-            finding.help = finding.help.or_else(|| {
-                self.suspect(|gap| gap.code == Code::NotAnalysed && is_here(gap))?.help.clone()
-            });
-            remarks.push(Remark::plain(finding));
+            if finding.help.is_none() {
+                let gap = self.suspect(|gap| gap.code == Code::NotAnalysed && is_here(gap));
+                finding.help = gap.and_then(|gap| gap.help.clone());
+            }
+            objections.push(from_driver(finding));
         }
         if placed.is_empty() {
             // Only the stages after the compiler, such as the linker, give no position.
             let is_unlinked = ["unresolved", "undefined", "symbol"]
                 .iter()
                 .any(|sign| text.to_lowercase().contains(sign));
-            let cause = self.suspect(|lint| {
-                lint.code == if is_unlinked { Code::PlainInline } else { Code::InlineAssembly }
-            });
+            let likely = if is_unlinked { Code::PlainInline } else { Code::InlineAssembly };
+            let cause = self.suspect(|lint| lint.code == likely);
             let mut finding = self.build_failed(
                 errors.first().map_or(code, |error| &error.message),
                 cause,
@@ -186,7 +183,7 @@ impl Reader<'_> {
                 text.lines().map(str::trim).filter(|line| !line.is_empty()).take(MOST_LOG_ERRORS);
             finding.notes =
                 lines.chain([format!("clBuildProgram gave {code}").as_str()]).map(quote).collect();
-            remarks.push(Remark::plain(finding));
+            objections.push(from_driver(finding));
         }
     }
 
@@ -243,7 +240,9 @@ impl Reader<'_> {
         );
         let suspect =
             self.suspect(|lint| matches!(lint.code, Code::LongLong | Code::InlineAssembly));
-        if let Some(suspect) = suspect.filter(|_| finding.code == Code::DriverCrash) {
+        if let Some(suspect) = suspect
+            && finding.code == Code::DriverCrash
+        {
             finding.site = suspect.site.clone();
             finding.label = "the likely cause".into();
             finding.notes.insert(0, suspect.message.clone());

@@ -8,7 +8,7 @@ use clcheck_judge::{Finding, Level};
 use clcheck_text::words::{self, printable};
 use clcheck_text::{Place, SourceFile};
 
-use crate::{Outcome, Report, Verdict};
+use crate::{Notice, Outcome, Report, Verdict};
 
 /// How to render.
 #[derive(Clone, Copy, Debug)]
@@ -175,16 +175,12 @@ pub fn verdicts(report: &Report) -> String {
 
 /// The notices, one to a line.
 pub fn notices(report: &Report) -> String {
-    let undecided = (!report.undecided.is_empty()).then(|| {
+    let mut notices: Vec<String> = report.notices.iter().map(Notice::to_string).collect();
+    if !report.undecided.is_empty() {
         let names = words::list(report.undecided.iter().map(|name| format!("`{name}`")), "and");
-        format!("could not decide whether a named profile supports {names}; to accept that, allow `not-analysed`")
-    });
-    report
-        .notices
-        .iter()
-        .chain(&undecided)
-        .map(|notice| format!("note: {}\n", printable(notice)))
-        .collect()
+        notices.push(format!("could not decide whether a named profile supports {names}; to accept that, allow `not-analysed`"));
+    }
+    notices.iter().map(|notice| format!("note: {}\n", printable(notice))).collect()
 }
 
 /// `1 error, 2 warnings`.

@@ -1,8 +1,9 @@
 //! What a run comes to.
 
+use std::fmt;
 use std::sync::Arc;
 
-use clcheck_judge::{Finding, Level, Needs, Profile};
+use clcheck_judge::{Finding, Level, Needs, Profile, Reason};
 use clcheck_program::{Code, Unit};
 use clcheck_text::Place;
 
@@ -72,8 +73,8 @@ pub struct Outcome {
     pub verdict: Verdict,
     /// Whether the driver's answer came from the cache.
     pub is_cached: bool,
-    /// What stands against the program there: a capability, a limit, a language or a code.
-    pub reasons: Vec<String>,
+    /// What stands against the program there.
+    pub reasons: Vec<Reason>,
 }
 
 /// One program, variant or instance.
@@ -109,6 +110,24 @@ impl ProgramReport {
     }
 }
 
+/// Something that the user should know, and that is no finding.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Notice {
+    /// There is no device to build on, for this reason.
+    NoDevice(String),
+    /// Anything else, as a sentence.
+    Other(String),
+}
+
+impl fmt::Display for Notice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoDevice(reason) => write!(f, "no OpenCL device, so nothing was built: {reason}"),
+            Self::Other(text) => f.write_str(text),
+        }
+    }
+}
+
 /// Everything that a run has to say.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -119,8 +138,8 @@ pub struct Report {
     pub programs: Vec<ProgramReport>,
     /// The findings.
     pub findings: Vec<Finding>,
-    /// What the user should know that is no finding, such as that there is no device.
-    pub notices: Vec<String>,
+    /// The notices.
+    pub notices: Vec<Notice>,
     /// The programs that are `unknown` on a named profile, without that being allowed.
     pub undecided: Vec<String>,
 }
@@ -145,15 +164,13 @@ impl Report {
 
     /// 1 if errors were found, or else 2 if something could not be checked, or else 0.
     pub fn exit_status(&self) -> u8 {
-        let mut errors =
-            self.findings.iter().filter(|finding| finding.level == Level::Error).peekable();
-        let is_incomplete = errors.peek().is_some() || !self.undecided.is_empty();
-        match errors
-            .any(|finding| !matches!(finding.code, Code::CannotCheck | Code::InvalidSettings))
-        {
-            true => 1,
-            false if is_incomplete => 2,
-            false => 0,
+        let mut is_incomplete = !self.undecided.is_empty();
+        for error in self.findings.iter().filter(|finding| finding.level == Level::Error) {
+            match error.code {
+                Code::CannotCheck | Code::InvalidSettings => is_incomplete = true,
+                _ => return 1,
+            }
         }
+        if is_incomplete { 2 } else { 0 }
     }
 }

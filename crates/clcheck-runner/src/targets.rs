@@ -10,7 +10,7 @@ use clcheck_program::Code;
 use clcheck_settings::{Entry, Settings, SettingsError};
 use clcheck_text::{Place, Site, files, words};
 
-use crate::Report;
+use crate::{Notice, Report};
 
 /// The finding for an error in the settings.
 pub fn settings_finding(error: SettingsError) -> Finding {
@@ -96,7 +96,9 @@ fn read(path: &Path, entry: &Entry, report: &mut Report) -> Vec<Profile> {
     };
     match stored::read_profiles(file.text()) {
         Ok(import) => {
-            report.notices.extend(import.notes.iter().map(|note| format!("`{shown}`: {note}")));
+            report.notices.extend(
+                import.notes.iter().map(|note| Notice::Other(format!("`{shown}`: {note}"))),
+            );
             import.profiles
         }
         Err(error) => {
@@ -165,9 +167,7 @@ pub fn select_devices(
                 Finding::cannot_check("no OpenCL device, and `require-device` is set")
                     .note(absence()),
             ),
-            _ => report
-                .notices
-                .push(format!("no OpenCL device, so nothing was built: {}", absence())),
+            _ => report.notices.push(Notice::NoDevice(absence())),
         }
     }
     let is_selected = |profile: &Profile| {

@@ -104,6 +104,12 @@ pub(super) fn unmet(used: &Use, view: &View<'_>) -> Vec<UnmetClause> {
     }
 }
 
+/// Whether a capability is among the ways to meet a use's rule.
+pub(super) fn mentions(used: &Use, capability: &str) -> bool {
+    used.rule.needs.iter().flatten().any(|way| way.capability == Some(capability))
+}
+
+/// A note on how to do without what a use needs.
 pub(super) fn way_around(used: &Use) -> Option<String> {
     used.rule.instead.map(|instead| format!("to do without, {instead}"))
 }

@@ -6,8 +6,8 @@ use clcheck_frontend::{Analysis, Outline, Use};
 use clcheck_program::{Code, Requirement};
 use clcheck_text::{Site, words};
 
-use super::clauses::{self, UnmetClause, any_of};
-use super::objection::{Objection, Weight};
+use super::clauses::{self, UnmetClause};
+use super::objection::{Objection, Reason, Weight, needs_any_of};
 use super::obstacles::{Cure, Obstacle};
 use super::{Checker, View};
 use crate::profile::canonical;
@@ -66,7 +66,9 @@ impl Checker {
                 objection.weight = Weight::Harmless;
             }
             judgement.weight = judgement.weight.max(objection.weight);
-            judgement.objections.extend(finding.map(|finding| Objection { finding, ..objection }));
+            if let Some(finding) = finding {
+                judgement.objections.push(Objection { finding, ..objection });
+            }
         }
         judgement
     }
@@ -81,10 +83,11 @@ impl Checker {
                 Level::Error,
                 format!("`{title}` needs a compiler"),
             );
-            objections.push(Objection::new(
-                Weight::Excludes,
-                finding.about("CL_DEVICE_COMPILER_AVAILABLE"),
-            ));
+            let query = "CL_DEVICE_COMPILER_AVAILABLE";
+            objections.push(
+                Objection::new(Weight::Excludes, finding.about(query))
+                    .because(Reason::Capability(query.into())),
+            );
         }
         match profile.accepts(view.language) {
             Support::No if self.std.is_some() => {
@@ -96,6 +99,7 @@ impl Checker {
                 let accepted = words::list(profile.known_languages(), "and");
                 objections.push(
                     Objection::new(Weight::Excludes, finding)
+                        .because(Reason::Language(view.language))
                         .with_detail(format!("accepts {accepted}")),
                 );
             }
@@ -158,14 +162,14 @@ impl Checker {
         site: Site,
         label: &str,
     ) -> Objection {
-        let message = format!("`{}` needs {}", self.unit.title(), any_of(alternatives));
         let first = canonical(&alternatives[0]);
-        let mut objection = match support {
-            Support::No => {
-                let finding = Finding::new(Code::MissingCapability, Level::Error, message);
-                Objection::new(Weight::Lacks, finding.help(self.advice(first)))
-            }
-            _ => Objection::unknown(message, "does not report whether it has that"),
+        let mut objection = if support == Support::No {
+            let mut objection = Objection::lacks(&self.unit, alternatives);
+            objection.finding.help = Some(self.advice(first));
+            objection
+        } else {
+            let message = needs_any_of(&self.unit, alternatives);
+            Objection::unknown(message, "does not report whether it has that")
         };
         objection.finding = objection.finding.at(site).label(label).about(first);
         objection
@@ -342,14 +346,15 @@ impl Checker {
         analysis: &Analysis,
         used: &Use,
     ) -> Option<String> {
-        let is_needed = |name: &str| {
-            used.rule.needs.iter().flatten().any(|way| way.capability == Some(canonical(name)))
-        };
+        let is_needed = |name: &str| clauses::mentions(used, canonical(name));
         let defined =
             analysis.reads.iter().filter(|(name, value)| value.is_some() && is_needed(name));
         let defined: Vec<&str> = defined.map(|(name, _)| name.as_str()).collect();
         let first = *defined.first()?;
         let without = self.analyse(&view.flipping(defined));
-        without.uses.iter().all(|other| other.rule.id != used.rule.id).then(|| first.to_owned())
+        if without.uses.iter().any(|other| std::ptr::eq(other.rule, used.rule)) {
+            return None;
+        }
+        Some(first.to_owned())
     }
 }

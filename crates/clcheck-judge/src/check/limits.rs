@@ -4,7 +4,7 @@ use clcheck_frontend::{Analysis, Demand, Limit};
 use clcheck_program::{Code, Version};
 use clcheck_text::words;
 
-use super::{Checker, Objection, Weight};
+use super::{Checker, Objection, Reason, Weight};
 use crate::{Finding, Level, Profile, Support};
 
 /// Generated code can have thousands of kernels over one limit; the first few make the point.
@@ -48,7 +48,11 @@ impl Checker {
                     .note("CPU drivers often take more than they report")
                     .help("pass large data in a buffer");
             }
-            objections.push(Objection::new(weight, finding).with_detail(detail));
+            let mut objection = Objection::new(weight, finding).with_detail(detail);
+            if code == Code::LimitExceeded {
+                objection.reason = Reason::Limit(demand.limit);
+            }
+            objections.push(objection);
         }
         objections
     }

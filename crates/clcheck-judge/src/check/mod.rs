@@ -16,7 +16,7 @@ use clcheck_text::Site;
 
 pub use self::judge::Judgement;
 pub use self::needs::{Need, Needs};
-pub use self::objection::{Objection, Weight};
+pub use self::objection::{Objection, Reason, Weight};
 use crate::profile::macros::{is_target_macro, named_version};
 use crate::{Finding, Level, Profile};
 

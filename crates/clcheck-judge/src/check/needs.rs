@@ -170,7 +170,9 @@ impl Checker {
             }
         }
         let mut uses = worlds.iter().flat_map(|world| &world.analysis.uses);
-        needs.int64 = uses.find(|used| used.rule.id == "int64").map(|used| used.site.clone());
+        needs.int64 = uses
+            .find(|used| clauses::mentions(used, "__opencl_c_int64"))
+            .map(|used| used.site.clone());
         needs.limits.retain(|_, (amount, _)| *amount > 0);
         needs.is_complete = worlds
             .iter()
