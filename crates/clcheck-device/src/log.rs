@@ -56,14 +56,16 @@ pub fn errors(log: &str, build: Build<'_>) -> Vec<LogError> {
                 spelling: spelling.and_then(locate),
             };
             awaits_spelling = !errors.contains(&error);
-            errors.extend(awaits_spelling.then_some(error));
+            if awaits_spelling {
+                errors.push(error);
+            }
             if errors.len() == 100 {
                 break;
             }
         } else if let Some((spot, rest)) = spot_at_start(line) {
             // The last of these notes is the innermost macro, where the token is written.
             awaits_spelling &= rest.starts_with(": note: expanded from");
-            if let Some(error) = errors.last_mut().filter(|_| awaits_spelling) {
+            if awaits_spelling && let Some(error) = errors.last_mut() {
                 error.spelling = build.locate(spot, &error.message).or(error.spelling.take());
             }
         }
@@ -114,7 +116,7 @@ impl Build<'_> {
         };
         let marks = &self.outline.line_marks;
         let is_marked = marks.iter().any(|mark| mark.file.as_deref() == Some(spot.file));
-        if let Some(header) = self.outline.headers.iter().find(is_named).filter(|_| !is_marked) {
+        if !is_marked && let Some(header) = self.outline.headers.iter().find(is_named) {
             return token_at(header, spot.line, spot.column);
         }
         let is_drivers_own =
@@ -127,7 +129,7 @@ impl Build<'_> {
         if !self.honours_line && !is_marked {
             return token_at(self.source, spot.line, spot.column);
         }
-        // Several stretches of the source can have the same number, so the quoted token decides.
+        // `#line` can give several lines the same number. The token that the message quotes decides.
         let before_marks =
             !is_marked && marks.first().is_none_or(|first| spot.line < first.physical);
         let marked = marks.iter().enumerate().filter_map(|(index, mark)| {
@@ -142,7 +144,7 @@ impl Build<'_> {
         if places.len() > 1 {
             places.retain(|place| message.contains(&format!("'{}'", place.text())));
         }
-        places.pop().filter(|_| places.is_empty())
+        if places.len() == 1 { places.pop() } else { None }
     }
 }
 

@@ -40,11 +40,11 @@ impl Program {
     #[must_use]
     pub fn part(mut self, path: impl AsRef<std::path::Path>, text: impl Into<String>) -> Self {
         let (path, text) = (path.as_ref().to_string_lossy(), text.into());
-        let marked = text.starts_with('\u{feff}');
+        let has_bom = text.starts_with('\u{feff}');
         let part = SourceText::of_file(&SourceFile::new(path, text));
         let source = Arc::make_mut(&mut self.declaration.source);
-        // The mark is no column of the file, but the driver gets it.
-        if let Some(start) = part.place(0..0).filter(|_| marked) {
+        // A byte-order mark does not count as a column, but the driver must still get it.
+        if has_bom && let Some(start) = part.place(0..0) {
             source.push_for("\u{feff}", start);
         }
         source.append(&part);
@@ -117,7 +117,7 @@ impl Program {
     }
 }
 
-/// How a program stands with a device, as far as an application may act on it.
+/// Whether a program fits a device, as far as an application can rely on it.
 #[derive(Debug)]
 pub enum Suitability {
     /// It fits.
@@ -132,17 +132,17 @@ pub enum Suitability {
 pub fn suitability(unit: &Unit, device: &Profile) -> Suitability {
     let judge = |unit: &Unit| -> Option<Judgement> {
         let judged = || with_stack(|| Checker::new(unit, &LintLevels::new()).judge(device));
-        // An application must get its answer from the driver rather than die of a bug here.
-        let fits_limit = unit.source.as_str().len() <= SOURCE_BYTES;
-        fits_limit
-            .then(|| std::panic::catch_unwind(std::panic::AssertUnwindSafe(judged)).ok())
-            .flatten()
+        if unit.source.as_str().len() > SOURCE_BYTES {
+            return None;
+        }
+        // A bug in clcheck must not end the application, which can still ask its driver.
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(judged)).ok()
     };
     let Some(judgement) = judge(unit).filter(|judgement| judgement.weight != Weight::Refused)
     else {
         return Suitability::Unknown;
     };
-    // The application may well have a header in a folder that only it names.
+    // A missing header is not certain: the application may pass a `-I` that clcheck does not see.
     let is_certain = |objection: &Objection| {
         objection.weight >= Weight::Breaks && objection.finding.code != Code::MissingInclude
     };

@@ -59,7 +59,7 @@ pub(crate) fn key(
     let mut variables: Vec<_> =
         std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_drivers)).collect();
     variables.sort();
-    // The folder matters only through the headers that are found in it.
+    // The request's folder is left out: only the headers found in it affect the answer.
     let setting = format!("{version} {device:?} {variables:?} {}", request.only_names);
     let headers = outline.headers.iter().map(|header| header.as_str());
     let parts = [setting.as_str(), &request.source, &request.options].into_iter().chain(headers);
@@ -87,12 +87,15 @@ impl Cache {
         let path = self.folder.join(key);
         let text = String::from_utf8(files::read_bytes(&path).ok()?).ok()?;
         let (sum, json) = text.split_once('\n')?;
-        // A cache that cannot be touched still serves.
+        // Marks the entry as recently used. A read-only cache still works without that.
         let _ = fs::File::options()
             .append(true)
             .open(&path)
             .and_then(|file| file.set_modified(SystemTime::now()));
-        serde_json::from_str(json).ok().filter(|_| sum == digest([key.as_bytes(), json.as_bytes()]))
+        if sum != digest([key.as_bytes(), json.as_bytes()]) {
+            return None;
+        }
+        serde_json::from_str(json).ok()
     }
 
     /// A cache that cannot be written only costs time, so errors are dropped.

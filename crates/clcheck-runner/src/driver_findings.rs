@@ -232,7 +232,7 @@ impl Reader<'_> {
             failure.describe(),
             self.unit.title()
         );
-        // On a device that could not run the program anyway, the crash is no error of the program's.
+        // If the device could not run the program anyway, its crash is only a warning.
         let mut finding = failure_finding(
             failure,
             if is_lacking { Level::Warning } else { Level::Error },

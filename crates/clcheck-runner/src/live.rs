@@ -68,7 +68,7 @@ impl Live {
             return Answer { reply: Ok(reply), is_cached: true };
         }
         let reply = self.pool.build(device, request, limit);
-        // A lack of memory or of a device is no lasting fact about the program.
+        // Running out of memory or losing the device may not happen again, so it is not cached.
         let lasts = |reply: &&BuildReply| match reply {
             BuildReply::Built(_) => true,
             BuildReply::Refused { error, log } => {
@@ -105,7 +105,7 @@ impl Live {
 
     /// A warning for each driver that failed while it was listed.
     pub fn listing_findings(&self) -> Vec<Finding> {
-        // A driver for hardware that is not there offers no platform, which is only for the audit.
+        // Drivers for absent hardware commonly offer no platform, so only the audit reports that.
         self.listing
             .errors
             .iter()
@@ -117,8 +117,8 @@ impl Live {
 
 impl Drop for Live {
     fn drop(&mut self) {
-        if let Some(cache) =
-            self.cache.as_ref().filter(|_| self.has_written.load(Ordering::Relaxed))
+        if self.has_written.load(Ordering::Relaxed)
+            && let Some(cache) = &self.cache
         {
             cache.trim();
         }

@@ -1,4 +1,4 @@
-//! What a run comes to.
+//! The results of a run.
 
 use std::fmt;
 use std::sync::Arc;
@@ -29,7 +29,7 @@ impl Target {
     }
 }
 
-/// How a program stands on a target.
+/// Whether a program can run on a target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Verdict {

@@ -60,8 +60,10 @@ impl Run {
                 .extend(run.live.insert(Live::list(cache, limit)).listing_findings());
         }
         for (batch, profiles) in batches.iter().zip(profiles) {
-            let listing =
-                run.live.as_ref().filter(|_| wants_devices(&batch)).map(|live| &live.listing);
+            let listing = match &run.live {
+                Some(live) if wants_devices(&batch) => Some(&live.listing),
+                _ => None,
+            };
             let devices = select_devices(&batch.settings, listing, &mut run.report)
                 .into_iter()
                 .map(|(index, profile)| (Some(index), profile));
@@ -81,7 +83,7 @@ impl Run {
         run
     }
 
-    /// Puts a target into the report, once, under an id of its own.
+    /// Adds a target to the report unless it is there already, and gives it a unique id.
     fn register(&mut self, device: Option<usize>, mut profile: Profile) -> (usize, Target) {
         let targets = &mut self.report.targets;
         let is_same = |known: &Target| {
@@ -104,7 +106,9 @@ impl Run {
             }),
         };
         let target = Target { profile: Arc::new(profile), device };
-        targets.extend((index == targets.len()).then(|| target.clone()));
+        if index == targets.len() {
+            targets.push(target.clone());
+        }
         (index, target)
     }
 
@@ -142,32 +146,8 @@ impl Run {
             .map(|(target, program)| (0, program, Some(target)))
             .collect();
         self.check_programs(std::slice::from_ref(batch), &work, &|_, _, _| {});
-        // As with one program for all, a device that cannot run its own is an error only if none can.
-        let mut outcomes = self.report.programs.iter().flat_map(|program| &program.outcomes);
-        if batch.settings.require_all != Some(true)
-            && outcomes.any(|outcome| outcome.verdict == Verdict::Built)
-        {
-            let is_excused = |id: &String| {
-                let mut outcomes =
-                    self.report.programs.iter().flat_map(|program| &program.outcomes);
-                outcomes.any(|outcome| {
-                    let target = &self.report.targets[outcome.target];
-                    target.id() == id
-                        && target.device.is_some()
-                        && outcome.verdict == Verdict::Unsupported
-                })
-            };
-            let excused: Vec<bool> = self
-                .report
-                .findings
-                .iter()
-                .map(|finding| finding.targets.first().is_some_and(is_excused))
-                .collect();
-            for (finding, _) in
-                self.report.findings.iter_mut().zip(excused).filter(|(_, is_excused)| *is_excused)
-            {
-                finding.level = finding.level.min(Level::Warning);
-            }
+        if batch.settings.require_all != Some(true) {
+            excuse_unsupported_devices(&mut self.report);
         }
         self.report
     }
@@ -221,7 +201,9 @@ impl Run {
         let language = checker.language_on(&target.profile);
         let can_compile = target.profile.compiler != Some(false)
             && target.profile.accepts(language) != Support::No;
-        if let Some((live, device)) = self.live.as_ref().zip(target.device).filter(|_| can_compile)
+        if can_compile
+            && let Some(live) = &self.live
+            && let Some(device) = target.device
             && checker.reads_macros_of(&target.profile)
             && let Some(defined) = live.macros(device, language, settings.time_limit())
         {
@@ -291,6 +273,25 @@ fn is_worth_building(unit: &Unit, trial: &Trial) -> bool {
     trial.judgement.weight < Weight::Excludes
         && !unit.source.is_blank()
         && !unit.source.parts().chain(unit.options.parts()).any(|part| part.contains('\0'))
+}
+
+/// If some device built its program, what other devices lack is only a warning.
+fn excuse_unsupported_devices(report: &mut Report) {
+    let outcomes = || report.programs.iter().flat_map(|program| &program.outcomes);
+    if !outcomes().any(|outcome| outcome.verdict == Verdict::Built) {
+        return;
+    }
+    for outcome in outcomes().filter(|outcome| outcome.verdict == Verdict::Unsupported) {
+        let target = &report.targets[outcome.target];
+        if target.device.is_none() {
+            continue;
+        }
+        for finding in &mut report.findings {
+            if finding.targets.first().is_some_and(|id| id == target.id()) {
+                finding.level = finding.level.min(Level::Warning);
+            }
+        }
+    }
 }
 
 fn add_skipped(batch: &Batch, selection: &[(usize, Target)], report: &mut Report) {

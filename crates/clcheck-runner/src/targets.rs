@@ -114,7 +114,7 @@ fn read(path: &Path, entry: &Entry, report: &mut Report) -> Vec<Profile> {
 
 fn corrected(mut profile: Profile, settings: &Settings) -> Profile {
     for corrections in &settings.overrides {
-        // The specification does not misreport.
+        // Corrections are for devices that misreport, so a baseline takes one only by its exact id.
         if profile.matches(&corrections.pattern)
             && (!profile.is_baseline || profile.id == corrections.pattern)
         {

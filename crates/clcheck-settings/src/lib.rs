@@ -77,7 +77,7 @@ impl Settings {
     /// These settings, with `weaker` ones for what they leave open.
     #[must_use]
     pub fn over(self, mut weaker: Self) -> Self {
-        // Asking for no devices and asking for one are two answers to the same question.
+        // `no-devices` contradicts naming or requiring a device, so the stronger one cancels the other.
         if self.no_devices == Some(true) {
             (weaker.devices, weaker.require_device) = (None, None);
         }

@@ -32,7 +32,7 @@ pub fn serve_if_worker() {
     let Ok(mark) = std::env::var(WORKER_VARIABLE) else { return };
     let Ok((input, mut output)) = os::private_channel() else { os::exit_now() };
     let (sender, requests) = mpsc::channel();
-    // This thread sees the parent go even while a driver hangs the other.
+    // Reading in a thread of its own notices that the parent has gone even while a driver hangs.
     std::thread::spawn(move || {
         for line in BufReader::new(input).lines().map_while(Result::ok) {
             let _ = sender.send(line);
@@ -103,7 +103,7 @@ impl Server {
         if request.options.contains('\0') {
             return Err("the options contain a NUL byte".into());
         }
-        // If it is gone, so are the headers under it, and the driver says so.
+        // If the folder is gone, the driver will report the missing headers, so the error is dropped.
         let _ = std::env::set_current_dir(self.home.join(&request.folder));
         // To OpenCL a length of 0 means "up to the NUL", which a Rust string does not have.
         let source = if request.source.is_empty() { "\n" } else { &request.source };
@@ -137,14 +137,15 @@ impl Server {
         };
         let mut kernels = Vec::new();
         for name in names {
-            kernels.push(match request.only_names {
-                true => KernelFigures { name, ..KernelFigures::default() },
-                false => match Kernel::create(&program, &name) {
-                    Ok(kernel) => figures(name, &kernel, device),
-                    Err(error) => {
-                        return Ok(BuildReply::NoKernel { name, error: describe(error.0) });
-                    }
-                },
+            if request.only_names {
+                kernels.push(KernelFigures { name, ..KernelFigures::default() });
+                continue;
+            }
+            kernels.push(match Kernel::create(&program, &name) {
+                Ok(kernel) => figures(name, &kernel, device),
+                Err(error) => {
+                    return Ok(BuildReply::NoKernel { name, error: describe(error.0) });
+                }
             });
         }
         Ok(BuildReply::Built(kernels))

@@ -37,7 +37,7 @@ impl Failure {
     }
 }
 
-/// Starting takes milliseconds, but the user's limit is for drivers and may be shorter than that.
+/// The time that a worker gets to start. The user's limit is for drivers, and may be too short.
 const START_LIMIT: Duration = Duration::from_secs(60);
 /// How long a dying worker may take to close its pipes and end.
 const GRACE: Duration = Duration::from_millis(500);
@@ -59,7 +59,8 @@ impl Worker {
         let not_started = |error: std::io::Error| Failure::NotStarted(error.to_string());
         let mark = format!("clcheck-reply-{}:", std::process::id());
         let mut command = Command::new(std::env::current_exe().map_err(not_started)?);
-        // Should the hook before `main` ever not run, a test executable then runs no test.
+        // If the hook before `main` fails to run, these arguments keep a test executable from running
+        // its tests again.
         command
             .args(["--exact", "--list", WORKER_VARIABLE])
             .env(WORKER_VARIABLE, &mark)
@@ -102,7 +103,7 @@ impl Worker {
     /// After a failure the worker is of no more use.
     pub(super) fn ask(&mut self, request: &Request, limit: Duration) -> Result<Reply, Failure> {
         let line = serde_json::to_string(request).unwrap_or_default() + "\n";
-        // If it has died, the missing reply tells how.
+        // A failed write means that the worker has died, which waiting for its reply reports.
         let _ = self.input.write_all(line.as_bytes());
         self.receive(limit)
     }

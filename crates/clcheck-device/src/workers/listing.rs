@@ -107,8 +107,10 @@ impl Pool {
                 return listing;
             }
         };
-        listing.errors.extend(file.filter(|_| count == 0).map(ListingError::NoPlatform));
-        // One platform at a time, so that one that dies costs no other, even in a shared process.
+        if count == 0 {
+            listing.errors.extend(file.map(ListingError::NoPlatform));
+        }
+        // Platforms are asked one at a time, so that a crash in one does not hide the others.
         for platform in 0..count {
             let name = if count > 1 {
                 format!("platform {} of {name}", platform + 1)

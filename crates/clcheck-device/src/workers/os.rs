@@ -13,7 +13,7 @@ pub(super) struct Driver {
     pub(super) environment: Vec<(&'static str, OsString)>,
 }
 
-/// The drivers that the loader would load. Where they cannot be listed, it is all of them as one.
+/// The drivers that the loader would load. Where they cannot be listed, one entry stands for all.
 pub(super) fn drivers() -> Vec<Driver> {
     let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
     if !cfg!(unix) || cfg!(target_vendor = "apple") || variable("OPENCL_DYLIB_PATH").is_some() {

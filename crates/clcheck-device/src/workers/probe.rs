@@ -37,8 +37,8 @@ pub fn defined(profile: &Profile, reply: &BuildReply) -> Option<BTreeMap<String,
         let (number, value) = kernel.strip_prefix("macro_")?.split_once('_')?;
         Some((names.get(number.parse::<usize>().ok()?)?.clone(), value.parse().unwrap_or(1)))
     };
-    kernels
-        .iter()
-        .any(|kernel| kernel.name == "done")
-        .then(|| kernels.iter().filter_map(|kernel| read(&kernel.name)).collect())
+    if !kernels.iter().any(|kernel| kernel.name == "done") {
+        return None;
+    }
+    Some(kernels.iter().filter_map(|kernel| read(&kernel.name)).collect())
 }

@@ -22,7 +22,7 @@ pub(super) enum UnmetClause {
 /// The capabilities that meet a clause.
 #[derive(Clone, PartialEq)]
 pub(super) struct Choice {
-    /// Those to name.
+    /// Those that messages name.
     pub(super) listed: Vec<String>,
     /// Those that work in the language at hand.
     pub(super) usable: Vec<String>,
@@ -60,7 +60,8 @@ pub(super) fn choice(used: &Use, clause: &Clause, language: Version) -> Option<C
     };
     let usable = named(false);
     let first = clause.first().filter(|first| first.capability.is_some() && !usable.is_empty())?;
-    // Where only a vendor's extension works in this language, users still mean the standard one.
+    // The first alternative is the standard one. Name it even where only a vendor's extension
+    // works in this language, since it is what the user most likely wants.
     let first_needs = (first.language > language).then_some(first.language);
     Some(Choice { listed: named(first_needs.is_some()), usable, first_needs })
 }

@@ -18,7 +18,8 @@ use crate::{Finding, Level, Profile, Support};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Judgement {
-    /// The weightiest objection, counting those that `allow` silences but cannot settle.
+    /// The greatest weight among the objections. One that `allow` hides still counts, unless it is
+    /// a lint that would break the build.
     pub weight: Weight,
     /// The objections to report.
     pub objections: Vec<Objection>,
@@ -39,7 +40,7 @@ impl Checker {
         let view = View::new(profile, self.language_on(profile));
         let analysis = self.analyse(&view);
         let mut objections = self.prerequisites(&view, &analysis);
-        // What a language that the target rejects would need is beside the point.
+        // If the target rejects the language, what the source needs in it does not matter.
         if objections.iter().all(|objection| objection.finding.code != Code::LanguageVersion) {
             for objection in self.under_any_macros(&view, &analysis) {
                 let same_lack = |known: &Objection| {
@@ -112,7 +113,9 @@ impl Checker {
         }
         for required in self.unit.requires() {
             let support = required.alternatives.iter().map(|name| profile.support(name)).max();
-            if let Some(support) = support.filter(|support| *support != Support::Yes) {
+            if let Some(support) = support
+                && support != Support::Yes
+            {
                 objections.push(self.unmet_requirement(required, support, analysis));
             }
         }
@@ -194,7 +197,8 @@ impl Checker {
         }
     }
 
-    /// The objections that hold whatever the target makes of the macros that are not known.
+    /// The objections to the source. Where a profile does not say how a macro is defined, the source
+    /// is read both ways, and if only one of them compiles the result is a single `Unknown`.
     fn under_any_macros(&mut self, view: &View<'_>, analysis: &Analysis) -> Vec<Objection> {
         let mut objections = self.source_objections(view, analysis);
         let mut unknown: Vec<String> = Vec::new();

@@ -58,11 +58,11 @@ impl Checker {
     }
 }
 
-/// How a demand stands with a target, and what the target has; `None` if it fits.
+/// The weight of a demand that may be over a limit, and what the target has; `None` if it fits.
 fn compare(demand: &Demand, profile: &Profile) -> Option<(Weight, String)> {
     let (limit, amount) = (demand.limit, demand.amount(profile.address_bits));
     let unreported = || Some((Weight::Unknown, "does not report this limit".to_owned()));
-    // Without the facility, the missing capability is the finding.
+    // A target without images, say, is reported for lacking them and not for their limits too.
     let facility = match limit {
         Limit::SubGroupSize => Some("cl_intel_required_subgroup_size"),
         Limit::ReadWriteImageArgs => Some("__opencl_c_read_write_images"),
@@ -73,8 +73,10 @@ fn compare(demand: &Demand, profile: &Profile) -> Option<(Weight, String)> {
     }
     if limit == Limit::SubGroupSize {
         let Some(sizes) = &profile.sub_group_sizes else { return unreported() };
-        return (!sizes.contains(&amount))
-            .then(|| (Weight::Excludes, format!("offers {}", words::list(sizes, "and"))));
+        if sizes.contains(&amount) {
+            return None;
+        }
+        return Some((Weight::Excludes, format!("offers {}", words::list(sizes, "and"))));
     }
     let guaranteed =
         || limit.minimum(profile.version.unwrap_or(Version::V1_0), profile.embedded != Some(false));

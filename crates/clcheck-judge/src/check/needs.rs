@@ -1,4 +1,22 @@
 //! What a program needs on any device, and how that compares with what it declares.
+//!
+//! Needs are found by experiment, because meeting one can make another branch of the source live:
+//!
+//! ```c
+//! #ifndef cl_khr_fp64
+//! #error "no doubles"
+//! #endif
+//! #ifdef cl_khr_fp64
+//! void add(global long *sum) { atom_add(sum, 1L); }
+//! #endif
+//! ```
+//!
+//! Read on the specification's minimum, this stops at the `#error`, which `cl_khr_fp64` avoids. Read
+//! again with that extension granted, it calls `atom_add` on a `long`, which needs
+//! `cl_khr_int64_base_atomics`. A third reading finds nothing new, so those two are its needs.
+//!
+//! Each need or requirement is a group of alternatives. A *world* is the minimum with one
+//! alternative of each group, and a finding is an error only if it is one in every world.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -62,12 +80,10 @@ const MOST_ROUNDS: usize = 8;
 
 /// For each world, the alternative that it takes of each group.
 fn selections(groups: &[Vec<String>]) -> Vec<Vec<usize>> {
-    let product = groups.iter().try_fold(1usize, |product, group| {
-        Some(product * group.len()).filter(|&all| all <= MOST_WORLDS)
-    });
+    let worlds = groups.iter().fold(1usize, |product, group| product.saturating_mul(group.len()));
     let mut selections = vec![vec![0; groups.len()]];
     for (index, group) in groups.iter().enumerate() {
-        let bases = if product.is_some() { selections.len() } else { 1 };
+        let bases = if worlds <= MOST_WORLDS { selections.len() } else { 1 };
         for (base, alternative) in
             (0..bases).flat_map(|base| (1..group.len()).map(move |alternative| (base, alternative)))
         {
@@ -84,7 +100,7 @@ impl Checker {
         self.std.unwrap_or(Version::V1_2)
     }
 
-    /// `groups` starts with the `declared` ones.
+    /// The worlds of some groups, of which the first `declared` come from `requires`.
     fn worlds(&mut self, groups: &[Vec<String>], declared: usize) -> Vec<World> {
         let minimum = Profile::baseline(self.language(), false);
         let world = |selection: Vec<usize>| {
@@ -101,7 +117,8 @@ impl Checker {
         selections(groups).into_iter().map(world).collect()
     }
 
-    /// What a world lacks. Guards come first, since the code after a live `#error` is not meant.
+    /// What a world lacks. If it meets an `#error`, its uses do not count: the author never meant
+    /// the rest to be compiled there.
     fn unmet(&mut self, world: &World) -> Vec<Need> {
         let view = View::new(&world.assumed, self.language());
         let mut unmet = Vec::new();
@@ -112,7 +129,10 @@ impl Checker {
             };
             unmet.extend(clauses.into_iter().map(need));
         }
-        for used in world.analysis.uses.iter().take(if unmet.is_empty() { usize::MAX } else { 0 }) {
+        if !unmet.is_empty() {
+            return unmet;
+        }
+        for used in &world.analysis.uses {
             for clause in clauses::unmet(used, &view) {
                 if let UnmetClause::Missing(choice) = clause {
                     unmet.push(need(choice, &used.site, used.rule.what, clauses::level_of(used)));
@@ -148,7 +168,8 @@ impl Checker {
         }
 
         let mut needs = Needs { capabilities: self.needs_of_every(&worlds), ..Needs::default() };
-        // What only a guard or one alternative needs shows when its group is taken away.
+        // A group that only a guard or one alternative needs is not among those. To find where it
+        // is needed, read the program without it.
         for index in 0..groups.len() {
             if needs.capabilities.iter().any(|need| need.usable == groups[index]) {
                 continue;
@@ -198,13 +219,14 @@ impl Checker {
                     .needs
                     .iter()
                     .filter_map(|clause| clauses::choice(used, clause, language));
-                // Whether a feature must be declared depends on the language that the user moves to.
-                let waits = matches!(
+                // While the language is too old, ask for no declaration: which feature it takes
+                // depends on the language that the user moves to.
+                let needs_later_language = matches!(
                     clauses::unmet(used, &View::new(&minimum, language))[..],
                     [UnmetClause::Language(..)]
                 );
                 for choice in choices.filter(|choice| !has(&minimum, choice)) {
-                    let is_declared = waits || has(&world.declared, &choice);
+                    let is_declared = needs_later_language || has(&world.declared, &choice);
                     add(
                         &mut needs,
                         Need {
@@ -241,6 +263,10 @@ impl Checker {
             .iter()
             .filter(|need| !need.is_declared && need.alternatives != [CORRECTLY_ROUNDED]);
         let mut findings: Vec<Finding> = undeclared.map(|need| self.undeclared(need)).collect();
+        // The part that was not understood may use any requirement.
+        if !needs.is_complete {
+            return findings;
+        }
         let uses = worlds.iter().flat_map(|world| &world.analysis.uses);
         let mut wanted: Vec<&str> = uses
             .flat_map(|used| used.rule.needs.iter().flatten())
@@ -249,7 +275,7 @@ impl Checker {
         wanted.extend(
             needs.capabilities.iter().flat_map(|need| &need.alternatives).map(String::as_str),
         );
-        for required in required.iter().filter(|_| needs.is_complete) {
+        for required in required {
             // An extension with no syntax of its own may be needed by the host's code.
             let is_unused = |name: &String| {
                 let name = canonical(name);
@@ -277,9 +303,10 @@ impl Checker {
             any_of(&need.alternatives)
         );
         let entry = need.usable.join(" | ");
-        let help = match self.is_macro() {
-            true => format!("add `{entry}` to `requires`, as `cargo clcheck --fix` does"),
-            false => format!("add `{entry}` to its requirements"),
+        let help = if self.is_macro() {
+            format!("add `{entry}` to `requires`, as `cargo clcheck --fix` does")
+        } else {
+            format!("add `{entry}` to its requirements")
         };
         let finding =
             Finding::new(Code::UndeclaredRequirement, need.level, message).at(need.site.clone());
@@ -351,9 +378,11 @@ impl Checker {
             for choice in
                 used.rule.needs.iter().filter_map(|clause| clauses::choice(used, clause, language))
             {
-                let is_meant =
+                let is_declared =
                     choice.usable.iter().any(|name| world.declared.support(name) == Support::Yes);
-                if let Some(needed) = choice.first_needs.filter(|_| !is_meant) {
+                if let Some(needed) = choice.first_needs
+                    && !is_declared
+                {
                     let finding =
                         self.language_finding(used, needed, Some(&choice.listed[0]), language);
                     let note = format!(

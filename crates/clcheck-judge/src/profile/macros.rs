@@ -150,12 +150,12 @@ impl Profile {
         all.collect::<std::collections::BTreeSet<_>>().into_iter().map(str::to_owned).collect()
     }
 
-    /// Records what the compiler defined, of [`Self::macros_to_probe`], in a language.
+    /// Records which of [`Self::macros_to_probe`] the compiler defined in a language.
     pub fn set_macros(&mut self, language: Version, defined: &BTreeMap<String, i64>) {
         let mut seen = BTreeMap::new();
         for name in self.macros_to_probe() {
             let value = defined.get(&name).copied();
-            // An absence is kept only where it could not be foreseen.
+            // An undefined macro is recorded only if the device's reports do not already imply that.
             if value.is_some() || self.expected_macro(&name, language) != Definition::Undefined {
                 seen.insert(name, value);
             }
@@ -221,7 +221,7 @@ impl Profile {
                 let named = named_version(name).unwrap_or(language);
                 let is_known =
                     self.is_baseline || named <= language.max(self.version.unwrap_or(language));
-                Definition::when(is_known.then_some(true).into(), named.as_macro())
+                if is_known { Definition::Defined(named.as_macro()) } else { Definition::Unknown }
             }
         }
     }

@@ -56,7 +56,7 @@ pub fn import(text: &str) -> Result<Import, String> {
             );
             paste.last_list_cut = true;
         } else if ends_abruptly || query.contains("_OPENCL_C_") {
-            // A value or a list that may have lost its end proves nothing.
+            // A paste may cut a value or a list short, so what is missing from it may not be absent.
             list.pop();
         }
     }

@@ -66,7 +66,7 @@ const LABELS: &[(&str, &str)] = &[
     ("work-group collective functions", "WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT"),
 ];
 
-/// What a label that starts like a known one goes on with, when it is another.
+/// Words that, after a known label, show that the line has a longer label with another meaning.
 const OTHER_LABELS: [&str; 4] = ["with version", "id ", "function suffix", "("];
 
 pub(super) fn entries(text: &str) -> Entries {
@@ -123,11 +123,10 @@ impl Reader {
         let is_raw = ["CL_DEVICE_", "CL_DRIVER_", "CL_PLATFORM_"]
             .iter()
             .any(|prefix| line.starts_with(prefix));
-        let found = match is_raw {
-            true => Some(line.split_once(char::is_whitespace).unwrap_or((line, ""))),
-            false => {
-                LABELS.iter().find_map(|(label, query)| Some((*query, value_of(line, label)?)))
-            }
+        let found = if is_raw {
+            Some(line.split_once(char::is_whitespace).unwrap_or((line, "")))
+        } else {
+            LABELS.iter().find_map(|(label, query)| Some((*query, value_of(line, label)?)))
         };
         let Some((query, value)) = found.map(|(query, value)| (query, value.trim())) else {
             return false;
@@ -216,7 +215,7 @@ fn value_of<'a>(line: &'a str, label: &str) -> Option<&'a str> {
     let tail = rest.get(1..).unwrap_or_default().to_ascii_lowercase();
     let is_other =
         OTHER_LABELS.iter().any(|other| tail.starts_with(other)) && !label.ends_with("support");
-    (is_distinct && !is_other).then(|| rest.trim())
+    if is_distinct && !is_other { Some(rest.trim()) } else { None }
 }
 
 /// A value of the human forms, as `--raw` would write it.
