@@ -7,9 +7,9 @@ mod inputs;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use clcheck_judge::{Checker, Support, Weight};
+use clcheck_judge::{Checker, Support, Weight, parallel};
 use clcheck_program::{Code, LintLevels};
-use clcheck_runner::{Live, parallel};
+use clcheck_runner::Live;
 use fastrand::Rng;
 
 use self::compilers::Compiler;
