@@ -11,6 +11,8 @@ use crate::{Result, run, scratch};
 
 pub const PACKAGES: [&str; 5] =
     ["darktable", "ufo-filters-data", "python3-pyopencl", "python3-silx", "mandelbulber2-data"];
+/// Its programs are very large, and name their headers through macros.
+pub const HASHCAT: &str = "hashcat-data";
 
 /// A package's folder, unpacked but not installed.
 fn unpacked(package: &str) -> Result<PathBuf> {
@@ -75,6 +77,40 @@ pub fn assembled(package: &str, kernel: &Path) -> Result<String> {
     source.append(&SourceText::of_file(&files::read(kernel)?));
     let embedded = embed(source, &header_folders(kernel), "").map_err(|error| error.message)?;
     Ok(embedded.source.as_str().to_owned())
+}
+
+/// What hashcat defines for every kernel, here for a GPU of no particular vendor.
+const HASHCAT_MACROS: &str = "KERNEL_STATIC INCLUDE_PATH=. XM2S(x)=#x M2S(x)=XM2S(x) \
+    LOCAL_MEM_TYPE=1 VENDOR_ID=2147483648 CUDA_ARCH=0 HAS_ADD=0 HAS_ADDC=0 HAS_SUB=0 HAS_SUBC=0 \
+    HAS_VADD=0 HAS_VADDC=0 HAS_VADD_CO=0 HAS_VADDC_CO=0 HAS_VSUB=0 HAS_VSUBB=0 HAS_VSUB_CO=0 \
+    HAS_VSUBB_CO=0 HAS_VPERM=0 HAS_VADD3=0 HAS_VBFE=0 HAS_BFE=0 HAS_LOP3=0 HAS_MOV64=0 HAS_PRMT=0 \
+    DEVICE_TYPE=4 DGST_R0=0 DGST_R1=1 DGST_R2=2 DGST_R3=3 DGST_ELEM=4 KERN_TYPE=0 ATTACK_EXEC=11 \
+    ATTACK_KERN=0 ATTACK_MODE=0";
+/// What only some of its modules define: a sign in the kernel, and the macros.
+const HASHCAT_MODULE_MACROS: [(&str, &str); 5] = [
+    ("FIXED_LOCAL_SIZE_COMP", "FIXED_LOCAL_SIZE_COMP=8"),
+    ("FIXED_LOCAL_SIZE", "FIXED_LOCAL_SIZE=8"),
+    ("SCRYPT_", "SCRYPT_N=1024 SCRYPT_R=1 SCRYPT_P=1 SCRYPT_TMTO=1 SCRYPT_TMP_ELEM=8"),
+    ("DESCRYPT_SALT", "DESCRYPT_SALT=1"),
+    ("MAYBE_VOLATILE", "MAYBE_VOLATILE="),
+];
+
+/// The options with which hashcat builds a kernel.
+pub fn hashcat_options(kernel: &Path, source: &str) -> String {
+    let folder = kernel.parent().unwrap_or(kernel).display();
+    // hashcat gives vectors to the kernels that ask for them, on devices that prefer them.
+    let lanes = if source.contains("\n#define NEW_SIMD_CODE") { 4 } else { 1 };
+    let mut options = format!("-cl-std=CL1.2 -I{folder} -DVECT_SIZE={lanes}");
+    let mut lists = vec![HASHCAT_MACROS];
+    for (sign, macros) in HASHCAT_MODULE_MACROS {
+        if source.contains(sign) {
+            lists.push(macros);
+        }
+    }
+    for definition in lists.into_iter().flat_map(str::split_whitespace) {
+        options += &format!(" -D{definition}");
+    }
+    options
 }
 
 pub fn unit(source: &str, options: &str) -> Unit {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use super::measure::{Goal, cargo, generated_source, medians, row, seconds};
+use super::measure::{Goal, cargo, guarded_source, medians, row, wall_seconds};
 use crate::{Result, repository, run};
 
 /// A package outside the repository, with its dependencies downloaded and built once.
@@ -19,7 +19,12 @@ fn package(dependencies: &str, files: &[(&str, &str)]) -> Result<TempDir> {
     for (path, text) in files {
         std::fs::write(folder.path().join(path), text)?;
     }
-    run(cargo(folder.path()).arg("build"))?;
+    let output = run(cargo(folder.path()).arg("build"))?;
+    // A kernel that the helper skips or gives up on would be timed with less work done.
+    let messages = String::from_utf8_lossy(&output.stderr);
+    if messages.contains("warning: user@") {
+        return Err(format!("the build helper objects to the kernel:\n{messages}").into());
+    }
     Ok(folder)
 }
 
@@ -28,7 +33,16 @@ fn with_clcheck(kernel: &str) -> Result<TempDir> {
     let dependencies = format!(
         "[dependencies]\nclcheck = {{ path = {library:?} }}\n[build-dependencies]\nclcheck-build = {{ path = {helper:?} }}"
     );
-    let main = "const K: clcheck::KernelSource = clcheck::cl_kernel! { source: include_str!(\"k.cl\") };\nfn main() { println!(\"{}\", K.source()); }";
+    let main = r#"
+        const K: clcheck::KernelSource = clcheck::cl_kernel! {
+            source: include_str!("k.cl"),
+            variants: {
+                double: { options: "-DUSE_DOUBLE", requires: [cl_khr_fp64] },
+                float: {},
+            },
+        };
+        fn main() { println!("{}", K.source()); }
+    "#;
     package(
         &dependencies,
         &[
@@ -40,11 +54,11 @@ fn with_clcheck(kernel: &str) -> Result<TempDir> {
 }
 
 fn build(folder: &Path) -> Result<f64> {
-    seconds(cargo(folder).args(["build", "--offline"]))
+    wall_seconds(cargo(folder).args(["build", "--offline"]))
 }
 
 pub fn cold() -> Result {
-    let ours = with_clcheck(&generated_source(100))?;
+    let ours = with_clcheck(&guarded_source(100))?;
     let main =
         "#[derive(serde::Serialize, serde::Deserialize)]\npub struct S { a: u8 }\nfn main() {}";
     let serde = package(
@@ -60,13 +74,13 @@ pub fn cold() -> Result {
         "Cold debug build with the macro and the helper, against serde's derive",
         "s",
         times,
-        Goal::AtMost(2.0),
+        Goal::AtMost(2.5),
     );
     Ok(())
 }
 
 pub fn rebuild() -> Result {
-    let kernel = generated_source(5000);
+    let kernel = guarded_source(5000);
     let ours = with_clcheck(&kernel)?;
     let main = "const K: &str = include_str!(\"k.cl\");\nfn main() { println!(\"{K}\"); }";
     let plain = package("", &[("src/main.rs", main), ("src/k.cl", &kernel)])?;
@@ -79,10 +93,10 @@ pub fn rebuild() -> Result {
     };
     let times = medians(21, [&|| after_edit(ours.path()), &|| after_edit(plain.path())])?;
     row(
-        "Rebuild after editing a kernel of 5,000 lines, against `include_str!`",
+        "Rebuild after editing a kernel of 5,000 lines with guards and two variants, against `include_str!`",
         "s",
         times,
-        Goal::AtMost(1.5),
+        Goal::AtMost(2.0),
     );
     Ok(())
 }

@@ -8,7 +8,9 @@ use opencl3::device::{CL_DEVICE_TYPE_ALL, Device, get_all_devices};
 use opencl3::kernel::create_program_kernels;
 use opencl3::program::Program;
 
-use super::measure::{Goal, generated_source, mebibytes, medians, row, seconds};
+use super::measure::{
+    Goal, cpu_seconds, cpu_seconds_of, generated_source, mebibytes, medians, row, wall_seconds,
+};
 use crate::{CLANG, Result, corpus, repository, scratch};
 
 fn clcheck(files: &[PathBuf]) -> Command {
@@ -17,13 +19,13 @@ fn clcheck(files: &[PathBuf]) -> Command {
     command
 }
 
-fn offline_check(files: &[PathBuf]) -> Command {
+pub(super) fn offline_check(files: &[PathBuf]) -> Command {
     let mut command = clcheck(files);
     command.args(["--no-devices", "--no-cache", "--against", "nvidia-gtx-1650"]);
     command
 }
 
-fn clang(file: &Path) -> Command {
+pub(super) fn clang(file: &Path) -> Command {
     let mut command = Command::new(CLANG);
     command
         .args(["-x", "cl", "-cl-std=CL1.2", "-target", "spir64", "-fsyntax-only", "-w"])
@@ -41,28 +43,13 @@ fn generated_files(count: usize, lines: usize) -> Result<Vec<PathBuf>> {
     (0..count).map(write).collect()
 }
 
-pub fn offline() -> Result {
-    let files = corpus::kernels("darktable")?;
-    let times = medians(
-        7,
-        [&|| seconds(&mut offline_check(&files)), &|| {
-            files.iter().map(|file| seconds(&mut clang(file))).sum()
-        }],
-    )?;
-    row(
-        &format!("darktable's {} kernels on one profile, against clang", files.len()),
-        "s",
-        times,
-        Goal::TimesFaster(30.0),
-    );
-    Ok(())
-}
-
 pub fn large_file() -> Result {
     let files = generated_files(1, 50_000)?;
-    let times =
-        medians(7, [&|| seconds(&mut offline_check(&files)), &|| seconds(&mut clang(&files[0]))])?;
-    row("One file of 50,000 lines, against clang", "s", times, Goal::TimesFaster(3.0));
+    let times = medians(
+        7,
+        [&|| cpu_seconds(&mut offline_check(&files)), &|| cpu_seconds(&mut clang(&files[0]))],
+    )?;
+    row("One file of 50,000 lines, against clang", "s CPU", times, Goal::TimesLess(3.0));
     row(
         "The same, peak memory",
         "MiB",
@@ -76,18 +63,18 @@ pub fn all_profiles() -> Result {
     let files = corpus::kernels("darktable")?;
     // Some profiles lack images, so this one rightly exits with 1.
     let all = || {
-        let start = std::time::Instant::now();
-        let status = offline_check(&files).args(["--against", "all"]).output()?.status;
-        if status.code() == Some(1) {
-            Ok(start.elapsed().as_secs_f64())
-        } else {
-            Err(format!("unexpected {status}").into())
-        }
+        cpu_seconds_of(|| {
+            let status = offline_check(&files).args(["--against", "all"]).output()?.status;
+            if status.code() != Some(1) {
+                return Err(format!("unexpected {status}").into());
+            }
+            Ok(())
+        })
     };
     row(
         "darktable on all built-in profiles, against one",
-        "s",
-        medians(15, [&all, &|| seconds(&mut offline_check(&files))])?,
+        "s CPU",
+        medians(15, [&all, &|| cpu_seconds(&mut offline_check(&files))])?,
         Goal::AtMost(2.0),
     );
     Ok(())
@@ -109,10 +96,12 @@ pub fn scaling() -> Result {
     for (work, large, usual) in &pairs {
         row(
             work,
-            "s",
+            "s CPU",
             medians(
                 9,
-                [&|| seconds(&mut offline_check(large)), &|| seconds(&mut offline_check(usual))],
+                [&|| cpu_seconds(&mut offline_check(large)), &|| {
+                    cpu_seconds(&mut offline_check(usual))
+                }],
             )?,
             Goal::AtMost(11.0),
         );
@@ -139,7 +128,7 @@ pub fn live() -> Result {
             ("MESA_SHADER_CACHE_DISABLE", "true"),
             ("RUSTICL_ENABLE", "llvmpipe"),
         ];
-        seconds(
+        wall_seconds(
             command.envs(uncached).env("OCL_ICD_VENDORS", vendors).env("XDG_CACHE_HOME", &cache),
         )
     };
@@ -175,7 +164,7 @@ pub fn live() -> Result {
         "The same with nothing changed, against the first run",
         "s",
         [again, fresh],
-        Goal::TimesFaster(20.0),
+        Goal::TimesLess(20.0),
     );
     Ok(())
 }

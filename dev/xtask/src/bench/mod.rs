@@ -2,6 +2,7 @@
 
 mod builds;
 mod checks;
+mod hashcat;
 mod measure;
 
 pub use self::checks::serial_builds;
@@ -11,8 +12,9 @@ type Scenario = fn() -> Result;
 
 /// Runs the scenarios whose names contain `filter`, and prints a Markdown table.
 pub fn run(filter: &str) -> Result {
-    let scenarios: [(&str, Scenario); 7] = [
-        ("offline", checks::offline),
+    let scenarios: [(&str, Scenario); 8] = [
+        ("hashcat", hashcat::against_clang),
+        ("memory", hashcat::memory),
         ("large", checks::large_file),
         ("profiles", checks::all_profiles),
         ("scaling", checks::scaling),
