@@ -7,18 +7,33 @@ use clcheck_judge::Program;
 use clcheck_program::{Unit, embed};
 use clcheck_text::{SourceFile, SourceText, files};
 
-use crate::{Result, run, scratch};
+use crate::{Result, cache, run};
 
-pub const PACKAGES: [&str; 5] =
-    ["darktable", "ufo-filters-data", "python3-pyopencl", "python3-silx", "mandelbulber2-data"];
+/// The packages whose kernels are the real inputs. The slowest is last.
+pub const PACKAGES: [&str; 14] = [
+    "darktable",
+    "ufo-filters-data",
+    "python3-pyopencl",
+    "python3-silx",
+    "mandelbulber2-data",
+    "piglit",
+    "pocl-tests",
+    "starpu-examples",
+    "python3-pyfai",
+    "qgis-common",
+    "python3-xrt",
+    "erlang-cl",
+    "wings3d",
+    HASHCAT,
+];
 /// Its programs are very large, and name their headers through macros.
 pub const HASHCAT: &str = "hashcat-data";
 
 /// A package's folder, unpacked but not installed.
 fn unpacked(package: &str) -> Result<PathBuf> {
-    let folder = scratch("corpus")?.join(package);
+    let folder = cache::folder("corpus")?.join(package);
     if !folder.is_dir() {
-        let download = tempfile::tempdir_in(scratch("corpus")?)?;
+        let download = tempfile::tempdir_in(cache::folder("corpus")?)?;
         run(Command::new("apt-get").args(["download", package]).current_dir(&download))?;
         let archive =
             std::fs::read_dir(&download)?.next().ok_or("apt-get downloaded nothing")??.path();
@@ -30,7 +45,12 @@ fn unpacked(package: &str) -> Result<PathBuf> {
 
 /// Every `.cl` file of a package.
 pub fn kernels(package: &str) -> Result<Vec<PathBuf>> {
-    let (mut pending, mut found) = (vec![unpacked(package)?], Vec::new());
+    cl_files(unpacked(package)?)
+}
+
+/// Every `.cl` file under a folder, in order.
+pub fn cl_files(folder: PathBuf) -> Result<Vec<PathBuf>> {
+    let (mut pending, mut found) = (vec![folder], Vec::new());
     while let Some(folder) = pending.pop() {
         for entry in std::fs::read_dir(folder)? {
             let entry = entry?;
@@ -112,6 +132,50 @@ pub fn hashcat_options(kernel: &Path, source: &str) -> String {
     }
     options
 }
+
+/// The folder of clang's own OpenCL tests, from Debian's source package.
+pub fn clang_tests() -> Result<PathBuf> {
+    let folder = cache::folder("corpus")?.join("SemaOpenCL");
+    if folder.is_dir() {
+        return Ok(folder);
+    }
+    let download = tempfile::tempdir_in(cache::folder("corpus")?)?;
+    let root = download.path();
+    for name in ["lists/partial", "cache", "files"] {
+        std::fs::create_dir_all(root.join(name))?;
+    }
+    std::fs::write(root.join("sources.list"), SOURCE_LIST)?;
+    // apt gets lists of its own, so that the system's settings stay as they are.
+    let apt = || {
+        let mut command = Command::new("apt-get");
+        for (key, name) in [
+            ("Dir::Etc::SourceList", "sources.list"),
+            ("Dir::Etc::SourceParts", "none"),
+            ("Dir::State::Lists", "lists"),
+            ("Dir::Cache", "cache"),
+        ] {
+            command.arg("-o").arg(format!("{key}={}", root.join(name).display()));
+        }
+        command.current_dir(root);
+        command
+    };
+    run(apt().arg("update"))?;
+    run(apt().args(["source", "--download-only", "llvm-toolchain-19"]))?;
+    let mut paths = std::fs::read_dir(root)?.flatten().map(|entry| entry.path());
+    let archive = paths
+        .find(|path| path.to_string_lossy().ends_with(".orig.tar.xz"))
+        .ok_or("the source package has no .orig.tar.xz")?;
+    run(Command::new("tar")
+        .arg("-xf")
+        .arg(archive)
+        .args(["--wildcards", "--strip-components=4", "*/clang/test/SemaOpenCL/*"])
+        .current_dir(root.join("files")))?;
+    std::fs::rename(root.join("files"), &folder)?;
+    Ok(folder)
+}
+
+const SOURCE_LIST: &str = "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] \
+    http://deb.debian.org/debian bookworm main\n";
 
 pub fn unit(source: &str, options: &str) -> Unit {
     Program::new("kernel", source).options(options).declaration().units().remove(0)

@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod bench;
+mod cache;
 mod corpus;
 mod preprocessor;
 
@@ -11,7 +12,7 @@ use std::process::{Command, ExitCode, Output};
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 const CLANG: &str = "clang-19";
-const USAGE: &str = "usage: cargo xtask preprocessor | accuracy [--slice SEED] [--reuse] [--packages NAME...] | bench [WORD]";
+const USAGE: &str = "usage: cargo xtask preprocessor | accuracy CHECK [FLAGS] | bench [WORD]";
 
 fn main() -> ExitCode {
     clcheck_device::workers::serve_if_worker();

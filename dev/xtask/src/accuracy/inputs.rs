@@ -5,51 +5,56 @@ mod samples;
 
 use std::ops::Range;
 
+use clcheck_program::Version;
 use fastrand::Rng;
+use serde::{Deserialize, Serialize};
 
-use crate::{Result, corpus};
+use super::tokens;
+use crate::{Result, cache, corpus};
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Input {
-    /// `real`, `mutant` or `generated`.
-    pub group: &'static str,
+    /// It has no spaces, and is unique together with the language.
     pub name: String,
     pub source: String,
+    /// Words without quotes.
     pub options: String,
 }
 
-/// Every kernel of some Debian packages, whether or not it compiles.
-pub fn real(packages: &[&str]) -> Result<Vec<Input>> {
-    let mut inputs = Vec::new();
-    for package in packages {
-        for kernel in corpus::kernels(package)? {
-            let name = format!("{package}/{}", kernel.file_name().unwrap_or_default().display());
-            inputs.push(Input {
-                group: "real",
-                name,
-                source: corpus::assembled(package, &kernel)?,
-                options: "-cl-std=CL1.2".into(),
-            });
+impl Input {
+    pub fn language(&self) -> Version {
+        Version::find(&self.options).unwrap_or(Version::V1_2)
+    }
+
+    /// The same input in another language.
+    pub fn in_language(&self, language: Version) -> Self {
+        let mut options = format!("-cl-std=CL{language}");
+        for word in self.options.split_whitespace().filter(|word| !word.starts_with("-cl-std")) {
+            options += &format!(" {word}");
+        }
+        Self { options, ..self.clone() }
+    }
+}
+
+/// Every kernel of a Debian package, whether or not it compiles.
+pub fn real(package: &str) -> Result<Vec<Input>> {
+    let mut inputs: Vec<Input> = Vec::new();
+    for kernel in corpus::kernels(package)? {
+        let file = kernel.file_name().unwrap_or_default().to_string_lossy().replace(' ', "_");
+        let mut name = format!("{package}/{file}");
+        while inputs.iter().any(|input| input.name == name) {
+            name.push('+');
+        }
+        if package != corpus::HASHCAT {
+            let source = corpus::assembled(package, &kernel)?;
+            inputs.push(Input { name, source, options: "-cl-std=CL1.2".into() });
+        } else if !file.starts_with("inc_") {
+            // The `inc_` files are headers, which the others bring in.
+            let source = std::fs::read_to_string(&kernel)?;
+            inputs.push(Input { name, options: corpus::hashcat_options(&kernel, &source), source });
         }
     }
     Ok(inputs)
-}
-
-/// The identifiers of a source that are outside comments.
-fn words(source: &str) -> Vec<Range<usize>> {
-    let (mut words, mut at) = (Vec::new(), 0);
-    while let Some(first) = source[at..].chars().next() {
-        let rest = &source[at..];
-        let comment =
-            [("//", "\n"), ("/*", "*/")].into_iter().find(|(open, _)| rest.starts_with(open));
-        let word =
-            rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(rest.len());
-        words.extend((word > 0).then_some(at..at + word));
-        at += comment.map_or(word.max(first.len_utf8()), |(_, close)| {
-            rest.find(close).unwrap_or(rest.len())
-        });
-    }
-    words
 }
 
 /// Each way of changing a word: a name, the language to compile as, and the replacement.
@@ -112,9 +117,9 @@ const MUTATIONS: [Mutation; 6] = [
     ("space", "CL1.2", without_space),
 ];
 
-/// For each mutation, up to `tries` copies of a kernel with one word changed.
-pub fn mutants(original: &Input, random: &mut Rng, tries: usize) -> Vec<Vec<Input>> {
-    let words = words(&original.source);
+/// For each mutation that applies, a copy of a kernel with one word changed.
+pub fn mutants(original: &Input, random: &mut Rng) -> Vec<Input> {
+    let words: Vec<_> = tokens::split(&original.source).into_iter().map(|t| t.range).collect();
     let mutate = |(kind, std, replace): &Mutation| {
         let mut sites: Vec<_> = words
             .iter()
@@ -131,15 +136,14 @@ pub fn mutants(original: &Input, random: &mut Rng, tries: usize) -> Vec<Vec<Inpu
                 [&prelude, &original.source[..word.start], &new, &original.source[word.end..]]
                     .concat();
             Input {
-                group: "mutant",
-                name: format!("{} {kind}@{}", original.name, word.start),
+                name: format!("{}:{kind}@{}", original.name, word.start),
                 source,
                 options: format!("-cl-std={std}"),
             }
         };
-        sites.into_iter().take(tries).map(mutant).collect()
+        sites.pop().map(mutant)
     };
-    MUTATIONS.iter().map(mutate).collect()
+    MUTATIONS.iter().filter_map(mutate).collect()
 }
 
 /// The table's own samples, each in its language and in 1.2.
@@ -159,15 +163,12 @@ pub fn generated() -> Vec<Input> {
         })
         .concat();
     let mut inputs = Vec::new();
-    for (index, sample) in samples::all()
-        .into_iter()
-        .enumerate()
-        .filter(|(_, sample)| sample.options.starts_with("-cl-std"))
+    for sample in samples::all().into_iter().filter(|sample| sample.options.starts_with("-cl-std"))
     {
-        let name = format!("{}{}{index}", sample.rule, if sample.triggers { '+' } else { '-' });
+        let sign = if sample.triggers { '+' } else { '-' };
+        let name = format!("{}{sign}{}", sample.rule, &cache::digest(&[&sample.source])[..6]);
         for options in clcheck_text::words::distinct([sample.options, "-cl-std=CL1.2".into()]) {
             inputs.push(Input {
-                group: "generated",
                 name: name.clone(),
                 source: format!("{pragmas}{}", sample.source),
                 options,
