@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod bench;
+mod builtins;
 mod cache;
 mod corpus;
 mod preprocessor;
@@ -12,13 +13,15 @@ use std::process::{Command, ExitCode, Output};
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 const CLANG: &str = "clang-19";
-const USAGE: &str = "usage: cargo xtask preprocessor | accuracy CHECK [FLAGS] | bench [WORD]";
+const USAGE: &str =
+    "usage: cargo xtask preprocessor | builtins | accuracy CHECK [FLAGS] | bench [WORD]";
 
 fn main() -> ExitCode {
     clcheck_device::workers::serve_if_worker();
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let outcome = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["preprocessor"] => preprocessor::run(),
+        ["builtins"] => builtins::run(),
         ["accuracy", ref flags @ ..] => accuracy::run(flags),
         ["bench", ref filter @ ..] => bench::run(filter.first().copied().unwrap_or_default()),
         ["serial-builds", ref files @ ..] => bench::serial_builds(files),
