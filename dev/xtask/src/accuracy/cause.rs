@@ -20,6 +20,8 @@ pub enum Cause {
     Language,
     /// No device builds it.
     Mistake,
+    /// The line is still refused, but in other words, so it may have more than one fault.
+    Several,
 }
 
 impl Cause {
@@ -27,22 +29,22 @@ impl Cause {
         if error.message.contains("file not found") {
             return Ok(Self::MissingHeader);
         }
-        let is_refused = |input: &Input| -> Result<bool> {
-            let answer = reference.answer(input)?;
-            Ok(match &error.line {
-                Some(line) => answer.error_on(line).is_some(),
-                None => !answer.builds(),
-            })
-        };
-        let named = ["fp64", "fp16"].into_iter().find(|name| error.message.contains(name));
-        if named.is_some() || !is_refused(input)? {
-            return Ok(Self::Capability(named));
+        if let Some(name) = ["fp64", "fp16"].into_iter().find(|name| error.message.contains(name)) {
+            return Ok(Self::Capability(Some(name)));
         }
-        if is_refused(&input.in_language(Version::V3_0))? {
-            Ok(Self::Mistake)
-        } else {
-            Ok(Self::Language)
+        for (language, cause) in
+            [(input.language(), Self::Capability(None)), (Version::V3_0, Self::Language)]
+        {
+            let mut errors = reference.answer(&input.in_language(language))?.errors;
+            errors.retain(|other| error.line.is_none() || other.line == error.line);
+            if errors.is_empty() {
+                return Ok(cause);
+            }
+            if errors.iter().all(|other| other.message != error.message) {
+                return Ok(Self::Several);
+            }
         }
+        Ok(Self::Mistake)
     }
 
     pub fn is_given_by(self, claim: &Claim) -> bool {
@@ -60,6 +62,7 @@ impl Cause {
                 claim.code,
                 "language-version" | "missing-capability" | "private-pointer" | "guarded-name"
             ),
+            Self::Several => true,
             Self::Mistake => {
                 !matches!(claim.code, "missing-capability" | "language-version" | "missing-include")
             }
