@@ -1,0 +1,36 @@
+//! A preprocessed program's tokens, as the parser and the passes read them.
+
+use crate::lex::{Sym, Symbols, Token, sym};
+use crate::tree::TokenId;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Tokens<'a> {
+    /// The last one is [`Token::END`].
+    pub(crate) list: &'a [Token],
+    pub(crate) symbols: &'a Symbols,
+}
+
+impl<'a> Tokens<'a> {
+    #[inline(always)]
+    pub(crate) fn sym(&self, at: TokenId) -> Sym {
+        self.list[at.0 as usize].sym
+    }
+
+    pub(crate) fn text(&self, at: TokenId) -> &'a str {
+        self.symbols.text(self.sym(at))
+    }
+
+    /// The `)` that closes the arguments after a function's name, if it is near.
+    pub(crate) fn end_of_call(&self, name: TokenId) -> TokenId {
+        let mut depth = 0;
+        for (distance, token) in self.list[name.0 as usize..].iter().enumerate().take(2000) {
+            match token.sym {
+                sym::L_PAREN => depth += 1,
+                sym::R_PAREN if depth == 1 => return TokenId(name.0 + distance as u32),
+                sym::R_PAREN if depth > 1 => depth -= 1,
+                _ => {}
+            }
+        }
+        name
+    }
+}

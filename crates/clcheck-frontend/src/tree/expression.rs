@@ -1,0 +1,100 @@
+//! Expressions.
+
+use super::{ExpressionId, FunctionId, List, StatementId, TokenId, VariableId};
+use crate::builtins::{Overload, RuleId, Special};
+use crate::lex::Sym;
+use crate::types::{Qualifiers, Type};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Expression {
+    pub(crate) kind: ExpressionKind,
+    pub(crate) ty: Type,
+    /// Those of the object, if it is one.
+    pub(crate) qualifiers: Qualifiers,
+    pub(crate) category: Category,
+    pub(crate) constant: Constant,
+    /// Its first token, not counting parentheses.
+    pub(crate) first: TokenId,
+    /// Its operator, or else its name or literal.
+    pub(crate) at: TokenId,
+    /// False inside `sizeof` and the like.
+    pub(crate) is_evaluated: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Category {
+    Value,
+    /// An lvalue.
+    Object,
+    /// Components of a vector object, which can be assigned but have no address.
+    Components,
+    /// A swizzle that names a component twice, and so cannot be assigned.
+    RepeatedComponents,
+}
+
+/// What is known of a value before the program runs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Constant {
+    /// It is no arithmetic constant.
+    No,
+    /// It may be one, but its value is not known.
+    Unknown,
+    Integer(i64),
+    Real(f64),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum ExpressionKind {
+    /// Something wrong or not understood, with those of its operands that were read.
+    Error(List),
+    /// A number or a character.
+    Literal,
+    /// A string literal.
+    Text,
+    /// An enumerator, or a constant of the library with the rules that it is under.
+    Named(&'static [RuleId]),
+    Variable(VariableId),
+    /// An implicit conversion, such as that of an array to a pointer.
+    Convert(ExpressionId),
+    Cast(ExpressionId),
+    /// `as_type`
+    Reinterpret(ExpressionId),
+    /// `+`, `-`, `~` or `!`.
+    Unary(Sym, ExpressionId),
+    /// `++` or `--`, before or after its operand.
+    Step(ExpressionId),
+    Address(ExpressionId),
+    /// `*p`, and the first half of `p->member`.
+    Dereference(ExpressionId),
+    /// Any binary operator that does not assign, the comma included.
+    Binary(Sym, ExpressionId, ExpressionId),
+    /// `=`, or a compound assignment such as `+=`.
+    Assign(Sym, ExpressionId, ExpressionId),
+    Conditional(ExpressionId, ExpressionId, ExpressionId),
+    /// A pointer, an array or a vector, and then the index, whichever way they were written.
+    Index(ExpressionId, ExpressionId),
+    /// The member whose name is at [`Expression::at`].
+    Member(ExpressionId),
+    /// The components whose name is at [`Expression::at`].
+    Swizzle(ExpressionId),
+    Call(Callee, List),
+    /// A vector literal, or an initializer in braces.
+    Parts(List),
+    /// A compound literal, with its initializer.
+    Compound(ExpressionId),
+    /// `sizeof`, `vec_step`, `_Alignof` or `__builtin_offsetof`.
+    Measure,
+    /// `({ … })`
+    Statements(StatementId),
+    /// A block literal, with its body.
+    Block(StatementId),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Callee {
+    Function(FunctionId),
+    /// The built-in's name is at [`Expression::at`].
+    Builtin(&'static Overload),
+    Special(Special),
+    Block(ExpressionId),
+}

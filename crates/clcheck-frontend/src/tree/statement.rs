@@ -1,0 +1,52 @@
+//! Statements.
+
+use super::{ExpressionId, List, StatementId, TokenId, VariableId};
+use crate::lex::Sym;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Statement {
+    pub(crate) kind: StatementKind,
+    /// Its first token; for a block in braces, the closing one.
+    pub(crate) at: TokenId,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum StatementKind {
+    /// Something that was skipped, and may do anything.
+    Error,
+    /// Inline assembly, which may do anything too.
+    Assembly,
+    Empty,
+    Expression(ExpressionId),
+    /// The point where a variable comes to life, and its initializer runs.
+    Declare(VariableId),
+    /// Statements one after another: in braces, of one declaration, or labels and their statement.
+    Sequence(List),
+    If {
+        test: ExpressionId,
+        then: StatementId,
+        otherwise: Option<StatementId>,
+    },
+    /// `while` and `for`. What a `for` does first precedes it in a `Sequence`.
+    Loop {
+        test: Option<ExpressionId>,
+        step: Option<ExpressionId>,
+        body: StatementId,
+    },
+    DoWhile {
+        body: StatementId,
+        test: ExpressionId,
+    },
+    Switch {
+        test: ExpressionId,
+        body: StatementId,
+    },
+    /// Like the next two, it marks a place in a `Sequence` and holds no statement.
+    Case,
+    Default,
+    Label(Sym),
+    Goto(Sym),
+    Break,
+    Continue,
+    Return(Option<ExpressionId>),
+}
