@@ -1,0 +1,113 @@
+//! What names mean where.
+
+use crate::builtins::{self, Builtin};
+use crate::lex::{Sym, Symbols};
+use crate::tree::{Constant, FunctionId, TokenId, VariableId};
+use crate::types::{Qualified, Scalar, Type};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Binding {
+    /// Nothing that the program declares.
+    Free,
+    /// Perhaps declared by something that was skipped.
+    Opaque,
+    Typedef(Qualified),
+    Enumerator(Scalar, Constant),
+    Variable(VariableId),
+    /// The latest of its overloads.
+    Function(FunctionId),
+}
+
+/// A meaning, with the name that declares it and the depth of its scope.
+#[derive(Clone, Copy)]
+pub(super) struct Declared<T> {
+    pub(super) meaning: T,
+    pub(super) at: TokenId,
+    pub(super) depth: u32,
+}
+
+enum Shadowed {
+    Name(Sym, Declared<Binding>),
+    Tag(Sym, Option<Declared<Type>>),
+}
+
+/// Each table is indexed by symbol. Those of names and tags hold the innermost meaning.
+pub(crate) struct Scopes {
+    pub(super) names: Box<[Declared<Binding>]>,
+    pub(super) tags: Box<[Option<Declared<Type>>]>,
+    /// The latest function of each name, in whichever scope it was declared.
+    pub(super) functions: Box<[Option<FunctionId>]>,
+    builtins: Box<[Option<Option<Builtin>>]>,
+    shadowed: Vec<Shadowed>,
+    starts: Vec<usize>,
+}
+
+impl Scopes {
+    pub(super) fn new(symbols: usize) -> Self {
+        let free = Declared { meaning: Binding::Free, at: TokenId(0), depth: 0 };
+        Self {
+            names: vec![free; symbols].into_boxed_slice(),
+            tags: vec![None; symbols].into_boxed_slice(),
+            functions: vec![None; symbols].into_boxed_slice(),
+            builtins: vec![None; symbols].into_boxed_slice(),
+            shadowed: Vec::new(),
+            starts: Vec::new(),
+        }
+    }
+
+    /// 0 at program scope, 1 in the top scope of a function.
+    #[inline(always)]
+    pub(crate) fn depth(&self) -> u32 {
+        self.starts.len() as u32
+    }
+
+    pub(crate) fn enter(&mut self) {
+        self.starts.push(self.shadowed.len());
+    }
+
+    pub(crate) fn leave(&mut self) {
+        let start = self.starts.pop().unwrap_or(usize::MAX);
+        while self.shadowed.len() > start {
+            match self.shadowed.pop() {
+                Some(Shadowed::Name(name, outer)) => self.names[name as usize] = outer,
+                Some(Shadowed::Tag(name, outer)) => self.tags[name as usize] = outer,
+                None => {}
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn binding(&self, name: Sym) -> Binding {
+        self.names[name as usize].meaning
+    }
+
+    /// What the innermost scope itself declares under a name.
+    pub(super) fn own(&self, name: Sym) -> Option<Declared<Binding>> {
+        let declared = self.names[name as usize];
+        match declared.meaning {
+            Binding::Free | Binding::Opaque => None,
+            _ if declared.depth == self.depth() => Some(declared),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn bind(&mut self, name: Sym, meaning: Binding, at: TokenId) {
+        self.shadowed.push(Shadowed::Name(name, self.names[name as usize]));
+        self.names[name as usize] = Declared { meaning, at, depth: self.depth() };
+    }
+
+    pub(super) fn bind_tag(&mut self, name: Sym, meaning: Type, at: TokenId) {
+        self.shadowed.push(Shadowed::Tag(name, self.tags[name as usize]));
+        self.tags[name as usize] = Some(Declared { meaning, at, depth: self.depth() });
+    }
+
+    /// The built-in with this name, even if the program hides it.
+    pub(super) fn builtin(&mut self, name: Sym, symbols: &Symbols) -> Option<Builtin> {
+        if let Some(known) = self.builtins[name as usize] {
+            return known;
+        }
+        let found = builtins::lookup(symbols.text(name));
+        self.builtins[name as usize] = Some(found);
+        found
+    }
+}
