@@ -1,0 +1,305 @@
+//! Initializers, which give open arrays their length.
+
+use super::Semantics;
+use super::conversion::Purpose;
+use crate::diagnostic::Cause;
+use crate::tree::{Constant, ExpressionId, ExpressionKind, Mention, TokenId};
+use crate::types::{Length, Opaque, Qualified, Scalar, Space, Type};
+
+/// An initializer as it is written.
+pub(crate) enum Initializer {
+    Value(ExpressionId),
+    /// The `{`, and each item with its designators.
+    List(TokenId, Vec<(Vec<Designator>, Initializer)>),
+}
+
+pub(crate) enum Designator {
+    Member(TokenId),
+    /// For GNU C's `[first ... last]`, the last.
+    Index(ExpressionId),
+}
+
+/// The aggregates being filled, outermost first, each with the index of its next element.
+/// There are several where inner braces are left out or a designator leads inwards.
+type Cursor = Vec<(Type, u64)>;
+
+impl Semantics<'_> {
+    /// Checks an initializer. Gives the type, completed if it is an open array, and the node.
+    pub(super) fn initial_value(
+        &mut self,
+        at: TokenId,
+        ty: Type,
+        initializer: &Initializer,
+    ) -> (Type, ExpressionId) {
+        match (initializer, ty) {
+            (Initializer::Value(value), Type::Array(_)) => {
+                (self.whole_array(at, ty, *value), *value)
+            }
+            (Initializer::Value(value), _) => (ty, self.convert(*value, ty, Purpose::Store(at))),
+            (Initializer::List(open, items), Type::Array(_) | Type::Record(_)) => {
+                match &items[..] {
+                    [(designators, only @ Initializer::Value(text))]
+                        if designators.is_empty() && self.is_text_for(ty, *text) =>
+                    {
+                        self.initial_value(at, ty, only)
+                    }
+                    _ => self.aggregate(*open, ty, items),
+                }
+            }
+            (Initializer::List(open, items), _) => (ty, self.braced_value(*open, ty, items)),
+        }
+    }
+
+    /// Whether a value is a string that fills an array.
+    fn is_text_for(&self, ty: Type, value: ExpressionId) -> bool {
+        let Type::Array(id) = ty else { return false };
+        matches!(self.node(value).kind, ExpressionKind::Text | ExpressionKind::Named(_))
+            && matches!(self.type_of(value), Type::Array(_))
+            && matches!(
+                self.tree.types.array(id).element,
+                Type::Number(Scalar::Char | Scalar::SChar | Scalar::UChar, 1) | Type::Unknown
+            )
+    }
+
+    /// An array that is initialised without braces.
+    fn whole_array(&mut self, at: TokenId, ty: Type, value: ExpressionId) -> Type {
+        let given = self.type_of(value);
+        let is_literal = matches!(self.node(value).kind, ExpressionKind::Compound(_))
+            && self.is_compatible(ty, given);
+        match given {
+            Type::Array(id) if is_literal || self.is_text_for(ty, value) => {
+                return self.with_length(ty, self.tree.types.array(id).length);
+            }
+            Type::Unknown => {}
+            _ => drop(self.report(Cause::ArrayInitializer, at, &[&ty, &given])),
+        }
+        self.with_length(ty, Length::Unknown)
+    }
+
+    fn with_length(&mut self, ty: Type, length: Length) -> Type {
+        match ty {
+            Type::Array(id) if self.tree.types.array(id).length == Length::Open => {
+                self.tree.types.array_of(self.tree.types.array(id).element, length, 0)
+            }
+            _ => ty,
+        }
+    }
+
+    fn parts(&mut self, open: TokenId, ty: Type, parts: &[ExpressionId]) -> ExpressionId {
+        let kind = ExpressionKind::Parts(self.tree.add_expression_list(parts));
+        self.add_value(kind, ty, Constant::No, open, open)
+    }
+
+    /// Braces around a scalar or a vector.
+    fn braced_value(
+        &mut self,
+        open: TokenId,
+        ty: Type,
+        items: &[(Vec<Designator>, Initializer)],
+    ) -> ExpressionId {
+        if ty != Type::Unknown && items.iter().any(|(designators, _)| !designators.is_empty()) {
+            self.report(Cause::WrongDesignator, open, &[&ty, &"members or elements"]);
+            return self.error(open, &[]);
+        }
+        if matches!(ty, Type::Opaque(Opaque::Sampler | Opaque::Event | Opaque::Queue)) {
+            self.report(Cause::Mismatch, open, &[&"{ … }", &ty]);
+            return self.error(open, &[]);
+        }
+        let mut parts = Vec::with_capacity(items.len());
+        for (_, item) in items {
+            parts.push(match (item, ty) {
+                (Initializer::Value(value), Type::Number(_, 2..)) => *value,
+                (_, Type::Number(scalar, 2..)) => {
+                    self.initial_value(open, Type::Number(scalar, 1), item).1
+                }
+                _ => {
+                    self.initial_value(
+                        open,
+                        if parts.is_empty() { ty } else { Type::Unknown },
+                        item,
+                    )
+                    .1
+                }
+            });
+        }
+        match (ty, &parts[..]) {
+            (Type::Number(_, 2..), [_, ..]) => return self.vector_of(open, ty, &mut parts),
+            (Type::Unknown, _) => return self.error(open, &parts),
+            (_, [only]) => return *only,
+            (_, [_, excess, ..]) => {
+                drop(self.report(Cause::ExcessInitializer, self.node(*excess).first, &[&ty]))
+            }
+            _ => {}
+        }
+        self.parts(open, ty, &parts)
+    }
+
+    fn aggregate(
+        &mut self,
+        open: TokenId,
+        ty: Type,
+        items: &[(Vec<Designator>, Initializer)],
+    ) -> (Type, ExpressionId) {
+        // `None` once it is not known where the next item goes.
+        let mut cursor = Some(vec![(ty, 0)]);
+        let (mut parts, mut filled) = (Vec::with_capacity(items.len()), Some(0u64));
+        for (designators, item) in items {
+            if !designators.is_empty() {
+                cursor = self.designate(ty, designators);
+            }
+            let at = match item {
+                Initializer::Value(value) => self.node(*value).first,
+                Initializer::List(inner, _) => *inner,
+            };
+            let target = cursor.as_mut().and_then(|cursor| self.next_target(cursor, at, item));
+            parts.push(self.initial_value(at, target.unwrap_or(Type::Unknown), item).1);
+            match (&mut cursor, target) {
+                (Some(cursor), Some(_)) => {
+                    filled = filled.map(|filled| filled.max(cursor[0].1.saturating_add(1)));
+                    self.advance(cursor);
+                }
+                _ => (cursor, filled) = (None, None),
+            }
+        }
+        let ty = self.with_length(ty, filled.map_or(Length::Unknown, Length::Known));
+        (ty, self.parts(open, ty, &parts))
+    }
+
+    /// The type that an item fills. Where inner braces are left out, it descends to that.
+    fn next_target(
+        &mut self,
+        cursor: &mut Cursor,
+        at: TokenId,
+        item: &Initializer,
+    ) -> Option<Type> {
+        loop {
+            let (whole, index) = cursor[cursor.len() - 1];
+            let target = match whole {
+                Type::Record(id) if self.tree.types.record(id).is_damaged => return None,
+                _ => self.element(whole, index),
+            };
+            let Some(target) = target else {
+                self.report(Cause::ExcessInitializer, at, &[&whole]);
+                return None;
+            };
+            let Initializer::Value(value) = *item else { return Some(target) };
+            match (target, self.type_of(value)) {
+                (Type::Array(_) | Type::Record(_), Type::Unknown) | (Type::Unknown, _) => {
+                    return None;
+                }
+                (Type::Record(_), given) if given == target => return Some(target),
+                (Type::Array(id), _) if self.tree.types.array(id).length == Length::Unknown => {
+                    return None;
+                }
+                (Type::Array(_) | Type::Record(_), _) if !self.is_text_for(target, value) => {
+                    cursor.push((target, 0))
+                }
+                _ => return Some(target),
+            }
+            if !self.spend(at, 4) {
+                return None;
+            }
+        }
+    }
+
+    fn element(&self, whole: Type, index: u64) -> Option<Type> {
+        match whole {
+            Type::Array(id) => match self.tree.types.array(id) {
+                array if matches!(array.length, Length::Known(length) if index >= length) => None,
+                array => Some(array.element),
+            },
+            Type::Record(id) => {
+                Some(self.tree.types.record(id).members.get(usize::try_from(index).ok()?)?.ty)
+            }
+            _ => None,
+        }
+    }
+
+    fn advance(&self, cursor: &mut Cursor) {
+        loop {
+            let depth = cursor.len();
+            let (whole, index) = &mut cursor[depth - 1];
+            let is_union =
+                matches!(*whole, Type::Record(id) if self.tree.types.record(id).is_union);
+            *index = if is_union { u64::MAX } else { index.saturating_add(1) };
+            if depth == 1 || self.element(*whole, *index).is_some() {
+                return;
+            }
+            cursor.pop();
+        }
+    }
+
+    fn designate(&mut self, mut ty: Type, designators: &[Designator]) -> Option<Cursor> {
+        let mut cursor = Vec::new();
+        for designator in designators {
+            match (designator, ty) {
+                (_, Type::Unknown) => return None,
+                (Designator::Member(name), Type::Record(id)) => {
+                    self.find_member(id, *name)?;
+                    let path = self.tree.types.member_path(id, self.tokens.sym(*name))?;
+                    cursor.extend(
+                        path.into_iter().map(|(id, index)| (Type::Record(id), index as u64)),
+                    );
+                }
+                (Designator::Index(value), Type::Array(_)) => {
+                    let index = self.integer_constant(*value, "a designator")?;
+                    if index < 0 || self.element(ty, index as u64).is_none() {
+                        self.report(
+                            Cause::DesignatorOutside,
+                            self.node(*value).first,
+                            &[&index, &ty],
+                        );
+                        return None;
+                    }
+                    cursor.push((ty, index as u64));
+                }
+                (Designator::Member(name), _) => {
+                    self.report(Cause::WrongDesignator, *name, &[&ty, &"members"]);
+                    return None;
+                }
+                (Designator::Index(value), _) => {
+                    self.report(
+                        Cause::WrongDesignator,
+                        self.node(*value).first,
+                        &[&ty, &"elements"],
+                    );
+                    return None;
+                }
+            }
+            let (whole, index) = cursor[cursor.len() - 1];
+            ty = self.element(whole, index)?;
+        }
+        Some(cursor)
+    }
+
+    /// `(type){ … }`, with the token of the `(`.
+    pub(crate) fn compound_literal(
+        &mut self,
+        at: TokenId,
+        mut ty: Qualified,
+        initializer: &Initializer,
+    ) -> ExpressionId {
+        let is_in_function = self.scopes.depth() > 0;
+        if !matches!(ty.ty, Type::Array(_)) && !self.tree.types.is_complete(ty.ty) {
+            self.report(Cause::Incomplete, at, &[&ty.ty, &"it has no literals"]);
+            ty.ty = Type::Unknown;
+        }
+        ty.qualifiers.space = match ty.qualifiers.space {
+            Space::Unqualified | Space::Private if is_in_function => Space::Private,
+            space @ (Space::Global | Space::Local | Space::Constant | Space::Generic)
+                if is_in_function =>
+            {
+                self.report(
+                    Cause::QualifiedValue,
+                    at,
+                    &[&"a compound literal in a function", &space.spelling()],
+                );
+                Space::Unknown
+            }
+            _ => Space::Unknown,
+        };
+        self.mention(at, Mention::Value(ty.ty));
+        let (whole, value) = self.initial_value(at, ty.ty, initializer);
+        self.add_object(ExpressionKind::Compound(value), whole, ty.qualifiers, at, at)
+    }
+}
