@@ -1,0 +1,67 @@
+//! `__attribute__((…))` and `_Alignas`.
+
+use super::Parser;
+use crate::lex::{Kind, sym};
+use crate::semantics::{Attributes, Operands};
+use crate::tree::TokenId;
+
+impl Parser<'_> {
+    #[inline(always)]
+    pub(super) fn starts_attribute(&self) -> bool {
+        matches!(self.next, sym::ATTRIBUTE | sym::ATTRIBUTE_ | sym::ALIGNAS)
+    }
+
+    /// Reads any attributes that are next.
+    #[inline(always)]
+    pub(super) fn attributes(&mut self, attributes: &mut Attributes) {
+        while self.starts_attribute() {
+            self.attribute_group(attributes);
+        }
+    }
+
+    fn attribute_group(&mut self, attributes: &mut Attributes) {
+        let (is_alignment, keyword) = (self.next == sym::ALIGNAS, self.bump());
+        self.descend();
+        if is_alignment && self.starts_parenthesised_type() {
+            let alignment = self.measured_operand(keyword);
+            self.semantics.attribute(attributes, keyword, &[alignment]);
+        } else if is_alignment {
+            self.attribute(keyword, attributes);
+        } else {
+            self.expect(sym::L_PAREN);
+            self.expect(sym::L_PAREN);
+            loop {
+                if matches!(self.tokens[self.at].kind, Kind::Word) {
+                    let name = self.bump();
+                    self.attribute(name, attributes);
+                }
+                if !self.eat(sym::COMMA) {
+                    break;
+                }
+            }
+            self.expect(sym::R_PAREN);
+            self.expect(sym::R_PAREN);
+        }
+        self.ascend();
+    }
+
+    fn attribute(&mut self, name: TokenId, attributes: &mut Attributes) {
+        let has_operands = self.next == sym::L_PAREN;
+        match self.semantics.operands_of(name) {
+            Operands::Type => {
+                let hint = has_operands.then(|| self.parenthesised_type().ty);
+                self.semantics.type_attribute(attributes, name, hint);
+            }
+            Operands::Values if has_operands => {
+                let values = self.arguments();
+                self.semantics.attribute(attributes, name, &values);
+            }
+            _ => {
+                if has_operands {
+                    self.skip_parentheses();
+                }
+                self.semantics.attribute(attributes, name, &[]);
+            }
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Declarations of types, variables and functions, and their initializers.
+
+use super::Parser;
+use super::recovery::Stop;
+use crate::diagnostic::Cause;
+use crate::lex::sym;
+use crate::semantics::{Context, Declarator, Designator, Initializer, Specifiers, StorageClass};
+use crate::tree::{StatementId, StatementKind, TokenId};
+use crate::types::{SignatureId, Type};
+
+impl Parser<'_> {
+    pub(super) fn external_declaration(&mut self) {
+        let start = self.start();
+        match self.next {
+            sym::SEMI => self.expect(sym::SEMI),
+            sym::ASM_ | sym::ASM__ => self.inline_assembly(),
+            sym::L_BRACKET if self.peek(1).sym == sym::L_BRACKET => {
+                self.foreign("an attribute in `[[…]]`")
+            }
+            _ => self.declaration(&mut Vec::new()),
+        }
+        self.finish(&start);
+    }
+
+    /// Reads a declaration, and adds a statement for each of its variables.
+    pub(super) fn declaration(&mut self, statements: &mut Vec<StatementId>) {
+        if self.next == sym::STATIC_ASSERT {
+            return self.static_assertion();
+        }
+        let start = self.at;
+        let specifiers = self.specifiers(Context::Declaration);
+        if self.eat(sym::SEMI) {
+            return;
+        }
+        let mut is_first = true;
+        loop {
+            let declarator = self.declarator(&specifiers, Context::Declaration);
+            let Some(name) = declarator.name.filter(|_| self.stop.is_none()) else {
+                return self.unexpected("a name");
+            };
+            let ty = self.semantics.declared_type(&specifiers, &declarator);
+            match ty.ty {
+                _ if specifiers.storage == StorageClass::Typedef => {
+                    self.semantics.typedef(&specifiers, &declarator, name, ty)
+                }
+                Type::Function(signature) if is_first && self.next == sym::L_BRACE => {
+                    return self.definition(start, &specifiers, &declarator, name, signature);
+                }
+                Type::Function(signature) => {
+                    self.semantics.function(&specifiers, &declarator, name, signature);
+                }
+                _ => {
+                    let id = self.semantics.variable(&specifiers, &declarator, name, ty);
+                    let initializer =
+                        if self.eat(sym::ASSIGN) { Some(self.initializer()) } else { None };
+                    // A declaration that does not end here may well have lost its `=`.
+                    if initializer.is_some() || matches!(self.next, sym::SEMI | sym::COMMA) {
+                        let is_extern = specifiers.storage == StorageClass::Extern;
+                        self.semantics.end_variable(id, name, initializer.as_ref(), is_extern);
+                    }
+                    statements
+                        .push(self.semantics.tree.add_statement(StatementKind::Declare(id), name));
+                }
+            }
+            is_first = false;
+            if self.is_comma_for_semicolon() || !self.eat(sym::COMMA) {
+                break;
+            }
+        }
+        self.expect_semicolon("the declaration");
+    }
+
+    fn definition(
+        &mut self,
+        start: usize,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+        name: TokenId,
+        signature: SignatureId,
+    ) {
+        if self.semantics.scopes.depth() > 0 {
+            self.semantics.report(Cause::NestedFunction, self.here(), &[]);
+            return self.stop_for(Stop::BeforeFunction(start));
+        }
+        let Some(parameters) = declarator.parameters() else { return self.unexpected("`;`") };
+        let id = self.semantics.function(specifiers, declarator, name, signature);
+        let id = self.semantics.begin_function(id, name, parameters);
+        let body = self.block();
+        self.semantics.end_function(id, body);
+    }
+
+    pub(super) fn static_assertion(&mut self) {
+        self.bump();
+        self.expect(sym::L_PAREN);
+        let test = self.conditional();
+        if self.eat(sym::COMMA) {
+            self.assignment();
+        }
+        self.expect(sym::R_PAREN);
+        self.semantics.static_assertion(test);
+        self.expect_semicolon("the assertion");
+    }
+
+    pub(super) fn initializer(&mut self) -> Initializer {
+        if self.next != sym::L_BRACE {
+            return Initializer::Value(self.assignment());
+        }
+        let (open, mut items) = (self.bump(), Vec::new());
+        self.descend();
+        while self.next != sym::R_BRACE {
+            items.push((self.designators(), self.initializer()));
+            if !self.eat(sym::COMMA) {
+                break;
+            }
+        }
+        self.ascend();
+        if self.next != sym::R_BRACE {
+            self.unexpected("`,` or `}`");
+        }
+        self.bump();
+        Initializer::List(open, items)
+    }
+
+    fn designators(&mut self) -> Vec<Designator> {
+        let mut designators = Vec::new();
+        // GNU C's old `name: value`.
+        if self.peek(1).sym == sym::COLON && Self::is_name(self.tokens[self.at]) {
+            designators.push(Designator::Member(self.bump()));
+            self.bump();
+            return designators;
+        }
+        loop {
+            if self.eat(sym::DOT) {
+                designators.push(Designator::Member(self.name()));
+            } else if self.eat(sym::L_BRACKET) {
+                let first = self.conditional();
+                designators.push(Designator::Index(if self.eat(sym::ELLIPSIS) {
+                    self.conditional()
+                } else {
+                    first
+                }));
+                self.expect(sym::R_BRACKET);
+            } else {
+                break;
+            }
+        }
+        match designators[..] {
+            [] => {}
+            // GNU C lets a lone index go without its `=`.
+            [Designator::Index(_)] => drop(self.eat(sym::ASSIGN)),
+            _ => self.expect(sym::ASSIGN),
+        }
+        designators
+    }
+}

@@ -1,0 +1,106 @@
+//! The definitions of structures, unions and enumerations.
+
+use super::Parser;
+use crate::diagnostic::Cause;
+use crate::lex::sym;
+use crate::semantics::{Attributes, Context, Enumerators};
+use crate::tree::TokenId;
+use crate::types::{Field, Type};
+
+impl Parser<'_> {
+    /// Reads `struct`, `union` or `enum`, with any attributes and tag.
+    fn tag(&mut self, attributes: &mut Attributes) -> (Type, Option<TokenId>) {
+        let keyword = self.bump();
+        self.attributes(attributes);
+        let tag = if self.next == sym::L_BRACE { None } else { Some(self.name()) };
+        if self.stop.is_some() {
+            return (Type::Unknown, tag);
+        }
+        let defines = self.next == sym::L_BRACE;
+        (self.semantics.tagged_type(keyword, tag, defines || self.next == sym::SEMI, defines), tag)
+    }
+
+    pub(super) fn record(&mut self, is_anonymous: &mut bool) -> Type {
+        let (keyword, mut attributes) = (self.here(), Attributes::NONE);
+        let (ty, tag) = self.tag(&mut attributes);
+        let (Type::Record(id), sym::L_BRACE) = (ty, self.next) else { return ty };
+        self.bump();
+        *is_anonymous = tag.is_none();
+        self.semantics.begin_record(id);
+        let (mut fields, problems) = (Vec::new(), self.semantics.diagnostics.problems);
+        while !matches!(self.next, sym::R_BRACE | sym::END) {
+            let start = self.start();
+            self.members(&mut fields);
+            self.finish(&start);
+        }
+        self.expect(sym::R_BRACE);
+        self.attributes(&mut attributes);
+        let is_damaged = self.semantics.diagnostics.problems > problems;
+        self.semantics.end_record(id, keyword, &mut fields, &attributes, is_damaged)
+    }
+
+    /// Reads one declaration of members.
+    fn members(&mut self, fields: &mut Vec<Field>) {
+        if self.eat(sym::SEMI) {
+            return;
+        }
+        if self.next == sym::STATIC_ASSERT {
+            return self.static_assertion();
+        }
+        let specifiers = self.specifiers(Context::Member);
+        let is_bare = self.next == sym::SEMI;
+        loop {
+            let declarator = self.declarator(&specifiers, Context::Member);
+            let colon = if self.next == sym::COLON { Some(self.bump()) } else { None };
+            if colon.is_some() {
+                self.conditional();
+            } else if declarator.name.is_none() && !is_bare {
+                return self.unexpected("a name");
+            }
+            if !is_bare || specifiers.is_anonymous_record {
+                fields.push(self.semantics.field(&specifiers, &declarator, colon));
+            }
+            if !self.eat(sym::COMMA) {
+                break;
+            }
+        }
+        if self.next == sym::R_BRACE {
+            self.semantics.report(Cause::UnendedMember, TokenId(self.at as u32 - 1), &[]);
+        } else {
+            self.expect_semicolon("the member");
+        }
+    }
+
+    pub(super) fn enumeration(&mut self) -> Type {
+        let mut attributes = Attributes::NONE;
+        if self.peek(1).sym == sym::COLON || (self.peek(2).sym == sym::COLON && self.starts_type(3))
+        {
+            self.foreign("an enumeration with a type of its own");
+        }
+        let (ty, _) = self.tag(&mut attributes);
+        let (Type::Enum(id), sym::L_BRACE) = (ty, self.next) else { return ty };
+        self.bump();
+        if self.next == sym::R_BRACE {
+            self.semantics.report(Cause::EmptyEnumeration, self.here(), &[]);
+        }
+        let mut list = Enumerators::new();
+        while self.next != sym::R_BRACE {
+            let name = self.name();
+            self.attributes(&mut Attributes::NONE.clone());
+            let value = if self.eat(sym::ASSIGN) { Some(self.conditional()) } else { None };
+            if self.stop.is_none() {
+                self.semantics.enumerator(&mut list, name, value);
+            }
+            if !self.eat(sym::COMMA) {
+                break;
+            }
+        }
+        if self.next != sym::R_BRACE {
+            self.unexpected("`,` or `}`");
+        }
+        self.bump();
+        self.attributes(&mut attributes);
+        self.semantics.end_enumeration(id, &list, &attributes);
+        ty
+    }
+}
