@@ -1,0 +1,168 @@
+//! Turns what the passes found at tokens into what the analysis keeps: places and names.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use clcheck_program::Code;
+use clcheck_text::{Place, Site, words};
+
+use crate::analysis::{Analysis, Demand, Outline, Use};
+use crate::builtins;
+use crate::diagnostic::{Cause, Diagnostic, Diagnostics, Severity, Unplaced};
+use crate::lex::Buffers;
+use crate::passes::limits::Amount;
+use crate::preprocess::Preprocessed;
+use crate::tree::{Function, TokenId};
+
+/// Looking for a name's guard reads every dead branch, so it is done for the first names only.
+const MOST_GUARDS: usize = 10;
+
+pub(crate) struct Locator<'a> {
+    pub(crate) text: &'a Preprocessed,
+    pub(crate) buffers: &'a Buffers,
+}
+
+impl Locator<'_> {
+    fn site(&self, at: TokenId) -> Site {
+        self.text.site(self.buffers, self.text.tokens[at.0 as usize])
+    }
+
+    fn spelling(&self, at: TokenId) -> String {
+        let name = self.text.tokens[at.0 as usize].sym;
+        words::shorten(self.buffers.symbols.text(name), 200).into_owned()
+    }
+
+    /// `places` has, for each rule, the tokens that meet it.
+    pub(crate) fn uses(&self, places: &[Vec<TokenId>]) -> Vec<Use> {
+        let mut uses = Vec::new();
+        for (places, rule) in places.iter().zip(builtins::rules()) {
+            let ([first, later @ ..], false) = (&places[..], rule.needs.is_empty()) else {
+                continue;
+            };
+            let locate = |at, site| {
+                (at, Use { rule, site, spelling: self.spelling(at), enabled: self.enabled_at(at) })
+            };
+            let mut site = self.site(*first);
+            for &at in later {
+                let own = self.site(at);
+                let Some(place) = own.place.clone().filter(|place| !site.has_line_of(place)) else {
+                    continue;
+                };
+                site.repeats.push(place);
+                // What has a way around it is mended place by place, so each place is a use.
+                if rule.instead.is_some() {
+                    uses.push(locate(at, own));
+                }
+            }
+            uses.push(locate(*first, site));
+        }
+        uses.sort_by_key(|(at, _)| *at);
+        uses.into_iter().map(|(_, used)| used).collect()
+    }
+
+    pub(crate) fn demands(&self, amounts: Vec<Amount>) -> Vec<Demand> {
+        let locate = |Amount { limit, amount, addresses, kernel, at }| Demand {
+            limit,
+            amount,
+            addresses,
+            kernel: self.spelling(kernel),
+            site: self.site(at),
+        };
+        amounts.into_iter().map(locate).collect()
+    }
+
+    pub(crate) fn add_diagnostics(&self, diagnostics: Diagnostics, analysis: &mut Analysis) {
+        // A mistake in a macro's body comes once for each use of the macro.
+        let mut spelt_at = HashSet::new();
+        let mut names = 0;
+        for Unplaced { mut diagnostic, at, related } in diagnostics.list {
+            let token = self.text.tokens[at.0 as usize];
+            if diagnostic.severity == Severity::Error
+                && !spelt_at.insert((token.at, diagnostic.message.clone()))
+            {
+                continue;
+            }
+            diagnostic.site = self.site(at);
+            if let Some((other, label)) = related {
+                diagnostic.site.add_note(self.site(other).place, label);
+            }
+            if diagnostic.undeclared.is_some() && names < MOST_GUARDS {
+                names += 1;
+                diagnostic.guard = self.guard_of(at);
+            }
+            if diagnostic.code == Code::CannotCheck {
+                analysis.stops.push(diagnostic);
+            } else {
+                analysis.diagnostics.push(diagnostic);
+            }
+        }
+    }
+
+    /// Adds the pragmas, and the diagnostics that are about directives.
+    pub(crate) fn add_directives(&self, analysis: &mut Analysis) {
+        for pragma in self.text.pragmas.iter().filter(|pragma| pragma.enable) {
+            if analysis.pragmas.len() < 100
+                && !analysis.pragmas.iter().any(|(name, _)| *name == pragma.name)
+            {
+                analysis
+                    .pragmas
+                    .push((pragma.name.clone(), self.text.site(self.buffers, pragma.token)));
+            }
+        }
+        if let Some((test, site)) = self.text.undecided.first() {
+            analysis.diagnostics.push(Diagnostic::new(
+                Cause::DependsOnDisk,
+                std::slice::from_ref(test),
+                site.clone(),
+            ));
+        }
+        if let [dots, others @ ..] = &self.text.variadics[..] {
+            let first =
+                Diagnostic::new(Cause::VariadicMacro, &[], self.text.site(self.buffers, *dots));
+            analysis.diagnostics.push(Diagnostic { repeats: others.len(), ..first });
+        }
+        if let [(_, site), others @ ..] = &self.text.headers[..] {
+            let first = Diagnostic::new(Cause::RuntimeInclude, &[], site.clone());
+            analysis.diagnostics.push(Diagnostic { repeats: others.len(), ..first });
+        }
+    }
+
+    pub(crate) fn outline(&self, kernels: &[&Function], has_unknown_inputs: bool) -> Outline {
+        Outline {
+            kernels: kernels
+                .iter()
+                .map(|kernel| (self.spelling(kernel.at), self.site(kernel.at)))
+                .collect(),
+            line_marks: self.text.line_marks.clone(),
+            headers: self
+                .text
+                .headers
+                .iter()
+                .map(|(header, _)| Arc::clone(&header.source))
+                .collect(),
+            has_unknown_inputs,
+        }
+    }
+
+    fn enabled_at(&self, at: TokenId) -> Vec<String> {
+        let mut enabled = std::collections::BTreeSet::new();
+        for pragma in self.text.pragmas.iter().take_while(|pragma| pragma.index <= at.0 as usize) {
+            match pragma.enable {
+                true => drop(enabled.insert(&pragma.name)),
+                false if pragma.name == "all" => enabled.clear(),
+                false => drop(enabled.remove(&pragma.name)),
+            }
+        }
+        enabled.into_iter().cloned().collect()
+    }
+
+    /// The guard of the first dead branch that mentions the name at a token.
+    fn guard_of(&self, at: TokenId) -> Option<Place> {
+        let name = self.text.tokens[at.0 as usize].sym;
+        let mentions = |branch: &&crate::preprocess::DeadBranch| {
+            branch.buffer.tokens[branch.tokens.clone()].iter().any(|token| token.sym == name)
+        };
+        let branch = self.text.dead.iter().find(mentions)?;
+        branch.buffer.place(branch.guard.clone())
+    }
+}

@@ -1,0 +1,61 @@
+//! Code that compiles here, but is slow, or fails on some compilers or linkers.
+
+use super::Walk;
+use super::calls::CallGraph;
+use crate::diagnostic::Cause;
+use crate::lex::sym;
+use crate::tree::{ExpressionId, ExpressionKind};
+use crate::types::{Scalar, Type};
+
+pub(crate) fn check(walk: &mut Walk<'_>, graph: &CallGraph) {
+    let tree = walk.tree;
+    for expression in &tree.expressions {
+        match expression.kind {
+            ExpressionKind::Binary(sym::COMMA | sym::AND | sym::OR, ..)
+            | ExpressionKind::Assign(sym::ASSIGN, ..) => {}
+            ExpressionKind::Binary(_, left, right) | ExpressionKind::Assign(_, left, right)
+                if matches!(tree.expression(right).ty, Type::Number(Scalar::Literal, 1)) =>
+            {
+                mixed_precision(walk, left, right);
+            }
+            ExpressionKind::Index(base, _)
+                if matches!(tree.expression(base).ty, Type::Number(..)) =>
+            {
+                walk.report(Cause::VectorIndex, expression.at);
+            }
+            _ => {}
+        }
+    }
+    linkage(walk, graph);
+    for &call in &graph.recursive_calls {
+        walk.report(Cause::Recursion, call);
+    }
+}
+
+/// Arithmetic whose type is that of a constant without a suffix.
+fn mixed_precision(walk: &mut Walk<'_>, left: ExpressionId, right: ExpressionId) {
+    let tree = walk.tree;
+    let (left, right) = (tree.unconverted(left), tree.unconverted(right));
+    let is_narrow =
+        |id| matches!(tree.expression(id).ty, Type::Number(Scalar::Float | Scalar::Half, 1));
+    if is_narrow(left) || is_narrow(right) {
+        let literal = if is_narrow(left) { right } else { left };
+        walk.report(Cause::DoubleLiteral, tree.origin_of_literal(literal));
+    }
+}
+
+/// Calls for which a linker may find no function.
+fn linkage(walk: &mut Walk<'_>, graph: &CallGraph) {
+    let mut is_called = vec![false; graph.nodes.len()];
+    for &(id, call) in graph.nodes.iter().flat_map(|node| &node.calls) {
+        if std::mem::replace(&mut is_called[id.0 as usize], true) {
+            continue;
+        }
+        let callee = walk.tree.function(id);
+        if callee.body.is_none() && walk.tokens.text(call) != "printf" {
+            walk.report(Cause::NeverDefined, call).related(callee.at, "declared here");
+        } else if let (Some(at), false) = (callee.plain_inline, callee.is_kernel) {
+            walk.report(Cause::PlainInline, at);
+        }
+    }
+}

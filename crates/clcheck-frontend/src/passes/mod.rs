@@ -1,0 +1,33 @@
+//! The questions that are asked of a finished tree. Each is a walk of it, in a file of its own.
+
+pub(crate) mod calls;
+pub(crate) mod capabilities;
+pub(crate) mod half;
+pub(crate) mod interface;
+pub(crate) mod limits;
+pub(crate) mod lints;
+
+use clcheck_text::words;
+
+use crate::diagnostic::{Added, Cause, Diagnostics};
+use crate::target::Answers;
+use crate::tokens::Tokens;
+use crate::tree::{TokenId, Tree};
+
+/// A program that has been read, with what a pass needs to ask the target and to report.
+pub(crate) struct Walk<'a> {
+    pub(crate) tokens: Tokens<'a>,
+    pub(crate) tree: &'a Tree,
+    pub(crate) answers: Answers<'a>,
+    pub(crate) diagnostics: Diagnostics,
+    /// What is left of the steps for work that is not linear in the input.
+    pub(crate) steps: usize,
+}
+
+impl Walk<'_> {
+    /// Reports a cause whose message names at most the token at `at`.
+    pub(crate) fn report(&mut self, cause: Cause, at: TokenId) -> Added<'_> {
+        let text = self.tokens.text(at);
+        self.diagnostics.add(cause, at, || vec![words::shorten(text, 80).into_owned()])
+    }
+}
