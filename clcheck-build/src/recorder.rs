@@ -79,7 +79,7 @@ impl Recorder {
     /// [`deny_undeclared`](Self::deny_undeclared).
     pub fn record(self) {
         // The table of built-ins loads on another core while this one scans and lexes.
-        let _ = std::thread::Builder::new().spawn(clcheck_frontend::library::rules);
+        let _ = std::thread::Builder::new().spawn(clcheck_frontend::builtins::rules);
         let mut cargo = Directives::default();
         let outcome = with_stack(|| self.run(&mut cargo));
         if let Err(message) = &outcome {

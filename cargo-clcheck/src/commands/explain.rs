@@ -1,6 +1,6 @@
 //! `cargo clcheck explain`.
 
-use clcheck_frontend::library::{self, Rule};
+use clcheck_frontend::builtins::{self, Rule};
 use clcheck_judge::profile::{canonical, implied_by};
 use clcheck_judge::{Support, stored};
 use clcheck_program::Code;
@@ -21,7 +21,7 @@ pub fn run(name: Option<&str>) -> Status {
         return Ok(0);
     };
     let is_capability = names::kind(name).is_some()
-        || library::rules().iter().any(|rule| mentions(rule, name))
+        || builtins::rules().iter().any(|rule| mentions(rule, name))
         || !owners(name, Support::Yes).is_empty();
     match Code::parse(name) {
         Ok(code) => terminal::print(&format!("{code}\n\n{}\n", section(code))),
@@ -97,7 +97,7 @@ fn capability(name: &str) -> String {
     };
     paragraph(
         "Needed for:",
-        library::rules().iter().filter(|rule| mentions(rule, name)).map(describe).collect(),
+        builtins::rules().iter().filter(|rule| mentions(rule, name)).map(describe).collect(),
     );
     for (heading, support) in [
         ("Built-in profiles with it:", Support::Yes),

@@ -116,11 +116,11 @@ fn finding(finding: &Finding) -> Value {
         "capability": finding.capability,
     });
     let mut object = located(head, super::position(finding));
-    object["labels"] = finding
-        .site
-        .labels
-        .iter()
-        .map(|label| located(json!({ "message": label.message }), Some(&label.place)))
+    let labels = finding.site.labels.iter().map(|label| (label.message.as_str(), &label.place));
+    let repeats = finding.site.repeats.iter().map(|place| ("also here", place));
+    object["labels"] = labels
+        .chain(repeats)
+        .map(|(message, place)| located(json!({ "message": message }), Some(place)))
         .collect();
     object["notes"] = json!(finding.notes);
     object["help"] = json!(finding.help);

@@ -3,19 +3,27 @@
 //! It knows no profile and no finding: all that it learns of a target comes through [`Target`].
 //! Its interface is internal, apart from what the `clcheck` crate re-exports.
 
+mod analyser;
 mod analysis;
 mod arithmetic;
 pub mod builtins;
+mod diagnostic;
 mod lex;
-pub mod library;
 mod limit;
-mod parse;
+mod locator;
+mod parser;
+mod passes;
 mod preprocess;
+mod semantics;
 mod target;
+mod tokens;
+#[allow(dead_code)]
+mod tree;
 pub mod types;
 
-pub use analysis::{Analyser, Analysis, Demand, Gap, Hazard, Outline, Use, spellings};
+pub use analyser::{Analyser, spellings};
+pub use analysis::{Analysis, Demand, Outline, Use};
+pub use diagnostic::{Cause, Diagnostic, Severity};
 pub use limit::Limit;
-pub use parse::Trigger;
-pub use preprocess::{Extent, Fault, LineMark};
-pub use target::{ADDRESS_BITS, Target};
+pub use preprocess::{Extent, LineMark};
+pub use target::{Question, Target};

@@ -1,5 +1,6 @@
 //! Findings: plain data, rendered last.
 
+use clcheck_frontend::Cause;
 use clcheck_program::{Code, LintLevel, LintLevels, Unit};
 use clcheck_text::{Place, Site};
 
@@ -42,6 +43,8 @@ pub enum Repair {
 pub struct Finding {
     /// What it is about.
     pub code: Code,
+    /// The row of the front end's catalogue that it comes from, if any.
+    pub cause: Option<Cause>,
     /// How serious it is.
     pub level: Level,
     /// One sentence.
@@ -75,6 +78,7 @@ impl Finding {
     pub fn new(code: Code, level: Level, message: impl Into<String>) -> Self {
         Self {
             code,
+            cause: None,
             level,
             message: message.into(),
             package: None,
@@ -164,8 +168,8 @@ impl Finding {
     /// their advice.
     pub fn is_same_lint(&self, other: &Self) -> bool {
         self.code.is_lint()
-            && (self.code, &self.help, &self.capability)
-                == (other.code, &other.help, &other.capability)
+            && (self.code, self.cause, &self.capability)
+                == (other.code, other.cause, &other.capability)
     }
 
     /// Applies a program's `allow` and the `lints` setting. `None` if they silence it.

@@ -142,9 +142,13 @@ pub fn suitability(unit: &Unit, device: &Profile) -> Suitability {
     else {
         return Suitability::Unknown;
     };
-    // A missing header is not certain: the application may pass a `-I` that clcheck does not see.
+    // The application may yet add a `-I`, or text that mends a mistake.
     let is_certain = |objection: &Objection| {
-        objection.weight >= Weight::Breaks && objection.finding.code != Code::MissingInclude
+        objection.weight >= Weight::Breaks
+            && !matches!(
+                objection.finding.code,
+                Code::MissingInclude | Code::InvalidCode | Code::MissingPragma
+            )
     };
     let mut causes: Vec<Objection> = judgement.objections.into_iter().filter(is_certain).collect();
     if unit.declaration.has_samples() && !causes.is_empty() {

@@ -103,6 +103,16 @@ codes! {
     NullPlatform = "null-platform",
     /// A driver is installed but offers no platform, or fails to list its devices.
     DriverLoad = "driver-load",
+    /// The language forbids it, and compilers refuse it.
+    InvalidCode = "invalid-code",
+    /// The language forbids it or does not promise it, but some compilers take it.
+    NonportableCode = "nonportable-code",
+    /// A barrier or a collective function that some work-items may not reach.
+    BarrierDivergence = "barrier-divergence",
+    /// A value is read before anything was stored.
+    Uninitialised = "uninitialised",
+    /// An index outside its array.
+    OutOfBounds = "out-of-bounds",
 }
 
 impl Code {
@@ -125,6 +135,7 @@ impl Code {
     /// Warnings can always be silenced. An error that reports a mismatch or a failed build cannot.
     pub fn is_lint(self) -> bool {
         (Self::DoubleLiteral..=Self::RuntimeInclude).contains(&self)
+            || (Self::NonportableCode..=Self::OutOfBounds).contains(&self)
             || matches!(self, Self::UndeclaredRequirement | Self::NotAnalysed)
     }
 }

@@ -158,7 +158,11 @@ fn findings_for_any_target(analysed: &Analysed, decided: &[Decided<'_>]) -> Vec<
     for finding in &mut findings {
         let predicts_failure = matches!(
             finding.code,
-            Code::InvalidSource | Code::MissingInclude | Code::ErrorDirective | Code::GuardedName
+            Code::InvalidSource
+                | Code::MissingInclude
+                | Code::ErrorDirective
+                | Code::GuardedName
+                | Code::InvalidCode
         );
         if is_built && predicts_failure {
             finding.level = Level::Warning;

@@ -52,13 +52,27 @@ pub fn finding(finding: &Finding, style: Style) -> String {
             group = group.element(snippet(&near));
         }
     }
-    let notes =
-        finding.notes.iter().map(|note| annotate_snippets::Level::NOTE.message(printable(note)));
+    let repeats = repeats_note(&finding.site.repeats);
+    let notes = finding
+        .notes
+        .iter()
+        .chain(&repeats)
+        .map(|note| annotate_snippets::Level::NOTE.message(printable(note)));
     let group = group.elements(notes).elements(
         finding.help.iter().map(|help| annotate_snippets::Level::HELP.message(printable(help))),
     );
     let renderer = if style.colour { Renderer::styled() } else { Renderer::plain() };
     renderer.term_width(140).render(&[group]) + "\n"
+}
+
+/// Names the first few of the later places with the same cause.
+fn repeats_note(repeats: &[Place]) -> Option<String> {
+    const MOST_NAMED: usize = 3;
+    let mut names: Vec<String> = repeats.iter().take(MOST_NAMED).map(Place::to_string).collect();
+    if repeats.len() > MOST_NAMED {
+        names.push("further on".into());
+    }
+    (!names.is_empty()).then(|| format!("also at {}", words::list(names, "and")))
 }
 
 /// The lines of one file that some marks lie on. `marks` is not empty.

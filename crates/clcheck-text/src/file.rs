@@ -157,6 +157,19 @@ impl Place {
         &self.file.text[self.range()]
     }
 
+    /// Whether two places start on one line of one file.
+    pub fn is_on_line_of(&self, other: &Self) -> bool {
+        let (first, last) =
+            (self.range.start.min(other.range.start), self.range.start.max(other.range.start));
+        self.file.path == other.file.path
+            && self
+                .file
+                .text
+                .as_bytes()
+                .get(first..last)
+                .is_some_and(|between| !between.iter().any(|byte| matches!(byte, b'\n' | b'\r')))
+    }
+
     /// The position of the first character.
     pub fn start(&self) -> Position {
         self.file.position(self.range.start)

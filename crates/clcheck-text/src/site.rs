@@ -20,6 +20,8 @@ pub struct Site {
     pub place: Option<Place>,
     /// The related places.
     pub labels: Vec<Label>,
+    /// Later lines that have the same cause.
+    pub repeats: Vec<Place>,
 }
 
 /// A longer chain of expansions keeps its first and last steps.
@@ -28,7 +30,21 @@ const MOST_LABELS: usize = 8;
 impl Site {
     /// A place with nothing more.
     pub fn at(place: Option<Place>) -> Self {
-        Self { place, labels: Vec::new() }
+        Self { place, ..Self::default() }
+    }
+
+    /// Whether the token itself, or a repeat, is on the same line as a place.
+    pub fn has_line_of(&self, other: &Place) -> bool {
+        self.place.iter().chain(&self.repeats).any(|own| own.is_on_line_of(other))
+    }
+
+    /// Adds the places of another site with the same cause as repeats.
+    pub fn add_repeats(&mut self, other: &Self) {
+        for place in other.place.iter().chain(&other.repeats) {
+            if !self.has_line_of(place) {
+                self.repeats.push(place.clone());
+            }
+        }
     }
 
     /// Adds a related place.

@@ -76,6 +76,7 @@ pub enum Syntax {
     ReadWriteImage,
     Atomic64,
     RequiredSubGroupSize,
+    AcquireRelease,
 }
 
 /// The table's word for each [`Syntax`], in the same order.
@@ -101,6 +102,7 @@ pub(super) const SYNTAX_WORDS: &[&str] = &[
     "read-write-image",
     "atomic64",
     "required-sub-group-size",
+    "acquire-release",
 ];
 
 /// Reads `CL2.0 & a | CL3.0+b!`: `&` binds loosest, then `|`, then `+`; `!` marks an opt-in.

@@ -1,6 +1,6 @@
 //! The types that names spell, such as `float4` and `atomic_uint`.
 
-use crate::types::basic::{Access, Basic, Image, Opaque, Scalar};
+use crate::types::basic::{Access, Basic, Image, MOTION_TYPES, Opaque, Scalar};
 
 /// The elements that vectors can have.
 pub(super) const ELEMENTS: [Scalar; 11] = {
@@ -87,6 +87,10 @@ pub(super) fn basic(name: &str) -> Option<Basic> {
         b"clk_event_t" => Basic::Opaque(Opaque::ClkEvent),
         b"queue_t" => Basic::Opaque(Opaque::Queue),
         b"ndrange_t" => Basic::Opaque(Opaque::NdRange),
+        [b'i', b'n', b't', b'e', b'l', ..] => {
+            let index = MOTION_TYPES.iter().position(|known| *known == name)?;
+            Basic::Opaque(Opaque::Motion(index as u8))
+        }
         b"reserve_id_t" => Basic::Opaque(Opaque::ReserveId),
         b"image1d_t" => image(Image::OneD),
         b"image1d_array_t" => image(Image::OneDArray),

@@ -4,9 +4,9 @@ use clcheck_text::limits::NESTING;
 
 use super::Preprocessor;
 use crate::arithmetic::{self, Integer};
+use crate::builtins;
 use crate::lex::literal::{self, Number};
 use crate::lex::{Kind, Sym, Symbols, Token, sym};
-use crate::library;
 
 /// A token of a condition, with its value if it is an operand.
 type Term = (Token, Option<Integer>);
@@ -36,7 +36,7 @@ impl Preprocessor<'_> {
         if self.text(name).starts_with("__has_") {
             return self.ask(self.text(name).to_owned()).is_some();
         }
-        match library::standard_macro(self.text(name), self.language) {
+        match builtins::standard_macro(self.text(name), self.language) {
             Some(Some(capability)) => self.ask(capability.to_owned()).is_some(),
             defined => defined.is_some(),
         }
@@ -74,7 +74,7 @@ impl Preprocessor<'_> {
     fn word_value(&mut self, word: Token) -> i64 {
         let name = self.text(word.sym).to_owned();
         if !name.starts_with("__has_") {
-            return library::constant_value(&name).unwrap_or(0);
+            return builtins::constant_value(&name).unwrap_or(0);
         }
         let mut operands = Vec::new();
         if self.next_raw().sym == sym::L_PAREN {

@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use clcheck_program::Code;
 use clcheck_text::words;
 
 use super::{Conditional, DeadBranch, LineMark, Preprocessor, Slot};
+use crate::diagnostic::Cause;
 use crate::lex::{Buffer, Kind, Role, Token, literal};
 
 /// A directive's tokens.
@@ -53,7 +53,7 @@ impl Preprocessor<'_> {
                 let text =
                     operands.first().map_or("", |first| buffer.slice(first.at..line.span.end));
                 let message = format!("#error {}", words::shorten(text, 200)).trim_end().to_owned();
-                self.fault_at(Code::ErrorDirective, message, buffer.place(line.span));
+                self.report_at(Cause::LiveError, message, buffer.place(line.span));
             }
             "warning" | "ident" => {}
             _ if matches!(name.kind, Kind::Number) => self.line_mark(&line, &tokens[1..]),

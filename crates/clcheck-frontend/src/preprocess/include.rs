@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clcheck_program::Code;
 use clcheck_text::limits::{self, BYTES_PER_TOKEN, INCLUDE_DEPTH, INCLUDES, SOURCE_BYTES};
 use clcheck_text::{Site, SourceText, files, words};
 
 use super::Preprocessor;
 use super::directive::Line;
+use crate::diagnostic::Cause;
 use crate::lex::{Buffer, Kind, Role, Token, sym};
 
 impl Preprocessor<'_> {
@@ -22,7 +22,7 @@ impl Preprocessor<'_> {
         let site = Site::at(line.buffer.place(first.at..line.span.end));
         let Some(path) = self.find_header(&name, quoted) else {
             let message = format!("cannot find the header `{}`", words::shorten(&name, 200));
-            return self.fault(Code::MissingInclude, message, site);
+            return self.report(Cause::MissingHeader, message, site);
         };
         self.includes += 1;
         if self.files.len() > INCLUDE_DEPTH {
@@ -34,8 +34,8 @@ impl Preprocessor<'_> {
         let header = match self.load(&path) {
             Ok(header) => header,
             Err(cause) => {
-                return self.fault(
-                    Code::CannotCheck,
+                return self.report(
+                    Cause::PastLimit,
                     format!("cannot read `{}`: {cause}", path.display()),
                     site,
                 );

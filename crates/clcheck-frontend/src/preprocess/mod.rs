@@ -14,13 +14,14 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use clcheck_program::{Code, Version};
+use clcheck_program::Version;
 use clcheck_text::limits::{EXPANSION_TOKENS, PROGRAM_TOKENS};
 use clcheck_text::{Place, Site};
 
 use self::define::Macro;
 pub(crate) use self::input::Input;
 pub(crate) use self::pack::Packing;
+use crate::diagnostic::{Cause, Diagnostic};
 use crate::lex::{Buffer, Buffers, Flaw, Kind, Role, Sym, Token, sym};
 use crate::target::Target;
 
@@ -52,27 +53,6 @@ pub(crate) struct ExtensionPragma {
     pub(crate) token: Token,
 }
 
-/// A reason why the text cannot be compiled, or is past a limit.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Fault {
-    /// What it is about.
-    pub code: Code,
-    /// One sentence.
-    pub message: String,
-    /// Where.
-    pub site: Site,
-}
-
-impl Fault {
-    /// What to write under it when a capability would avoid it.
-    pub fn label(&self) -> &'static str {
-        match self.code {
-            Code::GuardedName => "not declared without it",
-            _ => "the build stops here without it",
-        }
-    }
-}
-
 /// A branch that was not taken.
 pub(crate) struct DeadBranch {
     pub(crate) buffer: Arc<Buffer>,
@@ -101,7 +81,7 @@ pub(crate) struct Preprocessed {
     pub(crate) reads: Vec<(String, Option<i64>)>,
     pub(crate) pragmas: Vec<ExtensionPragma>,
     pub(crate) packing: Packing,
-    pub(crate) faults: Vec<Fault>,
+    pub(crate) stops: Vec<Diagnostic>,
     /// Tests that only a compiler can answer.
     pub(crate) undecided: Vec<(String, Site)>,
     pub(crate) dead: Vec<DeadBranch>,
@@ -243,8 +223,8 @@ struct Preprocessor<'a> {
     stopped: bool,
 }
 
-/// More faults than this are consequences of the first.
-const MOST_FAULTS: usize = 10;
+/// More diagnostics than this are consequences of the first.
+const MOST_STOPS: usize = 10;
 
 /// How many of the first tokens are known to come through the preprocessor unchanged.
 fn count_plain(tokens: &[Token], macros: &[Slot]) -> usize {
@@ -311,13 +291,17 @@ impl Preprocessor<'_> {
     fn enter(&mut self, buffer: Arc<Buffer>) {
         self.macros.resize(self.input.buffers.symbols.len(), Slot::Unseen);
         if let Some((flaw, at)) = buffer.flaw {
-            let mut fault = |message: &str, length| {
-                self.fault_at(Code::InvalidSource, message.into(), buffer.place(at..at + length));
+            let mut report = |message: &str, length| {
+                self.report_at(
+                    Cause::Unpreprocessable,
+                    message.into(),
+                    buffer.place(at..at + length),
+                );
             };
             match flaw {
-                Flaw::OpenComment => fault("this comment is never closed", 2),
+                Flaw::OpenComment => report("this comment is never closed", 2),
                 Flaw::Nul => {
-                    fault("the source contains a NUL byte, where many bindings cut it off", 1)
+                    report("the source contains a NUL byte, where many bindings cut it off", 1)
                 }
                 Flaw::TooManyTokens => self.refuse_size(Token { at, ..Token::END }),
             }
@@ -350,7 +334,11 @@ impl Preprocessor<'_> {
         let open = self.conditionals.split_off(file.conditionals.min(self.conditionals.len()));
         if let Some(conditional) = open.last() {
             let place = file.buffer.place(conditional.guard.clone());
-            self.fault_at(Code::InvalidSource, "this conditional has no `#endif`".into(), place);
+            self.report_at(
+                Cause::Unpreprocessable,
+                "this conditional has no `#endif`".into(),
+                place,
+            );
         }
     }
 
@@ -373,27 +361,27 @@ impl Preprocessor<'_> {
         self.out.site(&self.input.buffers, token)
     }
 
-    fn fault(&mut self, code: Code, message: String, site: Site) {
+    fn report(&mut self, cause: Cause, message: String, site: Site) {
         if !self.stopped {
-            self.out.faults.push(Fault { code, message, site });
+            self.out.stops.push(Diagnostic::new(cause, &[message], site));
         }
-        if code == Code::CannotCheck || self.out.faults.len() >= MOST_FAULTS {
+        if cause == Cause::PastLimit || self.out.stops.len() >= MOST_STOPS {
             self.stopped = true;
             self.files.clear();
         }
     }
 
-    fn fault_at(&mut self, code: Code, message: String, place: Option<Place>) {
-        self.fault(code, message, Site::at(place));
+    fn report_at(&mut self, cause: Cause, message: String, place: Option<Place>) {
+        self.report(cause, message, Site::at(place));
     }
 
     fn invalid(&mut self, token: Token, message: impl Into<String>) {
-        self.fault(Code::InvalidSource, message.into(), self.site(token));
+        self.report(Cause::Unpreprocessable, message.into(), self.site(token));
     }
 
     /// Gives up on input that is past one of the limits.
     fn refuse(&mut self, token: Token, message: String) {
-        self.fault(Code::CannotCheck, message, self.site(token));
+        self.report(Cause::PastLimit, message, self.site(token));
     }
 
     fn refuse_size(&mut self, token: Token) {

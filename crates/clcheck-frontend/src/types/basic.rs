@@ -90,7 +90,25 @@ pub enum Opaque {
     Queue,
     NdRange,
     ReserveId,
+    /// A type of Intel's motion estimation, by its index in [`MOTION_TYPES`].
+    Motion(u8),
 }
+
+/// The types of `cl_intel_device_side_avc_motion_estimation`.
+pub const MOTION_TYPES: [&str; 12] = [
+    "intel_sub_group_avc_mce_payload_t",
+    "intel_sub_group_avc_mce_result_t",
+    "intel_sub_group_avc_ime_payload_t",
+    "intel_sub_group_avc_ime_result_t",
+    "intel_sub_group_avc_ref_payload_t",
+    "intel_sub_group_avc_ref_result_t",
+    "intel_sub_group_avc_sic_payload_t",
+    "intel_sub_group_avc_sic_result_t",
+    "intel_sub_group_avc_ime_result_single_reference_streamout_t",
+    "intel_sub_group_avc_ime_result_dual_reference_streamout_t",
+    "intel_sub_group_avc_ime_single_reference_streamin_t",
+    "intel_sub_group_avc_ime_dual_reference_streamin_t",
+];
 
 /// A type that the library's signatures can name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

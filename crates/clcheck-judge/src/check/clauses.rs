@@ -1,7 +1,7 @@
 //! Whether a target meets what one use needs.
 
 use clcheck_frontend::Use;
-use clcheck_frontend::library::{Alternative, Clause};
+use clcheck_frontend::builtins::{Alternative, Clause};
 use clcheck_program::{Code, Version};
 use clcheck_text::words;
 
@@ -134,6 +134,10 @@ impl Checker {
             .at(used.site.clone())
             .label(used.rule.what);
         finding.level = level_of(used);
+        if used.rule.instead.is_some() {
+            // Each of those is a use of its own.
+            finding.site.repeats.clear();
+        }
         if used.rule.advisory {
             finding.notes.push("most compilers accept it all the same".into());
         }

@@ -9,9 +9,9 @@ use clcheck_text::{Site, words};
 use super::clauses::{self, UnmetClause};
 use super::objection::{Objection, Reason, Weight, needs_any_of};
 use super::obstacles::{Cure, Obstacle};
+use super::pragmas::missing_pragmas;
 use super::{Checker, View};
 use crate::profile::canonical;
-use crate::profile::macros::Definition;
 use crate::{Finding, Level, Profile, Support};
 
 /// All that the analysis has to say of a program on a target.
@@ -27,13 +27,6 @@ pub struct Judgement {
     pub outline: Arc<Outline>,
 }
 
-/// With more macros than this unknown, not every combination of them is tried.
-const MOST_UNKNOWN_MACROS: usize = 5;
-
-fn blocks(objections: &[Objection]) -> bool {
-    objections.iter().any(|objection| objection.weight >= Weight::Breaks)
-}
-
 impl Checker {
     /// Judges the program on a target.
     pub fn judge(&mut self, profile: &Profile) -> Judgement {
@@ -42,15 +35,16 @@ impl Checker {
         let mut objections = self.prerequisites(&view, &analysis);
         // If the target rejects the language, what the source needs in it does not matter.
         if objections.iter().all(|objection| objection.finding.code != Code::LanguageVersion) {
-            for objection in self.under_any_macros(&view, &analysis) {
-                let same_lack = |known: &Objection| {
+            for objection in self.under_any_answers(&view, &analysis) {
+                let same_lack = |known: &&mut Objection| {
                     (known.finding.code, &known.finding.capability)
                         == (objection.finding.code, &objection.finding.capability)
                         && (known.finding.code == Code::MissingCapability
                             || known.finding.site.place == objection.finding.site.place)
                 };
-                if !objections.iter().any(same_lack) {
-                    objections.push(objection);
+                match objections.iter_mut().find(same_lack) {
+                    Some(known) => known.finding.site.add_repeats(&objection.finding.site),
+                    None => objections.push(objection),
                 }
             }
         }
@@ -134,7 +128,7 @@ impl Checker {
         let used = uses.find(|used| {
             used.rule.needs.iter().flatten().filter_map(|way| way.capability).any(is_required)
         });
-        let error = analysis.faults.iter().find(|fault| fault.code == Code::ErrorDirective);
+        let error = analysis.stops.iter().find(|stop| stop.code == Code::ErrorDirective);
         let mut site = used
             .map(|used| &used.site)
             .or(error.map(|error| &error.site))
@@ -197,55 +191,12 @@ impl Checker {
         }
     }
 
-    /// The objections to the source. Where a profile does not say how a macro is defined, the source
-    /// is read both ways, and if only one of them compiles the result is a single `Unknown`.
-    fn under_any_macros(&mut self, view: &View<'_>, analysis: &Analysis) -> Vec<Objection> {
-        let mut objections = self.source_objections(view, analysis);
-        let mut unknown: Vec<String> = Vec::new();
-        let note_unknown = |unknown: &mut Vec<String>, analysis: &Analysis| {
-            for (name, _) in &analysis.reads {
-                if unknown.len() <= MOST_UNKNOWN_MACROS
-                    && view.profile.macro_definition(name, view.language) == Definition::Unknown
-                    && !unknown.contains(name)
-                {
-                    unknown.push(name.clone());
-                }
-            }
-        };
-        note_unknown(&mut unknown, analysis);
-        let mut combination = 1usize;
-        while combination < 1 << unknown.len() {
-            let flipped = unknown.iter().enumerate().filter(|(bit, _)| combination >> bit & 1 == 1);
-            let other_view = view.flipping(flipped.map(|(_, name)| name.as_str()));
-            let other_analysis = self.analyse(&other_view);
-            let other = self.source_objections(&other_view, &other_analysis);
-            note_unknown(&mut unknown, &other_analysis);
-            if blocks(&other) != blocks(&objections) || unknown.len() > MOST_UNKNOWN_MACROS {
-                let names = words::list(unknown.iter().map(|name| format!("`{name}`")), "and");
-                let mut undecided = Objection::unknown(
-                    format!("`{}` depends on {names}", self.unit.title()),
-                    "does not say how its compiler defines that",
-                );
-                let cause = objections
-                    .iter()
-                    .chain(&other)
-                    .find(|objection| objection.weight >= Weight::Breaks);
-                undecided.finding.site =
-                    cause.map(|cause| cause.finding.site.clone()).unwrap_or_default();
-                return vec![undecided];
-            }
-            if objections.iter().all(|objection| objection.weight == Weight::Harmless) {
-                objections.extend(
-                    other.into_iter().filter(|objection| objection.weight == Weight::Unknown),
-                );
-            }
-            combination += 1;
-        }
-        objections
-    }
-
-    fn source_objections(&mut self, view: &View<'_>, analysis: &Analysis) -> Vec<Objection> {
-        let (obstacles, gaps) = self.obstacles(view, analysis);
+    pub(super) fn source_objections(
+        &mut self,
+        view: &View<'_>,
+        analysis: &Analysis,
+    ) -> Vec<Objection> {
+        let obstacles = self.obstacles(view, analysis);
         let mut objections = Vec::new();
         for obstacle in &obstacles {
             objections.extend(self.obstacle_objections(view, obstacle));
@@ -256,23 +207,20 @@ impl Checker {
             }
         }
         objections.extend(self.limit_objections(view.profile, analysis));
-        for lint in self.lints(view, analysis) {
-            objections.push(Objection::new(
-                if lint.level == Level::Error { Weight::Breaks } else { Weight::Harmless },
-                lint,
-            ));
+        let findings = self.diagnostic_findings(view, analysis, !obstacles.is_empty());
+        for finding in findings.into_iter().chain(missing_pragmas(view, analysis)) {
+            let weight = match (finding.code, finding.level) {
+                (Code::NotAnalysed, _) => Weight::Unknown,
+                (_, Level::Error) => Weight::Breaks,
+                _ => Weight::Harmless,
+            };
+            objections.push(Objection::new(weight, finding));
         }
-        objections.extend(
-            self.gap_finding(&gaps).map(|finding| Objection::new(Weight::Unknown, finding)),
-        );
         objections
     }
 
-    fn obstacle_objections(
-        &self,
-        view: &View<'_>,
-        Obstacle { fault, cure }: &Obstacle,
-    ) -> Vec<Objection> {
+    fn obstacle_objections(&self, view: &View<'_>, obstacle: &Obstacle) -> Vec<Objection> {
+        let Obstacle { stop, cure } = obstacle;
         match cure {
             Cure::Capabilities(clauses) => {
                 let support = |clause: &[String]| {
@@ -285,20 +233,20 @@ impl Checker {
                 clauses
                     .iter()
                     .map(|clause| {
-                        self.lack(clause, support(clause), fault.site.clone(), fault.label())
+                        self.lack(clause, support(clause), stop.site.clone(), obstacle.label())
                     })
                     .collect()
             }
             Cure::Language(needed) => {
                 vec![Objection::new(
                     Weight::Lacks,
-                    self.needs_language("this", *needed, view.language).at(fault.site.clone()),
+                    self.needs_language("this", *needed, view.language).at(stop.site.clone()),
                 )]
             }
-            _ if fault.code == Code::CannotCheck => {
-                vec![Objection::new(Weight::Refused, self.fault_finding(fault))]
+            _ if stop.code == Code::CannotCheck => {
+                vec![Objection::new(Weight::Refused, self.finding_for(stop, Level::Error))]
             }
-            _ => vec![Objection::new(Weight::Breaks, self.fault_finding(fault))],
+            _ => vec![Objection::new(Weight::Breaks, self.finding_for(stop, Level::Error))],
         }
     }
 

@@ -1,24 +1,27 @@
 //! From analyses to needs, judgements and findings.
 
 mod clauses;
+mod diagnostics;
+mod doubts;
 mod judge;
 mod limits;
-mod lints;
 mod needs;
 mod objection;
 mod obstacles;
+mod pragmas;
 
 use std::sync::Arc;
 
-use clcheck_frontend::{ADDRESS_BITS, Analyser, Analysis, Extent, Target};
+use clcheck_frontend::{Analyser, Analysis, Extent, Question, Target};
 use clcheck_program::{Code, LintLevels, Skipped, Unit, Version};
 use clcheck_text::Site;
 
 pub use self::judge::Judgement;
 pub use self::needs::{Need, Needs};
 pub use self::objection::{Objection, Reason, Weight};
+use crate::profile::canonical;
 use crate::profile::macros::{is_target_macro, named_version};
-use crate::{Finding, Level, Profile};
+use crate::{Finding, Level, Profile, Support};
 
 /// Checks one program against any number of targets, reading it as seldom as it can.
 ///
@@ -37,11 +40,13 @@ struct View<'a> {
     profile: &'a Profile,
     language: Version,
     supposed: Vec<(String, Option<i64>)>,
+    /// The questions whose answer is supposed to be the other one.
+    reversed: Vec<Question>,
 }
 
 impl<'a> View<'a> {
     fn new(profile: &'a Profile, language: Version) -> Self {
-        Self { profile, language, supposed: Vec::new() }
+        Self { profile, language, supposed: Vec::new(), reversed: Vec::new() }
     }
 
     fn value(&self, name: &str) -> Option<i64> {
@@ -57,7 +62,6 @@ impl<'a> View<'a> {
         let mut flipped = self.clone();
         for name in names {
             let value = match (name, self.value(name)) {
-                (ADDRESS_BITS, bits) => Some(if bits == Some(32) { 64 } else { 32 }),
                 ("__OPENCL_VERSION__", version) => {
                     Some(if version >= Some(300) { 120 } else { 310 })
                 }
@@ -68,6 +72,22 @@ impl<'a> View<'a> {
         }
         flipped
     }
+
+    /// What the profile says to a question.
+    fn knowledge(&self, question: Question) -> Support {
+        match question {
+            // Supposing that a capability's macro is defined supposes the capability too.
+            Question::Has(name) => {
+                match self.supposed.iter().rfind(|(known, _)| canonical(known) == name) {
+                    Some((_, value)) => value.is_some().into(),
+                    None => self.profile.support(name),
+                }
+            }
+            Question::Defines(name) => self.value(name).is_some().into(),
+            Question::WideAddresses => self.profile.address_bits.map(|bits| bits != 32).into(),
+            Question::LanguageFrom(language) => (self.language >= language).into(),
+        }
+    }
 }
 
 impl Target for View<'_> {
@@ -77,6 +97,14 @@ impl Target for View<'_> {
 
     fn macro_value(&self, name: &str) -> Option<i64> {
         self.value(name)
+    }
+
+    fn answer(&self, question: Question) -> bool {
+        let usual = match self.knowledge(question) {
+            Support::Unknown => question == Question::WideAddresses,
+            known => known == Support::Yes,
+        };
+        usual != self.reversed.contains(&question)
     }
 }
 
@@ -99,7 +127,7 @@ impl Checker {
     /// Whether the program tests any macro that a target defines.
     pub fn reads_macros_of(&mut self, profile: &Profile) -> bool {
         let analysis = self.analyse(&View::new(profile, self.language_on(profile)));
-        analysis.reads.iter().any(|(name, _)| name != ADDRESS_BITS)
+        !analysis.reads.is_empty()
     }
 
     /// The ids of the table's rules that the program meets on a target.

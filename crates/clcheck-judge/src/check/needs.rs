@@ -21,13 +21,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use clcheck_frontend::{Analysis, Limit, library};
+use clcheck_frontend::{Analysis, Limit, builtins};
 use clcheck_program::names::CORRECTLY_ROUNDED;
 use clcheck_program::{Code, Requirement, Version};
 use clcheck_text::Site;
 
 use super::clauses::{self, Choice, UnmetClause, any_of};
 use super::obstacles::Cure;
+use super::pragmas::{missing_pragmas, unguarded_pragmas};
 use super::{Checker, View};
 use crate::profile::{canonical, implied_by};
 use crate::{Finding, Level, Profile, Repair, Support};
@@ -122,10 +123,10 @@ impl Checker {
     fn unmet(&mut self, world: &World) -> Vec<Need> {
         let view = View::new(&world.assumed, self.language());
         let mut unmet = Vec::new();
-        for obstacle in self.obstacles(&view, &world.analysis).0 {
-            let Cure::Capabilities(clauses) = obstacle.cure else { continue };
+        for obstacle in self.obstacles(&view, &world.analysis) {
+            let Cure::Capabilities(clauses) = obstacle.cure.clone() else { continue };
             let need = |clause| {
-                need(Choice::of(clause), &obstacle.fault.site, obstacle.fault.label(), Level::Error)
+                need(Choice::of(clause), &obstacle.stop.site, obstacle.label(), Level::Error)
             };
             unmet.extend(clauses.into_iter().map(need));
         }
@@ -195,9 +196,7 @@ impl Checker {
             .find(|used| clauses::mentions(used, "__opencl_c_int64"))
             .map(|used| used.site.clone());
         needs.limits.retain(|_, (amount, _)| *amount > 0);
-        needs.is_complete = worlds
-            .iter()
-            .all(|world| world.analysis.gaps.is_empty() && world.analysis.faults.is_empty());
+        needs.is_complete = worlds.iter().all(|world| world.analysis.is_complete());
 
         let mut findings = self.declaration_findings(&needs, &required, &worlds);
         findings.extend(self.findings_of_every(&worlds));
@@ -285,7 +284,7 @@ impl Checker {
                         .iter()
                         .any(|need| need.alternatives.iter().any(|own| own == other))
                 };
-                library::is_inferred(name)
+                builtins::is_inferred(name)
                     && !wanted.contains(&name)
                     && !implied_by(name).into_iter().any(is_needed)
             };
@@ -353,10 +352,20 @@ impl Checker {
     fn findings_of(&mut self, world: &World) -> Vec<Finding> {
         let (language, analysis) = (self.language(), &world.analysis);
         let view = View::new(&world.assumed, language);
-        let (obstacles, gaps) = self.obstacles(&view, analysis);
+        let obstacles = self.obstacles(&view, analysis);
+        let mut mistakes = self.diagnostic_findings(&view, analysis, !obstacles.is_empty());
+        let is_mistake = |finding: &Finding| finding.code == Code::InvalidCode;
+        if mistakes.iter().any(is_mistake)
+            && let Some(subject) = self.way_past_mistakes(&view, analysis)
+        {
+            for mistake in mistakes.iter_mut().filter(|finding| is_mistake(finding)) {
+                mistake.level = Level::Warning;
+                mistake.notes.push(format!("it depends on {subject}, so some devices avoid it"));
+            }
+        }
         let mut findings = Vec::new();
         for obstacle in obstacles {
-            let finding = self.fault_finding(&obstacle.fault);
+            let finding = self.finding_for(&obstacle.stop, Level::Error);
             findings.push(match obstacle.cure {
                 Cure::None => finding,
                 Cure::Language(needed) => {
@@ -393,9 +402,10 @@ impl Checker {
                 }
             }
         }
-        findings.extend(self.lints(&view, analysis));
-        findings.extend(self.unguarded(&view, analysis));
-        findings.extend(self.gap_finding(&gaps));
+        findings.extend(mistakes);
+        findings.extend(missing_pragmas(&view, analysis));
+        findings.extend(unguarded_pragmas(&view, analysis));
+        findings.extend(self.unguarded_findings(analysis));
         findings
     }
 }

@@ -3,7 +3,7 @@
 //! It does not reason about conditions. It reads the program again with one macro the other way
 //! round, which also sees through macros that are derived from others.
 
-use clcheck_frontend::{Analysis, Extent, Fault, Gap};
+use clcheck_frontend::{Analysis, Cause, Diagnostic, Extent, Severity};
 use clcheck_program::{Code, Version};
 use clcheck_text::words;
 
@@ -15,6 +15,7 @@ use crate::profile::macros::announced_by;
 const MOST_FLIPS: usize = 24;
 
 /// What would avoid an obstacle.
+#[derive(Clone)]
 pub(super) enum Cure {
     /// One capability out of each list.
     Capabilities(Vec<Vec<String>>),
@@ -27,65 +28,80 @@ pub(super) enum Cure {
 
 /// A reason why a target cannot compile the program.
 pub(super) struct Obstacle {
-    pub(super) fault: Fault,
+    pub(super) stop: Diagnostic,
     pub(super) cure: Cure,
 }
 
+impl Obstacle {
+    /// What to write under it when a capability would avoid it.
+    pub(super) fn label(&self) -> &'static str {
+        match self.stop.cause {
+            Cause::GuardedName => "not declared without it",
+            _ => "the build stops here without it",
+        }
+    }
+}
+
+/// The first of a target's macros that a program tests, apart from those that the language fixes.
+pub(super) fn tested_macros(analysis: &Analysis) -> Vec<&str> {
+    let is_version = |name: &str| name.starts_with("CL_VERSION_") || name == "__OPENCL_C_VERSION__";
+    let names = analysis.reads.iter().map(|(name, _)| name.as_str());
+    names.filter(|name| !is_version(name)).take(MOST_FLIPS).collect()
+}
+
 impl Checker {
-    /// The obstacles on a target, and the gaps that they do not account for.
-    pub(super) fn obstacles<'a>(
-        &mut self,
-        view: &View<'_>,
-        analysis: &'a Analysis,
-    ) -> (Vec<Obstacle>, Vec<&'a Gap>) {
+    /// What stops the build on a target.
+    pub(super) fn obstacles(&mut self, view: &View<'_>, analysis: &Analysis) -> Vec<Obstacle> {
+        if analysis.stops.is_empty() {
+            return self.guarded_names(view, analysis);
+        }
+        let explain = |stop: &Diagnostic| Obstacle {
+            stop: stop.clone(),
+            cure: self.cure_stop(view, analysis, stop),
+        };
+        analysis.stops.iter().map(explain).collect()
+    }
+
+    fn cure_stop(&mut self, view: &View<'_>, analysis: &Analysis, stop: &Diagnostic) -> Cure {
+        if stop.code == Code::CannotCheck {
+            return Cure::None;
+        }
+        let is_gone = |other: &Analysis| {
+            !other
+                .stops
+                .iter()
+                .any(|same| same.code == stop.code && same.site.place == stop.site.place)
+        };
+        if !is_gone(&self.read(view, Extent::Directives)) {
+            let cure = self.cure(view, analysis, Extent::Directives, &is_gone);
+            if !matches!(cure, Cure::None) {
+                return cure;
+            }
+        }
+        // Text can steer directives, through `__COUNTER__` or `_Pragma`, so only a whole reading
+        // may say that there is no cure.
+        self.cure(view, analysis, Extent::Whole, &is_gone)
+    }
+
+    /// The undeclared names that another value of a target's macro would declare. A name that may
+    /// be the compiler's own is not among them: the dead branch may be its fallback.
+    fn guarded_names(&mut self, view: &View<'_>, analysis: &Analysis) -> Vec<Obstacle> {
         let mut obstacles = Vec::new();
-        for fault in &analysis.faults {
+        let is_suspect = |own: &&Diagnostic| own.guard.is_some() && own.severity == Severity::Error;
+        for missing in analysis.diagnostics.iter().filter(is_suspect).take(3) {
             let is_gone = |other: &Analysis| {
-                !other
-                    .faults
-                    .iter()
-                    .any(|same| same.code == fault.code && same.site.place == fault.site.place)
-            };
-            let cure = if fault.code == Code::CannotCheck {
-                Cure::None
-            } else {
-                let shows_in_directives = !is_gone(&self.read(view, Extent::Directives));
-                // Text can steer directives, through `__COUNTER__` or `_Pragma`, so only a whole
-                // reading may say that there is no cure.
-                shows_in_directives
-                    .then(|| self.cure(view, analysis, Extent::Directives, &is_gone))
-                    .filter(|cure| !matches!(cure, Cure::None))
-                    .unwrap_or_else(|| self.cure(view, analysis, Extent::Whole, &is_gone))
-            };
-            obstacles.push(Obstacle { fault: fault.clone(), cure });
-        }
-        if !obstacles.is_empty() {
-            return (obstacles, Vec::new());
-        }
-        for gap in analysis.gaps.iter().filter(|gap| gap.guard.is_some()).take(3) {
-            // A reserved name may be the compiler's own, with the dead branch as its fallback.
-            let Some(name) =
-                gap.name.as_deref().filter(|name| !name.starts_with("__") && !is_vendor_name(name))
-            else {
-                continue;
-            };
-            let is_gone = |other: &Analysis| {
-                other.faults.is_empty() && other.gaps.iter().all(|same| same.name != gap.name)
+                other.stops.is_empty()
+                    && other.diagnostics.iter().all(|same| same.undeclared != missing.undeclared)
             };
             let cure = self.cure(view, analysis, Extent::Whole, &is_gone);
             if !matches!(cure, Cure::None) {
-                let mut site = gap.site.clone();
-                site.add_note(gap.guard.clone(), "this guard removes its definition");
-                let message =
-                    format!("`{name}` is not declared, because a guard removes its definition");
-                obstacles.push(Obstacle {
-                    fault: Fault { code: Code::GuardedName, message, site },
-                    cure,
-                });
+                let mut site = missing.site.clone();
+                site.add_note(missing.guard.clone(), "this guard removes its definition");
+                let stop = Diagnostic::new(Cause::GuardedName, missing.undeclared.as_slice(), site);
+                obstacles.push(Obstacle { stop, cure });
             }
         }
-        let gaps = if obstacles.is_empty() { analysis.gaps.iter().collect() } else { Vec::new() };
-        (obstacles, gaps)
+        obstacles
     }
 
     fn cure(
@@ -95,15 +111,7 @@ impl Checker {
         extent: Extent,
         is_gone: &dyn Fn(&Analysis) -> bool,
     ) -> Cure {
-        let is_version =
-            |name: &str| name.starts_with("CL_VERSION_") || name == "__OPENCL_C_VERSION__";
-        let read: Vec<&str> = analysis
-            .reads
-            .iter()
-            .map(|(name, _)| name.as_str())
-            .filter(|name| !is_version(name))
-            .take(MOST_FLIPS)
-            .collect();
+        let read = tested_macros(analysis);
         let lacked = |name: &&str| {
             view.value(name).is_none()
                 && announced_by(name, view.language)
@@ -152,7 +160,7 @@ impl Checker {
     ) -> Option<Vec<Vec<&'n str>>> {
         let mut outcome = |names: &[&str]| {
             let other = self.read(&view.flipping(names.iter().copied()), extent);
-            (is_gone(&other), other.faults.is_empty())
+            (is_gone(&other), other.stops.is_empty())
         };
         // A macro that only leads to another `#error` is no way out, unless there is no better.
         for clean in [true, false] {
@@ -184,9 +192,4 @@ impl Checker {
         };
         Some(needed.iter().map(&mut stand_ins).collect())
     }
-}
-
-/// Whether a name looks like a vendor's built-in that the table lacks.
-fn is_vendor_name(name: &str) -> bool {
-    ["intel_", "amd_", "arm_", "qcom_", "img_"].iter().any(|prefix| name.starts_with(prefix))
 }

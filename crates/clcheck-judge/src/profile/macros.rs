@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use clcheck_frontend::ADDRESS_BITS;
 use clcheck_program::{Version, names};
 
 use super::capability::parent_extension;
@@ -176,9 +175,6 @@ impl Profile {
             if possible && !self.is_baseline { Definition::Unknown } else { Definition::Undefined }
         };
         match origin(name) {
-            _ if name == ADDRESS_BITS => self
-                .address_bits
-                .map_or(Definition::Unknown, |bits| Definition::Defined(bits as i64)),
             Some(Origin::Specified) => self.specified_macro(name, language),
             Some(Origin::Platform(word, value)) => match &self.platform {
                 Some(platform) => Definition::when(platform.contains(word).into(), value),

@@ -19,7 +19,7 @@ const EXPECTED: &[(&str, &str, &str)] = &[
     ("correctly-rounded-option", "mali-g610", "error missing-capability"),
     ("embedded-int64", "videocore-4", "error missing-capability"),
     ("fp16-arithmetic", "pocl-3.1", "error missing-capability"),
-    ("fp16-missing-pragma", "mali-g610", "warning missing-pragma"),
+    ("fp16-missing-pragma", "mali-g610", "error missing-pragma"),
     ("fp16-struct-member", "apple-m4-pro", "error missing-capability"),
     ("fp64-literal-ambiguous", "pocl-3.1", "error ambiguous-literal"),
     ("fp64-missing-pragma", "nvidia-h200", "warning missing-pragma"),

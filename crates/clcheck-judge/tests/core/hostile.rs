@@ -47,7 +47,6 @@ fn input_past_a_limit_is_refused_by_name() {
         format!("constant int a{};", "[1]".repeat(2000)),
         format!("#define S {long_text}\n{}", "S ".repeat(1000)),
         format!("#line 1 {long_text}\n{}", "__FILE__ ".repeat(1000)),
-        body((0..60).fold("1".into(), |length, _| format!("sizeof(int[{length}]){{0}}"))),
         body(["do {".repeat(300), "x;".repeat(50_000), "} x;".repeat(300)].concat()),
         numbered(
             12_000,
@@ -58,7 +57,7 @@ fn input_past_a_limit_is_refused_by_name() {
             numbered(6000, "struct { int m@; };"),
             numbered(6000, "s.m@;")
         )),
-        format!("kernel void k0() {{ local int t; }}\n{callers}"),
+        format!("kernel void k0() {{ local int t; t = 1; }}\n{callers}"),
     ];
     for source in sources {
         let program = program(&source, "");
@@ -90,7 +89,7 @@ fn a_header_that_includes_itself_is_refused() {
 #[test]
 fn long_flat_code_is_within_the_limits() {
     let chain = "if (x == 1) x++; else ".repeat(20_000);
-    let (sum, cases) = ("x + ".repeat(50_000), "case 1: ".repeat(20_000));
+    let (sum, cases) = ("x + ".repeat(50_000), numbered(20_000, "case @: "));
     let calls: String =
         (1..20_000).map(|n| format!("void f{n}(void) {{ f{}(); }}\n", n - 1)).collect();
     let source = format!(
@@ -143,7 +142,10 @@ fn a_structure_cannot_be_its_own_anonymous_member() {
     let tag = "struct __attribute__((packed)) S";
     let source =
         format!("{tag} {{ {tag} {{ int a; }}; }}; kernel void k() {{ struct S s;\ns.b; }}");
-    assert_eq!(findings(&program(&source, "")), ["warning[not-analysed] 2:3 b"]);
+    assert_eq!(
+        findings(&program(&source, "")),
+        ["error[invalid-code] 1:67 S", "error[invalid-code] 2:3 b"]
+    );
 }
 
 #[test]

@@ -40,7 +40,8 @@ fn constant_expressions_and_layout() {
         ("0xffffffff / 0x10000000", 15),
     ];
     for (expression, value) in values {
-        let source = format!("{declarations}\nkernel void k() {{ local char t[{expression}]; }}");
+        let source =
+            format!("{declarations}\nkernel void k() {{ local char t[{expression}]; t[0] = 1; }}");
         assert_eq!(amount(&source, Limit::LocalMemory), value, "{expression}");
     }
 }
@@ -52,7 +53,7 @@ fn pragma_pack_caps_the_alignment_of_members() {
             pragmas.iter().map(|pragma| format!("#pragma pack({pragma})\n")).collect();
         format!(
             "{pragmas}struct S {{ char c; float4 v __attribute__((aligned(32))); }};
-            _Pragma(\"pack()\") kernel void k() {{ local struct S s; }}"
+            _Pragma(\"pack()\") kernel void k() {{ local struct S s; s.c = 1; }}"
         )
     };
     let sizes: [(&[&str], u64); 6] = [
@@ -75,7 +76,7 @@ fn an_exact_fit_passes_and_one_more_does_not() {
         (0..count).map(|index| format!("{parameter}{index}")).collect::<Vec<_>>().join(", ")
     };
     let kernels: [(&dyn Fn(usize) -> String, usize); 6] = [
-        (&|bytes| format!("kernel void k() {{ local char t[{bytes}]; }}"), 49152),
+        (&|bytes| format!("kernel void k() {{ local char t[{bytes}]; t[0] = 1; }}"), 49152),
         (
             &|bytes| {
                 format!(
@@ -115,8 +116,8 @@ fn a_kernel_counts_what_it_calls_and_nothing_else() {
     let source = "constant int X[10] = {0}, Y[20] = {0};
         int reads_x(int i) { return X[i] + sizeof Y; }
         kernel void inner() { local int a[100]; reads_x(a[0]); }
-        kernel void outer() { local int b[50]; inner(); inner(); reads_x(X[0]); }
-        kernel void apart() { local int c[120]; }";
+        kernel void outer() { local int b[50], unused[1000]; b[0] = 1; inner(); inner(); reads_x(X[0]); }
+        kernel void apart() { local int c[120]; c[0] = 1; }";
     assert_eq!(
         (amount(source, Limit::LocalMemory), amount(source, Limit::ConstantData)),
         (600, 40)
@@ -136,15 +137,15 @@ fn some_limits_only_warn() {
 
 #[test]
 fn sizes_follow_the_width_of_addresses() {
-    let program = program("kernel void k() { local size_t t[8192]; }", "");
+    let program = program("kernel void k() { local size_t t[8192]; t[0] = 1; }", "");
     assert_eq!(objections(&program, "apple-radeon-pro-560x"), NOTHING);
     assert_eq!(objections(&program, "apple-m4-pro"), ["error[limit-exceeded] 1:32 t"]);
 }
 
 #[test]
 fn a_size_that_cannot_be_evaluated_is_unknown() {
-    let program = program("constant int S[] = {4}; kernel void k() { local int t[S[0]]; }", "");
-    assert_eq!(objections(&program, "pocl-3.1"), ["warning[not-analysed] 1:53 t"]);
+    let program = program("kernel void k() { local int t[sizeof(event_t)]; t[0] = 1; }", "");
+    assert_eq!(objections(&program, "pocl-3.1"), ["warning[not-analysed] 1:29 t"]);
 }
 
 #[test]

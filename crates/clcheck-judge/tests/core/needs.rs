@@ -117,7 +117,7 @@ fn a_name_that_a_guard_removes_is_reported_with_the_guard() {
     assert_eq!(objections(&vendor, "pocl-3.1"), ["error[guarded-name] 4:19 f"]);
     let users_own =
         program("#ifdef WITH_F\nint f(void) { return 1; }\n#endif\nkernel void k() { f(); }", "");
-    assert_eq!(objections(&users_own, "pocl-3.1"), ["warning[not-analysed] 4:19 f"]);
+    assert_eq!(objections(&users_own, "pocl-3.1"), ["error[invalid-code] 4:19 f"]);
 }
 
 #[test]
@@ -131,7 +131,7 @@ fn an_unused_requirement_warns_and_still_excludes() {
     );
     assert_eq!(
         findings(&declaring("kernel void k() { T x; }", "", &["cl_khr_fp64"])),
-        ["warning[not-analysed] 1:19 T"]
+        ["error[invalid-code] 1:19 T"]
     );
 }
 

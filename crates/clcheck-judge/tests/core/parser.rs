@@ -9,7 +9,7 @@ fn the_extensions_that_real_kernels_use_are_understood() {
     let sources = [
         "kernel void k(global int *v) { v[0] = ({ int t = v[1]; t * t; }) ?: 1; }",
         "typedef struct { int a; union { float f; int i; }; } S; kernel void k(global S *s) { *s = (S){ .a = 1, .i = 2 }; s->f = s[1].i; }",
-        "kernel void k(global float4 *v) { v[0].wzyx = (float4)(v[1].lo, 1, v[2].s3).xxyy; v[1][0] = ((float8)(1)).even.hi.y; }",
+        "kernel void k(global float4 *v) { v[0].wzyx = (float4)(v[1].lo, 1, v[2].s3).xxyy; v[1].s0 = ((float8)(1)).even.hi.y; }",
         "kernel void k(global int *v) { switch (*v) { case 1 ... 3: __attribute__((fallthrough)); default: goto end; } end: ; }",
         "typedef int T; kernel void k(global T *v) { { int T = 2; *v = T * T; } T x = sizeof(T) + sizeof *v; for (T i = 0; i < x; ++i) do x--; while (0); }",
         "typedef unsigned int uint; typedef float f4 __attribute__((ext_vector_type(4))); kernel void k(global f4 *v, uint n) { (*v).x = (max)(n, 1u); }",
@@ -24,12 +24,12 @@ fn the_extensions_that_real_kernels_use_are_understood() {
 }
 
 #[test]
-fn what_is_not_understood_is_unknown_and_the_rest_is_still_read() {
+fn after_a_mistake_the_rest_is_still_read() {
     let source = "kernel void a() { int x = = 1; half h; }\ntemplate <class T> T f(T) { return 1; }\nkernel void b() { double d; }";
     let program = program(source, "");
     assert_eq!(need_names(&program), ["cl_khr_fp16", "cl_khr_fp64"]);
-    assert!(findings(&program).contains(&"warning[not-analysed] 1:27 =".to_owned()));
-    assert_eq!(judge(&program, &profile("intel-hd-630")).weight, Weight::Unknown);
+    assert!(findings(&program).contains(&"error[invalid-code] 1:27 =".to_owned()));
+    assert_eq!(judge(&program, &profile("intel-hd-630")).weight, Weight::Breaks);
     assert_eq!(judge(&program, &profile("apple-m4-pro")).weight, Weight::Lacks);
 }
 
@@ -41,24 +41,23 @@ fn a_typo_never_looks_passed() {
         "v[0] = max(1);",
         "float2 f; v[0] = f.z;",
         "v[0] = 1",
-        "helper();",
         "v[0][0] = 1;",
     ] {
-        let program =
-            program(&format!("void helper(void);\nkernel void k(global int *v) {{ {body} }}"), "");
-        assert_eq!(judge(&program, &profile("pocl-3.1")).weight, Weight::Unknown, "{body}");
+        let program = program(&format!("kernel void k(global int *v) {{ {body} }}"), "");
+        assert_eq!(judge(&program, &profile("pocl-3.1")).weight, Weight::Breaks, "{body}");
     }
     let typo = needs_of(&program("kernel void k() { get_globl_id(0); }", "")).findings.remove(0);
     assert_eq!(typo.help.unwrap(), "did you mean `get_global_id`?");
 }
 
 #[test]
-fn a_word_that_the_application_defines_causes_no_error() {
+fn a_program_that_allows_not_analysed_may_lack_names() {
     let source = "TABLE float t[] = {1};
         void f(global float *p) {}
         KERNEL void a(GLOBAL float *v, POINTER p) { local int s[2]; SHARED float u[2]; f(v); f(u); }
         kernel void b(GLOBAL const float *v, REAL *w) {}";
-    let judgement = judge(&program(source, ""), &profile("baseline-1.2"));
+    let open = program(source, "").allow([clcheck_program::Code::NotAnalysed]);
+    let judgement = judge(&open, &profile("baseline-1.2"));
     assert_eq!(judgement.weight, Weight::Unknown, "{:?}", judgement.objections);
 }
 

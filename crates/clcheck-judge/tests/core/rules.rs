@@ -1,6 +1,6 @@
 //! Every rule of the table has kernels that trigger it, and near misses that do not.
 
-use clcheck_frontend::library;
+use clcheck_frontend::builtins;
 use clcheck_judge::Checker;
 use clcheck_program::{LintLevels, names};
 
@@ -10,7 +10,7 @@ use crate::{needs_of, profile, program, samples, unit};
 fn every_rule_is_triggered_and_nearly_missed() {
     let (samples, device) = (samples::all(), profile("intel-cpu-2026"));
     let mut wrong = Vec::new();
-    for rule in library::rules().iter().filter(|rule| rule.unsure || !rule.needs.is_empty()) {
+    for rule in builtins::rules().iter().filter(|rule| !rule.needs.is_empty()) {
         let own: Vec<_> = samples.iter().filter(|sample| sample.rule == rule.id).collect();
         assert!(
             own.iter().any(|sample| sample.triggers) && own.iter().any(|sample| !sample.triggers),
@@ -20,13 +20,10 @@ fn every_rule_is_triggered_and_nearly_missed() {
         for sample in own {
             let program = program(&sample.source, &sample.options);
             let needs = needs_of(&program);
-            let is_met = match rule.unsure {
-                true => needs.findings.iter().any(|finding| finding.message.contains(rule.what)),
-                false => Checker::new(&unit(&program), &LintLevels::new())
-                    .rules_on(&device)
-                    .contains(&rule.id),
-            };
-            if is_met != sample.triggers || needs.is_complete == (rule.unsure && sample.triggers) {
+            let is_met = Checker::new(&unit(&program), &LintLevels::new())
+                .rules_on(&device)
+                .contains(&rule.id);
+            if is_met != sample.triggers || !needs.is_complete {
                 wrong.push(format!(
                     "{}: {}{:?}",
                     rule.id,
@@ -41,7 +38,7 @@ fn every_rule_is_triggered_and_nearly_missed() {
 
 #[test]
 fn the_table_spells_capabilities_correctly() {
-    let ways = library::rules().iter().flat_map(|rule| &rule.needs).flatten();
+    let ways = builtins::rules().iter().flat_map(|rule| &rule.needs).flatten();
     for name in ways.filter_map(|way| way.capability).filter(|name| !name.starts_with("CL_DEVICE"))
     {
         assert_eq!(names::check_spelling(name), Ok(()));

@@ -165,6 +165,8 @@ pub fn run(flags: &Flags) -> Result {
 fn by_line(run: &Case) -> Vec<(Line, Case)> {
     let mut lines: BTreeSet<Line> =
         run.answer.errors.iter().filter_map(|e| e.line.clone()).collect();
+    // A configuration can break clang's own header, whose lines are none of the test's.
+    lines.retain(|line| !line.to_string().starts_with("opencl-c"));
     for claim in &run.verdict.errors {
         if !claim.lines.iter().any(|line| run.answer.error_on(line).is_some()) {
             lines.insert(claim.lines.first().cloned().unwrap_or(Line::new("", 0)));

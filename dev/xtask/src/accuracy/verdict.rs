@@ -17,7 +17,7 @@ pub struct Claim {
     pub code: &'static str,
     pub capability: Option<String>,
     pub message: String,
-    /// Its own line, and then those of the macro calls that lead to it.
+    /// Its own line, and then those of the macro calls that lead to it, and of its repeats.
     pub lines: Vec<Line>,
 }
 
@@ -30,6 +30,7 @@ impl Claim {
                 lines.push(line(&label.place));
             }
         }
+        lines.extend(finding.site.repeats.iter().map(line));
         Self {
             code: finding.code.as_str(),
             capability: finding.capability.clone(),

@@ -1,0 +1,169 @@
+//! Reads a program as one target's compiler would, and shares the result between targets.
+
+use std::sync::Arc;
+
+use clcheck_program::options::{self, OptionKind};
+use clcheck_program::{Code, Unit, Version};
+use clcheck_text::Site;
+
+use crate::analysis::{Analysis, Outline, Use};
+use crate::builtins::{self, Syntax};
+use crate::diagnostic::{Cause, Diagnostic};
+use crate::lex::Token;
+use crate::locator::Locator;
+use crate::parser::parse;
+use crate::passes::calls::CallGraph;
+use crate::passes::{Walk, capabilities, half, interface, limits, lints};
+use crate::preprocess::{Extent, Input, Preprocessed, preprocess};
+use crate::semantics::{Dialect, Semantics};
+use crate::target::{Answers, NoTarget, Target};
+use crate::tokens::Tokens;
+
+/// Reads one program for any number of targets.
+pub struct Analyser {
+    unit: Unit,
+    input: Input,
+    done: Vec<((Version, Extent), Arc<Analysis>)>,
+}
+
+impl Analyser {
+    /// Lexes a program.
+    pub fn new(unit: &Unit) -> Self {
+        Self { unit: unit.clone(), input: Input::new(unit), done: Vec::new() }
+    }
+
+    /// Reuses an earlier analysis if this target gives the same answers to all that it asked.
+    pub fn analyse(
+        &mut self,
+        language: Version,
+        target: &dyn Target,
+        extent: Extent,
+    ) -> Arc<Analysis> {
+        // The grammar differs only between the languages before 2.0 and the rest. Where a finer
+        // difference matters, the target is asked.
+        let language = language.clamp(Version::V1_2, Version::V2_0);
+        let agrees = |earlier: &Analysis| {
+            earlier.reads.iter().all(|(name, value)| target.macro_value(name) == *value)
+                && earlier.answers.iter().all(|(asked, answer)| target.answer(*asked) == *answer)
+        };
+        if let Some((_, earlier)) = self
+            .done
+            .iter()
+            .find(|(known, earlier)| *known == (language, extent) && agrees(earlier))
+        {
+            return Arc::clone(earlier);
+        }
+        let analysis = Arc::new(self.read(language, target, extent));
+        self.done.push(((language, extent), Arc::clone(&analysis)));
+        analysis
+    }
+
+    fn read(&mut self, language: Version, target: &dyn Target, extent: Extent) -> Analysis {
+        let mut analysis = Analysis::default();
+        let flags = self.read_options(&mut analysis);
+        if let Some(std) = self.unit.std_option().filter(|std| options::is_cxx(&std.value)) {
+            let site = Site::at(self.unit.options.place(std.range));
+            analysis.diagnostics.push(Diagnostic::new(Cause::OtherLanguage, &[], site));
+            analysis.outline = Arc::new(Outline { has_unknown_inputs: true, ..Outline::default() });
+            return analysis;
+        }
+        let mut text = preprocess(&mut self.input, language, target, extent);
+        analysis.reads = std::mem::take(&mut text.reads);
+        analysis.stops.append(&mut text.stops);
+        let is_refused = analysis.stops.iter().any(|stop| stop.code == Code::CannotCheck);
+        if extent == Extent::Directives || is_refused {
+            return analysis;
+        }
+        let last = *text.tokens.last().unwrap_or(&Token::END);
+        text.tokens.push(Token { sym: Token::END.sym, kind: Token::END.kind, ..last });
+        let dialect = Dialect {
+            is_modern: language >= Version::V2_0,
+            single_constants: flags.iter().any(|flag| flag == "-cl-single-precision-constant"),
+            packing: &text.packing,
+        };
+        self.read_tokens(&text, dialect, target, &mut analysis);
+        analysis
+    }
+
+    /// Builds the tree, runs the passes over it, and keeps what they find.
+    fn read_tokens(
+        &self,
+        text: &Preprocessed,
+        dialect: Dialect<'_>,
+        target: &dyn Target,
+        analysis: &mut Analysis,
+    ) {
+        let tokens = Tokens { list: &text.tokens, symbols: &self.input.buffers.symbols };
+        let Semantics { tree, answers, diagnostics, steps, has_given_up, .. } =
+            parse(Semantics::new(tokens, dialect, Answers::new(target)));
+        let mut walk = Walk { tokens, tree: &tree, answers, diagnostics, steps };
+        let locator = Locator { text, buffers: &self.input.buffers };
+        let places = capabilities::uses(&walk);
+        analysis.uses.extend(locator.uses(&places));
+        if !has_given_up {
+            let graph = CallGraph::of(&tree);
+            lints::check(&mut walk, &graph);
+            if !places[builtins::syntax_rule(Syntax::Half).0 as usize].is_empty() {
+                half::check(&mut walk, &text.pragmas);
+            }
+            analysis.demands = locator.demands(limits::amounts(&mut walk, &graph));
+        }
+        analysis.answers = walk.answers.given;
+        locator.add_diagnostics(walk.diagnostics, analysis);
+        locator.add_directives(analysis);
+        let has_unknown_inputs = !analysis.stops.is_empty() || !text.undecided.is_empty();
+        analysis.outline =
+            Arc::new(locator.outline(&interface::kernels(&tree), has_unknown_inputs));
+    }
+
+    /// Notes what the options need and what is wrong with the input. Returns the plain flags.
+    fn read_options(&self, analysis: &mut Analysis) -> Vec<String> {
+        let options = &self.unit.options;
+        let mut invalid = |message, place| {
+            analysis.stops.push(Diagnostic::new(
+                Cause::Unpreprocessable,
+                &[message],
+                Site::at(place),
+            ))
+        };
+        if let Some((message, range)) = options::find_mistake(options.as_str()) {
+            invalid(message, options.place(range));
+        }
+        if self.unit.source.is_blank() {
+            invalid(format!("the source of `{}` is empty", self.unit.name()), None);
+        }
+        let flags = options::parse(options.as_str())
+            .into_iter()
+            .filter(|option| option.kind == OptionKind::Flag);
+        let flags: Vec<_> = flags.collect();
+        for flag in &flags {
+            analysis.uses.extend(builtins::option_rule(&flag.value).map(|rule| Use {
+                rule: rule.rule(),
+                site: Site::at(options.place(flag.range.clone())),
+                spelling: flag.value.clone(),
+                enabled: Vec::new(),
+            }));
+        }
+        flags.into_iter().map(|flag| flag.value).collect()
+    }
+}
+
+/// The spellings of a program's tokens after preprocessing with no target's macros, or the first
+/// error. It is there to compare the preprocessor with others.
+pub fn spellings(unit: &Unit) -> Result<Vec<String>, String> {
+    clcheck_text::limits::with_stack(|| {
+        let mut input = Input::new(unit);
+        let text = preprocess(&mut input, Version::V1_2, &NoTarget, Extent::Whole);
+        if let Some(Diagnostic { message, site, .. }) = text.stops.first() {
+            return Err(site
+                .place
+                .as_ref()
+                .map_or_else(|| message.clone(), |place| format!("{place}: {message}")));
+        }
+        Ok(text
+            .tokens
+            .iter()
+            .map(|token| input.buffers.symbols.text(token.sym).to_owned())
+            .collect())
+    })
+}

@@ -1,0 +1,367 @@
+//! The types of OpenCL C. Derived types are interned, so equal types compare equal.
+
+pub mod basic;
+mod layout;
+mod scalar;
+mod spelling;
+
+use std::collections::HashMap;
+
+pub(crate) use self::basic::{Access, Basic, Image, Opaque, Qualifiers, Scalar, Space};
+pub(crate) use self::layout::{Field, Layout};
+use crate::lex::Sym;
+use crate::tree::{TokenId, ids};
+
+ids! {
+    /// A type that another is derived from.
+    TypeId,
+    /// An array type.
+    ArrayId,
+    /// A structure or a union.
+    RecordId,
+    /// An enumeration.
+    EnumId,
+    /// The type of a function or a block.
+    SignatureId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Type {
+    /// The type of something that is wrong or not understood. No rule objects to it.
+    Unknown,
+    Void,
+    /// A scalar if the width is 1, and otherwise a vector.
+    Number(Scalar, u8),
+    Enum(EnumId),
+    /// With the qualifiers of what it points to.
+    Pointer(TypeId, Qualifiers),
+    /// The qualifiers of an array are those of its elements.
+    Array(ArrayId),
+    Record(RecordId),
+    Function(SignatureId),
+    Block(SignatureId),
+    Pipe(TypeId, Access),
+    Atomic(Scalar),
+    Image(Image, Access),
+    Opaque(Opaque),
+}
+
+impl Type {
+    pub(crate) const INT: Self = Self::Number(Scalar::Int, 1);
+    pub(crate) const UINT: Self = Self::Number(Scalar::UInt, 1);
+    pub(crate) const SIZE: Self = Self::Number(Scalar::Size, 1);
+    pub(crate) const SAMPLER: Self = Self::Opaque(Opaque::Sampler);
+
+    pub(crate) fn of(basic: Basic) -> Self {
+        match basic {
+            Basic::Void => Self::Void,
+            Basic::Number(scalar, width) => Self::Number(scalar, width),
+            Basic::Atomic(scalar) => Self::Atomic(scalar),
+            Basic::Image(image, access) => Self::Image(image, access),
+            Basic::Opaque(opaque) => Self::Opaque(opaque),
+        }
+    }
+
+    /// Whether it is one integer, and no vector of them.
+    pub(crate) fn is_integer(self) -> bool {
+        match self {
+            Self::Number(scalar, 1) => scalar.is_integer(),
+            Self::Enum(_) => true,
+            _ => false,
+        }
+    }
+
+    /// Whether it can be tested for zero.
+    pub(crate) fn is_testable(self) -> bool {
+        matches!(self, Self::Number(_, 1) | Self::Enum(_) | Self::Pointer(..) | Self::Block(_))
+    }
+}
+
+impl Image {
+    pub(crate) fn is_multisample(self) -> bool {
+        matches!(
+            self,
+            Self::TwoDMsaa | Self::TwoDArrayMsaa | Self::TwoDMsaaDepth | Self::TwoDArrayMsaaDepth
+        )
+    }
+}
+
+impl Space {
+    /// Whether a kernel's argument can point into it.
+    pub(crate) fn is_shared(self) -> bool {
+        !matches!(self, Self::Unqualified | Self::Private | Self::Generic)
+    }
+}
+
+impl Qualifiers {
+    pub(crate) const NONE: Self = Self::of(Space::Unqualified);
+    pub(crate) const PRIVATE: Self = Self::of(Space::Private);
+
+    pub(crate) const fn of(space: Space) -> Self {
+        Self { space, is_const: false, is_volatile: false }
+    }
+
+    /// Whether an object with these qualifiers cannot be written.
+    pub(crate) fn is_read_only(self) -> bool {
+        self.is_const || matches!(self.space, Space::Constant)
+    }
+}
+
+/// A type as a declaration gives it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Qualified {
+    pub(crate) ty: Type,
+    pub(crate) qualifiers: Qualifiers,
+    /// The alignment that a typedef asks for; 0 for none.
+    pub(crate) align: u32,
+}
+
+impl Qualified {
+    pub(crate) const fn plain(ty: Type) -> Self {
+        Self { ty, qualifiers: Qualifiers::NONE, align: 0 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Length {
+    Known(u64),
+    /// `[]`
+    Open,
+    /// It could not be evaluated.
+    Unknown,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Array {
+    pub(crate) element: Type,
+    pub(crate) length: Length,
+    /// The element of the innermost dimension.
+    pub(crate) leaf: Type,
+    layout: Option<Layout>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Member {
+    /// `None` for an anonymous structure or union.
+    pub(crate) name: Option<TokenId>,
+    pub(crate) ty: Type,
+    pub(crate) qualifiers: Qualifiers,
+    pub(crate) offset: Option<u64>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Record {
+    pub(crate) tag: Option<Sym>,
+    /// The first typedef that names it.
+    pub(crate) alias: Option<Sym>,
+    pub(crate) is_union: bool,
+    pub(crate) is_complete: bool,
+    /// Some of its members were not understood, so a name that it seems to lack proves nothing.
+    pub(crate) is_damaged: bool,
+    pub(crate) members: Vec<Member>,
+    /// Each named member's index, sorted by name.
+    names: Vec<(Sym, usize)>,
+    /// Each anonymous member's index, and its record.
+    anonymous: Vec<(usize, RecordId)>,
+    /// The anonymous members at all depths, which finding a name may have to search.
+    pub(crate) anonymous_count: usize,
+    pub(crate) layout: Option<Layout>,
+    /// These look at members of members too.
+    pub(crate) holds_pointer: bool,
+    pub(crate) holds_private_pointer: bool,
+    pub(crate) holds_const: bool,
+    /// A type that the host cannot pass, because its size is the device's choice.
+    pub(crate) holds_unsized: Option<Type>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Enumeration {
+    pub(crate) tag: Option<Sym>,
+    /// The integer type that holds it; `None` until its list is closed.
+    pub(crate) scalar: Option<Scalar>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Signature {
+    pub(crate) result: Type,
+    pub(crate) parameters: Vec<Type>,
+    pub(crate) is_variadic: bool,
+}
+
+/// The derived types of one program.
+#[derive(Clone)]
+pub(crate) struct Types {
+    pub(crate) address_bytes: u64,
+    interned: Vec<Type>,
+    ids: HashMap<Type, TypeId>,
+    /// The ids of numbers, by scalar and width. Most pointers point to one, and hashing is slow in
+    /// an unoptimised build script.
+    number_ids: Box<[[Option<TypeId>; 17]]>,
+    arrays: Vec<Array>,
+    array_ids: HashMap<(Type, Length, u32), ArrayId>,
+    records: Vec<Record>,
+    enumerations: Vec<Enumeration>,
+    signatures: Vec<Signature>,
+}
+
+impl Types {
+    pub(crate) fn new(address_bytes: u64) -> Self {
+        Self {
+            address_bytes,
+            interned: Vec::new(),
+            ids: HashMap::new(),
+            number_ids: vec![[None; 17]; Scalar::LongDouble as usize + 1].into_boxed_slice(),
+            arrays: Vec::new(),
+            array_ids: HashMap::new(),
+            records: Vec::new(),
+            enumerations: Vec::new(),
+            signatures: Vec::new(),
+        }
+    }
+
+    pub(crate) fn intern(&mut self, ty: Type) -> TypeId {
+        let fresh = TypeId(self.interned.len() as u32);
+        let id = match ty {
+            Type::Number(scalar, width) => {
+                *self.number_ids[scalar as usize][width as usize].get_or_insert(fresh)
+            }
+            _ => *self.ids.entry(ty).or_insert(fresh),
+        };
+        if id.0 == fresh.0 {
+            self.interned.push(ty);
+        }
+        id
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, id: TypeId) -> Type {
+        self.interned.as_slice()[id.0 as usize]
+    }
+
+    pub(crate) fn pointer_to(&mut self, ty: Type, qualifiers: Qualifiers) -> Type {
+        Type::Pointer(self.intern(ty), qualifiers)
+    }
+
+    /// `align` is what the element's typedef asks for.
+    pub(crate) fn array_of(&mut self, element: Type, length: Length, align: u32) -> Type {
+        if let Some(id) = self.array_ids.get(&(element, length, align)) {
+            return Type::Array(*id);
+        }
+        let id = ArrayId(self.arrays.len() as u32);
+        let layout = self.array_layout(element, length, align);
+        self.arrays.push(Array { element, length, leaf: self.leaf(element), layout });
+        self.array_ids.insert((element, length, align), id);
+        Type::Array(id)
+    }
+
+    #[inline(always)]
+    pub(crate) fn array(&self, id: ArrayId) -> &Array {
+        &self.arrays.as_slice()[id.0 as usize]
+    }
+
+    pub(crate) fn add_record(&mut self, tag: Option<Sym>, is_union: bool) -> RecordId {
+        self.records.push(Record { tag, is_union, ..Record::default() });
+        RecordId(self.records.len() as u32 - 1)
+    }
+
+    #[inline(always)]
+    pub(crate) fn record(&self, id: RecordId) -> &Record {
+        &self.records.as_slice()[id.0 as usize]
+    }
+
+    pub(crate) fn record_mut(&mut self, id: RecordId) -> &mut Record {
+        &mut self.records[id.0 as usize]
+    }
+
+    pub(crate) fn add_enumeration(&mut self, tag: Option<Sym>) -> EnumId {
+        self.enumerations.push(Enumeration { tag, scalar: None });
+        EnumId(self.enumerations.len() as u32 - 1)
+    }
+
+    pub(crate) fn enumeration(&self, id: EnumId) -> Enumeration {
+        self.enumerations[id.0 as usize]
+    }
+
+    pub(crate) fn close_enumeration(&mut self, id: EnumId, scalar: Scalar) {
+        self.enumerations[id.0 as usize].scalar = Some(scalar);
+    }
+
+    /// Signatures are not interned, since they are only ever compared part by part.
+    pub(crate) fn add_signature(&mut self, signature: Signature) -> SignatureId {
+        self.signatures.push(signature);
+        SignatureId(self.signatures.len() as u32 - 1)
+    }
+
+    pub(crate) fn signature(&self, id: SignatureId) -> &Signature {
+        &self.signatures.as_slice()[id.0 as usize]
+    }
+
+    /// A type without its array dimensions.
+    pub(crate) fn leaf(&self, ty: Type) -> Type {
+        if let Type::Array(id) = ty { self.array(id).leaf } else { ty }
+    }
+
+    /// An enumeration as the integer that holds it; any other type as it is.
+    pub(crate) fn as_number(&self, ty: Type) -> Type {
+        match ty {
+            Type::Enum(id) => Type::Number(self.enumeration(id).scalar.unwrap_or(Scalar::Int), 1),
+            _ => ty,
+        }
+    }
+
+    /// Whether objects of the type can exist.
+    pub(crate) fn is_complete(&self, ty: Type) -> bool {
+        match ty {
+            Type::Void | Type::Function(_) => false,
+            Type::Array(id) => !matches!(self.array(id).length, Length::Open),
+            Type::Record(id) => self.record(id).is_complete,
+            Type::Enum(id) => self.enumeration(id).scalar.is_some(),
+            _ => true,
+        }
+    }
+
+    /// The record and the index of each member on the way to a name, through anonymous members.
+    pub(crate) fn member_path(&self, id: RecordId, name: Sym) -> Option<Vec<(RecordId, usize)>> {
+        let record = self.record(id);
+        if let Some(index) = record.position(name) {
+            return Some(vec![(id, index)]);
+        }
+        for &(index, inner) in &record.anonymous {
+            if let Some(mut path) = self.member_path(inner, name) {
+                path.insert(0, (id, index));
+                return Some(path);
+            }
+        }
+        None
+    }
+
+    /// A member by name, with its offset from the start of the outermost record.
+    pub(crate) fn member(&self, id: RecordId, name: Sym) -> Option<Member> {
+        let record = self.record(id);
+        if let Some(index) = record.position(name) {
+            return Some(record.members[index]);
+        }
+        let steps = self.member_path(id, name)?.into_iter();
+        steps.map(|(id, index)| self.record(id).members[index]).reduce(|outer, inner| {
+            let offset = outer.offset.zip(inner.offset).map(|(a, b)| a.saturating_add(b));
+            Member { offset, ..inner }
+        })
+    }
+
+    /// The names that a record's members have, with those of its anonymous members.
+    pub(crate) fn member_names(&self, id: RecordId) -> Vec<TokenId> {
+        let (mut names, mut pending) = (Vec::new(), vec![id]);
+        while let Some(id) = pending.pop() {
+            names.extend(self.record(id).members.iter().filter_map(|member| member.name));
+            pending.extend(self.record(id).anonymous.iter().map(|(_, inner)| *inner));
+        }
+        names
+    }
+}
+
+impl Record {
+    fn position(&self, name: Sym) -> Option<usize> {
+        let found = self.names.binary_search_by_key(&name, |(own, _)| *own).ok()?;
+        Some(self.names[found].1)
+    }
+}

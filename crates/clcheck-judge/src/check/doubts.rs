@@ -1,0 +1,102 @@
+//! Judges a program both ways where a profile does not say how its compiler reads it.
+
+use clcheck_frontend::{Analysis, Question};
+use clcheck_text::words;
+
+use super::{Checker, Objection, View, Weight};
+use crate::Support;
+use crate::profile::macros::Definition;
+
+/// With more doubts than this, not every combination of them is tried.
+const MOST_DOUBTS: usize = 5;
+
+/// Something that a program depends on, and that the profile does not say.
+#[derive(Clone, PartialEq)]
+enum Doubt {
+    Macro(String),
+    Question(Question),
+}
+
+impl Doubt {
+    fn subject(&self) -> String {
+        match self {
+            Self::Macro(name) => format!("`{name}`"),
+            Self::Question(question) => question.to_string(),
+        }
+    }
+}
+
+fn note_doubts(doubts: &mut Vec<Doubt>, view: &View<'_>, analysis: &Analysis) {
+    let is_unknown =
+        |name: &&String| view.profile.macro_definition(name, view.language) == Definition::Unknown;
+    let macros = analysis.reads.iter().map(|(name, _)| name).filter(is_unknown);
+    let questions =
+        analysis.answers.iter().filter(|(asked, _)| view.knowledge(*asked) == Support::Unknown);
+    let all = macros
+        .cloned()
+        .map(Doubt::Macro)
+        .chain(questions.map(|(asked, _)| Doubt::Question(*asked)));
+    for doubt in all {
+        if doubts.len() <= MOST_DOUBTS && !doubts.contains(&doubt) {
+            doubts.push(doubt);
+        }
+    }
+}
+
+/// The target with the other answer to each doubt whose bit is set in `combination`.
+fn supposing<'a>(view: &View<'a>, doubts: &[Doubt], combination: usize) -> View<'a> {
+    let mut other = view.clone();
+    for (_, doubt) in doubts.iter().enumerate().filter(|(bit, _)| combination >> bit & 1 == 1) {
+        match doubt {
+            Doubt::Macro(name) => other = other.flipping([name.as_str()]),
+            Doubt::Question(question) => other.reversed.push(*question),
+        }
+    }
+    other
+}
+
+fn blocker(objections: &[Objection]) -> Option<&Objection> {
+    objections.iter().find(|objection| objection.weight >= Weight::Breaks)
+}
+
+impl Checker {
+    /// The objections to the source. If it compiles under some answers to the doubts and not under
+    /// others, the result is a single `Unknown`.
+    pub(super) fn under_any_answers(
+        &mut self,
+        view: &View<'_>,
+        analysis: &Analysis,
+    ) -> Vec<Objection> {
+        let mut objections = self.source_objections(view, analysis);
+        let mut doubts = Vec::new();
+        note_doubts(&mut doubts, view, analysis);
+        let mut combination = 1usize;
+        while combination < 1 << doubts.len() {
+            let other_view = supposing(view, &doubts, combination);
+            let other_analysis = self.analyse(&other_view);
+            let other = self.source_objections(&other_view, &other_analysis);
+            note_doubts(&mut doubts, view, &other_analysis);
+            if blocker(&other).is_some() != blocker(&objections).is_some()
+                || doubts.len() > MOST_DOUBTS
+            {
+                let subjects =
+                    words::list(words::distinct(doubts.iter().map(Doubt::subject)), "and");
+                let mut undecided = Objection::unknown(
+                    format!("`{}` depends on {subjects}", self.unit.title()),
+                    "does not say how its compiler defines that",
+                );
+                let cause = blocker(&objections).or(blocker(&other));
+                undecided.finding.site =
+                    cause.map(|cause| cause.finding.site.clone()).unwrap_or_default();
+                return vec![undecided];
+            }
+            if objections.iter().all(|objection| objection.weight == Weight::Harmless) {
+                objections.extend(
+                    other.into_iter().filter(|objection| objection.weight == Weight::Unknown),
+                );
+            }
+            combination += 1;
+        }
+        objections
+    }
+}
