@@ -4,6 +4,7 @@ mod cases;
 mod clinfo;
 mod hostile;
 mod limits;
+mod mistakes;
 mod needs;
 mod parser;
 mod preprocessor;
