@@ -86,7 +86,7 @@ fn failing_queries_and_odd_sizes_leave_values_unknown() {
             (&serde_json::json!({}), &1024.into())
         );
         let large = sandbox
-            .write("k.cl", "kernel void k() { local char t[99999]; }")
+            .write("k.cl", "kernel void k() { local char t[99999]; t[0] = 1; }")
             .json(&["k.cl"])
             .exits(0);
         assert_eq!(large.verdicts(), ["built unsupported"]);

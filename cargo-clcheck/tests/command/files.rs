@@ -24,7 +24,7 @@ fn utf16(text: &str) -> Vec<u8> {
 #[test]
 fn a_kernel_gives_the_same_findings_in_every_form() {
     let sandbox = Sandbox::with_drivers(&["rusticl"]);
-    let text = "/* café */ kernel void a() {\n#define A \\\n 1\n\t/* é */ absent;\n}\n";
+    let text = "/* café */ kernel void a() {\n#define A \\\n 1\n\t/* é */ __absent;\n}\n";
     let latin1 = text.chars().map(|c| c as u8).collect();
     for form in
         forms(text).into_iter().chain([latin1, utf16(text), text.replace('\n', "\r").into()])

@@ -17,7 +17,7 @@ const FAILING: [&str; 3] = ["a,b é.cl", "--against", "apple-m4-pro"];
 #[test]
 fn json_has_the_documented_fields() {
     let sandbox = Sandbox::new();
-    let library = "\nconst K: K = cl_kernel! { std: \"CL1.2\", requires: [cl_khr_fp64],\n source: \"kernel void k() { local double t[2]; }\" };";
+    let library = "\nconst K: K = cl_kernel! { std: \"CL1.2\", requires: [cl_khr_fp64],\n source: \"kernel void k() { local double t[2]; t[0] = 1; }\" };";
     let document = sandbox
         .package("fields", "", library)
         .json(&["--against", "apple-m4-pro"])
@@ -193,8 +193,10 @@ fn the_matrix_gives_reasons_fits_100_columns_and_names_the_costliest() {
         .map(|index| format!("a/rather/long/path/to/the/kernels/of/this/project/{index}.cl"))
         .collect();
     for (index, file) in files.iter().enumerate() {
-        sandbox
-            .write(file, [DOUBLE, PLAIN, "kernel void k() { local char t[500000]; }"][index % 3]);
+        sandbox.write(
+            file,
+            [DOUBLE, PLAIN, "kernel void k() { local char t[500000]; t[0] = 1; }"][index % 3],
+        );
     }
     let arguments: Vec<&str> =
         ["matrix"].into_iter().chain(files.iter().map(String::as_str)).collect();

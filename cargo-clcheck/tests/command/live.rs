@@ -56,11 +56,11 @@ fn double_is_built_on_pocl_and_an_error_on_rusticl() {
 #[test]
 fn a_typo_is_at_its_line_and_column_on_every_driver() {
     let sandbox = Sandbox::with_drivers(&["oclgrind", "pocl", "rusticl"]);
-    let library = "const A: K = cl_kernel! { source: \"// é\\n\\\r\n   kernel void a() {\\t/* \\u{e9} */ absent; }\" };\r\n\
+    let library = "const A: K = cl_kernel! { source: \"// é\\n\\\r\n   kernel void a() {\\t/* \\u{e9} */ __absent; }\" };\r\n\
         const B: K = cl_kernel! { source: concat!(\"#line 70\\n\", include_str!(\"b.cl\")) };";
     sandbox
         .package("typos", "", library)
-        .write("src/b.cl", "#include \"b.h\"\nkernel void b() {\n\t/* 日本 */ missing; }")
+        .write("src/b.cl", "#include \"b.h\"\nkernel void b() {\n\t/* 日本 */ __missing; }")
         .write("src/b.h", "// one\n// two\n");
     let ran = sandbox.json(&[]).exits(1);
     assert_eq!(
@@ -74,6 +74,20 @@ fn a_typo_is_at_its_line_and_column_on_every_driver() {
         (&findings[1]["labels"][0]["file"], &findings[1]["labels"][0]["line"]),
         (&"src/lib.rs".into(), &3.into())
     );
+}
+
+#[test]
+fn a_mistake_keeps_its_code_on_a_driver_and_yields_to_one_that_builds_it() {
+    let sandbox = Sandbox::with_drivers(&["pocl"]);
+    let ran = sandbox.write("k.cl", "kernel void k() { absent; }").json(&["k.cl"]).exits(1);
+    assert_eq!(ran.findings(), ["error[invalid-code] k.cl:1:19"]);
+    assert_eq!(ran.verdicts(), ["failed"]);
+    assert!(ran.list("findings")[0]["notes"].to_string().contains("undeclared identifier"));
+
+    // PoCL's own headers declare this type.
+    let ran = sandbox.write("k.cl", "kernel void k() { dev_image_t *p; }").json(&["k.cl"]).exits(0);
+    assert_eq!(ran.findings(), ["warning[invalid-code] k.cl:1:19"]);
+    assert_eq!(ran.verdicts(), ["built"]);
 }
 
 #[test]

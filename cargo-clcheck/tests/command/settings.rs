@@ -88,7 +88,7 @@ fn overrides_correct_a_driver_that_misreports() {
         LIBRARY,
     );
     assert_eq!(sandbox.json(&[]).exits(1).verdicts(), ["unsupported"]);
-    let library = "const K: K = cl_kernel! { requires: [cl_khr_fp64], source: \"kernel void k() { local double t[5000]; }\" };";
+    let library = "const K: K = cl_kernel! { requires: [cl_khr_fp64], source: \"kernel void k() { local double t[5000]; t[0] = 1; }\" };";
     let package = "against = \"apple-m4-pro\"\noverrides.m4 = { add = [\"cl_khr_fp64\"], limits = { local_memory = 40_000 } }";
     assert_eq!(
         with_settings(Sandbox::new(), "", package, library).json(&[]).exits(0).verdicts(),
@@ -115,7 +115,8 @@ fn levels_come_from_allow_and_the_settings() {
         check("double-literal = \"deny\"", "double_literal", "*v *= 0.5;").exits(0).findings(),
         NOTHING
     );
-    check("", "", "magic();").exits(2);
+    check("", "", "magic();").exits(1);
+    check("", "", "__magic();").exits(2);
     assert_eq!(check("not-analysed = \"allow\"", "", "magic();").exits(0).verdicts(), ["unknown"]);
     let promise = check(
         "missing-capability = \"allow\"",

@@ -58,7 +58,7 @@ fn the_helper_records_warns_and_follows_edits() {
     let script = "fn main() {
         std::fs::write(std::env::var(\"OUT_DIR\").unwrap() + \"/made.cl\", \"kernel void k() {}\").unwrap();
         println!(\"cargo::rustc-env=NAME=made.cl\\ncargo::rustc-check-cfg=cfg(gpu)\\ncargo::rustc-cfg=gpu\");
-        let fft = clcheck_build::Program::new(\"fft\\ncargo::rustc-cfg=injected\", \"kernel void k() { magic(); }\");
+        let fft = clcheck_build::Program::new(\"fft\\ncargo::rustc-cfg=injected\", \"kernel void k() { __magic(); }\");
         clcheck_build::Recorder::new().env(\"NAME\", \"made.cl\").cfg(\"gpu\").generated(fft).record();
     }";
     let library = "#[cfg(gpu)] pub const MADE: clcheck::KernelSource = clcheck::cl_kernel! { source: include_str!(concat!(env!(\"OUT_DIR\"), \"/\", env!(\"NAME\"))) };
