@@ -15,6 +15,8 @@ pub(crate) struct Merger<'t> {
 struct Entry<'t> {
     finding: Finding,
     targets: Vec<Affected<'t>>,
+    /// Whether it is a mistake that no target avoids, so that naming targets would mislead.
+    is_universal: bool,
 }
 
 /// A target that a finding holds for.
@@ -29,7 +31,10 @@ struct Affected<'t> {
 impl<'t> Merger<'t> {
     /// Starts with the findings that hold for any target.
     pub(crate) fn new(findings: Vec<Finding>) -> Self {
-        let entry = |finding| Entry { finding, targets: Vec::new() };
+        let entry = |finding: Finding| {
+            let is_universal = (finding.code, finding.level) == (Code::InvalidCode, Level::Error);
+            Entry { finding, targets: Vec::new(), is_universal }
+        };
         Self { entries: findings.into_iter().map(entry).collect() }
     }
 
@@ -41,7 +46,7 @@ impl<'t> Merger<'t> {
             Some(entry) => entry.extend(finding.level, affected, target_notes),
             None => {
                 finding.notes.extend(target_notes);
-                self.entries.push(Entry { finding, targets: vec![affected] });
+                self.entries.push(Entry { finding, targets: vec![affected], is_universal: false });
             }
         }
     }
@@ -50,7 +55,23 @@ impl<'t> Merger<'t> {
     pub(crate) fn finish(self, devices: usize) -> Vec<Finding> {
         let mut findings: Vec<Finding> =
             self.entries.into_iter().map(|entry| entry.finish(devices)).collect();
-        findings.sort_by_key(|finding| (std::cmp::Reverse(finding.level), finding.code));
+        // The warning that a call is ambiguous on some devices adds nothing to the error on one.
+        let is_mistake =
+            |finding: &&Finding| (finding.code, finding.level) == (Code::InvalidCode, Level::Error);
+        let mistakes: Vec<_> =
+            findings.iter().filter(is_mistake).map(|finding| finding.site.place.clone()).collect();
+        findings.retain(|finding| {
+            finding.code != Code::NonportableCode || !mistakes.contains(&finding.site.place)
+        });
+        findings.sort_by_cached_key(|finding| {
+            let position = finding
+                .site
+                .place
+                .as_ref()
+                .filter(|_| finding.code == Code::InvalidCode)
+                .map(|place| (place.file().path().to_owned(), place.range().start));
+            (std::cmp::Reverse(finding.level), finding.code, position)
+        });
         findings
     }
 }
@@ -96,13 +117,13 @@ impl<'t> Entry<'t> {
 
     /// Names the targets in the message, or else in the first notes.
     fn finish(self, devices: usize) -> Finding {
-        let Self { mut finding, targets } = self;
+        let Self { mut finding, targets, is_universal } = self;
         finding.targets = targets.iter().map(|affected| affected.target.id().to_owned()).collect();
         let is_from_driver = matches!(
             finding.code,
             Code::BuildFailed | Code::DriverCrash | Code::DriverTimeout | Code::CannotCheck
         );
-        if targets.is_empty() || is_from_driver {
+        if targets.is_empty() || is_from_driver || is_universal {
             return finding;
         }
         let all = titles(&targets);
