@@ -148,9 +148,13 @@ impl Locator<'_> {
         let mut enabled = std::collections::BTreeSet::new();
         for pragma in self.text.pragmas.iter().take_while(|pragma| pragma.index <= at.0 as usize) {
             match pragma.enable {
-                true => drop(enabled.insert(&pragma.name)),
+                true => {
+                    enabled.insert(&pragma.name);
+                }
                 false if pragma.name == "all" => enabled.clear(),
-                false => drop(enabled.remove(&pragma.name)),
+                false => {
+                    enabled.remove(&pragma.name);
+                }
             }
         }
         enabled.into_iter().cloned().collect()

@@ -147,7 +147,9 @@ impl Parser<'_> {
         match designators[..] {
             [] => {}
             // GNU C lets a lone index go without its `=`.
-            [Designator::Index(_)] => drop(self.eat(sym::ASSIGN)),
+            [Designator::Index(_)] => {
+                self.eat(sym::ASSIGN);
+            }
             _ => self.expect(sym::ASSIGN),
         }
         designators

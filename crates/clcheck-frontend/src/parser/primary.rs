@@ -84,7 +84,9 @@ impl Parser<'_> {
         match opener {
             sym::L_PAREN => {}
             sym::CARET => return self.block_literal(),
-            sym::OFFSETOF | sym::ASTYPE | sym::SELECTION => drop(self.bump()),
+            sym::OFFSETOF | sym::ASTYPE | sym::SELECTION => {
+                self.bump();
+            }
             sym::AND if Self::is_name(self.peek(1)) && self.is_undeclared(1) => {
                 self.foreign("the address of a label");
                 return self.no_expression();

@@ -265,9 +265,13 @@ impl Parser<'_> {
         self.expect(sym::L_PAREN);
         while !self.eat(sym::R_PAREN) {
             match self.next {
-                sym::L_PAREN => drop(self.unary()),
+                sym::L_PAREN => {
+                    self.unary();
+                }
                 sym::END | sym::SEMI | sym::R_BRACE => return self.unexpected("`)`"),
-                _ => drop(self.bump()),
+                _ => {
+                    self.bump();
+                }
             }
         }
     }

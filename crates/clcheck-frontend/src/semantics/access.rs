@@ -61,8 +61,12 @@ impl Semantics<'_> {
                     at,
                 );
             }
-            (Category::Value, _) => drop(self.report(Cause::NoAddress, at, &[&"a value"])),
-            _ => drop(self.report(Cause::NoAddress, at, &[&"a component of a vector"])),
+            (Category::Value, _) => {
+                self.report(Cause::NoAddress, at, &[&"a value"]);
+            }
+            _ => {
+                self.report(Cause::NoAddress, at, &[&"a component of a vector"]);
+            }
         }
         self.error(at, &[object])
     }
@@ -82,7 +86,9 @@ impl Semantics<'_> {
                 );
             }
             Type::Unknown => {}
-            ty => drop(self.report(Cause::Operand, at, &[&at, &ty])),
+            ty => {
+                self.report(Cause::Operand, at, &[&at, &ty]);
+            }
         }
         self.error(at, &[pointer])
     }
@@ -184,7 +190,9 @@ impl Semantics<'_> {
             {
                 self.report(Cause::WrongAccessor, dot, &[&dot, &ty, &"->"]);
             }
-            ty => drop(self.report(Cause::NoMembers, dot, &[&ty])),
+            ty => {
+                self.report(Cause::NoMembers, dot, &[&ty]);
+            }
         }
         self.error(name, &[object])
     }
@@ -231,7 +239,7 @@ impl Semantics<'_> {
                 return self.add(Expression { kind, ty, category, at: name, ..whole });
             }
             Some(Swizzle { count, .. }) => {
-                drop(self.report(Cause::SwizzleLength, name, &[&name, &count]))
+                self.report(Cause::SwizzleLength, name, &[&name, &count]);
             }
             None => {
                 let help = match width {

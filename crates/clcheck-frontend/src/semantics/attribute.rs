@@ -113,11 +113,13 @@ impl Semantics<'_> {
         match hint {
             Some(Type::Number(scalar, _)) if scalar != Scalar::Bool => {}
             Some(Type::Unknown | Type::Enum(_)) => {}
-            _ => drop(self.report(
-                Cause::AttributeValue,
-                at,
-                &[&at, &"a vector type, or the type of an element"],
-            )),
+            _ => {
+                self.report(
+                    Cause::AttributeValue,
+                    at,
+                    &[&at, &"a vector type, or the type of an element"],
+                );
+            }
         }
     }
 
@@ -140,7 +142,9 @@ impl Semantics<'_> {
                 Some([align]) if align.is_power_of_two() => {
                     attributes.align = attributes.align.max(align)
                 }
-                Some(_) => drop(self.report(Cause::AttributeValue, at, &[&at, &"a power of two"])),
+                Some(_) => {
+                    self.report(Cause::AttributeValue, at, &[&at, &"a power of two"]);
+                }
                 None => attributes.is_obscure = true,
             },
             "reqd_work_group_size" => {
@@ -218,13 +222,15 @@ impl Semantics<'_> {
         for (number, value) in numbers.iter_mut().zip(values) {
             match self.integer_constant(*value, "an attribute's argument").map(u32::try_from) {
                 Some(Ok(positive @ 1..)) => *number = positive,
-                Some(_) => drop(self.report(
-                    Cause::AttributeValue,
-                    at,
-                    &[&at, &"a positive number of at most 32 bits"],
-                )),
+                Some(_) => {
+                    self.report(
+                        Cause::AttributeValue,
+                        at,
+                        &[&at, &"a positive number of at most 32 bits"],
+                    );
+                }
                 None if self.diagnostics.problems == problems => {
-                    drop(self.report(Cause::UnknownArguments, at, &[&at]))
+                    self.report(Cause::UnknownArguments, at, &[&at]);
                 }
                 None => {}
             }

@@ -124,7 +124,9 @@ impl Semantics<'_> {
                 return self.apply(self.node(callee).at, Callee::Block(callee), signature, values);
             }
             Type::Unknown => {}
-            ty => drop(self.report(Cause::NotFunction, at, &[&ty])),
+            ty => {
+                self.report(Cause::NotFunction, at, &[&ty]);
+            }
         }
         values.push(callee);
         self.error(at, values)

@@ -133,7 +133,9 @@ impl Semantics<'_> {
                 };
                 self.report(Cause::ReinterpretSize, at, &[&shown, &given.size, &to, &wanted.size]);
             }
-            _ if from == Type::Void => drop(self.report(Cause::Operand, at, &[&at, &from])),
+            _ if from == Type::Void => {
+                self.report(Cause::Operand, at, &[&at, &from]);
+            }
             _ => {}
         }
         self.mention(at, Mention::Type(to));

@@ -90,12 +90,14 @@ impl Semantics<'_> {
         match (node.ty, node.constant) {
             (Type::Unknown, _) => {}
             (ty, _) if !ty.is_integer() => {
-                drop(self.report(Cause::NotInteger, node.first, &[&what, &ty]))
+                self.report(Cause::NotInteger, node.first, &[&what, &ty]);
             }
             (_, Constant::Integer(number)) => return Some(number),
             // Compilers fold more than C calls constant, such as the elements of a constant table.
             _ if self.varying_part(value).is_none() => {}
-            _ => drop(self.report(Cause::NotConstant, node.first, &[&what])),
+            _ => {
+                self.report(Cause::NotConstant, node.first, &[&what]);
+            }
         }
         None
     }

@@ -154,11 +154,15 @@ impl Semantics<'_> {
         match (node.ty, node.constant) {
             (Type::Unknown, _) => {}
             (ty, _) if !ty.is_integer() => {
-                drop(self.report(Cause::NotInteger, node.first, &[&"the length of an array", &ty]))
+                self.report(Cause::NotInteger, node.first, &[&"the length of an array", &ty]);
             }
             (_, Constant::Integer(count @ 0..)) => return Length::Known(count as u64),
-            (_, Constant::Integer(_)) => drop(self.report(Cause::NegativeLength, node.first, &[])),
-            (_, Constant::No) => drop(self.report(Cause::VariableLength, node.first, &[])),
+            (_, Constant::Integer(_)) => {
+                self.report(Cause::NegativeLength, node.first, &[]);
+            }
+            (_, Constant::No) => {
+                self.report(Cause::VariableLength, node.first, &[]);
+            }
             _ => {}
         }
         Length::Unknown

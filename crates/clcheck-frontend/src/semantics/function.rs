@@ -207,7 +207,9 @@ impl Semantics<'_> {
             }
             let name = self.tokens.sym(at);
             match self.scopes.own(name) {
-                _ if !has_name => drop(self.report(Cause::UnnamedParameter, at, &[])),
+                _ if !has_name => {
+                    self.report(Cause::UnnamedParameter, at, &[]);
+                }
                 Some(_) => self.scopes.bind(name, Binding::Opaque, at),
                 None => self.scopes.bind(name, Binding::Variable(id), at),
             }

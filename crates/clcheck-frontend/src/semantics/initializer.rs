@@ -71,7 +71,9 @@ impl Semantics<'_> {
                 return self.with_length(ty, self.tree.types.array(id).length);
             }
             Type::Unknown => {}
-            _ => drop(self.report(Cause::ArrayInitializer, at, &[&ty, &given])),
+            _ => {
+                self.report(Cause::ArrayInitializer, at, &[&ty, &given]);
+            }
         }
         self.with_length(ty, Length::Unknown)
     }
@@ -127,7 +129,7 @@ impl Semantics<'_> {
             (Type::Unknown, _) => return self.error(open, &parts),
             (_, [only]) => return *only,
             (_, [_, excess, ..]) => {
-                drop(self.report(Cause::ExcessInitializer, self.node(*excess).first, &[&ty]))
+                self.report(Cause::ExcessInitializer, self.node(*excess).first, &[&ty]);
             }
             _ => {}
         }

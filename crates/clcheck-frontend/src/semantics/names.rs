@@ -87,7 +87,7 @@ impl Semantics<'_> {
                 return self.add_value(ExpressionKind::Named(&[]), ty, value, at, at);
             }
             _ if self.is_function_name(name) => {
-                drop(self.report(Cause::UncalledFunction, at, &[&at]))
+                self.report(Cause::UncalledFunction, at, &[&at]);
             }
             Binding::Free if !self.is_undeclared(name) => return self.builtin_value(at),
             _ => self.report_undeclared(at, Cause::Undeclared),

@@ -291,7 +291,9 @@ impl Semantics<'_> {
     pub(super) fn check_pointer_arithmetic(&mut self, at: TokenId, pointer: Type) {
         let Type::Pointer(to, _) = pointer else { return };
         match self.tree.types.get(to) {
-            Type::Void => drop(self.report(Cause::VoidArithmetic, at, &[])),
+            Type::Void => {
+                self.report(Cause::VoidArithmetic, at, &[]);
+            }
             to if !self.tree.types.is_complete(to) => {
                 self.report(Cause::Incomplete, at, &[&to, &"a pointer to it cannot be moved"]);
             }

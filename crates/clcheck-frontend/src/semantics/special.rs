@@ -96,11 +96,9 @@ impl Semantics<'_> {
         let format = self.tree.types.pointer_to(Type::Number(Scalar::Char, 1), qualifiers);
         match values.first_mut() {
             Some(first) => *first = self.convert(*first, format, Purpose::Argument(0, name)),
-            None => drop(self.report(
-                Cause::ArgumentCount,
-                name,
-                &[&name, &"at least 1 argument", &0usize],
-            )),
+            None => {
+                self.report(Cause::ArgumentCount, name, &[&name, &"at least 1 argument", &0usize]);
+            }
         }
         if let Some(index) = values.iter().position(|value| self.type_of(*value) == Type::Void) {
             let at = self.node(values[index]).first;

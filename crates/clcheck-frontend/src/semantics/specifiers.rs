@@ -155,7 +155,10 @@ impl Semantics<'_> {
             sym::TYPEDEF => StorageClass::Typedef,
             sym::STATIC => StorageClass::Static,
             sym::EXTERN => StorageClass::Extern,
-            _ => return drop(self.report(Cause::AutoOrRegister, at, &[])),
+            _ => {
+                self.report(Cause::AutoOrRegister, at, &[]);
+                return;
+            }
         };
         if storage != StorageClass::Typedef {
             self.mention(at, Mention::Syntax(Syntax::StorageClass));
@@ -304,7 +307,7 @@ impl Semantics<'_> {
                 return Type::Image(image, access);
             }
             Type::Pipe(..) if access == Access::ReadWrite => {
-                drop(self.report(Cause::ReadWritePipe, at, &[]))
+                self.report(Cause::ReadWritePipe, at, &[]);
             }
             Type::Pipe(packet, _) => return Type::Pipe(packet, access),
             Type::Unknown => {}

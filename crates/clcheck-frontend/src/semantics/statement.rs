@@ -116,7 +116,9 @@ impl Semantics<'_> {
                     let what = format!("a case for {}", least);
                     self.report(Cause::RepeatedCase, at, &[&what]).related(earlier, "here");
                 }
-                _ => drop(switch.cases.insert(least, (most, at))),
+                _ => {
+                    switch.cases.insert(least, (most, at));
+                }
             }
         }
         self.tree.add_statement(StatementKind::Case, at)
@@ -170,8 +172,12 @@ impl Semantics<'_> {
         match (*self.body.result.get_or_insert(given), &mut value) {
             (Type::Unknown, _) => {}
             (Type::Void, _) if matches!(given, Type::Void | Type::Unknown) => {}
-            (Type::Void, _) => drop(self.report(Cause::UnwantedValue, at, &[])),
-            (result, None) => drop(self.report(Cause::MissingValue, at, &[&result])),
+            (Type::Void, _) => {
+                self.report(Cause::UnwantedValue, at, &[]);
+            }
+            (result, None) => {
+                self.report(Cause::MissingValue, at, &[&result]);
+            }
             (result, Some(value)) => {
                 *value = self.convert(*value, result, Purpose::Store(self.node(*value).first))
             }

@@ -178,12 +178,14 @@ impl Semantics<'_> {
             return;
         }
         match (qualifiers.space, ty) {
-            (Space::Local, _) => drop(self.report(Cause::InitializedLocal, name, &[])),
+            (Space::Local, _) => {
+                self.report(Cause::InitializedLocal, name, &[]);
+            }
             _ if is_extern && self.scopes.depth() > 0 => {
-                drop(self.report(Cause::InitializedExtern, name, &[]))
+                self.report(Cause::InitializedExtern, name, &[]);
             }
             (Space::Private | Space::Constant, Type::Atomic(_)) => {
-                drop(self.report(Cause::InitializedAtomic, name, &[]))
+                self.report(Cause::InitializedAtomic, name, &[]);
             }
             _ => {}
         }
