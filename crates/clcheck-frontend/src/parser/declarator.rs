@@ -44,7 +44,7 @@ impl Parser<'_> {
                 sym::L_PAREN | sym::L_BRACE | sym::SEMI | sym::ASSIGN | sym::COMMA
             )
         {
-            self.skip_macro();
+            self.skip_macro(&mut declarator);
         }
         declarator
     }
@@ -73,7 +73,7 @@ impl Parser<'_> {
         while (Self::is_name(self.peek(1)) || self.peek(1).sym == sym::STAR)
             && self.is_likely_macro(0)
         {
-            self.skip_macro();
+            self.skip_macro(declarator);
             if self.next == sym::STAR {
                 return self.inner_derivations(declarator, context);
             }
@@ -121,7 +121,8 @@ impl Parser<'_> {
             || (text.len() > 3 && !text.contains(|c: char| c.is_ascii_lowercase()))
     }
 
-    fn skip_macro(&mut self) {
+    fn skip_macro(&mut self, declarator: &mut Declarator) {
+        declarator.attributes.has_unknown_word = true;
         let at = self.bump();
         self.semantics.report_undeclared(at, Cause::Undeclared);
         if self.next == sym::L_PAREN {

@@ -131,7 +131,11 @@ impl Parser<'_> {
             || (context == Context::Declaration
                 && at != specifiers.type_at
                 && after.sym != sym::L_PAREN);
-        if !is_followed && is_declared_name {
+        // The same word again, as in `MACRO(a) MACRO(b)`, declares nothing.
+        let is_repeat = specifiers.has_unknown_word
+            && after.sym == sym::L_PAREN
+            && self.semantics.tokens.sym(specifiers.type_at) == self.next;
+        if !is_followed && is_declared_name && !is_repeat {
             return false;
         }
         if self.next == sym::TYPEOF__ && after.sym == sym::L_PAREN {

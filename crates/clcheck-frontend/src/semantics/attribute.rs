@@ -13,6 +13,8 @@ pub(crate) struct Attributes {
     pub(super) align: u32,
     pub(super) is_packed: bool,
     pub(super) is_overloadable: bool,
+    /// An undeclared word stands where an attribute could.
+    pub(crate) has_unknown_word: bool,
     /// A copy of an `inline` function is kept, or never needed.
     pub(super) needs_no_copy: bool,
     pub(super) has_numbered_space: bool,
@@ -47,6 +49,7 @@ impl Attributes {
         align: 0,
         is_packed: false,
         is_overloadable: false,
+        has_unknown_word: false,
         needs_no_copy: false,
         has_numbered_space: false,
         space: None,

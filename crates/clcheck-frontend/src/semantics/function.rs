@@ -28,7 +28,17 @@ impl Semantics<'_> {
         let plain_inline = specifiers.inline_at.filter(|_| is_plain_inline);
 
         let mut is_conflicting = false;
-        let mut earlier = self.same_function(name, latest, signature, attributes.is_overloadable);
+        let mut is_overloadable = attributes.is_overloadable;
+        let mut earlier = self.same_function(name, latest, signature, is_overloadable);
+        let has_unknown_word = specifiers.has_unknown_word || attributes.has_unknown_word;
+        if let Some(id) = earlier.filter(|_| has_unknown_word) {
+            // The word may be a compiler's macro for `overloadable`.
+            let before = Type::Function(self.tree.function(id).signature);
+            if !self.is_compatible(before, Type::Function(signature)) {
+                is_overloadable = true;
+                earlier = self.same_function(name, latest, signature, is_overloadable);
+            }
+        }
         if let Some(id) = earlier {
             let (function, own) = (self.tree.function(id), Type::Function(signature));
             let (at, before, was_static) =
@@ -50,7 +60,7 @@ impl Semantics<'_> {
                 body: None,
                 expressions: 0..0,
                 overloads: latest.filter(|_| !is_conflicting),
-                is_overloadable: attributes.is_overloadable,
+                is_overloadable,
                 is_static: is_static || specifiers.has_unknown_word,
                 is_kernel: false,
                 may_be_kernel: false,
@@ -64,7 +74,7 @@ impl Semantics<'_> {
         match self.scopes.own(symbol).map(|own| own.meaning) {
             _ if is_conflicting => self.scopes.bind(symbol, Binding::Opaque, name),
             Some(Binding::Function(_)) => self.scopes.bind(symbol, binding, name),
-            None if attributes.is_overloadable => self.scopes.bind(symbol, binding, name),
+            None if is_overloadable => self.scopes.bind(symbol, binding, name),
             _ => self.declare_new(name, binding),
         }
 

@@ -51,6 +51,17 @@ fn a_typo_never_looks_passed() {
 }
 
 #[test]
+fn a_compilers_own_word_may_make_a_function_overloadable() {
+    let source = "int2 _CL_OVERLOADABLE f(int2 x) { return x; }
+        int4 _CL_OVERLOADABLE f(int4 x) { return x; }
+        __IF_INT64(long g(long x) { return x; }) __IF_INT64(long h(long x) { return x; })
+        kernel void k(global int2 *a, global int4 *b) { *a = f(*a); *b = f(*b); }";
+    let judgement = crate::judge(&crate::program(source, ""), &crate::profile("nvidia-h200"));
+    let heaviest = judgement.objections.iter().map(|objection| objection.weight).max();
+    assert_eq!(heaviest, Some(clcheck_judge::Weight::Unknown));
+}
+
+#[test]
 fn a_program_that_allows_not_analysed_may_lack_names() {
     let source = "TABLE float t[] = {1};
         void f(global float *p) {}
