@@ -16,7 +16,10 @@ use super::inputs::{self, Input};
 use super::ledger::{Case, Ledger};
 use super::outcome::{Outcome, Table};
 use super::verdict::Verdict;
-use crate::{Result, corpus};
+use crate::{Result, cache, corpus};
+
+/// clang gets one in this many of the kernels of hashcat that clcheck passes.
+const HASHCAT_SAMPLE: u64 = 24;
 
 enum Compiler<'a> {
     Clang(Clang),
@@ -118,7 +121,12 @@ pub fn run(flags: &Flags) -> Result {
 fn groups(flags: &Flags) -> Result<[(&'static str, Vec<Input>); 3]> {
     let (mut real, mut mutated) = (Vec::new(), Vec::new());
     for package in flags.packages() {
-        for input in inputs::real(package)?.into_iter().filter(|input| flags.takes(&input.name)) {
+        let mut kernels = inputs::real(package)?;
+        kernels.retain(|input| flags.takes(&input.name));
+        if package == corpus::HASHCAT {
+            kernels = worth_asking(kernels)?;
+        }
+        for input in kernels {
             let mut random = flags.random(&input.name);
             // These packages' kernels are many and alike, so one in five is mutated.
             let is_one_of_many = matches!(package, "mandelbulber2-data" | "piglit");
@@ -131,6 +139,25 @@ fn groups(flags: &Flags) -> Result<[(&'static str, Vec<Input>); 3]> {
     let mut generated = if flags.packages.is_empty() { inputs::generated() } else { Vec::new() };
     generated.retain(|input| flags.takes(&input.name));
     Ok([("real", real), ("mutated", mutated), ("generated", generated)])
+}
+
+/// clang needs a second for each of hashcat's kernels. It gets those that clcheck does not pass,
+/// since only they can be false errors, and a sample of the rest.
+fn worth_asking(kernels: Vec<Input>) -> Result<Vec<Input>> {
+    let clang = Clang::with_everything()?;
+    let passes = in_parallel(&kernels, |input| {
+        let verdict = Verdict::of_build(input, clang.profile(input));
+        Ok(verdict.claims().is_empty() && !verdict.panicked)
+    })?;
+    let passed = passes.iter().filter(|passes| **passes).count();
+    println!("clcheck passes {passed} of {} kernels of {}", kernels.len(), corpus::HASHCAT);
+    let mut chosen = Vec::new();
+    for (input, passes) in kernels.into_iter().zip(passes) {
+        if !passes || cache::hash(&[&input.name]).is_multiple_of(HASHCAT_SAMPLE) {
+            chosen.push(input);
+        }
+    }
+    Ok(chosen)
 }
 
 fn compare(input: &Input, compiler: &Compiler<'_>, reference: &Clang) -> Result<Case> {
