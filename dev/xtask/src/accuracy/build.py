@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Builds the sample.json beside this script on the first OpenCL device.
+"""Builds the sample.json beside this script on the first OpenCL GPU.
 
 usage: build.py ANSWERS.jsonl [SECONDS]
 
@@ -15,8 +15,8 @@ from concurrent.futures import ThreadPoolExecutor
 from ctypes import CDLL, byref, c_char_p, c_size_t, c_uint64, c_void_p, create_string_buffer
 from pathlib import Path
 
-ALL_DEVICES = 0xFFFFFFFF
-IMAGE_SUPPORT, NAME, DRIVER_VERSION, EXTENSIONS, BUILD_LOG = 0x1016, 0x102B, 0x102D, 0x1030, 0x1183
+GPU, MOST_PLATFORMS = 4, 16
+NAME, DRIVER_VERSION, BUILD_LOG = 0x102B, 0x102D, 0x1183
 BUILD_PROGRAM_FAILURE = -11
 BATCH, SECONDS_FOR_A_BATCH = 10, 60
 
@@ -24,12 +24,13 @@ BATCH, SECONDS_FOR_A_BATCH = 10, 60
 def open_device():
     cl = CDLL("libOpenCL.so.1")
     cl.clCreateContext.restype = cl.clCreateProgramWithSource.restype = c_void_p
-    platform, device = c_void_p(), c_void_p()
-    if cl.clGetPlatformIDs(1, byref(platform), None):
+    platforms, device = (c_void_p * MOST_PLATFORMS)(), c_void_p()
+    if cl.clGetPlatformIDs(MOST_PLATFORMS, platforms, None):
         sys.exit("no OpenCL platform; OCL_ICD_VENDORS can name a driver's library")
-    if cl.clGetDeviceIDs(platform, c_uint64(ALL_DEVICES), 1, byref(device), None):
-        sys.exit("the first OpenCL platform has no device")
-    return cl, device
+    for platform in filter(None, platforms):
+        if cl.clGetDeviceIDs(c_void_p(platform), c_uint64(GPU), 1, byref(device), None) == 0:
+            return cl, device
+    sys.exit("no OpenCL platform has a GPU")
 
 
 def query(function, *arguments):
@@ -73,9 +74,8 @@ def build(batch, deadline):
 def main(path, seconds="inf"):
     deadline = time.monotonic() + float(seconds)
     cl, device = open_device()
-    fields = {"name": NAME, "driver": DRIVER_VERSION, "extensions": EXTENSIONS}
+    fields = {"name": NAME, "driver": DRIVER_VERSION}
     facts = {key: query(cl.clGetDeviceInfo, device, code) for key, code in fields.items()}
-    facts["images"] = query(cl.clGetDeviceInfo, device, IMAGE_SUPPORT) != ""
     sample = json.loads(Path(__file__).with_name("sample.json").read_text())
     items = [(index, entry["input"]) for index, entry in enumerate(sample)]
     batches = [items[at:at + BATCH] for at in range(0, len(items), BATCH)]

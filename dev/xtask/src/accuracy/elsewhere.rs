@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use clcheck_judge::Profile;
+use clcheck_judge::{Profile, stored};
 use clcheck_program::Version;
 use serde::{Deserialize, Serialize};
 
@@ -33,8 +33,6 @@ struct Entry {
 struct Device {
     name: String,
     driver: String,
-    extensions: String,
-    images: bool,
 }
 
 /// Each later line.
@@ -45,7 +43,22 @@ struct Reply {
     log: String,
 }
 
-/// Writes `sample.json` with slips and real kernels in OpenCL C 1.2, and `build.py` to build them.
+/// The tests' sample of each cause of an error, if it is in OpenCL C 1.2.
+fn mistakes() -> Vec<Input> {
+    let text = include_str!("../../../../crates/clcheck-judge/tests/data/mistakes.txt");
+    let mut inputs = Vec::new();
+    for line in text.lines().filter(|line| line.starts_with(char::is_alphabetic)) {
+        let (cause, marked) = line.split_once(' ').unwrap_or_default();
+        inputs.push(Input {
+            name: format!("{cause}-{}", &cache::digest(&[marked])[..6]),
+            source: marked.replace('@', ""),
+            options: "-cl-std=CL1.2".into(),
+        });
+    }
+    inputs
+}
+
+/// Writes `sample.json` with mistakes, slips and real kernels, and `build.py` to build them.
 pub fn export(folder: &Path, flags: &Flags) -> Result {
     let devices = slips::devices()?;
     let mut chosen: Vec<(&str, Input)> = Vec::new();
@@ -64,6 +77,7 @@ pub fn export(folder: &Path, flags: &Flags) -> Result {
         bytes += input.source.len();
         bytes <= MOST_BYTES
     });
+    chosen.splice(0..0, mistakes().into_iter().map(|input| ("mistakes", input)));
     let entries = in_parallel(&chosen, |(group, input)| {
         let verdict = Verdict::of_build(input, devices[0].profile(input));
         let errors = verdict.errors.iter().map(ToString::to_string).collect();
@@ -76,8 +90,11 @@ pub fn export(folder: &Path, flags: &Flags) -> Result {
     Ok(())
 }
 
-/// Compares the `answers.jsonl` beside a sample with clcheck's verdicts for that device.
-pub fn compare(folder: &Path) -> Result {
+/// Compares the `answers.jsonl` beside a sample with clcheck's verdicts on a built-in profile.
+pub fn compare(folder: &Path, profile: &str) -> Result {
+    let Ok([profile]) = <[Profile; 1]>::try_from(stored::built_in(profile)) else {
+        return Err(format!("`{profile}` is not the id of a built-in profile").into());
+    };
     let read = |name: &str| {
         let path = folder.join(name);
         std::fs::read_to_string(&path).map_err(|error| format!("{}: {error}", path.display()))
@@ -91,13 +108,6 @@ pub fn compare(folder: &Path) -> Result {
         return Err("answers.jsonl has no answer".into());
     }
 
-    let mut profile = Profile::baseline(Version::V1_2, false);
-    for extension in device.extensions.split_whitespace() {
-        profile.grant(extension);
-    }
-    if device.images {
-        profile.grant("__opencl_c_images");
-    }
     let cases = in_parallel(&replies, |reply| {
         let entry = entries.get(reply.index).ok_or("the answers are of another sample")?;
         let answer = if reply.builds { Answer::default() } else { Answer::refusal(&reply.log) };

@@ -24,7 +24,7 @@ use self::flags::Flags;
 use crate::Result;
 
 const USAGE: &str = "usage: cargo xtask accuracy CHECK [FLAGS]
-checks: inputs | slips | sema | fuzz | limits | lints | export FOLDER | compare FOLDER
+checks: inputs | slips | sema | fuzz | limits | lints | export FOLDER | compare FOLDER PROFILE
 flags:  --seed N  --count N  --slice N  --only TEXT  --on COMPILER,...
         --packages NAME,...  --without NAME,...  --group real|mutated|generated";
 
@@ -37,7 +37,7 @@ pub fn run(words: &[&str]) -> Result {
         ["limits", flags @ ..] => limits::run(&Flags::parse(flags)?),
         ["lints", flags @ ..] => lints::run(&Flags::parse(flags)?),
         ["export", folder, flags @ ..] => elsewhere::export(folder.as_ref(), &Flags::parse(flags)?),
-        ["compare", folder] => elsewhere::compare(folder.as_ref()),
+        ["compare", folder, profile] => elsewhere::compare(folder.as_ref(), profile),
         _ => Err(USAGE.into()),
     }
 }
