@@ -24,12 +24,26 @@ pub struct Analyser {
     unit: Unit,
     input: Input,
     done: Vec<((Version, Extent), Arc<Analysis>)>,
+    #[cfg(feature = "flow")]
+    follows_flow: bool,
 }
 
 impl Analyser {
     /// Lexes a program.
     pub fn new(unit: &Unit) -> Self {
-        Self { unit: unit.clone(), input: Input::new(unit), done: Vec::new() }
+        Self {
+            unit: unit.clone(),
+            input: Input::new(unit),
+            done: Vec::new(),
+            #[cfg(feature = "flow")]
+            follows_flow: false,
+        }
+    }
+
+    /// Also runs the lints that follow control flow.
+    #[cfg(feature = "flow")]
+    pub fn with_flow_lints(self) -> Self {
+        Self { follows_flow: true, done: Vec::new(), ..self }
     }
 
     /// Reuses an earlier analysis if this target gives the same answers to all that it asked.
@@ -107,6 +121,11 @@ impl Analyser {
                 half::check(&mut walk, &text.pragmas);
             }
             analysis.demands = locator.demands(limits::amounts(&mut walk, &graph));
+            // These come last, so that they cannot use up the steps that a verdict needs.
+            #[cfg(feature = "flow")]
+            if self.follows_flow {
+                crate::passes::flow::check(&mut walk, &graph);
+            }
         }
         analysis.answers = walk.answers.given;
         locator.add_diagnostics(walk.diagnostics, analysis);

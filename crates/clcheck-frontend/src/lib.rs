@@ -17,7 +17,8 @@ mod preprocess;
 mod semantics;
 mod target;
 mod tokens;
-#[allow(dead_code)]
+// Only the flow lints read what statements hold.
+#[cfg_attr(not(feature = "flow"), allow(dead_code))]
 mod tree;
 pub mod types;
 

@@ -240,6 +240,17 @@ catalogue! {
         RuntimeInclude "this header is not embedded, so it must be on disk wherever the application runs" "name its folder in `include_dirs` instead of `-I`";
     }
 
+    // Control flow
+    Warning BarrierDivergence {
+        DivergentBarrier "some work-items of a group may not reach this `{0}`" "every work-item must reach it equally often; put only the work under the condition";
+        DivergentCall "some work-items of a group may not reach a barrier inside `{0}`" "every work-item must reach it equally often; put only the work under the condition";
+    }
+    Warning Uninitialised {
+        ReadBeforeStore "`{0}` is read before anything is stored in it" "give it an initializer";
+        EndsWithoutValue "`{0}` can end without returning a value" "end every path with a `return`";
+    }
+    Warning OutOfBounds { IndexOutside "the index {0} is out of bounds for a length of {1}" "indices count from 0"; }
+
     Undecided NotAnalysed {
         ForeignName "`{0}` is not declared, but may be a vendor's or a compiler's";
         ForeignSyntax "{0} is not OpenCL C, and only some compilers take it";

@@ -2,6 +2,8 @@
 
 pub(crate) mod calls;
 pub(crate) mod capabilities;
+#[cfg(feature = "flow")]
+pub(crate) mod flow;
 pub(crate) mod half;
 pub(crate) mod interface;
 pub(crate) mod limits;

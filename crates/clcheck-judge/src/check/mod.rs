@@ -119,6 +119,12 @@ impl Checker {
         }
     }
 
+    /// Also runs the lints that follow control flow, such as `barrier-divergence`.
+    #[cfg(feature = "flow")]
+    pub fn with_flow_lints(self) -> Self {
+        Self { analyser: self.analyser.with_flow_lints(), ..self }
+    }
+
     /// The language in which a target compiles the program.
     pub fn language_on(&self, profile: &Profile) -> Version {
         self.std.unwrap_or_else(|| profile.default_language())

@@ -2,6 +2,7 @@
 
 mod cases;
 mod clinfo;
+mod flow;
 mod hostile;
 mod limits;
 mod mistakes;

@@ -23,7 +23,8 @@ pub fn run(flags: &Flags) -> Result {
     }
     let said = in_parallel(&kernels, |input| {
         let mut checker =
-            Checker::new(&corpus::unit(&input.source, &input.options), &LintLevels::new());
+            Checker::new(&corpus::unit(&input.source, &input.options), &LintLevels::new())
+                .with_flow_lints();
         let objections = checker.judge(clang.profile(input)).objections;
         let mut findings = checker.needs().findings;
         findings.extend(objections.into_iter().map(|objection| objection.finding));

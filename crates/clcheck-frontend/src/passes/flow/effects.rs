@@ -1,0 +1,161 @@
+//! What each node of a graph does: the variables that it reads and stores, its calls and indices.
+
+use super::graph::{Action, Node, truth};
+use crate::lex::sym;
+use crate::tree::{ExpressionId, ExpressionKind, Tree, VariableId};
+use crate::types::Type;
+
+#[derive(Clone, Copy)]
+pub(super) enum Deed {
+    /// All or part of the variable is read.
+    Read(VariableId),
+    /// All or part of it is stored, by this assignment, step or initializer.
+    Store(VariableId, ExpressionId),
+    /// Its address is taken, after which anything may be stored in it.
+    Escape(VariableId),
+    Call,
+    /// An element is read or written.
+    Index,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Effect {
+    pub(super) deed: Deed,
+    pub(super) expression: ExpressionId,
+    /// The innermost `?:`, `&&` or `||` that may skip it, as an index of [`Effects::guards`].
+    pub(super) guard: Option<u32>,
+}
+
+#[derive(Default)]
+pub(super) struct Effects {
+    list: Vec<Effect>,
+    /// By node, where its effects start in the list. One more entry closes the last.
+    starts: Vec<usize>,
+    /// Each test inside an expression, with the guard around it.
+    pub(super) guards: Vec<(ExpressionId, Option<u32>)>,
+    pending: Vec<(ExpressionId, Role, Option<u32>)>,
+}
+
+/// What is done with the object that an expression names.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Read,
+    Written(ExpressionId),
+    Addressed,
+}
+
+impl Effects {
+    pub(super) fn of(tree: &Tree, nodes: &[Node]) -> Self {
+        let mut effects = Self::default();
+        for node in nodes {
+            effects.starts.push(effects.list.len());
+            match node.action {
+                Action::Nothing => {}
+                Action::Declare(id) => {
+                    if let Some(expression) = tree.variable(id).initializer {
+                        effects.evaluate(tree, expression);
+                        let deed = Deed::Store(id, expression);
+                        effects.list.push(Effect { deed, expression, guard: None });
+                    }
+                }
+                Action::Evaluate(id)
+                | Action::Test(id, _)
+                | Action::Switch { test: id, .. }
+                | Action::Return(id) => effects.evaluate(tree, id),
+            }
+        }
+        effects.starts.push(effects.list.len());
+        effects
+    }
+
+    /// Those of one node, with each read before the store that it feeds.
+    pub(super) fn at(&self, node: usize) -> &[Effect] {
+        &self.list[self.starts[node]..self.starts[node + 1]]
+    }
+
+    fn evaluate(&mut self, tree: &Tree, root: ExpressionId) {
+        self.push_value(tree, root, None);
+        while let Some((id, role, guard)) = self.pending.pop() {
+            self.visit(tree, id, role, guard);
+        }
+    }
+
+    fn push_value(&mut self, tree: &Tree, id: ExpressionId, guard: Option<u32>) {
+        let decays = matches!(tree.expression(id).ty, Type::Array(_));
+        self.pending.push((id, if decays { Role::Addressed } else { Role::Read }, guard));
+    }
+
+    /// Pushes an operand that is evaluated only if `test` has the given outcome.
+    fn push_guarded(
+        &mut self,
+        tree: &Tree,
+        id: ExpressionId,
+        (test, outcome): (ExpressionId, bool),
+        outer: Option<u32>,
+    ) {
+        if truth(tree, test) != Some(!outcome) {
+            self.guards.push((test, outer));
+            self.push_value(tree, id, Some(self.guards.len() as u32 - 1));
+        }
+    }
+
+    /// Operands are pushed in reverse, so that they are visited in the order in which they run.
+    fn visit(&mut self, tree: &Tree, id: ExpressionId, role: Role, guard: Option<u32>) {
+        use ExpressionKind as Kind;
+        let effect = |deed| Effect { deed, expression: id, guard };
+        let expression = tree.expression(id);
+        match expression.kind {
+            Kind::Variable(variable) => self.list.push(effect(match role {
+                Role::Read => Deed::Read(variable),
+                Role::Written(by) => Deed::Store(variable, by),
+                Role::Addressed => Deed::Escape(variable),
+            })),
+            Kind::Member(whole) | Kind::Swizzle(whole) => self.pending.push((whole, role, guard)),
+            Kind::Index(base, index) => {
+                if role != Role::Addressed {
+                    self.list.push(effect(Deed::Index));
+                }
+                let whole = tree.unconverted(base);
+                let is_part =
+                    matches!(tree.expression(whole).ty, Type::Array(_) | Type::Number(..));
+                self.pending.push((whole, if is_part { role } else { Role::Read }, guard));
+                self.push_value(tree, index, guard);
+            }
+            Kind::Address(object) => self.pending.push((object, Role::Addressed, guard)),
+            Kind::Step(object) => self
+                .pending
+                .extend([(object, Role::Written(id), guard), (object, Role::Read, guard)]),
+            Kind::Assign(operator, object, value) => {
+                self.pending.push((object, Role::Written(id), guard));
+                if operator != sym::ASSIGN {
+                    self.pending.push((object, Role::Read, guard));
+                }
+                self.push_value(tree, value, guard);
+            }
+            Kind::Binary(operator @ (sym::AND | sym::OR), left, right) => {
+                self.push_guarded(tree, right, (left, operator == sym::AND), guard);
+                self.push_value(tree, left, guard);
+            }
+            Kind::Conditional(test, yes, no) => {
+                self.push_guarded(tree, no, (test, false), guard);
+                self.push_guarded(tree, yes, (test, true), guard);
+                self.push_value(tree, test, guard);
+            }
+            // `(void)x` only says that `x` is unused.
+            Kind::Cast(operand)
+                if matches!(expression.ty, Type::Void)
+                    && matches!(
+                        tree.expression(tree.unconverted(operand)).kind,
+                        Kind::Variable(_)
+                    ) => {}
+            kind => {
+                if matches!(kind, Kind::Call(..)) {
+                    self.list.push(effect(Deed::Call));
+                }
+                let start = self.pending.len();
+                tree.for_each_operand(id, |operand| self.push_value(tree, operand, guard));
+                self.pending[start..].reverse();
+            }
+        }
+    }
+}
