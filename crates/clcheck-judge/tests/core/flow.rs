@@ -70,6 +70,7 @@ fn a_barrier_that_the_whole_group_reaches_is_not() {
             "for (int i = id; i < 256; i += 64) B;",
             "if (get_global_id(0) / get_local_size(0)) B;",
             "if (get_global_id(0) - id < n) B;",
+            "if ((get_global_id(0) + n) / (get_local_size(0) * get_local_size(1))) B;",
             "if (work_group_any(id)) B;",
             "local int x; if (id == 0) x = n; B; if (x) B;",
             "S s; s.a = id; s.b[0] = n; if (s.b[0]) B;",

@@ -44,6 +44,14 @@ impl<'a> Group<'a> {
         if !matches!(operator, sym::SLASH | sym::SHR | sym::MINUS | sym::LT | sym::GE) {
             return false;
         }
+        // A linear id is divided by the product of the group's sizes.
+        if let ExpressionKind::Binary(sym::STAR, _, factor) =
+            self.tree.expression(self.tree.unconverted(right)).kind
+            && operator == sym::SLASH
+            && matches!(self.origin(factor), Some(("get_local_size", _)))
+        {
+            return true;
+        }
         match (operator, self.origin(left), self.origin(right)) {
             (sym::SLASH | sym::SHR, Some(("get_global_id", _)), _)
             | (sym::SLASH, _, Some(("get_local_size" | "get_enqueued_local_size", _)))
