@@ -79,6 +79,7 @@ impl Lexer<'_> {
             .collect();
         // The last token is lexed again, since a comment may open after it and outlast the passage.
         let (first, last) = (self.tokens.len(), tokens.len() - 1);
+        self.tokens.reserve(tokens.len());
         for block in tokens[..last].chunks(TOKENS_AT_ONCE) {
             let start = self.tokens.len();
             self.tokens.extend_from_slice(block);

@@ -8,6 +8,8 @@ mod declaration;
 mod expression;
 mod statement;
 
+use std::cell::Cell;
+
 pub(crate) use self::declaration::{Function, Mention, Storage, Variable};
 pub(crate) use self::expression::{Callee, Category, Constant, Expression, ExpressionKind};
 pub(crate) use self::statement::{Statement, StatementKind};
@@ -43,7 +45,6 @@ pub(crate) struct List {
     end: u32,
 }
 
-#[derive(Clone)]
 pub(crate) struct Tree {
     pub(crate) types: Types,
     pub(crate) expressions: Vec<Expression>,
@@ -56,11 +57,24 @@ pub(crate) struct Tree {
     statement_lists: Vec<StatementId>,
 }
 
+thread_local! {
+    /// The emptied arena of this thread's last tree. For a large program, getting fresh pages from
+    /// the system takes a quarter of the time. Analyses run on threads that end with their job.
+    static SPARE_ARENA: Cell<Vec<Expression>> = const { Cell::new(Vec::new()) };
+}
+
+impl Drop for Tree {
+    fn drop(&mut self) {
+        self.expressions.clear();
+        SPARE_ARENA.set(std::mem::take(&mut self.expressions));
+    }
+}
+
 impl Tree {
     pub(crate) fn new(types: Types) -> Self {
         Self {
             types,
-            expressions: Vec::new(),
+            expressions: SPARE_ARENA.take(),
             statements: Vec::new(),
             variables: Vec::new(),
             functions: Vec::new(),
