@@ -13,7 +13,8 @@ use crate::lex::Token;
 use crate::locator::Locator;
 use crate::parser::parse;
 use crate::passes::calls::CallGraph;
-use crate::passes::{Walk, capabilities, half, interface, limits, lints};
+use crate::passes::survey::Survey;
+use crate::passes::{Walk, half, interface, limits, lints};
 use crate::preprocess::{Extent, Input, Preprocessed, preprocess};
 use crate::semantics::{Dialect, Semantics};
 use crate::target::{Answers, NoTarget, Target};
@@ -112,11 +113,11 @@ impl Analyser {
             parse(Semantics::new(tokens, dialect, Answers::new(target)));
         let mut walk = Walk { tokens, tree: &tree, answers, diagnostics, steps };
         let locator = Locator { text, buffers: &self.input.buffers };
-        let places = capabilities::uses(&walk);
+        let Survey { places, references, suspects } = Survey::of(&walk);
         analysis.uses.extend(locator.uses(&places));
         if !has_given_up {
-            let graph = CallGraph::of(&tree);
-            lints::check(&mut walk, &graph);
+            let graph = CallGraph::of(&tree, &references);
+            lints::check(&mut walk, &graph, &suspects);
             if !places[builtins::syntax_rule(Syntax::Half).0 as usize].is_empty() {
                 half::check(&mut walk, &text.pragmas);
             }

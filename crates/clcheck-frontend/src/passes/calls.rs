@@ -1,6 +1,8 @@
 //! Which functions each function calls, and which `local` and `constant` variables it uses.
 
-use crate::tree::{Callee, ExpressionKind, FunctionId, TokenId, Tree, VariableId};
+use crate::tree::{
+    Callee, Expression, ExpressionId, ExpressionKind, FunctionId, TokenId, Tree, VariableId,
+};
 use crate::types::Space;
 
 #[derive(Default)]
@@ -21,25 +23,34 @@ pub(crate) struct CallGraph {
     pub(crate) recursive_calls: Vec<TokenId>,
 }
 
+/// Whether an expression calls a function of the program, or names a variable in limited memory.
+#[inline(always)]
+pub(super) fn is_reference(expression: &Expression) -> bool {
+    match expression.kind {
+        _ if !expression.is_evaluated => false,
+        ExpressionKind::Call(Callee::Function(_), _) => true,
+        ExpressionKind::Variable(_) => {
+            matches!(expression.qualifiers.space, Space::Local | Space::Constant)
+        }
+        _ => false,
+    }
+}
+
 impl CallGraph {
-    pub(crate) fn of(tree: &Tree) -> Self {
+    /// `references` are the expressions for which [`is_reference`] holds, in order.
+    pub(crate) fn of(tree: &Tree, references: &[ExpressionId]) -> Self {
         let mut graph = Self { nodes: Vec::new(), order: Vec::new(), recursive_calls: Vec::new() };
         for function in &tree.functions {
             let mut node = Node::default();
-            for expression in tree.expressions_of(function) {
+            let start = references.partition_point(|id| id.0 < function.expressions.start);
+            let end = references.partition_point(|id| id.0 < function.expressions.end);
+            for &id in &references[start..end] {
+                let expression = tree.expression(id);
                 match expression.kind {
-                    _ if !expression.is_evaluated => {}
                     ExpressionKind::Call(Callee::Function(callee), _) => {
                         node.calls.push((callee, expression.at))
                     }
-                    ExpressionKind::Variable(id)
-                        if matches!(
-                            expression.qualifiers.space,
-                            Space::Local | Space::Constant
-                        ) =>
-                    {
-                        node.variables.push(id);
-                    }
+                    ExpressionKind::Variable(variable) => node.variables.push(variable),
                     _ => {}
                 }
             }

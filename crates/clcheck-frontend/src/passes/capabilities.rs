@@ -6,7 +6,7 @@ use crate::lex::Kind;
 use crate::tree::{Callee, Constant, Expression, ExpressionId, ExpressionKind, Mention, TokenId};
 use crate::types::{Basic, Scalar, Space, Type};
 
-struct Uses<'w, 'a> {
+pub(super) struct Uses<'w, 'a> {
     walk: &'w Walk<'a>,
     /// By rule.
     places: Box<[Vec<TokenId>]>,
@@ -17,35 +17,34 @@ struct Uses<'w, 'a> {
 /// How many places of one rule are kept.
 const MOST_PLACES: usize = 100;
 
-/// For each rule, the first tokens that meet it, in order.
-pub(crate) fn uses(walk: &Walk<'_>) -> Box<[Vec<TokenId>]> {
-    let tree = walk.tree;
-    let places = vec![Vec::new(); builtins::rules().len()].into_boxed_slice();
-    let mut uses = Uses { walk, places, orders_atomics: false };
-    for &(at, mention) in &tree.mentions {
-        match mention {
-            Mention::Type(ty) => uses.named_type(ty, at),
-            Mention::Value(ty) => uses.value_type(ty, at),
-            Mention::Rules(rules) => uses.rules(rules, at),
-            Mention::Syntax(syntax) => uses.syntax(syntax, at),
+impl<'w, 'a> Uses<'w, 'a> {
+    /// Starts with what the declarations need. Each expression is then to be shown to it.
+    pub(super) fn of_declarations(walk: &'w Walk<'a>) -> Self {
+        let places = vec![Vec::new(); builtins::rules().len()].into_boxed_slice();
+        let mut uses = Self { walk, places, orders_atomics: false };
+        for &(at, mention) in &walk.tree.mentions {
+            match mention {
+                Mention::Type(ty) => uses.named_type(ty, at),
+                Mention::Value(ty) => uses.value_type(ty, at),
+                Mention::Rules(rules) => uses.rules(rules, at),
+                Mention::Syntax(syntax) => uses.syntax(syntax, at),
+            }
         }
+        for variable in &walk.tree.variables {
+            uses.value_type(variable.ty.ty, variable.type_at);
+        }
+        uses
     }
-    for variable in &tree.variables {
-        uses.value_type(variable.ty.ty, variable.type_at);
-    }
-    let (expressions, mut index) = (tree.expressions.as_slice(), 0);
-    while index < expressions.len() {
-        uses.expression(index, &expressions[index]);
-        index += 1;
-    }
-    // A fence may acquire and release on any device.
-    if !uses.orders_atomics {
-        uses.places[builtins::syntax_rule(Syntax::AcquireRelease).0 as usize].clear();
-    }
-    uses.places
-}
 
-impl Uses<'_, '_> {
+    /// For each rule, the first tokens that meet it, in order.
+    pub(super) fn finish(mut self) -> Box<[Vec<TokenId>]> {
+        // A fence may acquire and release on any device.
+        if !self.orders_atomics {
+            self.places[builtins::syntax_rule(Syntax::AcquireRelease).0 as usize].clear();
+        }
+        self.places
+    }
+
     fn rules(&mut self, rules: &[RuleId], at: TokenId) {
         for rule in rules {
             let places = &mut self.places[rule.0 as usize];
@@ -88,7 +87,7 @@ impl Uses<'_, '_> {
     }
 
     #[inline(always)]
-    fn expression(&mut self, index: usize, expression: &Expression) {
+    pub(super) fn expression(&mut self, index: usize, expression: &Expression) {
         let (tree, at) = (self.walk.tree, expression.at);
         if matches!(expression.ty, Type::Number(Scalar::Half, _)) {
             self.half_value(index, expression);

@@ -4,26 +4,35 @@ use super::Walk;
 use super::calls::CallGraph;
 use crate::diagnostic::Cause;
 use crate::lex::sym;
-use crate::tree::{ExpressionId, ExpressionKind};
+use crate::tree::{Expression, ExpressionId, ExpressionKind, Tree};
 use crate::types::{Scalar, Type};
 
-pub(crate) fn check(walk: &mut Walk<'_>, graph: &CallGraph) {
-    let tree = walk.tree;
-    for expression in &tree.expressions {
+/// Whether an expression indexes a vector, or does arithmetic in the type of a constant without a
+/// suffix.
+#[inline(always)]
+pub(super) fn is_suspect(tree: &Tree, expression: &Expression) -> bool {
+    match expression.kind {
+        ExpressionKind::Binary(sym::COMMA | sym::AND | sym::OR, ..)
+        | ExpressionKind::Assign(sym::ASSIGN, ..) => false,
+        ExpressionKind::Binary(_, _, right) | ExpressionKind::Assign(_, _, right) => {
+            matches!(tree.expression(right).ty, Type::Number(Scalar::Literal, 1))
+        }
+        ExpressionKind::Index(base, _) => matches!(tree.expression(base).ty, Type::Number(..)),
+        _ => false,
+    }
+}
+
+/// `suspects` are the expressions for which [`is_suspect`] holds.
+pub(crate) fn check(walk: &mut Walk<'_>, graph: &CallGraph, suspects: &[ExpressionId]) {
+    for &id in suspects {
+        let expression = walk.tree.expression(id);
         match expression.kind {
-            ExpressionKind::Binary(sym::COMMA | sym::AND | sym::OR, ..)
-            | ExpressionKind::Assign(sym::ASSIGN, ..) => {}
-            ExpressionKind::Binary(_, left, right) | ExpressionKind::Assign(_, left, right)
-                if matches!(tree.expression(right).ty, Type::Number(Scalar::Literal, 1)) =>
-            {
+            ExpressionKind::Binary(_, left, right) | ExpressionKind::Assign(_, left, right) => {
                 mixed_precision(walk, left, right);
             }
-            ExpressionKind::Index(base, _)
-                if matches!(tree.expression(base).ty, Type::Number(..)) =>
-            {
+            _ => {
                 walk.report(Cause::VectorIndex, expression.at);
             }
-            _ => {}
         }
     }
     linkage(walk, graph);

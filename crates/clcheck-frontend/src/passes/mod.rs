@@ -8,6 +8,7 @@ pub(crate) mod half;
 pub(crate) mod interface;
 pub(crate) mod limits;
 pub(crate) mod lints;
+pub(crate) mod survey;
 
 use clcheck_text::words;
 

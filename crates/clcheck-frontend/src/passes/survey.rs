@@ -1,0 +1,39 @@
+//! The one loop over every expression.
+//!
+//! A large program's arena is many times the size of the processor's cache, so each walk of it
+//! costs the same, however little it does. The passes share this one.
+
+use super::capabilities::Uses;
+use super::{Walk, calls, lints};
+use crate::tree::{ExpressionId, TokenId};
+
+/// What the passes take from the expressions.
+pub(crate) struct Survey {
+    /// For each rule, the first tokens that meet it, in order.
+    pub(crate) places: Box<[Vec<TokenId>]>,
+    /// The expressions that the call graph is made of, in order.
+    pub(crate) references: Vec<ExpressionId>,
+    /// The expressions that a lint may object to.
+    pub(crate) suspects: Vec<ExpressionId>,
+}
+
+impl Survey {
+    pub(crate) fn of(walk: &Walk<'_>) -> Self {
+        let mut uses = Uses::of_declarations(walk);
+        let (mut references, mut suspects) = (Vec::new(), Vec::new());
+        // A plain loop, since build scripts run it unoptimised.
+        let (expressions, mut index) = (walk.tree.expressions.as_slice(), 0);
+        while index < expressions.len() {
+            let expression = &expressions[index];
+            uses.expression(index, expression);
+            if calls::is_reference(expression) {
+                references.push(ExpressionId(index as u32));
+            }
+            if lints::is_suspect(walk.tree, expression) {
+                suspects.push(ExpressionId(index as u32));
+            }
+            index += 1;
+        }
+        Self { places: uses.finish(), references, suspects }
+    }
+}
