@@ -59,6 +59,12 @@ fn a_barrier_that_depends_on_the_id_is_divergent() {
 }
 
 #[test]
+fn the_reported_barrier_is_divergent() {
+    let source = include_str!("../data/reports/barrier-divergence.cl");
+    assert_eq!(codes(source), ["barrier-divergence"]);
+}
+
+#[test]
 fn a_barrier_that_the_whole_group_reaches_is_not() {
     assert_bodies(
         &[],

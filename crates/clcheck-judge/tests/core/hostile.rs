@@ -1,8 +1,19 @@
 //! Input past the limits is refused, and input within them is read.
 
-use clcheck_program::Code;
+use clcheck_judge::{Checker, Needs, Program};
+use clcheck_program::{Code, LintLevels};
+use clcheck_text::limits::with_stack;
 
-use crate::{NOTHING, findings, needs_of, profile, program};
+use crate::{NOTHING, brief, profile, program, unit};
+
+/// With the flow lints, which must bear the same input.
+fn needs_of(program: &Program) -> Needs {
+    with_stack(|| Checker::new(&unit(program), &LintLevels::new()).with_flow_lints().needs())
+}
+
+fn findings(program: &Program) -> Vec<String> {
+    needs_of(program).findings.iter().map(brief).collect()
+}
 
 fn nest(open: &str, middle: &str, close: &str) -> String {
     [open.repeat(100_000), middle.into(), close.repeat(100_000)].concat()
