@@ -1,14 +1,14 @@
-//! Reading files as people save them, and writing them safely.
+//! Reading files as people save them.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use crate::SourceFile;
 use crate::limits::SOURCE_BYTES;
+pub use crate::write::write_atomically;
 
 /// Reads a file of at most [`SOURCE_BYTES`].
 pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
@@ -81,26 +81,6 @@ pub fn decode(bytes: Vec<u8>) -> String {
     })
 }
 
-/// Replaces a file in one step, so that no reader sees half of it.
-///
-/// It follows a symbolic link and keeps the permissions.
-pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
-    static WRITES: AtomicU64 = AtomicU64::new(0);
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let serial = WRITES.fetch_add(1, Ordering::Relaxed);
-    let draft = path.with_file_name(format!(".clcheck-{}-{serial}.tmp", std::process::id()));
-    let written = fs::write(&draft, contents).and_then(|()| {
-        if let Ok(old) = fs::metadata(&path) {
-            fs::set_permissions(&draft, old.permissions())?;
-        }
-        fs::rename(&draft, &path)
-    });
-    if written.is_err() {
-        let _ = fs::remove_file(&draft);
-    }
-    written
-}
-
 /// Removes `.` and `..` from a path, except where a symbolic link gives `..` another meaning.
 pub fn tidy(path: &Path) -> PathBuf {
     let mut tidied = PathBuf::new();
@@ -125,6 +105,8 @@ pub fn relative(path: &Path, root: &Path) -> String {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     #[test]
@@ -147,15 +129,5 @@ mod tests {
         assert!(Arc::ptr_eq(&first, &read(&path).unwrap()));
         fs::write(&path, "new").unwrap();
         assert_eq!((first.text(), read(&path).unwrap().text()), ("old", "new"));
-    }
-
-    #[test]
-    fn an_atomic_write_leaves_only_the_file() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("a.toml");
-        write_atomically(&path, b"old").unwrap();
-        write_atomically(&path, b"new").unwrap();
-        assert_eq!(fs::read(&path).unwrap(), b"new");
-        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     }
 }

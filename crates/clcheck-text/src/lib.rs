@@ -10,6 +10,7 @@ pub mod limits;
 mod site;
 mod text;
 pub mod words;
+mod write;
 
 pub use file::{Place, Position, SourceFile};
 pub use site::{Label, Site};
