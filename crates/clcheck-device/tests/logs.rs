@@ -59,3 +59,21 @@ fn noise_and_foreign_positions_give_no_place() {
         opencl-c.h:1:1: error: in the driver's header\ninput.cl:9:1: error: past the end";
     assert_eq!(locate("int a;", "nvidia-h200", log), ["", "", ""]);
 }
+
+/// This log was written after the form of AMD's older drivers, not captured from one.
+#[test]
+fn amds_older_form_gives_its_line_and_its_whole_message() {
+    let log = include_str!("logs/amd-edg.log");
+    let at = |line: &str, log: &str| {
+        locate(&format!("kernel void k(global int *o)\n{{\n{line}\n}}\n"), "pocl-3.1", log)
+    };
+    assert_eq!(at("\to[0] = missing;", log), ["3:9 missing"]);
+    assert_eq!(at("o[0] = missing;", &log.replace('\n', "\r\n")), ["3:8 missing"]);
+    assert_eq!(at("  o[1] = OTHER;", log), ["3:3 o"]);
+    assert_eq!(at("o[0] = missing;", &log.replace("error:", "catastrophic error:")).len(), 1);
+    assert_eq!(at("o[0] = missing;", &log.replace("error:", "warning:")).len(), 0);
+
+    let source = Program::new("k", "").declaration().units().remove(0).source;
+    let build = Build { source: &source, outline: &Default::default(), honours_line: true };
+    assert_eq!(errors(log, build)[0].message, "identifier \"missing\" is undefined");
+}

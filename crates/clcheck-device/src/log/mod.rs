@@ -1,5 +1,7 @@
 //! Reads build logs, and maps their positions back to the user's text.
 
+mod edg;
+
 use clcheck_frontend::Outline;
 use clcheck_judge::Profile;
 use clcheck_text::{Place, SourceText};
@@ -35,20 +37,31 @@ pub fn honours_line(profile: &Profile) -> bool {
         .is_some_and(|platform| platform.contains("NVIDIA") || platform.contains("Oclgrind"))
 }
 
-/// A position as a log gives it. The column counts bytes from 1.
+/// A position as a log gives it.
 #[derive(Clone, Copy)]
 struct Spot<'a> {
     file: &'a str,
     line: usize,
-    column: usize,
+    column: Column<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Column<'a> {
+    /// Counted in bytes from 1.
+    Number(usize),
+    /// The line as the log repeats it, without its indent, and an offset in that.
+    InEcho(&'a str, usize),
 }
 
 /// The errors in a log, without warnings, notes and progress.
 pub fn errors(log: &str, build: Build<'_>) -> Vec<LogError> {
     let mut errors: Vec<LogError> = Vec::new();
     let mut awaits_spelling = false;
-    for line in log.lines().map(str::trim) {
-        if let Some((spot, spelling, message)) = error_line(line) {
+    let mut lines = log.lines();
+    while let Some(line) = lines.next().map(str::trim) {
+        let wrapped = edg::error(line, lines.clone());
+        let wrapped = wrapped.as_ref().map(|(spot, message)| (Some(*spot), None, message.as_str()));
+        if let Some((spot, spelling, message)) = wrapped.or_else(|| error_line(line)) {
             let locate = |spot| build.locate(spot, message);
             let error = LogError {
                 message: message.to_owned(),
@@ -104,7 +117,8 @@ fn spot_at_start(text: &str) -> Option<(Spot<'_>, &str)> {
         let (column, rest) = number(rest)?;
         let is_position =
             [": ", ">", " <"].iter().any(|end| rest.starts_with(end)) && !text[..at].contains(": ");
-        is_position.then_some((Spot { file: &text[..at], line, column }, rest))
+        is_position
+            .then_some((Spot { file: &text[..at], line, column: Column::Number(column) }, rest))
     })
 }
 
@@ -142,17 +156,29 @@ impl Build<'_> {
         let mut places: Vec<Place> =
             lines.filter_map(|line| token_at(self.source, line, spot.column)).collect();
         if places.len() > 1 {
-            places.retain(|place| message.contains(&format!("'{}'", place.text())));
+            places.retain(|place| {
+                ['\'', '"']
+                    .iter()
+                    .any(|quote| message.contains(&format!("{quote}{}{quote}", place.text())))
+            });
         }
         if places.len() == 1 { places.pop() } else { None }
     }
 }
 
 /// The word, or else the character, at a position.
-fn token_at(source: &SourceText, line: usize, column: usize) -> Option<Place> {
+fn token_at(source: &SourceText, line: usize, column: Column<'_>) -> Option<Place> {
     let (text, starts) = (source.as_str(), source.line_starts());
-    let start = starts.get(line.checked_sub(1)?)?.checked_add(column.checked_sub(1)?)?;
-    let rest = text.get(start..starts.get(line).copied().unwrap_or(text.len()))?;
+    let line_start = *starts.get(line.checked_sub(1)?)?;
+    let whole = text.get(line_start..starts.get(line).copied().unwrap_or(text.len()))?;
+    let offset = match column {
+        Column::Number(number) => number.checked_sub(1)?,
+        Column::InEcho(echo, offset) if echo == whole.trim() => edg::indent(whole) + offset,
+        // The caret is under other text, so only the line is known.
+        Column::InEcho(..) => edg::indent(whole.trim_end()),
+    };
+    let rest = whole.get(offset..)?;
+    let start = line_start + offset;
     let word = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
     let character =
         rest.chars().next().filter(|c| !matches!(c, '\n' | '\r')).map_or(0, char::len_utf8);
