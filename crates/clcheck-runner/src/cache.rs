@@ -9,6 +9,7 @@ use clcheck_device::workers::{BuildReply, BuildRequest};
 use clcheck_frontend::Outline;
 use clcheck_judge::Profile;
 use clcheck_text::files;
+use etcetera::BaseStrategy;
 use sha2::{Digest, Sha256};
 
 /// The cache is cut back to this after each run that adds to it, least recently used first.
@@ -74,13 +75,8 @@ impl Cache {
 
     /// The cache for loose files, if the user has a cache directory.
     pub fn of_user() -> Option<Self> {
-        let variable =
-            |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-        let under_home = if cfg!(target_vendor = "apple") { "Library/Caches" } else { ".cache" };
-        let base = variable("XDG_CACHE_HOME")
-            .or_else(|| variable("LOCALAPPDATA"))
-            .or_else(|| Some(variable("HOME")?.join(under_home)))?;
-        Some(Self { folder: base.join("clcheck") })
+        let folders = etcetera::base_strategy::choose_native_strategy().ok()?;
+        Some(Self { folder: folders.cache_dir().join("clcheck") })
     }
 
     pub(crate) fn get(&self, key: &str) -> Option<BuildReply> {
