@@ -9,6 +9,9 @@ use clcheck_text::words;
 
 use super::misreport;
 
+/// They add nothing to OpenCL C, but the conformance suite demands their macros.
+const MACRO_ONLY: [&str; 2] = ["cl_khr_gl_depth_images", "cl_khr_subgroup_named_barrier"];
+
 pub(super) fn audit(profile: &Profile, extension_bytes: Option<&[u8]>) -> Vec<Finding> {
     let string = match extension_bytes {
         Some(bytes) => extension_string(bytes, profile),
@@ -19,6 +22,11 @@ pub(super) fn audit(profile: &Profile, extension_bytes: Option<&[u8]>) -> Vec<Fi
 
 fn listed(profile: &Profile) -> impl Iterator<Item = &String> {
     [&profile.extensions, &profile.features].into_iter().flatten().flatten()
+}
+
+/// A device without a compiler may leave its list of features empty, whatever it has.
+fn lists_features(profile: &Profile) -> bool {
+    profile.features.as_ref().is_some_and(|all| !all.is_empty() || profile.compiler != Some(false))
 }
 
 fn extension_string(bytes: &[u8], profile: &Profile) -> Vec<Finding> {
@@ -65,10 +73,11 @@ fn extension_string(bytes: &[u8], profile: &Profile) -> Vec<Finding> {
 fn macros(profile: &Profile) -> Vec<Finding> {
     let mut findings = Vec::new();
     // Clang's own extensions are not meant to be listed.
-    for (name, _) in names::all()
-        .iter()
-        .filter(|(name, kind)| *kind == Kind::Language && !name.starts_with("cl_clang_"))
-    {
+    let has_macro = |(name, kind): &&(String, Kind)| {
+        *kind == Kind::Language && !name.starts_with("cl_clang_")
+            || MACRO_ONLY.contains(&name.as_str())
+    };
+    for (name, _) in names::all().iter().filter(has_macro) {
         // Features have macros only from 3.0 on, and some extensions only from 2.0 on.
         let probed = || {
             profile
@@ -101,7 +110,7 @@ fn equivalents(profile: &Profile) -> Vec<Finding> {
     let mut findings = Vec::new();
     for feature in ["__opencl_c_fp64", "__opencl_c_3d_image_writes"]
         .into_iter()
-        .filter(|_| profile.features.is_some() && profile.extensions.is_some())
+        .filter(|_| lists_features(profile) && profile.extensions.is_some())
     {
         let extension = canonical(feature);
         if profile.lists(feature) != profile.lists(extension) {
@@ -128,7 +137,7 @@ fn equivalents(profile: &Profile) -> Vec<Finding> {
 fn queries(profile: &Profile) -> Vec<Finding> {
     let has_list = |name: &str| {
         if names::is_feature(name) {
-            profile.features.is_some()
+            lists_features(profile)
         } else {
             profile.extensions.is_some() && names::kind(name).is_some()
         }
@@ -211,4 +220,54 @@ fn minimums(profile: &Profile) -> Vec<Finding> {
         ));
     }
     findings
+}
+
+#[cfg(test)]
+mod tests {
+    use clcheck_judge::profile::answers::Answers;
+
+    use super::*;
+
+    fn device(answers: &[(&str, &str)]) -> Profile {
+        let owned = answers.iter().map(|(query, value)| (query.to_string(), value.to_string()));
+        Answers::from_iter(owned).profile()
+    }
+
+    fn subjects(findings: Vec<Finding>) -> Vec<String> {
+        findings.into_iter().filter_map(|finding| finding.capability).collect()
+    }
+
+    #[test]
+    fn half_may_round_to_zero_and_have_nothing_else() {
+        let faults = ["8", "CL_FP_ROUND_TO_ZERO", "6", "0", "2"].map(|config| {
+            queries(&device(&[("EXTENSIONS", "cl_khr_fp16"), ("HALF_FP_CONFIG", config)])).len()
+        });
+        assert_eq!(faults, [0, 0, 0, 1, 1]);
+    }
+
+    #[test]
+    fn the_macros_that_only_the_conformance_suite_demands_are_checked() {
+        let demanded = ["cl_khr_gl_depth_images", "cl_khr_subgroup_named_barrier"];
+        let mut profile = device(&[("EXTENSIONS", &(demanded.join(" ") + " cl_khr_icd"))]);
+        profile.set_macros(Version::V1_2, &Default::default());
+        assert_eq!(subjects(macros(&profile)), demanded);
+        profile.set_macros(Version::V1_2, &demanded.map(|name| (name.to_owned(), 1)).into());
+        assert_eq!(subjects(macros(&profile)), [""; 0]);
+    }
+
+    #[test]
+    fn a_device_without_a_compiler_need_list_no_feature() {
+        let faults = |compiler| {
+            let profile = device(&[
+                ("VERSION", "OpenCL 3.0"),
+                ("COMPILER_AVAILABLE", compiler),
+                ("EXTENSIONS", "cl_khr_fp64"),
+                ("OPENCL_C_FEATURES", ""),
+                ("IMAGE_SUPPORT", "1"),
+            ]);
+            subjects([equivalents(&profile), queries(&profile)].concat())
+        };
+        assert_eq!(faults("0"), [""; 0]);
+        assert_eq!(faults("1"), ["__opencl_c_fp64", "__opencl_c_images"]);
+    }
 }

@@ -32,9 +32,8 @@ const PRESENCE: [(&str, &str); 9] = [
 ];
 
 /// A query, one of its bits, a word that only that bit's names contain, and the capability.
-const BITS: [(&str, u32, &str, &str); 13] = [
+const BITS: [(&str, u32, &str, &str); 12] = [
     ("DOUBLE_FP_CONFIG", 2, "ROUND_TO_NEAREST", "cl_khr_fp64"),
-    ("HALF_FP_CONFIG", 1, "INF_NAN", "cl_khr_fp16"),
     ("SINGLE_FP_CONFIG", 7, "CORRECTLY_ROUNDED", CORRECTLY_ROUNDED),
     ("DEVICE_ENQUEUE_CAPABILITIES", 0, "SUPPORTED", "__opencl_c_device_enqueue"),
     ("ATOMIC_MEMORY_CAPABILITIES", 1, "ACQ", "__opencl_c_atomic_order_acq_rel"),
@@ -161,6 +160,9 @@ impl Answers {
         for (query, bit, word, capability) in BITS {
             note(capability, self.bit(query, bit, word));
         }
+        // `half` must have one of these two ways of rounding, and need have nothing else.
+        let rounds = |bit, word| self.bit("HALF_FP_CONFIG", bit, word);
+        note("cl_khr_fp16", rounds(2, "ROUND_TO_NEAREST").max(rounds(3, "ROUND_TO_ZERO")));
         for (precision, bits) in [("HALF", 16), ("SINGLE", 32), ("DOUBLE", 64)] {
             let query = format!("{precision}_FP_ATOMIC_CAPABILITIES_EXT");
             for (space, first) in [("global", 0), ("local", 16)] {
