@@ -1,11 +1,14 @@
 //! Checks as assertions, for `cargo test`.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use clcheck_judge::{Finding, Level};
-use clcheck_runner::{Batch, Cache, Report, Run, human, open_record, settings_finding};
+use clcheck_runner::{
+    Batch, Cache, ProgramReport, Report, Run, Verdict, human, open_record, settings_finding,
+};
 use clcheck_settings::{Manifest, Settings};
 use clcheck_text::words::{self, printable};
 
@@ -135,7 +138,8 @@ fn conclude(outcome: Result<Report, Vec<Finding>>) {
     let text = human::report(&report, human::Style { colour: false });
     if report.exit_status() == 0 {
         print!("{text}");
-        return announce(human::notices(&report));
+        announce(human::notices(&report).replace("note: ", "clcheck: "));
+        return announce(caveats(&report).unwrap_or_default());
     }
     let failing = report
         .findings
@@ -156,12 +160,40 @@ fn conclude(outcome: Result<Report, Vec<Finding>>) {
     panic!("{}\n\n{text}", printable(&headline));
 }
 
-/// Test runners hide what a passing test prints, but "no device" must be seen. Once is enough.
-fn announce(notices: String) {
+/// One line on where a passing check's programs do not run, and on its warnings, if there are any.
+fn caveats(report: &Report) -> Option<String> {
+    let mut gaps: BTreeMap<(usize, Verdict), Vec<&str>> = BTreeMap::new();
+    for variants in report.programs.chunk_by(ProgramReport::is_alternative_to) {
+        for (index, outcome) in variants[0].outcomes.iter().enumerate() {
+            let outcomes = variants.iter().filter_map(|variant| variant.outcomes.get(index));
+            let best = outcomes.map(|outcome| outcome.verdict).min();
+            if let Some(verdict) = best.filter(|verdict| !verdict.is_support()) {
+                gaps.entry((outcome.target, verdict)).or_default().push(&variants[0].name);
+            }
+        }
+    }
+    let describe = |((target, verdict), names): ((usize, Verdict), Vec<&str>)| {
+        let subject = match words::distinct(names)[..] {
+            [name] => format!("`{name}` is"),
+            ref names => format!("{} programs are", names.len()),
+        };
+        format!("{subject} {} on {}", verdict.as_str(), report.targets[target].id())
+    };
+    let mut parts: Vec<String> = gaps.into_iter().map(describe).collect();
+    if report.findings.iter().any(|finding| finding.level == Level::Warning) {
+        parts.push(human::tally(report));
+    }
+    let line = format!("clcheck: {}; `--nocapture` shows more", parts.join("; "));
+    (!parts.is_empty()).then(|| format!("{}\n", printable(&line)))
+}
+
+/// Test runners hide what a passing test prints, but what was not checked must be seen. Once is
+/// enough.
+fn announce(lines: String) {
     static ANNOUNCED: Mutex<Vec<String>> = Mutex::new(Vec::new());
     let mut announced = ANNOUNCED.lock().unwrap_or_else(PoisonError::into_inner);
-    if !announced.contains(&notices) {
-        let _ = std::io::stderr().write_all(notices.replace("note: ", "clcheck: ").as_bytes());
-        announced.push(notices);
+    if !announced.contains(&lines) {
+        let _ = std::io::stderr().write_all(lines.as_bytes());
+        announced.push(lines);
     }
 }
