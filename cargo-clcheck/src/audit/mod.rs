@@ -5,7 +5,6 @@ mod platform;
 
 use std::time::Duration;
 
-use clcheck_device::workers::ListingError;
 use clcheck_judge::{Finding, Level};
 use clcheck_program::Code;
 use clcheck_runner::{Live, Target, listing_finding};
@@ -40,13 +39,7 @@ pub fn run(live: &Live, targets: &[Target], limit: Duration) -> Vec<Finding> {
             );
         }
     }
-    findings.extend(
-        listing
-            .errors
-            .iter()
-            .filter(|error| matches!(error, ListingError::NoPlatform(_)))
-            .map(listing_finding),
-    );
+    findings.extend(listing.errors.iter().filter(|error| error.is_common()).map(listing_finding));
     if !listing.platforms.is_empty() {
         findings.extend(platform::null_platform(listing, &live.pool.null_platform(limit)));
     }

@@ -99,11 +99,7 @@ fn listing(report: &Report, live: Option<&Live>, audits: bool) -> String {
     let mut text: String =
         report.targets.iter().map(|target| describe(&target.profile) + "\n").collect();
     for listing in live.iter().map(|live| &live.listing).filter(|_| !report.targets.is_empty()) {
-        let empty =
-            listing.platforms.iter().enumerate().filter(|(index, _)| {
-                listing.devices.iter().all(|device| device.platform != *index)
-            });
-        text.extend(empty.map(|(_, platform)| {
+        text.extend(listing.empty_platforms().map(|platform| {
             format!("The platform {} has no device.\n\n", printable(&platform.name))
         }));
     }

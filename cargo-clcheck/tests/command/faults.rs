@@ -3,7 +3,7 @@
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use crate::sandbox::{FAKE_DRIVER, NOTHING, Sandbox};
+use crate::sandbox::{FAKE_DRIVER, NOTHING, Ran, Sandbox};
 use crate::{DOUBLE, PLAIN};
 
 const FAILURES: [(&str, &str); 3] =
@@ -46,9 +46,14 @@ fn a_failure_while_building_or_creating_names_device_and_program() {
         sandbox.write("bad.cl", format!("// {fault}-{stage}\n{PLAIN}")).write("good.cl", PLAIN);
         let ran =
             sandbox.json(&["bad.cl", "good.cl", "--device", "sound", "--timeout", "2"]).exits(1);
+        let (words, place) = match stage {
+            "building" => ("while building `bad.cl`", ""),
+            _ => ("while creating the kernel `k`", " bad.cl:2:13"),
+        };
+        let ran = ran.says(words);
         assert_eq!(
             (ran.findings(), ran.verdicts()),
-            (vec![format!("error[{code}]")], vec!["failed".into(), "built".into()])
+            (vec![format!("error[{code}]{place}")], vec!["failed".into(), "built".into()])
         );
         let finding = &ran.list("findings")[0];
         assert_eq!(
@@ -60,6 +65,18 @@ fn a_failure_while_building_or_creating_names_device_and_program() {
             1,
             "only the good build is cached"
         );
+    }
+}
+
+#[test]
+fn a_failure_before_the_driver_has_the_program_is_not_the_programs() {
+    for (fault, _) in FAILURES {
+        let ran = Sandbox::with_fake_driver(&format!("{fault}-preparing"))
+            .write("k.cl", PLAIN)
+            .json(&["k.cl", "--device", "faulty", "--timeout", "2"])
+            .exits(2)
+            .says("before it was given the program");
+        assert_eq!(ran.verdicts(), ["unknown"]);
     }
 }
 
@@ -197,6 +214,39 @@ fn eventually<T>(mut poll: impl FnMut() -> Option<T>) -> T {
             None => std::thread::sleep(Duration::from_millis(20)),
         }
     }
+}
+
+#[test]
+fn a_pause_does_not_count_towards_the_time_limit() {
+    let pause = |stops_parent: bool, stops_worker: bool| {
+        let sandbox = Sandbox::with_fake_driver("");
+        sandbox.write("k.cl", format!("// wait-building\n{PLAIN}"));
+        let parent = sandbox
+            .command(&["k.cl", "--device", "sound", "--timeout", "3"])
+            .env("FAKE_PID_FILE", sandbox.path("pid"))
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let worker: u32 =
+            eventually(|| std::fs::read_to_string(sandbox.path("pid")).ok()?.parse().ok());
+        let signal = |name: &str| {
+            let chosen = [stops_parent.then_some(parent.id()), stops_worker.then_some(worker)];
+            for id in chosen.into_iter().flatten() {
+                let line = format!("kill {name} {id}");
+                assert!(sandbox.program("bash").args(["-c", &line]).status().unwrap().success());
+            }
+        };
+        signal("-STOP");
+        std::thread::sleep(Duration::from_secs(4));
+        signal("-CONT");
+        std::fs::remove_file(sandbox.path("pid")).unwrap();
+        Ran::from(parent.wait_with_output().unwrap()).exits(0).says("built on");
+    };
+    std::thread::scope(|scope| {
+        for (parent, worker) in [(true, true), (true, false), (false, true)] {
+            scope.spawn(move || pause(parent, worker));
+        }
+    });
 }
 
 #[test]

@@ -4,6 +4,7 @@
 mod adoption;
 mod devices;
 mod documents;
+mod drivers;
 mod faults;
 mod files;
 mod formats;

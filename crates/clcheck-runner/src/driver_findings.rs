@@ -1,7 +1,7 @@
 //! Puts what a driver said together with what the analysis expected.
 
 use clcheck_device::log::{self, Build, LogError};
-use clcheck_device::workers::{BuildReply, Failure, KernelFigures};
+use clcheck_device::workers::{BuildReply, Failure, KernelFigures, Step};
 use clcheck_frontend::Limit;
 use clcheck_judge::{Finding, Level, Objection, Weight};
 use clcheck_program::{Code, Unit};
@@ -226,8 +226,15 @@ impl Reader<'_> {
     }
 
     fn failure(&self, failure: &Failure, is_lacking: bool) -> Finding {
+        let (doing, site) = match failure.step() {
+            Some(Step::CreatingKernel(name)) => (
+                format!("creating the kernel `{name}` (clCreateKernel) of"),
+                self.kernel_site(name),
+            ),
+            _ => ("building".into(), Site::default()),
+        };
         let message = format!(
-            "the driver of {} {} while building `{}`",
+            "the driver of {} {} while {doing} `{}`",
             self.device,
             failure.describe(),
             self.unit.title()
@@ -237,7 +244,11 @@ impl Reader<'_> {
             failure,
             if is_lacking { Level::Warning } else { Level::Error },
             message,
-        );
+        )
+        .at(site);
+        if finding.site.place.is_some() && self.trial.judgement.outline.kernels.len() > 1 {
+            finding.notes.push("the cause may be in another kernel of the program".into());
+        }
         let suspect =
             self.suspect(|lint| matches!(lint.code, Code::LongLong | Code::InlineAssembly));
         if let Some(suspect) = suspect

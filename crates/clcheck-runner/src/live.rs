@@ -6,13 +6,14 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use clcheck_device::workers::{
-    BuildReply, BuildRequest, Failure, Listing, ListingError, Pool, probe,
+    BuildReply, BuildRequest, Failure, Listing, ListingError, Platform, Pool, probe,
 };
 use clcheck_frontend::Outline;
 use clcheck_judge::{Finding, Level};
 use clcheck_program::{Code, Version};
 use clcheck_text::words;
 
+use crate::Notice;
 use crate::cache::{self, Cache};
 
 type Macros = Option<Arc<BTreeMap<String, i64>>>;
@@ -105,13 +106,24 @@ impl Live {
 
     /// A warning for each driver that failed while it was listed.
     pub fn listing_findings(&self) -> Vec<Finding> {
-        // Drivers for absent hardware commonly offer no platform, so only the audit reports that.
-        self.listing
-            .errors
-            .iter()
-            .filter(|error| !matches!(error, ListingError::NoPlatform(_)))
-            .map(listing_finding)
-            .collect()
+        // Only the audit reports the common errors.
+        self.listing.errors.iter().filter(|error| !error.is_common()).map(listing_finding).collect()
+    }
+
+    /// A notice for each platform that surprisingly has no device, while others have.
+    pub(crate) fn listing_notices(&self) -> Vec<Notice> {
+        if self.listing.devices.is_empty() {
+            return Vec::new();
+        }
+        let notice = |platform: &Platform| {
+            let remedy = platform.remedy().map(|remedy| format!("; {remedy}")).unwrap_or_default();
+            let name = &platform.name;
+            Notice::Other(format!(
+                "the platform {name} has no device, so nothing was built on it{remedy}"
+            ))
+        };
+        let empty = self.listing.empty_platforms();
+        empty.filter(|platform| !platform.is_often_empty()).map(notice).collect()
     }
 }
 
@@ -143,6 +155,18 @@ pub fn listing_finding(error: &ListingError) -> Finding {
             warning(format!("the driver `{driver}` is installed but does not load"))
                 .help("its library may be missing, or be for hardware that this machine lacks")
         }
+        ListingError::NotOffered(driver) => warning(format!(
+            "the driver `{driver}` loads alone, but the loader does not offer it to applications"
+        ))
+        .help("this loader may read another folder, or the driver may clash with another"),
+        ListingError::FailedTogether(failure) => {
+            let message = format!(
+                "with all drivers loaded, as in an application, the process {}",
+                failure.describe()
+            );
+            failure_finding(failure, Level::Warning, message)
+                .note("only the drivers that load alone were checked")
+        }
     }
 }
 
@@ -154,7 +178,7 @@ pub(crate) fn failure_finding(failure: &Failure, level: Level, message: String) 
                 finding.note(format!("it printed: {}", words::shorten(line, 200)))
             })
         }
-        Failure::TimedOut(_) => Finding::new(Code::DriverTimeout, level, message)
+        Failure::TimedOut { .. } => Finding::new(Code::DriverTimeout, level, message)
             .help("if it is only slow, raise `--timeout` or the `timeout` setting"),
         Failure::NotStarted(_) => Finding::cannot_check(message),
     }

@@ -64,6 +64,9 @@ impl Run {
                 Some(live) if wants_devices(&batch) => Some(&live.listing),
                 _ => None,
             };
+            if listing.is_some() && batch.settings.devices.is_none() {
+                run.report.notices.extend(run.live.iter().flat_map(Live::listing_notices));
+            }
             let devices = select_devices(&batch.settings, listing, &mut run.report)
                 .into_iter()
                 .map(|(index, profile)| (Some(index), profile));

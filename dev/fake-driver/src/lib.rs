@@ -48,6 +48,14 @@ fn misbehave(is_wanted: impl Fn(&str) -> bool) {
         }
         std::thread::sleep(std::time::Duration::from_secs(1000));
     }
+    // Says who it is, and waits until that file is removed.
+    if is_wanted("wait") {
+        let path = std::env::var("FAKE_PID_FILE").unwrap();
+        std::fs::write(&path, std::process::id().to_string()).unwrap();
+        while std::fs::exists(&path).unwrap() {
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+    }
 }
 
 /// Runs when the library is opened, which is as far as an ICD loader gets with it.
@@ -173,6 +181,7 @@ pub unsafe extern "C" fn clCreateContext(
     _: *mut c_void,
     status: *mut i32,
 ) -> Handle {
+    misbehave(|fault| has_fault(1, &format!("{fault}-preparing")));
     unsafe { created(if has_fault(*device, "no-context") { -2 } else { 0 }, status) }
 }
 

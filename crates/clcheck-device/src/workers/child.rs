@@ -17,7 +17,7 @@ use opencl3::program::{CL_BUILD_SUCCESS, CL_PROGRAM_BUILD_LOG, Program, get_prog
 
 use super::os;
 use super::protocol::{
-    BuildReply, BuildRequest, DeviceReply, KernelFigures, NullPlatform, Reply, Request,
+    BuildReply, BuildRequest, DeviceReply, KernelFigures, NullPlatform, Reply, Request, Step,
     WORKER_VARIABLE,
 };
 use crate::query::{self, PLATFORM_EXTENSIONS, PLATFORM_NAME, describe, platform_text};
@@ -30,7 +30,7 @@ const LOG_BYTES: usize = 1 << 20;
 /// Every executable that uses a [`Pool`](super::Pool) must call it before it does anything else.
 pub fn serve_if_worker() {
     let Ok(mark) = std::env::var(WORKER_VARIABLE) else { return };
-    let Ok((input, mut output)) = os::private_channel() else { os::exit_now() };
+    let Ok((input, output)) = os::private_channel() else { os::exit_now() };
     let (sender, requests) = mpsc::channel();
     // Reading in a thread of its own notices that the parent has gone even while a driver hangs.
     std::thread::spawn(move || {
@@ -39,22 +39,36 @@ pub fn serve_if_worker() {
         }
         os::exit_now()
     });
-    let mut server =
-        Server { contexts: HashMap::new(), home: std::env::current_dir().unwrap_or_default() };
-    let replies = requests
-        .iter()
-        .map_while(|line| serde_json::from_str(&line).ok())
-        .map(|request| server.answer(request));
-    for reply in std::iter::once(Reply::Ready).chain(replies) {
-        let line = format!("\n{mark}{}\n", serde_json::to_string(&reply).unwrap_or_default());
-        if output.write_all(line.as_bytes()).and_then(|()| output.flush()).is_err() {
-            break;
-        }
+    let mut server = Server {
+        parent: Parent { mark, output },
+        contexts: HashMap::new(),
+        home: std::env::current_dir().unwrap_or_default(),
+    };
+    server.parent.tell(&Reply::Ready);
+    for request in requests.iter().map_while(|line| serde_json::from_str(&line).ok()) {
+        let reply = server.answer(request);
+        server.parent.tell(&reply);
     }
     os::exit_now()
 }
 
+struct Parent {
+    mark: String,
+    output: Box<dyn Write>,
+}
+
+impl Parent {
+    /// Ends the worker if nobody listens.
+    fn tell(&mut self, reply: &Reply) {
+        let line = format!("\n{}{}\n", self.mark, serde_json::to_string(reply).unwrap_or_default());
+        if self.output.write_all(line.as_bytes()).and_then(|()| self.output.flush()).is_err() {
+            os::exit_now()
+        }
+    }
+}
+
 struct Server {
+    parent: Parent,
     /// A context can take seconds to make, so each is kept.
     contexts: HashMap<(usize, usize), Context>,
     home: PathBuf,
@@ -107,6 +121,7 @@ impl Server {
         let _ = std::env::set_current_dir(self.home.join(&request.folder));
         // To OpenCL a length of 0 means "up to the NUL", which a Rust string does not have.
         let source = if request.source.is_empty() { "\n" } else { &request.source };
+        self.parent.tell(&Reply::Reached(Step::Building));
         let mut program = Program::create_from_source(context, source)
             .map_err(|error| format!("clCreateProgramWithSource gave {}", describe(error.0)))?;
         let names: Vec<String> = match program.build(&[device.id()], &request.options) {
@@ -141,6 +156,7 @@ impl Server {
                 kernels.push(KernelFigures { name, ..KernelFigures::default() });
                 continue;
             }
+            self.parent.tell(&Reply::Reached(Step::CreatingKernel(name.clone())));
             kernels.push(match Kernel::create(&program, &name) {
                 Ok(kernel) => figures(name, &kernel, device),
                 Err(error) => {
@@ -148,6 +164,8 @@ impl Server {
                 }
             });
         }
+        // The program is still to be released, for which no kernel is to blame.
+        self.parent.tell(&Reply::Reached(Step::Building));
         Ok(BuildReply::Built(kernels))
     }
 }

@@ -3,10 +3,11 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use super::os::{self, Driver};
-use super::protocol::{Reply, Request, WORKER_VARIABLE};
+use super::driver::Driver;
+use super::os;
+use super::protocol::{Reply, Request, Step, WORKER_VARIABLE};
 
 /// Why a worker gave no answer.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,19 +18,36 @@ pub enum Failure {
         how: String,
         /// The last lines that it printed.
         last_words: Vec<String>,
+        /// What it was doing.
+        step: Step,
     },
-    /// It took longer than this.
-    TimedOut(Duration),
+    /// It ran for too long.
+    TimedOut {
+        /// How long it was given.
+        limit: Duration,
+        /// What it was doing.
+        step: Step,
+    },
     /// It could not be started, which is no fault of a driver's.
     NotStarted(String),
 }
 
 impl Failure {
+    /// What the driver was doing, if it was started at all.
+    pub fn step(&self) -> Option<&Step> {
+        match self {
+            Self::Died { step, .. } | Self::TimedOut { step, .. } => Some(step),
+            Self::NotStarted(_) => None,
+        }
+    }
+
     /// What happened, to follow "the driver".
     pub fn describe(&self) -> String {
         match self {
             Self::Died { how, .. } => how.clone(),
-            Self::TimedOut(limit) => format!("did not answer within {} s", limit.as_secs_f64()),
+            Self::TimedOut { limit, .. } => {
+                format!("did not answer within {} s", limit.as_secs_f64())
+            }
             Self::NotStarted(reason) => {
                 format!("could not be loaded, as no worker process started: {reason}")
             }
@@ -41,6 +59,8 @@ impl Failure {
 const START_LIMIT: Duration = Duration::from_secs(60);
 /// How long a dying worker may take to close its pipes and end.
 const GRACE: Duration = Duration::from_millis(500);
+/// Time is counted in waits of this length, so a pause of any length costs at most one of them.
+const TICK: Duration = Duration::from_millis(100);
 const KEPT_OUTPUT_BYTES: usize = 4096;
 
 pub(super) struct Worker {
@@ -108,15 +128,25 @@ impl Worker {
         self.receive(limit)
     }
 
+    /// Time in which this process, the worker or the whole machine is paused does not count.
     fn receive(&mut self, limit: Duration) -> Result<Reply, Failure> {
-        match self.replies.recv_timeout(limit) {
-            Ok(reply) => Ok(reply),
-            Err(RecvTimeoutError::Timeout) => Err(Failure::TimedOut(limit)),
-            Err(RecvTimeoutError::Disconnected) => Err(self.post_mortem()),
+        let (mut left, mut step) = (limit, Step::Preparing);
+        while !left.is_zero() {
+            let (started, tick) = (Instant::now(), left.min(TICK));
+            match self.replies.recv_timeout(tick) {
+                Ok(Reply::Reached(next)) => step = next,
+                Ok(reply) => return Ok(reply),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return Err(self.post_mortem(step)),
+            }
+            if !self.child.as_ref().is_some_and(os::is_paused) {
+                left -= started.elapsed().min(tick);
+            }
         }
+        Err(Failure::TimedOut { limit, step })
     }
 
-    fn post_mortem(&mut self) -> Failure {
+    fn post_mortem(&mut self, step: Step) -> Failure {
         // Its standard error closes last, so that its own exit status is there to be read.
         let early = self.output.recv_timeout(GRACE).ok();
         let how = self.stop().map_or_else(|| "ended".into(), os::describe_exit);
@@ -126,6 +156,7 @@ impl Worker {
             output.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
         Failure::Died {
             how,
+            step,
             last_words: lines[lines.len().saturating_sub(2)..]
                 .iter()
                 .map(|line| (*line).to_owned())

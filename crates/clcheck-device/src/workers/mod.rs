@@ -3,15 +3,17 @@
 mod child;
 mod connection;
 mod device;
+mod driver;
 mod listing;
 mod os;
 mod pool;
 pub mod probe;
 mod protocol;
+mod survey;
 
 pub use self::child::serve_if_worker;
 pub use self::connection::Failure;
 pub use self::device::Device;
 pub use self::listing::{Listing, ListingError, Platform};
 pub use self::pool::Pool;
-pub use self::protocol::{BuildReply, BuildRequest, KernelFigures, NullPlatform};
+pub use self::protocol::{BuildReply, BuildRequest, KernelFigures, NullPlatform, Step};

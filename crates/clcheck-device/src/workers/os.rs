@@ -1,66 +1,8 @@
 //! Everything that depends on the operating system.
 
-use std::ffi::OsString;
 use std::io::{Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus};
-
-/// A way to load one installed driver alone, or all of them.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Driver {
-    /// Its `.icd` file or its library; `None` for whatever the loader finds.
-    pub(super) name: Option<String>,
-    pub(super) environment: Vec<(&'static str, OsString)>,
-}
-
-/// The drivers that the loader would load. Where they cannot be listed, one entry stands for all.
-pub(super) fn drivers() -> Vec<Driver> {
-    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
-    if !cfg!(unix) || cfg!(target_vendor = "apple") || variable("OPENCL_DYLIB_PATH").is_some() {
-        return vec![Driver::default()];
-    }
-    let home = PathBuf::from(
-        variable("OPENCL_VENDOR_PATH").unwrap_or_else(|| "/etc/OpenCL/vendors".into()),
-    );
-    let mut files = match variable("OCL_ICD_VENDORS").map(PathBuf::from) {
-        None => icd_files(&home),
-        Some(folder) if folder.is_dir() => icd_files(&folder),
-        Some(name) if name.components().count() == 1 && home.join(&name).is_file() => {
-            vec![home.join(name)]
-        }
-        Some(file) => vec![file],
-    };
-    files.extend(variable("OCL_ICD_FILENAMES").iter().flat_map(std::env::split_paths));
-    let mut libraries = Vec::new();
-    let mut drivers = Vec::new();
-    for file in files {
-        let is_icd = file.extension() == Some("icd".as_ref());
-        let file = if is_icd { std::path::absolute(&file).unwrap_or(file) } else { file };
-        let library = if is_icd {
-            std::fs::read_to_string(&file).unwrap_or_default().trim().replace('\0', "").into()
-        } else {
-            file.clone().into_os_string()
-        };
-        if library.is_empty() || !libraries.contains(&library) {
-            libraries.push(library.clone());
-            // ocl-icd takes a file in the first variable; Khronos's loader then finds no folder
-            // there, and takes the library from the second.
-            let environment =
-                vec![("OCL_ICD_VENDORS", file.clone().into()), ("OCL_ICD_FILENAMES", library)];
-            drivers.push(Driver { name: Some(file.to_string_lossy().into_owned()), environment });
-        }
-    }
-    if drivers.is_empty() { vec![Driver::default()] } else { drivers }
-}
-
-fn icd_files(folder: &Path) -> Vec<PathBuf> {
-    let entries =
-        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut files: Vec<_> =
-        entries.filter(|path| path.extension() == Some("icd".as_ref())).collect();
-    files.sort();
-    files
-}
 
 /// How to get a device on this system.
 pub(super) fn installation_advice() -> &'static str {
@@ -74,16 +16,20 @@ pub(super) fn installation_advice() -> &'static str {
 type Channel = (Box<dyn Read + Send>, Box<dyn Write>);
 
 #[cfg(unix)]
-pub(super) use self::unix::{describe_exit, detach, exit_now, kill, private_channel};
+pub(super) use self::unix::{
+    describe_exit, detach, exit_now, is_paused, kill, linked_opencl, private_channel,
+};
 
 #[cfg(unix)]
 #[allow(unsafe_code)]
 mod unix {
+    use std::ffi::{CStr, OsStr};
     use std::fs::File;
     use std::os::fd::{AsFd, AsRawFd};
+    use std::os::unix::ffi::OsStrExt;
     use std::os::unix::process::{CommandExt, ExitStatusExt};
 
-    use super::{Channel, Child, Command, ExitStatus};
+    use super::{Channel, Child, Command, ExitStatus, PathBuf};
 
     /// Gives a worker a process group, so that the compilers that it starts end with it.
     pub(in super::super) fn detach(command: &mut Command) {
@@ -94,6 +40,31 @@ mod unix {
     pub(in super::super) fn kill(child: &mut Child) {
         // SAFETY: it takes no pointer, and the id is still the child's until that is waited for.
         unsafe { libc::kill(-(child.id() as libc::pid_t), libc::SIGKILL) };
+    }
+
+    /// Whether someone has stopped a worker. One that stops itself by touching the terminal hangs.
+    pub(in super::super) fn is_paused(child: &Child) -> bool {
+        let options = libc::WSTOPPED | libc::WNOHANG | libc::WNOWAIT;
+        // SAFETY: zeroes are a valid `siginfo_t`, which outlives the call. The child is not reaped.
+        unsafe {
+            let mut state: libc::siginfo_t = std::mem::zeroed();
+            libc::waitid(libc::P_PID, child.id() as libc::id_t, &raw mut state, options) == 0
+                && matches!(state.si_status(), libc::SIGSTOP | libc::SIGTSTP)
+        }
+    }
+
+    /// The library that would get this process's own OpenCL calls, if one is linked or preloaded.
+    pub(in super::super) fn linked_opencl() -> Option<PathBuf> {
+        // SAFETY: zeroes are a valid `Dl_info`, and the symbol is not called. The file's name is a C
+        // string that lasts while its library is loaded.
+        unsafe {
+            let symbol = libc::dlsym(libc::RTLD_DEFAULT, c"clGetPlatformIDs".as_ptr());
+            let mut owner: libc::Dl_info = std::mem::zeroed();
+            let is_found = !symbol.is_null()
+                && libc::dladdr(symbol, &raw mut owner) != 0
+                && !owner.dli_fname.is_null();
+            is_found.then(|| OsStr::from_bytes(CStr::from_ptr(owner.dli_fname).to_bytes()).into())
+        }
     }
 
     /// Ends a worker and its group without running a driver's exit handlers, which can hang.
@@ -134,18 +105,28 @@ mod unix {
 }
 
 #[cfg(not(unix))]
-pub(super) use self::portable::{describe_exit, detach, exit_now, kill, private_channel};
+pub(super) use self::portable::{
+    describe_exit, detach, exit_now, is_paused, kill, linked_opencl, private_channel,
+};
 
 /// Compiled everywhere, so that it cannot rot. Here drivers share the worker's standard output,
 /// and only the mark before each reply tells the two apart.
 #[cfg_attr(unix, allow(dead_code))]
 mod portable {
-    use super::{Channel, Child, Command, ExitStatus};
+    use super::{Channel, Child, Command, ExitStatus, PathBuf};
 
     pub(in super::super) fn detach(_: &mut Command) {}
 
     pub(in super::super) fn kill(child: &mut Child) {
         let _ = child.kill();
+    }
+
+    pub(in super::super) fn is_paused(_: &Child) -> bool {
+        false
+    }
+
+    pub(in super::super) fn linked_opencl() -> Option<PathBuf> {
+        None
     }
 
     pub(in super::super) fn exit_now() -> ! {

@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use super::connection::{Failure, Worker};
 use super::device::Device;
-use super::os::{self, Driver};
-use super::protocol::{BuildReply, BuildRequest, NullPlatform, Reply, Request};
+use super::driver::Driver;
+use super::protocol::{BuildReply, BuildRequest, NullPlatform, Reply, Request, Step};
 
 /// The installed drivers. It may be used from several threads; each then gets its own worker.
 pub struct Pool {
+    /// First all of them together, and then each alone.
     pub(super) drivers: Vec<Driver>,
     /// Each with the index of its driver.
     idle: Mutex<Vec<(usize, Worker)>>,
@@ -18,7 +19,8 @@ pub struct Pool {
 impl Pool {
     /// Finds the drivers, and loads none yet.
     pub fn find() -> Self {
-        Self { drivers: os::drivers(), idle: Mutex::default() }
+        let drivers = [vec![Driver::all()], Driver::candidates()].concat();
+        Self { drivers, idle: Mutex::default() }
     }
 
     pub(super) fn ask(
@@ -41,7 +43,7 @@ impl Pool {
     /// Builds a program on a device and creates its kernels.
     ///
     /// # Errors
-    /// If the driver dies or hangs.
+    /// If the driver dies or hangs once it has the program.
     pub fn build(
         &self,
         device: &Device,
@@ -49,10 +51,14 @@ impl Pool {
         limit: Duration,
     ) -> Result<BuildReply, Failure> {
         let (driver, platform, device) = device.address;
-        Ok(match self.ask(driver, &Request::Build { platform, device, build }, limit)? {
-            Reply::Build(reply) => reply,
-            _ => BuildReply::Unusable("the driver no longer loads".into()),
-        })
+        match self.ask(driver, &Request::Build { platform, device, build }, limit) {
+            Ok(Reply::Build(reply)) => Ok(reply),
+            Ok(_) => Ok(BuildReply::Unusable("the driver no longer loads".into())),
+            Err(failure) if failure.step() == Some(&Step::Preparing) => Ok(BuildReply::Unusable(
+                format!("the driver {} before it was given the program", failure.describe()),
+            )),
+            Err(failure) => Err(failure),
+        }
     }
 
     /// Tries calls without a platform, with all drivers in one process as in an application.
@@ -60,7 +66,7 @@ impl Pool {
     /// # Errors
     /// If that process dies or hangs.
     pub fn null_platform(&self, limit: Duration) -> Result<NullPlatform, Failure> {
-        Ok(match Worker::start(&Driver::default())?.ask(&Request::NullPlatform, limit)? {
+        Ok(match Worker::start(&Driver::all())?.ask(&Request::NullPlatform, limit)? {
             Reply::NullPlatform(report) => report,
             _ => NullPlatform::default(),
         })

@@ -17,6 +17,8 @@ pub(super) enum Request {
 pub(super) enum Reply {
     /// The handshake: this executable really is a worker.
     Ready,
+    /// The reply is still to come, and the driver has got this far.
+    Reached(Step),
     /// The OpenCL library cannot be opened.
     NoLoader,
     /// A call failed, for this reason.
@@ -29,6 +31,17 @@ pub(super) enum Reply {
     },
     Build(BuildReply),
     NullPlatform(NullPlatform),
+}
+
+/// What a driver is doing for a request.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Step {
+    /// Loading, answering queries or making a context. It has not seen the program.
+    Preparing,
+    /// Building the program.
+    Building,
+    /// Creating the kernel of this name.
+    CreatingKernel(String),
 }
 
 #[derive(Serialize, Deserialize)]

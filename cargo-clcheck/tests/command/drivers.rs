@@ -1,0 +1,104 @@
+//! Real drivers' caches, crashes and absences, and agreement with the loader.
+
+use crate::sandbox::{NOTHING, Ran, Sandbox, repository};
+use crate::{DOUBLE, PLAIN};
+
+/// The platforms of the targets in a JSON report.
+fn platforms(ran: &Ran) -> Vec<String> {
+    let id = |target: &serde_json::Value| target["id"].as_str().unwrap().to_owned();
+    ran.list("targets").iter().map(|target| id(target).split('-').next().unwrap().into()).collect()
+}
+
+#[test]
+fn no_driver_answers_from_a_stale_cache_of_its_own() {
+    // The analysis reads the first header, and cannot tell whether the second is read.
+    let known = "#include \"h.h\"\n";
+    let unknown = "#if __has_builtin(__builtin_expect)\n#include \"h.h\"\n#endif\n";
+    for (driver, head, flags) in [
+        ("rusticl", known, &[][..]),
+        ("rusticl", unknown, &[]),
+        ("rusticl", unknown, &["--no-cache"]),
+        ("pocl", unknown, &["--no-cache"]),
+    ] {
+        let sandbox = Sandbox::with_drivers(&[driver]);
+        sandbox.write("k.cl", format!("{head}kernel void k(global int *v) {{ v[0] = N; }}\n"));
+        let verdicts = || sandbox.json(&[&["k.cl", "--options=-I ."], flags].concat()).verdicts();
+        sandbox.write("h.h", "#define N 1\n");
+        assert_eq!(verdicts(), ["built"], "{driver} {head}");
+        sandbox.write("h.h", "#define N missing\n");
+        assert_eq!(verdicts(), ["failed"], "{driver} {head}");
+        std::fs::remove_file(sandbox.path("h.h")).unwrap();
+        assert_eq!(verdicts(), ["failed"], "{driver} {head}");
+    }
+}
+
+#[test]
+fn a_platform_that_has_lost_its_device_is_named_and_clover_is_not() {
+    let run = |drivers| {
+        let sandbox = Sandbox::with_drivers(drivers);
+        sandbox.write("cache", "a file, not a folder").write("k.cl", PLAIN).run(&["k.cl"]).exits(0)
+    };
+    let beside_others = run(&["mesa", "pocl", "rusticl"])
+        .says("note: the platform Portable Computing Language has no device")
+        .says("XDG_CACHE_HOME");
+    assert!(!beside_others.stdout.contains("Clover"), "{beside_others:?}");
+    run(&["pocl"]).says("no OpenCL device").says("XDG_CACHE_HOME");
+}
+
+#[test]
+fn a_crash_while_a_kernel_is_created_names_the_kernel() {
+    let source = "typedef struct { ulong limb[4]; } Wide;
+kernel void seed(global Wide *out, uint n) {
+    Wide table[3] = { (Wide){{3, 5, 7, 11}}, out[0], (Wide){{13, 17, 19, 23}} };
+    out[get_global_id(0) + 1] = table[n % 3];
+}
+";
+    let sandbox = Sandbox::with_drivers(&["rusticl"]);
+    let ran = sandbox.write("k.cl", source).json(&["k.cl"]).exits(1);
+    let ran = ran.says("while creating the kernel `seed` (clCreateKernel)");
+    assert_eq!(ran.findings(), ["error[driver-crash] k.cl:2:13"]);
+    // rusticl trips over it while it creates any kernel of the program.
+    sandbox.write("k.cl", format!("{PLAIN}{source}")).run(&["k.cl"]).says("in another kernel");
+}
+
+#[test]
+fn a_driver_that_the_loader_ignores_is_not_checked_and_the_audit_says_so() {
+    // Only Khronos's loader reads this variable, and Debian's is ocl-icd.
+    let sandbox =
+        Sandbox::with_drivers(&["pocl"]).env("OCL_ICD_FILENAMES", "libRusticlOpenCL.so.1");
+    let clinfo = Ran::from(sandbox.program("clinfo").arg("-l").output().unwrap());
+    assert_eq!(clinfo.stdout.matches("Device #").count(), 1);
+    assert_eq!(platforms(&sandbox.json(&["devices"]).exits(0)), ["pocl"]);
+    sandbox.run(&["devices", "--audit"]).says("`libRusticlOpenCL.so.1` loads alone, but");
+}
+
+#[test]
+fn under_oclgrind_the_only_device_is_oclgrinds() {
+    let sandbox = Sandbox::with_drivers(&["pocl", "rusticl"]);
+    let mut command = sandbox.write("k.cl", PLAIN).program("oclgrind");
+    command.args([env!("CARGO_BIN_EXE_cargo-clcheck"), "clcheck", "k.cl", "--format", "json"]);
+    let ran = Ran::from(command.output().unwrap()).exits(0);
+    assert_eq!(ran.findings(), NOTHING);
+    assert_eq!((platforms(&ran), ran.verdicts()), (vec!["oclgrind".into()], vec!["built".into()]));
+}
+
+#[test]
+fn a_passing_assertion_says_where_its_program_is_unsupported() {
+    let sandbox = Sandbox::with_drivers(&["pocl", "rusticl"]);
+    let dependency = format!(
+        "[dev-dependencies]\nclcheck = {{ path = {:?}, features = [\"test\"] }}",
+        repository().join("clcheck")
+    );
+    let test = |name: &str, source: &str| {
+        format!(
+            "#[test] fn {name}() {{ clcheck::assert_ok(&clcheck::Program::new({name:?}, {source:?})); }}"
+        )
+    };
+    sandbox.package("captured", &dependency, &(test("wide", DOUBLE) + &test("plain", PLAIN)));
+    let ran = sandbox.cargo(&["test", "--lib"]).exits(0);
+    let lines: Vec<&str> = ran.stderr.lines().filter(|line| line.starts_with("clcheck:")).collect();
+    assert!(
+        matches!(lines[..], [line] if line.contains("`wide` is unsupported on rusticl")),
+        "{ran:?}"
+    );
+}
