@@ -84,6 +84,7 @@ impl Analyser {
         }
         let mut text = preprocess(&mut self.input, language, target, extent);
         analysis.reads = std::mem::take(&mut text.reads);
+        analysis.comparisons = std::mem::take(&mut text.comparisons);
         analysis.stops.append(&mut text.stops);
         let is_refused = analysis.stops.iter().any(|stop| stop.code == Code::CannotCheck);
         if extent == Extent::Directives || is_refused {
@@ -113,8 +114,9 @@ impl Analyser {
             parse(Semantics::new(tokens, dialect, Answers::new(target)));
         let mut walk = Walk { tokens, tree: &tree, answers, diagnostics, steps };
         let locator = Locator { text, buffers: &self.input.buffers };
-        let Survey { places, references, suspects } = Survey::of(&walk);
+        let Survey { places, first_barrier, references, suspects } = Survey::of(&walk);
         analysis.uses.extend(locator.uses(&places));
+        analysis.first_barrier = first_barrier.map(|at| locator.site(at));
         if !has_given_up {
             let graph = CallGraph::of(&tree, &references);
             lints::check(&mut walk, &graph, &suspects);

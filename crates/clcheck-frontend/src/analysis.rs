@@ -29,6 +29,8 @@ pub struct Demand {
     pub limit: Limit,
     pub(crate) amount: u64,
     pub(crate) addresses: u64,
+    /// The least and the most that a driver may count, where the specification leaves that open.
+    pub range: Option<(u64, u64)>,
     /// The kernel that makes the demand.
     pub kernel: String,
     /// Where.
@@ -61,6 +63,8 @@ pub struct Outline {
 pub struct Analysis {
     /// The macros that it asked the target for, with the answers.
     pub reads: Vec<(String, Option<i64>)>,
+    /// The numbers that its conditions compare those macros with.
+    pub comparisons: Vec<(String, i64)>,
     /// What its types depend on, with the answers.
     pub answers: Vec<(Question, bool)>,
     /// The rules that it meets.
@@ -71,6 +75,8 @@ pub struct Analysis {
     pub diagnostics: Vec<Diagnostic>,
     /// What its kernels use of each limit.
     pub demands: Vec<Demand>,
+    /// Its first call of a barrier.
+    pub first_barrier: Option<Site>,
     /// Each extension that a pragma enables.
     pub pragmas: Vec<(String, Site)>,
     /// What a driver's answer has to be read against.

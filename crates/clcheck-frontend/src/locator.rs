@@ -23,7 +23,7 @@ pub(crate) struct Locator<'a> {
 }
 
 impl Locator<'_> {
-    fn site(&self, at: TokenId) -> Site {
+    pub(crate) fn site(&self, at: TokenId) -> Site {
         self.text.site(self.buffers, self.text.tokens[at.0 as usize])
     }
 
@@ -61,10 +61,11 @@ impl Locator<'_> {
     }
 
     pub(crate) fn demands(&self, amounts: Vec<Amount>) -> Vec<Demand> {
-        let locate = |Amount { limit, amount, addresses, kernel, at }| Demand {
+        let locate = |Amount { limit, amount, addresses, range, kernel, at }| Demand {
             limit,
             amount,
             addresses,
+            range,
             kernel: self.spelling(kernel),
             site: self.site(at),
         };

@@ -57,6 +57,7 @@ pub struct Alternative {
 pub enum Syntax {
     Double,
     Half,
+    HalfMember,
     Long,
     NarrowStore,
     Generic,
@@ -83,6 +84,7 @@ pub enum Syntax {
 pub(super) const SYNTAX_WORDS: &[&str] = &[
     "double",
     "half",
+    "half-member",
     "long",
     "narrow-store",
     "generic",

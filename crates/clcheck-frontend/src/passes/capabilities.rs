@@ -12,6 +12,7 @@ pub(super) struct Uses<'w, 'a> {
     places: Box<[Vec<TokenId>]>,
     /// Whether an atomic operation may get an order that acquires or releases.
     orders_atomics: bool,
+    pub(super) first_barrier: Option<TokenId>,
 }
 
 /// How many places of one rule are kept.
@@ -21,11 +22,16 @@ impl<'w, 'a> Uses<'w, 'a> {
     /// Starts with what the declarations need. Each expression is then to be shown to it.
     pub(super) fn of_declarations(walk: &'w Walk<'a>) -> Self {
         let places = vec![Vec::new(); builtins::rules().len()].into_boxed_slice();
-        let mut uses = Self { walk, places, orders_atomics: false };
+        let mut uses = Self { walk, places, orders_atomics: false, first_barrier: None };
         for &(at, mention) in &walk.tree.mentions {
             match mention {
                 Mention::Type(ty) => uses.named_type(ty, at),
                 Mention::Value(ty) => uses.value_type(ty, at),
+                Mention::Member(ty) => {
+                    if matches!(walk.tree.types.leaf(ty), Type::Number(Scalar::Half, 1)) {
+                        uses.syntax(Syntax::HalfMember, at);
+                    }
+                }
                 Mention::Rules(rules) => uses.rules(rules, at),
                 Mention::Syntax(syntax) => uses.syntax(syntax, at),
             }
@@ -165,6 +171,11 @@ impl<'w, 'a> Uses<'w, 'a> {
             if rule != builtins::syntax_rule(Syntax::Long) || !arguments.iter().any(is_size) {
                 self.rules(&[rule], name);
             }
+        }
+        if self.first_barrier.is_none()
+            && matches!(self.walk.tokens.text(name), "barrier" | "work_group_barrier")
+        {
+            self.first_barrier = Some(name);
         }
         if let [first, ..] = &overload.parameters[..]
             && matches!(first.ty, Basic::Atomic(_))

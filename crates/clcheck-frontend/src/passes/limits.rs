@@ -8,7 +8,7 @@ use crate::diagnostic::Cause;
 use crate::limit::Limit;
 use crate::target::Question;
 use crate::tree::{Function, Storage, TokenId, VariableId};
-use crate::types::{Access, Space, Type};
+use crate::types::{Access, Qualified, Space, Type};
 
 /// How much of something a kernel uses.
 pub(crate) struct Amount {
@@ -16,6 +16,8 @@ pub(crate) struct Amount {
     pub(crate) amount: u64,
     /// Addresses to add to `amount`, in the target's width.
     pub(crate) addresses: u64,
+    /// See [`crate::Demand::range`].
+    pub(crate) range: Option<(u64, u64)>,
     pub(crate) kernel: TokenId,
     pub(crate) at: TokenId,
 }
@@ -65,6 +67,7 @@ pub(crate) fn amounts(walk: &mut Walk<'_>, graph: &CallGraph) -> Vec<Amount> {
         variables.dedup();
         measure.memory(Limit::LocalMemory, Space::Local, &variables);
         measure.memory(Limit::ConstantData, Space::Constant, &variables);
+        measure.constant_arguments(function, &variables);
     }
     measure.amounts
 }
@@ -72,7 +75,25 @@ pub(crate) fn amounts(walk: &mut Walk<'_>, graph: &CallGraph) -> Vec<Amount> {
 impl Measure<'_, '_> {
     fn add(&mut self, limit: Limit, amount: u64, at: TokenId) {
         if amount > 0 {
-            self.amounts.push(Amount { limit, amount, addresses: 0, kernel: self.kernel, at });
+            self.push(limit, amount, None, at);
+        }
+    }
+
+    fn push(&mut self, limit: Limit, amount: u64, range: Option<(u64, u64)>, at: TokenId) {
+        self.amounts.push(Amount { limit, amount, addresses: 0, range, kernel: self.kernel, at });
+    }
+
+    /// A driver may spend an argument on each `constant` variable too.
+    fn constant_arguments(&mut self, kernel: &Function, variables: &[VariableId]) {
+        let type_of = |id: &VariableId| self.walk.tree.variable(*id).ty;
+        let is_argument =
+            |ty: &Qualified| matches!(ty.ty, Type::Pointer(_, to) if to.space == Space::Constant);
+        let is_data =
+            |ty: &Qualified| ty.qualifiers.space == Space::Constant && ty.ty != Type::SAMPLER;
+        let least = kernel.parameters.iter().map(type_of).filter(is_argument).count() as u64;
+        let most = least + variables.iter().map(type_of).filter(is_data).count() as u64;
+        if most > 0 {
+            self.push(Limit::ConstantArgs, least, Some((least, most)), self.kernel);
         }
     }
 
@@ -83,7 +104,6 @@ impl Measure<'_, '_> {
         for parameter in kernel.parameters.iter().map(|id| tree.variable(*id)) {
             let ty = parameter.ty.ty;
             counted.extend(match ty {
-                Type::Pointer(_, to) if to.space == Space::Constant => Some(Limit::ConstantArgs),
                 Type::Image(_, Access::ReadOnly) => Some(Limit::ReadImageArgs),
                 Type::Image(_, Access::WriteOnly) => Some(Limit::WriteImageArgs),
                 Type::Image(_, Access::ReadWrite) => Some(Limit::ReadWriteImageArgs),
@@ -111,6 +131,7 @@ impl Measure<'_, '_> {
             limit: Limit::ParameterBytes,
             amount: bytes,
             addresses,
+            range: None,
             kernel: self.kernel,
             at,
         });
@@ -156,6 +177,10 @@ impl Measure<'_, '_> {
                 largest = (layout.size, variable.at);
             }
         }
-        self.add(limit, total, largest.1);
+        // The limit on constant data is for one allocation, and a driver may make several.
+        let range = (space == Space::Constant).then_some((largest.0, total));
+        if total > 0 {
+            self.push(limit, total, range, largest.1);
+        }
     }
 }

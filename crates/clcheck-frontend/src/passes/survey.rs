@@ -11,6 +11,7 @@ use crate::tree::{ExpressionId, TokenId};
 pub(crate) struct Survey {
     /// For each rule, the first tokens that meet it, in order.
     pub(crate) places: Box<[Vec<TokenId>]>,
+    pub(crate) first_barrier: Option<TokenId>,
     /// The expressions that the call graph is made of, in order.
     pub(crate) references: Vec<ExpressionId>,
     /// The expressions that a lint may object to.
@@ -34,6 +35,6 @@ impl Survey {
             }
             index += 1;
         }
-        Self { places: uses.finish(), references, suspects }
+        Self { first_barrier: uses.first_barrier, places: uses.finish(), references, suspects }
     }
 }

@@ -14,6 +14,7 @@ type Term = (Token, Option<Integer>);
 impl Preprocessor<'_> {
     pub(super) fn condition(&mut self, directive: Token, operands: &[Token]) -> bool {
         let Some(terms) = self.within(operands.to_vec(), Self::terms) else { return false };
+        self.note_comparisons(operands, terms.iter().map(|(token, _)| *token));
         let mut evaluator =
             Evaluator { symbols: &self.input.buffers.symbols, terms: &terms, next: 0, depth: 0 };
         let outcome = evaluator.whole();
@@ -38,7 +39,8 @@ impl Preprocessor<'_> {
         }
         match builtins::standard_macro(self.text(name), self.language) {
             Some(Some(capability)) => self.ask(capability.to_owned()).is_some(),
-            defined => defined.is_some(),
+            Some(None) => true,
+            None => self.ask_if_reserved(name).is_some(),
         }
     }
 
@@ -74,7 +76,9 @@ impl Preprocessor<'_> {
     fn word_value(&mut self, word: Token) -> i64 {
         let name = self.text(word.sym).to_owned();
         if !name.starts_with("__has_") {
-            return builtins::constant_value(&name).unwrap_or(0);
+            return builtins::constant_value(&name)
+                .or_else(|| self.ask_if_reserved(word.sym))
+                .unwrap_or(0);
         }
         let mut operands = Vec::new();
         if self.next_raw().sym == sym::L_PAREN {

@@ -90,6 +90,7 @@ impl Preprocessor<'_> {
 
     pub(super) fn define(&mut self, directive: Token, operands: &[Token]) {
         let Some(name) = self.macro_name(directive, operands) else { return };
+        self.claim(name);
         match self.definition(&operands[1..]) {
             Ok(definition) => self.set_macro(name, Slot::Defined(Rc::new(definition))),
             Err((token, message)) => self.invalid(token, message),

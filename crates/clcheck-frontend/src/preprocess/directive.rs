@@ -35,6 +35,7 @@ impl Preprocessor<'_> {
             "define" => self.define(*name, operands),
             "undef" => {
                 if let Some(name) = self.macro_name(*name, operands) {
+                    self.claim(name);
                     self.set_macro(name, Slot::Plain);
                 }
             }

@@ -8,6 +8,7 @@ mod include;
 mod input;
 mod pack;
 mod pragma;
+mod reserved;
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -79,6 +80,8 @@ pub(crate) struct Preprocessed {
     expansions: Vec<Expansion>,
     /// The target's macros that mattered, with what they were.
     pub(crate) reads: Vec<(String, Option<i64>)>,
+    /// The numbers that conditions compare those macros with.
+    pub(crate) comparisons: Vec<(String, i64)>,
     pub(crate) pragmas: Vec<ExtensionPragma>,
     pub(crate) packing: Packing,
     pub(crate) stops: Vec<Diagnostic>,
@@ -148,6 +151,8 @@ pub(crate) fn preprocess(
         once: HashSet::new(),
         headers: HashSet::new(),
         asked: HashSet::new(),
+        own_names: HashSet::new(),
+        tests_reserved_names: false,
         saved: HashMap::new(),
         includes: 0,
         depth: 0,
@@ -160,6 +165,7 @@ pub(crate) fn preprocess(
         Extent::Whole => preprocessor.run(source),
         Extent::Directives => preprocessor.run_directives(source),
     }
+    preprocessor.forget_own_names();
     preprocessor.out
 }
 
@@ -213,6 +219,9 @@ struct Preprocessor<'a> {
     headers: HashSet<u32>,
     /// The names in `out.reads`.
     asked: HashSet<String>,
+    /// The reserved names that the program defines or undefines.
+    own_names: HashSet<Sym>,
+    tests_reserved_names: bool,
     /// What `#pragma push_macro` saved.
     saved: HashMap<Sym, Vec<Slot>>,
     includes: usize,

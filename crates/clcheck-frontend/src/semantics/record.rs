@@ -104,7 +104,7 @@ impl Semantics<'_> {
             }
             _ => {}
         }
-        self.mention(specifiers.type_at, Mention::Value(ty.ty));
+        self.mention(specifiers.type_at, Mention::Member(ty.ty));
         Field {
             name: declarator.name.map(|name| (name, self.tokens.sym(name))),
             ty,

@@ -65,6 +65,8 @@ pub(crate) enum Mention {
     Type(Type),
     /// A member or a function's result has this type.
     Value(Type),
+    /// The type of a member of a struct or a union.
+    Member(Type),
     /// A name of the library is under these rules.
     Rules(&'static [RuleId]),
     Syntax(Syntax),

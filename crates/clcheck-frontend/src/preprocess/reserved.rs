@@ -1,0 +1,99 @@
+//! Conditions on names that C reserves for the compiler, which may define any of them.
+
+use super::Preprocessor;
+use crate::lex::{Kind, Sym, Token};
+
+/// The starts of reserved names that no compiler of OpenCL C defines by itself. They belong to
+/// other languages, to hosts' compilers or to a build option.
+const NEVER_DEFINED: [&str; 15] = [
+    "__cplusplus",
+    "__OPENCL_CPP_VERSION__",
+    "__CL_CPP_VERSION",
+    "__CUDA",
+    "__NVCC__",
+    "__HIP",
+    "__METAL",
+    "__SYCL",
+    "__OBJC__",
+    "__ASSEMBLER__",
+    "__FAST_RELAXED_MATH__",
+    "__MINGW",
+    "__CYGWIN",
+    "_MSC_",
+    "_WIN",
+];
+
+/// How many numbers are kept of those that conditions compare macros with.
+const MOST_COMPARISONS: usize = 32;
+
+fn is_reserved(name: &str) -> bool {
+    matches!(name.as_bytes(), [b'_', b'_' | b'A'..=b'Z', ..])
+}
+
+impl Preprocessor<'_> {
+    /// The value of an undefined name that a condition tests, if the target supposes one.
+    pub(super) fn ask_if_reserved(&mut self, name: Sym) -> Option<i64> {
+        let text = self.text(name);
+        if !is_reserved(text)
+            || self.target.may_define(text)
+            || self.own_names.contains(&name)
+            || NEVER_DEFINED.iter().any(|start| text.starts_with(start))
+        {
+            return None;
+        }
+        let name = text.to_owned();
+        self.tests_reserved_names = true;
+        self.ask(name)
+    }
+
+    /// Notes a name that the program defines or undefines.
+    pub(super) fn claim(&mut self, name: Sym) {
+        if is_reserved(self.text(name)) {
+            self.own_names.insert(name);
+        }
+    }
+
+    /// A name that the program defines anywhere, such as a header's guard, is not the compiler's.
+    pub(super) fn forget_own_names(&mut self) {
+        if !self.tests_reserved_names {
+            return;
+        }
+        let symbols = &self.input.buffers.symbols;
+        for branch in &self.out.dead {
+            for line in branch.buffer.tokens[branch.tokens.clone()].windows(3) {
+                if line[0].opens_directive() && symbols.text(line[1].sym) == "define" {
+                    self.own_names.insert(line[2].sym);
+                }
+            }
+        }
+        let own: std::collections::HashSet<&str> =
+            self.own_names.iter().map(|name| symbols.text(*name)).collect();
+        self.out.reads.retain(|(name, _)| !own.contains(&**name) || self.target.may_define(name));
+    }
+
+    /// Notes the numbers beside a target's macro in a condition: they are the values worth trying.
+    pub(super) fn note_comparisons(
+        &mut self,
+        written: &[Token],
+        expanded: impl Iterator<Item = Token>,
+    ) {
+        let symbols = &self.input.buffers.symbols;
+        // The language's version is the program's own choice.
+        let varies = |name: &&str| {
+            is_reserved(name) && *name != "__OPENCL_C_VERSION__" && self.asked.contains(*name)
+        };
+        let names = written.iter().map(|token| symbols.text(token.sym)).filter(varies);
+        let names: Vec<&str> = names.take(MOST_COMPARISONS).collect();
+        for number in expanded.filter(|token| matches!(token.kind, Kind::Number)) {
+            for name in &names {
+                if self.out.comparisons.len() == MOST_COMPARISONS {
+                    return;
+                }
+                let digits = symbols.text(number.sym).trim_end_matches(['u', 'U', 'l', 'L']);
+                let comparison = digits.parse().ok().map(|value| ((*name).to_owned(), value));
+                let new = comparison.filter(|own| !self.out.comparisons.contains(own));
+                self.out.comparisons.extend(new);
+            }
+        }
+    }
+}
