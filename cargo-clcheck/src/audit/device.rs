@@ -204,7 +204,7 @@ fn minimums(profile: &Profile) -> Vec<Finding> {
         )
     }));
     for language in baseline.known_languages().into_iter().filter(|language| {
-        profile.compiler == Some(true) && profile.accepts(*language) == Support::No
+        profile.compiler == Some(true) && profile.lists_language(*language) == Support::No
     }) {
         findings.push(misreport(
             Code::BelowMinimum,

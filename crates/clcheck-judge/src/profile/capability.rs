@@ -47,6 +47,11 @@ pub(super) const CORE_IN_3_1: [&str; 11] = [
     "cl_khr_suggested_local_work_size",
 ];
 
+/// Whether a compiler of OpenCL C 2.0 has a capability, at least where it has images.
+pub(crate) fn is_core_in_2_0(name: &str) -> bool {
+    CORE_IN_2_0.contains(&name) || IMAGES_IN_2_0.contains(&name)
+}
+
 /// The name that clcheck uses for a capability with several.
 pub fn canonical(name: &str) -> &str {
     EQUIVALENT.iter().find(|names| names[1] == name).map_or(name, |names| names[0])
@@ -137,9 +142,9 @@ impl Profile {
                 && names::kind(name).is_some() =>
             {
                 self.is_at_least(Version::V1_1)
-                    .min(self.is_full().max(self.is_at_least(Version::V2_1)))
+                    .min(self.is_full().max(self.is_at_least(Version::V2_0)))
             }
-            _ if CORE_IN_2_0.contains(&name) => is_2_x().min(self.accepts(Version::V2_0)),
+            _ if CORE_IN_2_0.contains(&name) => is_2_x().min(self.lists_language(Version::V2_0)),
             _ if IMAGES_IN_2_0.contains(&name) => is_2_x().min(self.support("__opencl_c_images")),
             _ if CORE_IN_3_1.contains(&name) => self.is_at_least(Version::V3_1),
             _ => Support::No,

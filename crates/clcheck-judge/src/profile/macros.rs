@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use clcheck_program::{Version, names};
 
+use super::behaviour::Effect;
 use super::capability::parent_extension;
 use super::{Profile, Support, canonical};
 
@@ -42,6 +43,12 @@ enum Origin {
     Platform(&'static str, i64),
     /// Some drivers for the devices that match one of these patterns.
     SomeOf(&'static [&'static str]),
+    /// clang, with the size of an address in bytes as its value.
+    AddressBytes,
+    /// clang, with the value that stands for the device's byte order.
+    ByteOrder,
+    /// clang, with this value.
+    Clang(i64),
     /// Any compiler.
     Compiler,
 }
@@ -79,9 +86,20 @@ const MACROS: &[(&str, Origin)] = &[
     ("FP_FAST_FMA", Origin::Compiler),
     ("FP_FAST_FMAF", Origin::Compiler),
     ("FP_FAST_FMA_HALF", Origin::Compiler),
-    ("__clang__", Origin::Compiler),
+    ("__clang__", Origin::Clang(1)),
     ("__clang_major__", Origin::Compiler),
-    ("__llvm__", Origin::Compiler),
+    ("__llvm__", Origin::Clang(1)),
+    ("__SIZEOF_POINTER__", Origin::AddressBytes),
+    ("__SIZEOF_SIZE_T__", Origin::AddressBytes),
+    ("__SIZEOF_PTRDIFF_T__", Origin::AddressBytes),
+    ("__SIZEOF_SHORT__", Origin::Clang(2)),
+    ("__SIZEOF_INT__", Origin::Clang(4)),
+    ("__SIZEOF_LONG__", Origin::Clang(8)),
+    ("__SIZEOF_FLOAT__", Origin::Clang(4)),
+    ("__CHAR_BIT__", Origin::Clang(8)),
+    ("__ORDER_LITTLE_ENDIAN__", Origin::Clang(1234)),
+    ("__ORDER_BIG_ENDIAN__", Origin::Clang(4321)),
+    ("__BYTE_ORDER__", Origin::ByteOrder),
     ("__GNUC__", Origin::Compiler),
     ("__SPIR__", Origin::Compiler),
     ("__SPIR32__", Origin::Compiler),
@@ -120,7 +138,10 @@ pub(crate) fn named_version(name: &str) -> Option<Version> {
 
 /// Whether a macro's value matters, and not only whether it is defined.
 pub fn has_value(name: &str) -> bool {
-    name.contains("VERSION") || name.ends_with("_BITS") || name == "__clang_major__"
+    name.contains("VERSION")
+        || name.ends_with("_BITS")
+        || name == "__clang_major__"
+        || matches!(origin(name), Some(Origin::AddressBytes | Origin::ByteOrder | Origin::Clang(_)))
 }
 
 /// The capability whose presence a macro announces in a language.
@@ -174,6 +195,10 @@ impl Profile {
         let maybe = |possible: bool| {
             if possible && !self.is_baseline { Definition::Unknown } else { Definition::Undefined }
         };
+        let of_clang = |value: Option<i64>| match value {
+            Some(value) if self.behaviour(Effect::IsClang).is_some() => Definition::Defined(value),
+            _ => maybe(true),
+        };
         match origin(name) {
             Some(Origin::Specified) => self.specified_macro(name, language),
             Some(Origin::Platform(word, value)) => match &self.platform {
@@ -183,7 +208,14 @@ impl Profile {
             Some(Origin::SomeOf(patterns)) => {
                 maybe(patterns.iter().any(|pattern| self.matches(pattern)))
             }
+            Some(Origin::AddressBytes) => of_clang(self.address_bits.map(|bits| (bits / 8) as i64)),
+            Some(Origin::ByteOrder) => {
+                of_clang(self.little_endian.map(|is_little| if is_little { 1234 } else { 4321 }))
+            }
+            Some(Origin::Clang(value)) => of_clang(Some(value)),
             Some(Origin::Compiler) => maybe(true),
+            // C reserves these names for the compiler.
+            None if name.starts_with('_') && !names::is_feature(name) => maybe(true),
             // Compilers hide these from the languages in which their built-ins do not exist.
             None if language < Version::V2_0
                 && matches!(
@@ -215,9 +247,15 @@ impl Profile {
             _ => {
                 // A compiler defines the name of each version that it knows, whatever it compiles.
                 let named = named_version(name).unwrap_or(language);
-                let is_known =
-                    self.is_baseline || named <= language.max(self.version.unwrap_or(language));
-                if is_known { Definition::Defined(named.as_macro()) } else { Definition::Unknown }
+                if named <= language.max(self.version.unwrap_or(language)) {
+                    Definition::Defined(named.as_macro())
+                } else if self.is_baseline {
+                    Definition::Undefined
+                } else if self.behaviour(Effect::IsClang).is_some() && named <= Version::V2_0 {
+                    Definition::Defined(named.as_macro())
+                } else {
+                    Definition::Unknown
+                }
             }
         }
     }

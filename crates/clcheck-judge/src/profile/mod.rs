@@ -2,6 +2,7 @@
 
 pub mod answers;
 mod baseline;
+pub mod behaviour;
 mod capability;
 #[cfg(feature = "stored")]
 pub mod clinfo;
@@ -12,6 +13,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use clcheck_frontend::Limit;
 use clcheck_program::Version;
 
+use self::behaviour::Effect;
+pub(crate) use self::capability::is_core_in_2_0;
 pub use self::capability::{canonical, implied_by};
 
 /// Whether a target has something.
@@ -64,6 +67,8 @@ pub struct Profile {
     pub c_version: Option<Version>,
     /// Every version of OpenCL C, which devices report from 3.0 on.
     pub languages: Option<BTreeSet<Version>>,
+    /// The languages that its compiler was seen to take, when all of them were tried.
+    pub taken_languages: Option<BTreeSet<Version>>,
     /// Whether it has the embedded profile.
     pub embedded: Option<bool>,
     /// Whether it can build from source.
@@ -157,8 +162,40 @@ impl Profile {
         self.id == pattern || fields.any(|field| field.to_lowercase().contains(&pattern))
     }
 
-    /// Whether `-cl-std` may name this language.
+    /// The most of a limit that a kernel's own text may ask for.
+    pub fn limit_for_kernels(&self, limit: Limit) -> Option<u64> {
+        let reported = *self.limits.get(&limit)?;
+        let widest = self.limits.get(&Limit::WorkItemsX).copied().unwrap_or(reported);
+        let raised = self.behaviours().find_map(|row| match row.effect {
+            Effect::RunsRequiredGroups(most) if limit == Limit::WorkGroupSize => Some(most),
+            _ => None,
+        });
+        Some(reported.max(raised.unwrap_or(0).min(widest)))
+    }
+
+    /// Whether its compiler takes `-cl-std` for this language, whether or not it says so.
     pub fn accepts(&self, language: Version) -> Support {
+        let listed = self.lists_language(language);
+        if listed == Support::Yes || self.corrections.contains_key(&format!("CL{language}")) {
+            return listed;
+        }
+        if let Some(taken) = &self.taken_languages {
+            return taken.contains(&language).into();
+        }
+        if self.behaviour(Effect::Takes(language)).is_some() {
+            return Support::Yes;
+        }
+        if self.behaviour(Effect::MayTake(language)).is_some() {
+            return Support::Unknown;
+        }
+        listed
+    }
+
+    /// Whether it reports this language, or the user vouches for it.
+    pub fn lists_language(&self, language: Version) -> Support {
+        if let Some(corrected) = self.corrections.get(&format!("CL{language}")) {
+            return (*corrected).into();
+        }
         if let Some(languages) = &self.languages {
             return languages.contains(&language).into();
         }
@@ -178,15 +215,15 @@ impl Profile {
         let older = [Version::V1_2, Version::V1_1].into_iter();
         older
             .into_iter()
-            .find(|language| self.accepts(*language) != Support::No)
+            .find(|language| self.lists_language(*language) != Support::No)
             .unwrap_or(Version::V1_0)
     }
 
-    /// The languages that it is known to accept.
+    /// The languages that it reports.
     pub fn known_languages(&self) -> Vec<Version> {
         Version::LANGUAGES
             .into_iter()
-            .filter(|language| self.accepts(*language) == Support::Yes)
+            .filter(|language| self.lists_language(*language) == Support::Yes)
             .collect()
     }
 }

@@ -12,7 +12,7 @@ use crate::Profile;
 use crate::profile::clinfo::{self, Import};
 
 /// The version of the format of saved profiles.
-pub const PROFILE_FORMAT: u32 = 1;
+pub const PROFILE_FORMAT: u32 = 2;
 
 /// The file as it is written. It is apart from [`Profile`] so that the two can change separately.
 #[derive(Serialize, Deserialize)]
@@ -32,6 +32,7 @@ struct Saved {
     version: Option<VersionText>,
     c_version: Option<VersionText>,
     languages: Option<Vec<VersionText>>,
+    taken_languages: Option<Vec<VersionText>>,
     embedded: Option<bool>,
     compiler: Option<bool>,
     address_bits: Option<u64>,
@@ -125,6 +126,9 @@ pub fn profile_to_toml(profile: &Profile) -> String {
         languages: profile
             .languages
             .map(|languages| languages.into_iter().map(VersionText).collect()),
+        taken_languages: profile
+            .taken_languages
+            .map(|taken| taken.into_iter().map(VersionText).collect()),
         embedded: profile.embedded,
         compiler: profile.compiler,
         address_bits: profile.address_bits.map(fit),
@@ -172,6 +176,9 @@ pub(super) fn read_saved(text: &str) -> Result<Profile, FormatError> {
         languages: saved
             .languages
             .map(|languages| languages.into_iter().map(|language| language.0).collect()),
+        taken_languages: saved
+            .taken_languages
+            .map(|taken| taken.into_iter().map(|language| language.0).collect()),
         embedded: saved.embedded,
         compiler: saved.compiler,
         address_bits: saved.address_bits,

@@ -83,13 +83,13 @@ fn a_version_1_profile_opens_whole() {
         ("llvmpipe (rusticl 22.3.6)", 32768)
     );
     assert_eq!(saved.macros[&Version::V1_2]["cles_khr_int64"], Some(1));
-    assert_eq!(stored::profile_to_toml(&saved), text);
+    assert_eq!(stored::profile_to_toml(&saved), text.replace("format = 1", "format = 2"));
 }
 
 #[test]
 fn a_newer_or_damaged_file_says_so() {
-    let newer = "format = 2\nanything = [1]";
-    assert!(stored::read_profiles(newer).unwrap_err().message.contains("format 2, which is newer"));
+    let newer = "format = 3\nanything = [1]";
+    assert!(stored::read_profiles(newer).unwrap_err().message.contains("format 3, which is newer"));
     let misspelt = "format = 1\nname = \"x\"\n[limits]\nlocal_memroy = 1";
     let error = stored::read_profiles(misspelt).unwrap_err();
     assert!(
