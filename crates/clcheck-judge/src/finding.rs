@@ -175,6 +175,13 @@ impl Finding {
     /// Applies a program's `allow` and the `lints` setting. `None` if they silence it.
     pub fn levelled(mut self, allow: &[Code], levels: &LintLevels) -> Option<Self> {
         let may_lower = self.level < Level::Error || self.code.is_lint();
+        let is_allowed =
+            allow.contains(&self.code) || levels.get(&self.code) == Some(&LintLevel::Allow);
+        let futile =
+            "`allow` cannot silence this error; `overrides` corrects a device that misreports";
+        if is_allowed && !may_lower && !self.notes.iter().any(|note| note == futile) {
+            self.notes.push(futile.into());
+        }
         match levels.get(&self.code) {
             _ if may_lower && allow.contains(&self.code) => return None,
             Some(LintLevel::Allow) if may_lower => return None,

@@ -136,7 +136,11 @@ impl Checker {
             macros.iter().copied().filter(|name| view.value(name).is_none()).collect();
 
         let mut trials: Vec<(View<'_>, String)> = Vec::new();
-        trials.extend(macros.iter().map(|name| (view.flipping([*name]), format!("`{name}`"))));
+        for name in &macros {
+            trials.extend(
+                view.varying(name, analysis).into_iter().map(|view| (view, format!("`{name}`"))),
+            );
+        }
         trials.extend(richer.reversed.first().map(|asked| (richer.clone(), asked.to_string())));
         trials.extend(
             absent.first().map(|name| (view.flipping(absent.iter().copied()), format!("`{name}`"))),

@@ -79,16 +79,7 @@ impl Checker {
             if blocker(&other).is_some() != blocker(&objections).is_some()
                 || doubts.len() > MOST_DOUBTS
             {
-                let subjects =
-                    words::list(words::distinct(doubts.iter().map(Doubt::subject)), "and");
-                let mut undecided = Objection::unknown(
-                    format!("`{}` depends on {subjects}", self.unit.title()),
-                    "does not say how its compiler defines that",
-                );
-                let cause = blocker(&objections).or(blocker(&other));
-                undecided.finding.site =
-                    cause.map(|cause| cause.finding.site.clone()).unwrap_or_default();
-                return vec![undecided];
+                return vec![self.undecided(&doubts, blocker(&objections).or(blocker(&other)))];
             }
             if objections.iter().all(|objection| objection.weight == Weight::Harmless) {
                 objections.extend(
@@ -97,6 +88,26 @@ impl Checker {
             }
             combination += 1;
         }
+        // So far a doubted macro had one value or none.
+        for doubt in doubts.iter().filter(|_| blocker(&objections).is_some()) {
+            let Doubt::Macro(name) = doubt else { continue };
+            for other_view in view.varying(name, analysis) {
+                let other_analysis = self.analyse(&other_view);
+                if blocker(&self.source_objections(&other_view, &other_analysis)).is_none() {
+                    return vec![self.undecided(std::slice::from_ref(doubt), blocker(&objections))];
+                }
+            }
+        }
         objections
+    }
+
+    fn undecided(&self, doubts: &[Doubt], cause: Option<&Objection>) -> Objection {
+        let subjects = words::list(words::distinct(doubts.iter().map(Doubt::subject)), "and");
+        let mut undecided = Objection::unknown(
+            format!("`{}` depends on {subjects}", self.unit.title()),
+            "does not say how its compiler defines that",
+        );
+        undecided.finding.site = cause.map(|cause| cause.finding.site.clone()).unwrap_or_default();
+        undecided
     }
 }

@@ -28,13 +28,21 @@ pub struct Judgement {
 }
 
 impl Checker {
-    /// Judges the program on a target.
+    /// Judges the program on a target, allowing for what its driver is known to do.
     pub fn judge(&mut self, profile: &Profile) -> Judgement {
-        let view = View::new(profile, self.language_on(profile));
+        self.judge_view(View::new(profile, self.language_on(profile)))
+    }
+
+    /// Judges the program by what a device reports, for comparison with its driver's own answer.
+    pub fn judge_live(&mut self, profile: &Profile) -> Judgement {
+        self.judge_view(View { is_live: true, ..View::new(profile, self.language_on(profile)) })
+    }
+
+    fn judge_view(&mut self, view: View<'_>) -> Judgement {
         let analysis = self.analyse(&view);
         let mut objections = self.prerequisites(&view, &analysis);
         // If the target rejects the language, what the source needs in it does not matter.
-        if objections.iter().all(|objection| objection.finding.code != Code::LanguageVersion) {
+        if objections.iter().all(|objection| !matches!(objection.reason, Reason::Language(_))) {
             for objection in self.under_any_answers(&view, &analysis) {
                 let same_lack = |known: &&mut Objection| {
                     (known.finding.code, &known.finding.capability)
@@ -47,6 +55,7 @@ impl Checker {
                     None => objections.push(objection),
                 }
             }
+            self.apply_behaviours(&view, &analysis, &mut objections);
         }
         let mut judgement = Judgement {
             weight: Weight::Harmless,
@@ -84,11 +93,10 @@ impl Checker {
                     .because(Reason::Capability(query.into())),
             );
         }
+        let place = self.unit.std_option().and_then(|std| self.unit.options.place(std.range));
+        let message = format!("`{title}` needs OpenCL C {}", view.language);
         match profile.accepts(view.language) {
             Support::No if self.std.is_some() => {
-                let place =
-                    self.unit.std_option().and_then(|std| self.unit.options.place(std.range));
-                let message = format!("`{title}` needs OpenCL C {}", view.language);
                 let finding =
                     Finding::new(Code::LanguageVersion, Level::Error, message).at(Site::at(place));
                 let accepted = words::list(profile.known_languages(), "and");
@@ -99,9 +107,17 @@ impl Checker {
                 );
             }
             Support::Unknown => {
-                let message = format!("`{title}` needs OpenCL C {}", view.language);
-                objections
-                    .push(Objection::unknown(message, "does not report whether it accepts that"));
+                let mut objection = Objection::unknown(message, "is not known to accept that");
+                objection.finding.site = Site::at(place);
+                objections.push(objection);
+            }
+            Support::Yes if profile.lists_language(view.language) == Support::No => {
+                let message = format!("{message}, which a driver builds without listing it");
+                let finding = Finding::new(Code::UnlistedCapability, Level::Warning, message)
+                    .at(Site::at(place))
+                    .about(format!("CL{}", view.language))
+                    .help("do not count on that: the specification lets such a driver refuse it");
+                objections.push(Objection::new(Weight::Harmless, finding));
             }
             _ => {}
         }
@@ -257,7 +273,7 @@ impl Checker {
         used: &Use,
         clause: UnmetClause,
     ) -> Option<Objection> {
-        let mut objection = match (self.vouching_macro(view, analysis, used), clause) {
+        let mut objection = match (self.vouching_macro(view, analysis, used), clause.clone()) {
             (Some(name), UnmetClause::Missing(_)) => {
                 let message = format!(
                     "this branch is live because the compiler defines {name}, although the device does not list it"
@@ -288,7 +304,7 @@ impl Checker {
         if used.rule.advisory {
             (objection.weight, objection.finding.level) = (Weight::Harmless, Level::Warning);
         }
-        Some(objection)
+        Some(self.allowing_for_leniency(view, (used, &clause), objection))
     }
 
     /// The capability's own macro, if the compiler defines it and the use is guarded by it.

@@ -19,7 +19,15 @@ impl Checker {
         let mut objections: Vec<Objection> = Vec::new();
         let mut reported: Vec<&Demand> = Vec::new();
         for demand in &analysis.demands {
-            let Some((weight, detail)) = compare(demand, profile) else { continue };
+            let amount = demand.amount(profile.address_bits);
+            let (least, most) = demand.range.unwrap_or((amount, amount));
+            let certain = compare(demand.limit, least, profile);
+            let is_certain = certain.is_some();
+            let possible = || match compare(demand.limit, most, profile)? {
+                (Weight::Excludes, detail) => Some((Weight::Harmless, detail)),
+                _ => None,
+            };
+            let Some((weight, detail)) = certain.or_else(possible) else { continue };
             let repeats = |earlier: &&Demand| {
                 earlier.limit.is_about_work_groups()
                     && demand.limit.is_about_work_groups()
@@ -32,9 +40,14 @@ impl Checker {
                 continue;
             }
             reported.push(demand);
-            let figure = format!("{} {}", demand.amount(profile.address_bits), demand.limit.noun());
-            let message =
-                format!("kernel `{}` of `{}` needs {figure}", demand.kernel, self.unit.title());
+            let need =
+                if is_certain { format!("needs {amount}") } else { format!("may need {most}") };
+            let message = format!(
+                "kernel `{}` of `{}` {need} {}",
+                demand.kernel,
+                self.unit.title(),
+                demand.limit.noun()
+            );
             let (code, level) = match weight {
                 Weight::Unknown => (Code::NotAnalysed, Level::Warning),
                 Weight::Harmless => (Code::LimitExceeded, Level::Warning),
@@ -43,11 +56,17 @@ impl Checker {
             let mut finding = Finding::new(code, level, message)
                 .at(demand.site.clone())
                 .about(demand.limit.key());
-            if demand.limit == Limit::ParameterBytes {
-                finding = finding
+            finding = match demand.limit {
+                Limit::ParameterBytes => finding
                     .note("CPU drivers often take more than they report")
-                    .help("pass large data in a buffer");
-            }
+                    .help("pass large data in a buffer"),
+                Limit::ConstantData if !is_certain => finding
+                    .note("each variable fits, but some drivers hold all of them in one buffer"),
+                Limit::ConstantArgs if !is_certain => {
+                    finding.note("a driver may spend one on each `constant` variable")
+                }
+                _ => finding,
+            };
             let mut objection = Objection::new(weight, finding).with_detail(detail);
             if code == Code::LimitExceeded {
                 objection.reason = Reason::Limit(demand.limit);
@@ -59,8 +78,7 @@ impl Checker {
 }
 
 /// The weight of a demand that may be over a limit, and what the target has; `None` if it fits.
-fn compare(demand: &Demand, profile: &Profile) -> Option<(Weight, String)> {
-    let (limit, amount) = (demand.limit, demand.amount(profile.address_bits));
+fn compare(limit: Limit, amount: u64, profile: &Profile) -> Option<(Weight, String)> {
     let unreported = || Some((Weight::Unknown, "does not report this limit".to_owned()));
     // A target without images, say, is reported for lacking them and not for their limits too.
     let facility = match limit {
@@ -80,8 +98,8 @@ fn compare(demand: &Demand, profile: &Profile) -> Option<(Weight, String)> {
     }
     let guaranteed =
         || limit.minimum(profile.version.unwrap_or(Version::V1_0), profile.embedded != Some(false));
-    match profile.limits.get(&limit) {
-        Some(&most) if amount <= most => None,
+    match profile.limit_for_kernels(limit) {
+        Some(most) if amount <= most => None,
         Some(most) if profile.is_baseline && limit.is_about_work_groups() => {
             Some((Weight::Harmless, format!("guarantees only {most}")))
         }

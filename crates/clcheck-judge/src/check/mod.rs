@@ -1,9 +1,11 @@
 //! From analyses to needs, judgements and findings.
 
+mod avoidable;
 mod clauses;
 mod diagnostics;
 mod doubts;
 mod judge;
+mod known_drivers;
 mod limits;
 mod needs;
 mod objection;
@@ -23,6 +25,11 @@ use crate::profile::canonical;
 use crate::profile::macros::{is_target_macro, named_version};
 use crate::{Finding, Level, Profile, Support};
 
+const GENERIC: &str = "__opencl_c_generic_address_space";
+
+/// Each value that is tried for a macro costs a reading of the program.
+const MOST_VALUES: usize = 6;
+
 /// Checks one program against any number of targets, reading it as seldom as it can.
 ///
 /// Deeply nested source needs a deep stack: run it under [`clcheck_text::limits::with_stack`].
@@ -32,6 +39,8 @@ pub struct Checker {
     std: Option<Version>,
     levels: LintLevels,
     analyser: Analyser,
+    /// The width of addresses for which needs are inferred.
+    address_bits: u64,
 }
 
 /// A target, the language that it compiles, and any macros that are supposed to be otherwise.
@@ -42,11 +51,13 @@ struct View<'a> {
     supposed: Vec<(String, Option<i64>)>,
     /// The questions whose answer is supposed to be the other one.
     reversed: Vec<Question>,
+    /// Whether its driver will be asked, so that there is no need to guess what it lets through.
+    is_live: bool,
 }
 
 impl<'a> View<'a> {
     fn new(profile: &'a Profile, language: Version) -> Self {
-        Self { profile, language, supposed: Vec::new(), reversed: Vec::new() }
+        Self { profile, language, supposed: Vec::new(), reversed: Vec::new(), is_live: false }
     }
 
     fn value(&self, name: &str) -> Option<i64> {
@@ -73,6 +84,19 @@ impl<'a> View<'a> {
         flipped
     }
 
+    /// The same target with each other value of a macro that may change what the program does.
+    fn varying(&self, name: &str, analysis: &Analysis) -> Vec<Self> {
+        let compared = analysis.comparisons.iter().filter(|(own, _)| own == name);
+        let values = compared.flat_map(|(_, value)| [*value, value.saturating_add(1)]);
+        let mut views = vec![self.flipping([name])];
+        for value in values.filter(|value| self.value(name) != Some(*value)).take(MOST_VALUES) {
+            let mut view = self.clone();
+            view.supposed.push((name.to_owned(), Some(value)));
+            views.push(view);
+        }
+        views
+    }
+
     /// What the profile says to a question.
     fn knowledge(&self, question: Question) -> Support {
         match question {
@@ -80,6 +104,12 @@ impl<'a> View<'a> {
             Question::Has(name) => {
                 match self.supposed.iter().rfind(|(known, _)| canonical(known) == name) {
                     Some((_, value)) => value.is_some().into(),
+                    None if name != GENERIC => self.profile.support(name),
+                    None if self.language == Version::V2_0 => Support::Yes,
+                    // Such a driver types pointers as if it had the feature.
+                    None if self.profile.leniency(name).is_some() => {
+                        self.profile.support(name).max(Support::Unknown)
+                    }
                     None => self.profile.support(name),
                 }
             }
@@ -116,6 +146,7 @@ impl Checker {
             std: unit.std(),
             levels: levels.clone(),
             analyser: Analyser::new(unit),
+            address_bits: 64,
         }
     }
 

@@ -61,6 +61,8 @@ pub struct Needs {
     pub limits: BTreeMap<Limit, (u64, Site)>,
     /// The findings that need no target.
     pub findings: Vec<Finding>,
+    /// Whether it has a kernel, on some device.
+    pub has_kernel: bool,
     /// Whether all of the source was understood.
     pub is_complete: bool,
 }
@@ -101,9 +103,27 @@ impl Checker {
         self.std.unwrap_or(Version::V1_2)
     }
 
+    /// The least device. Like every compiler in use, it knows the names of later versions.
+    fn minimum(&self) -> Profile {
+        let mut minimum = Profile::baseline(self.language(), false);
+        let name = |version: Version| format!("CL_VERSION_{version}").replace('.', "_");
+        let names = Version::LANGUAGES.map(|version| (name(version), Some(version.as_macro())));
+        minimum.macros.insert(self.language(), names.into());
+        minimum.address_bits = Some(self.address_bits);
+        minimum
+    }
+
+    /// The findings that need no target, for devices with 32-bit addresses.
+    pub fn findings_with_narrow_addresses(&mut self) -> Vec<Finding> {
+        let usual = std::mem::replace(&mut self.address_bits, 32);
+        let findings = self.needs().findings;
+        self.address_bits = usual;
+        findings
+    }
+
     /// The worlds of some groups, of which the first `declared` come from `requires`.
     fn worlds(&mut self, groups: &[Vec<String>], declared: usize) -> Vec<World> {
-        let minimum = Profile::baseline(self.language(), false);
+        let minimum = self.minimum();
         let world = |selection: Vec<usize>| {
             let (mut assumed, mut only_declared) = (minimum.clone(), minimum.clone());
             for (index, (group, alternative)) in groups.iter().zip(selection).enumerate() {
@@ -196,6 +216,10 @@ impl Checker {
             .find(|used| clauses::mentions(used, "__opencl_c_int64"))
             .map(|used| used.site.clone());
         needs.limits.retain(|_, (amount, _)| *amount > 0);
+        // A guard may hide every kernel from the least device.
+        needs.has_kernel = worlds.iter().any(|world| {
+            !world.analysis.outline.kernels.is_empty() || !world.analysis.reads.is_empty()
+        });
         needs.is_complete = worlds.iter().all(|world| world.analysis.is_complete());
 
         let mut findings = self.declaration_findings(&needs, &required, &worlds);
@@ -378,6 +402,7 @@ impl Checker {
                 Cure::Capabilities(_) => Finding { level: Level::Warning, ..finding },
             });
         }
+        let explained = findings.len();
         for used in &analysis.uses {
             for clause in clauses::unmet(used, &view) {
                 if let UnmetClause::Language(needed, capability) = clause {
@@ -403,6 +428,7 @@ impl Checker {
             }
         }
         findings.extend(mistakes);
+        self.lower_avoidable(&view, analysis, &mut findings[explained..]);
         findings.extend(missing_pragmas(&view, analysis));
         findings.extend(unguarded_pragmas(&view, analysis));
         findings.extend(self.unguarded_findings(analysis));

@@ -115,6 +115,16 @@ impl Objection {
     /// What remains of the objection when the target's driver builds the program all the same.
     #[must_use]
     pub fn overruled(mut self, unit: &Unit, device: &str) -> Self {
+        self = self.unlisted(unit);
+        if self.finding.level == Level::Error {
+            self.finding.level = Level::Warning;
+            self.target_notes.push(format!("{device} builds it all the same"));
+        }
+        Self { weight: Weight::Harmless, ..self }
+    }
+
+    /// Rewords the lack of a capability for a driver that does without.
+    pub(super) fn unlisted(mut self, unit: &Unit) -> Self {
         if !self.lacking.is_empty() {
             let needs = needs_any_of(unit, &self.lacking);
             self.finding = Finding {
@@ -124,11 +134,7 @@ impl Objection {
                 ..self.finding
             };
         }
-        if self.finding.level == Level::Error {
-            self.finding.level = Level::Warning;
-            self.target_notes.push(format!("{device} builds it all the same"));
-        }
-        Self { weight: Weight::Harmless, ..self }
+        self
     }
 }
 

@@ -144,10 +144,15 @@ impl Checker {
                 return Cure::Language(language);
             }
         }
-        let mut trials = read.chunks(1).chain((read.len() > 1).then_some(&read[..]));
-        let decisive =
-            trials.find(|names| is_gone(&self.read(&view.flipping(names.iter().copied()), extent)));
-        decisive.map_or(Cure::None, |names| Cure::Macro(names[0].to_owned()))
+        for name in &read {
+            if view.varying(name, analysis).iter().any(|other| is_gone(&self.read(other, extent))) {
+                return Cure::Macro((*name).to_owned());
+            }
+        }
+        if read.len() > 1 && is_gone(&self.read(&view.flipping(read.iter().copied()), extent)) {
+            return Cure::Macro(read[0].to_owned());
+        }
+        Cure::None
     }
 
     /// Which of the `absent` macros must be defined: one out of each list.

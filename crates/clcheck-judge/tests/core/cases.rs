@@ -27,7 +27,7 @@ const EXPECTED: &[(&str, &str, &str)] = &[
     ("fp64-type", "apple-m4-pro", "error missing-capability"),
     ("generic-address-space", "pocl-3.1", "error missing-capability"),
     ("generic-array-parameter", "intel-hd-630", "error private-pointer"),
-    ("image-read-write", "nvidia-h200", "error missing-capability"),
+    ("image-read-write", "llvmpipe-22.3", "error missing-capability"),
     ("image-support", "baseline-3.0", "error missing-capability"),
     ("include-path", "pocl-3.1", "error missing-include"),
     ("inline-link", "nvidia-h200", "warning plain-inline"),

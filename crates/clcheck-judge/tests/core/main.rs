@@ -4,6 +4,7 @@ mod cases;
 mod clinfo;
 mod flow;
 mod hostile;
+mod known_drivers;
 mod limits;
 mod mistakes;
 mod needs;
@@ -12,6 +13,7 @@ mod preprocessor;
 mod profiles;
 mod rules;
 mod samples;
+mod specification;
 
 use clcheck_judge::{Checker, Finding, Judgement, Needs, Profile, Program, stored};
 use clcheck_program::{LintLevels, Unit};

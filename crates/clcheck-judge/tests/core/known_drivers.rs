@@ -1,0 +1,97 @@
+//! Profiles agree with what their drivers were seen to do.
+
+use std::path::Path;
+
+use clcheck_judge::profile::behaviour::BEHAVIOURS;
+use clcheck_judge::{Reason, Support, Weight};
+use clcheck_program::Version;
+
+use crate::{NOTHING, judge, objections, profile, program};
+
+/// The profile for each column of `drivers.tsv`.
+const PROFILES: [&str; 5] =
+    ["pocl-3.1", "llvmpipe-22.3", "oclgrind-21.10", "intel-cpu-2026", "nvidia-h200"];
+
+#[test]
+fn no_profile_contradicts_its_driver() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/cases");
+    let rows = include_str!("../data/drivers.tsv").lines().filter(|row| !row.starts_with('#'));
+    let (mut wrong, mut compared) = (Vec::new(), 0);
+    for row in rows.skip(1) {
+        let (case, answers) = row.split_once('\t').unwrap();
+        let text = std::fs::read_to_string(folder.join(format!("{case}.cl"))).unwrap();
+        let options = text.lines().next().unwrap().trim_start_matches("// options:");
+        for (id, answer) in PROFILES.into_iter().zip(answers.split('\t')) {
+            let judgement = judge(&program(&text, options), &profile(id));
+            // A kernel over a limit may build, and then fail to launch.
+            let is_over_limit =
+                judgement.objections.iter().any(|own| matches!(own.reason, Reason::Limit(_)));
+            let agrees = match answer {
+                "builds" => judgement.weight < Weight::Breaks || is_over_limit,
+                _ => judgement.weight > Weight::Harmless,
+            };
+            if !agrees {
+                wrong.push(format!("{id} {answer} {case}: {:?}", judgement.weight));
+            }
+            compared += 1;
+        }
+    }
+    assert_eq!(wrong, NOTHING);
+    assert_eq!(compared, 200);
+}
+
+#[test]
+fn a_language_that_is_not_listed_is_taken_unknown_or_refused() {
+    let numbers = program(
+        "kernel void k(global uint *v) { v[get_global_linear_id()] = 1; }",
+        "-cl-std=CL2.0",
+    );
+    let expected = [
+        ("pocl-3.1", Weight::Harmless),
+        ("nvidia-h200", Weight::Harmless),
+        ("nvidia-gtx-1650", Weight::Unknown),
+        ("apple-m4-pro", Weight::Excludes),
+        ("baseline-3.0", Weight::Excludes),
+    ];
+    for (id, weight) in expected {
+        assert_eq!(judge(&numbers, &profile(id)).weight, weight, "{id}");
+    }
+    assert_eq!(
+        objections(&numbers, "pocl-3.1"),
+        ["warning[unlisted-capability] 1:1 -cl-std=CL2.0"]
+    );
+}
+
+#[test]
+fn what_a_compiler_was_seen_to_take_beats_the_table() {
+    let mut device = profile("pocl-3.1");
+    device.taken_languages = Some([Version::V1_2, Version::V3_0].into());
+    assert_eq!(device.accepts(Version::V2_0), Support::No);
+}
+
+#[test]
+fn amd_runs_a_required_work_group_above_its_reported_limit() {
+    let source = include_str!("../data/reports/ok-reqd-1024-rocm.cl");
+    assert_eq!(objections(&program(source, ""), "amd-rx-6700-xt-rocm"), NOTHING);
+    let weight = |source, id| judge(&program(source, ""), &profile(id)).weight;
+    assert_eq!(weight(source, "apple-radeon-pro-560x"), Weight::Excludes);
+    let larger = source.replace("(1024, 1, 1)", "(1024, 2, 1)");
+    assert_eq!(weight(&larger, "amd-rx-6700-xt-rocm"), Weight::Excludes);
+}
+
+#[test]
+fn a_barrier_on_apples_cpu_is_a_warning() {
+    let source = program(include_str!("../data/reports/barrier-on-apple-cpu.cl"), "");
+    assert_eq!(objections(&source, "apple-core-i7"), ["warning[limit-exceeded] 6:5 barrier"]);
+    assert_eq!(objections(&source, "apple-uhd-630"), NOTHING);
+}
+
+#[test]
+fn the_manual_has_every_row_with_its_source() {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/profiles.md");
+    let manual = std::fs::read_to_string(path).unwrap();
+    for row in BEHAVIOURS {
+        let cells = format!("| {} | {} |", row.what, row.source);
+        assert!(manual.contains(&cells), "{cells}");
+    }
+}
