@@ -1,5 +1,6 @@
 //! `cargo clcheck devices`.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Duration;
 
@@ -79,20 +80,26 @@ fn probe_macros(
     limit: Duration,
     report: &mut Report,
 ) {
+    if profile.compiler == Some(false) {
+        return;
+    }
     let default = profile.default_language();
-    let languages = profile
-        .known_languages()
-        .into_iter()
-        .filter(|language| *language >= default.min(Version::V1_1));
-    for language in languages.filter(|_| profile.compiler != Some(false)).collect::<Vec<_>>() {
+    let mut taken = BTreeSet::new();
+    for language in Version::LANGUAGES.into_iter().filter(|own| *own >= default.min(Version::V1_1))
+    {
         match live.macros(index, language, limit) {
-            Some(defined) => profile.set_macros(language, &defined),
+            Some(defined) => {
+                profile.set_macros(language, &defined);
+                taken.insert(language);
+            }
+            None if profile.lists_language(language) != Support::Yes => {}
             None => report.notices.push(Notice::Other(format!(
                 "the macros of {} in OpenCL C {language} are unknown: it did not build the probe",
                 profile.title()
             ))),
         }
     }
+    profile.taken_languages = Some(taken).filter(|taken| !taken.is_empty());
 }
 
 fn listing(report: &Report, live: Option<&Live>, audits: bool) -> String {

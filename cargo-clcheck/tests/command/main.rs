@@ -2,6 +2,7 @@
 //! a missing one fails these tests.
 
 mod adoption;
+mod answers;
 mod devices;
 mod documents;
 mod drivers;

@@ -113,6 +113,8 @@ codes! {
     Uninitialised = "uninitialised",
     /// An index outside its array.
     OutOfBounds = "out-of-bounds",
+    /// A program has no kernel.
+    NoKernel = "no-kernel",
 }
 
 impl Code {
@@ -135,7 +137,7 @@ impl Code {
     /// Warnings can always be silenced. An error that reports a mismatch or a failed build cannot.
     pub fn is_lint(self) -> bool {
         (Self::DoubleLiteral..=Self::RuntimeInclude).contains(&self)
-            || (Self::NonportableCode..=Self::OutOfBounds).contains(&self)
+            || (Self::NonportableCode..=Self::NoKernel).contains(&self)
             || matches!(self, Self::UndeclaredRequirement | Self::NotAnalysed)
     }
 }

@@ -1,9 +1,10 @@
 //! Turns the trials of one declaration into verdicts and findings.
 
+use clcheck_device::workers::BuildReply;
 use clcheck_judge::{Finding, Level, Objection, Weight};
-use clcheck_program::{Code, Unit};
+use clcheck_program::{Code, LintLevels, Unit};
 use clcheck_settings::Settings;
-use clcheck_text::words;
+use clcheck_text::{Site, words};
 
 use crate::driver_findings::settle;
 use crate::merge::Merger;
@@ -104,7 +105,8 @@ impl Conclusion<'_> {
     ) {
         let unit = &analysed.unit;
         let outcomes = decided.iter().map(Decided::outcome).collect();
-        let mut merger = Merger::new(findings_for_any_target(analysed, &decided));
+        let mut merger =
+            Merger::new(findings_for_any_target(analysed, &decided, &self.settings.lints));
         for (decided, &best) in decided.into_iter().zip(best) {
             if best == Verdict::Unknown && decided.is_open() {
                 self.note_undecided(unit);
@@ -146,8 +148,12 @@ impl Conclusion<'_> {
     }
 }
 
-/// The findings that need no target, corrected by what drivers said.
-fn findings_for_any_target(analysed: &Analysed, decided: &[Decided<'_>]) -> Vec<Finding> {
+/// The findings that need no target, corrected by what the targets gave.
+fn findings_for_any_target(
+    analysed: &Analysed,
+    decided: &[Decided<'_>],
+    lints: &LintLevels,
+) -> Vec<Finding> {
     let a_driver_gave =
         |verdict| decided.iter().any(|each| each.trial.answer.is_some() && each.verdict == verdict);
     let is_built = a_driver_gave(Verdict::Built);
@@ -155,18 +161,44 @@ fn findings_for_any_target(analysed: &Analysed, decided: &[Decided<'_>]) -> Vec<
     if is_built || a_driver_gave(Verdict::Failed) {
         findings.retain(|finding| finding.code != Code::NotAnalysed);
     }
-    for finding in &mut findings {
-        let predicts_failure = matches!(
-            finding.code,
-            Code::InvalidSource
-                | Code::MissingInclude
-                | Code::ErrorDirective
-                | Code::GuardedName
-                | Code::InvalidCode
-        );
-        if is_built && predicts_failure {
-            finding.level = Level::Warning;
+    findings.extend(no_kernel(analysed, decided));
+    // What one target builds does not fail on every target. Those that fail have their own errors.
+    if is_built || decided.iter().any(|each| each.verdict == Verdict::Predicted) {
+        for finding in &mut findings {
+            if !matches!(finding.code, Code::UndeclaredRequirement | Code::CannotCheck) {
+                finding.level = finding.level.min(Level::Warning);
+            }
         }
     }
-    findings
+    let allow = &analysed.unit.declaration.allow;
+    findings.into_iter().filter_map(|finding| finding.levelled(allow, lints)).collect()
+}
+
+/// The warning for a program that compiles to nothing that can be launched.
+fn no_kernel(analysed: &Analysed, decided: &[Decided<'_>]) -> Option<Finding> {
+    let unit = &analysed.unit;
+    let compiles =
+        |each: &&Decided<'_>| matches!(each.verdict, Verdict::Built | Verdict::Predicted);
+    let empty = decided.iter().filter(compiles).map(|each| each.trial).filter(|trial| {
+        let created = trial.answer.as_ref().and_then(|answer| answer.reply.as_ref().ok());
+        match created {
+            Some(BuildReply::Built(kernels)) => kernels.is_empty(),
+            _ => trial.judgement.outline.kernels.is_empty(),
+        }
+    });
+    let empty: Vec<_> = empty.map(|trial| trial.target.title()).collect();
+    let has_none_anywhere = analysed.needs.is_complete && !analysed.needs.has_kernel;
+    if empty.is_empty() && !has_none_anywhere {
+        return None;
+    }
+    let place = unit.declaration.place.clone().or_else(|| unit.source.place(0..0));
+    let message = format!("`{}` has no kernel", unit.title());
+    let finding = Finding::new(Code::NoKernel, Level::Warning, message)
+        .at(Site::at(place))
+        .help("look for a forgotten `kernel`, or a macro that the options should define")
+        .of(unit);
+    if has_none_anywhere {
+        return Some(finding);
+    }
+    Some(finding.note(format!("on {}", words::list(empty, "and"))))
 }

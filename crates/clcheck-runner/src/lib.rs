@@ -9,6 +9,7 @@ mod driver_findings;
 pub mod human;
 mod live;
 mod merge;
+mod overrides;
 mod package;
 mod report;
 mod run;

@@ -16,7 +16,7 @@ use crate::conclude::Conclusion;
 use crate::live::{Answer, Live};
 use crate::report::{Outcome, ProgramReport, Report, Target, Verdict};
 use crate::trial::{Analysed, Trial};
-use crate::{Cache, resolve_profiles, select_devices};
+use crate::{Cache, overrides, resolve_profiles, select_devices};
 
 /// More compilers at once than this cost memory and gain little.
 const MOST_BUILDS_AT_ONCE: usize = 4;
@@ -79,6 +79,8 @@ impl Run {
                     selection.push(registered);
                 }
             }
+            let profiles: Vec<_> = selection.iter().map(|(_, target)| &*target.profile).collect();
+            run.report.notices.extend(overrides::without_effect(&batch.settings, &profiles));
             run.selections.push(selection);
         }
         dedupe(&mut run.report.findings);
@@ -192,29 +194,41 @@ impl Run {
                 answer: None,
             };
             let trials = selection.iter().map(trial).collect();
-            Analysed { unit: unit.clone(), needs: checker.needs(), trials }
+            let mut needs = checker.needs();
+            let is_narrow = |(_, target): &(usize, Target)| target.profile.address_bits == Some(32);
+            if !selection.is_empty() && selection.iter().all(is_narrow) {
+                let narrow = checker.findings_with_narrow_addresses();
+                needs.findings.retain(|wide| narrow.iter().any(|own| own.has_same_cause(wide)));
+            }
+            Analysed { unit: unit.clone(), needs, trials }
         };
         let mut analysed: Vec<Analysed> = units.iter().map(analyse).collect();
         reconcile(&units, analysed.iter_mut().map(|unit| &mut unit.needs));
         analysed
     }
 
-    /// A live compiler is asked for its macros only if the program tests any.
+    /// A live compiler is asked only what the program makes relevant: whether it takes a language
+    /// that it does not list, and which macros it defines.
     fn judge(&self, checker: &mut Checker, target: &Target, settings: &Settings) -> Judgement {
+        let (Some(live), Some(device)) = (&self.live, target.device) else {
+            return checker.judge(&target.profile);
+        };
         let language = checker.language_on(&target.profile);
-        let can_compile = target.profile.compiler != Some(false)
-            && target.profile.accepts(language) != Support::No;
-        if can_compile
-            && let Some(live) = &self.live
-            && let Some(device) = target.device
-            && checker.reads_macros_of(&target.profile)
-            && let Some(defined) = live.macros(device, language, settings.time_limit())
+        let is_listed = target.profile.lists_language(language) == Support::Yes;
+        if target.profile.compiler == Some(false)
+            || (is_listed && !checker.reads_macros_of(&target.profile))
         {
-            let mut profile = Profile::clone(&target.profile);
-            profile.set_macros(language, &defined);
-            return checker.judge(&profile);
+            return checker.judge_live(&target.profile);
         }
-        checker.judge(&target.profile)
+        let mut profile = Profile::clone(&target.profile);
+        let defined = live.macros(device, language, settings.time_limit());
+        if let Some(defined) = &defined {
+            profile.set_macros(language, defined);
+        }
+        if profile.lists_language(language) == Support::No {
+            profile.taken_languages = Some(defined.map(|_| language).into_iter().collect());
+        }
+        checker.judge_live(&profile)
     }
 
     fn build<'s>(

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use clcheck_device::workers::Listing;
 use clcheck_frontend::Limit;
-use clcheck_judge::profile::canonical;
 use clcheck_judge::{Finding, Level, Profile, stored};
 use clcheck_program::Code;
 use clcheck_settings::{Entry, Settings, SettingsError};
 use clcheck_text::{Place, Site, files, words};
 
+use crate::overrides::corrected;
 use crate::{Notice, Report};
 
 /// The finding for an error in the settings.
@@ -110,29 +110,6 @@ fn read(path: &Path, entry: &Entry, report: &mut Report) -> Vec<Profile> {
             Vec::new()
         }
     }
-}
-
-fn corrected(mut profile: Profile, settings: &Settings) -> Profile {
-    for corrections in &settings.overrides {
-        // Corrections are for devices that misreport, so a baseline takes one only by its exact id.
-        if profile.matches(&corrections.pattern)
-            && (!profile.is_baseline || profile.id == corrections.pattern)
-        {
-            profile.corrections.extend(
-                corrections
-                    .capabilities
-                    .iter()
-                    .map(|(name, has)| (canonical(name).to_owned(), *has)),
-            );
-            profile.limits.extend(
-                corrections
-                    .limits
-                    .iter()
-                    .filter_map(|(key, amount)| Some((Limit::from_key(&key.text)?, *amount))),
-            );
-        }
-    }
-    profile
 }
 
 /// The devices that the settings select, by index and with the user's corrections.

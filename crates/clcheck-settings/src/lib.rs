@@ -46,8 +46,8 @@ impl Entry {
 pub struct Override {
     /// As for `--device`.
     pub pattern: String,
-    /// Capabilities, and whether the device really has them.
-    pub capabilities: Vec<(String, bool)>,
+    /// Capabilities and languages such as `CL2.0`, and whether the device really has them.
+    pub capabilities: Vec<(Entry, bool)>,
     /// Limits by their keys.
     pub limits: Vec<(Entry, u64)>,
 }

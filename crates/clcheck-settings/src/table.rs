@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use clcheck_program::{Code, LintLevel, names};
+use clcheck_program::{Code, LintLevel, Version, names};
 use clcheck_text::{Place, SourceFile, words};
 use toml::Spanned;
 use toml::de::DeValue;
@@ -155,14 +155,15 @@ impl Reader<'_> {
             match key.text.as_str() {
                 "add" | "remove" => {
                     for name in self.entries(value) {
+                        let is_language = Version::from_std(&name.text).is_some();
                         // A name that is far from every known one may be newer than clcheck.
                         if let Some(message) = names::check_spelling(&name.text)
                             .err()
-                            .filter(|_| names::closest(&name.text).is_some())
+                            .filter(|_| !is_language && names::closest(&name.text).is_some())
                         {
-                            self.errors.push(SettingsError { message, place: name.place });
+                            self.errors.push(SettingsError { message, place: name.place.clone() });
                         }
-                        corrections.capabilities.push((name.text, key.text == "add"));
+                        corrections.capabilities.push((name, key.text == "add"));
                     }
                 }
                 "limits" => {
