@@ -179,7 +179,7 @@ fn limits_and_languages_rule_out_a_device_that_would_build() {
         ["error[limit-exceeded] k.cl:5:17"]
     );
     assert_eq!(
-        sandbox.json(&["k.cl", "--options", "-DSIDE=8 -cl-std=CL2.0"]).exits(1).findings(),
+        sandbox.json(&["k.cl", "--options", "-DSIDE=8 -cl-std=CL3.1"]).exits(1).findings(),
         ["error[language-version]"]
     );
     // rusticl counts local memory twice, which is its own affair and so only warns.
