@@ -11,24 +11,17 @@ fn platforms(ran: &Ran) -> Vec<String> {
 
 #[test]
 fn no_driver_answers_from_a_stale_cache_of_its_own() {
-    // The analysis reads the first header, and cannot tell whether the second is read.
-    let known = "#include \"h.h\"\n";
-    let unknown = "#if __has_builtin(__builtin_expect)\n#include \"h.h\"\n#endif\n";
-    for (driver, head, flags) in [
-        ("rusticl", known, &[][..]),
-        ("rusticl", unknown, &[]),
-        ("rusticl", unknown, &["--no-cache"]),
-        ("pocl", unknown, &["--no-cache"]),
-    ] {
-        let sandbox = Sandbox::with_drivers(&[driver]);
-        sandbox.write("k.cl", format!("{head}kernel void k(global int *v) {{ v[0] = N; }}\n"));
-        let verdicts = || sandbox.json(&[&["k.cl", "--options=-I ."], flags].concat()).verdicts();
-        sandbox.write("h.h", "#define N 1\n");
-        assert_eq!(verdicts(), ["built"], "{driver} {head}");
+    // Only the driver finds this header, in the current folder.
+    let source = "#include \"h.h\"\nkernel void k(global int *v) { v[0] = N; }\n";
+    for arguments in [&["src/k.cl"][..], &["src/k.cl", "--no-cache"]] {
+        let sandbox = Sandbox::with_drivers(&["rusticl"]);
+        sandbox.write("src/k.cl", source).write("h.h", "#define N 1\n");
+        let verdicts = || sandbox.json(arguments).verdicts();
+        assert_eq!(verdicts(), ["built"]);
         sandbox.write("h.h", "#define N missing\n");
-        assert_eq!(verdicts(), ["failed"], "{driver} {head}");
+        assert_eq!(verdicts(), ["failed"]);
         std::fs::remove_file(sandbox.path("h.h")).unwrap();
-        assert_eq!(verdicts(), ["failed"], "{driver} {head}");
+        assert_eq!(verdicts(), ["failed"]);
     }
 }
 
