@@ -18,12 +18,12 @@ fn a_version_1_record_opens_whole() {
 
 #[test]
 fn a_newer_or_damaged_record_says_so() {
-    let newer = "format = 2\nanything = [1]";
+    let newer = "format = 3\nanything = [1]";
     assert!(
         Record::from_toml(newer, &str::to_owned, &|_| {})
             .unwrap_err()
             .message
-            .contains("format 2, which is newer")
+            .contains("format 3, which is newer")
     );
     let damaged = "format = 1\n[[programs]]\nplace = [0, 0, 9]";
     assert!(

@@ -1,5 +1,6 @@
 //! The record: a crate's programs with their source maps, stored as TOML.
 
+mod inputs;
 #[cfg(feature = "read")]
 mod read;
 mod write;
@@ -8,10 +9,11 @@ use std::sync::Arc;
 
 use clcheck_text::Place;
 
+pub use self::inputs::Inputs;
 use crate::{Code, Declaration};
 
-/// The version of the record's format.
-pub const RECORD_FORMAT: u32 = 1;
+/// The newest version of the record's format.
+pub const RECORD_FORMAT: u32 = 2;
 
 /// A `cl_kernel!`, or a file that may hold one, that could not be evaluated.
 #[derive(Clone, Debug)]
@@ -26,6 +28,16 @@ pub struct Skipped {
     pub allow: Vec<Code>,
 }
 
+/// A `cl_kernel!` that the features or `cfg`s of the build leave out.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "read", derive(serde::Deserialize))]
+pub struct Off {
+    /// The program's name.
+    pub name: String,
+    /// What turns it on, such as "`--features gpu`".
+    pub switch: String,
+}
+
 /// The programs of a crate.
 #[derive(Clone, Debug, Default)]
 pub struct Record {
@@ -33,7 +45,18 @@ pub struct Record {
     pub programs: Vec<Arc<Declaration>>,
     /// Those that cannot.
     pub skipped: Vec<Skipped>,
+    /// Those that are not part of this build.
+    pub off: Vec<Off>,
+    /// What the build helper made it from.
+    pub inputs: Option<Inputs>,
     /// What each program, variant and instance needs, by title. It is there for people to read;
     /// checks infer it again with their own rules.
     pub needs: Vec<(String, Vec<Vec<String>>)>,
+}
+
+impl Record {
+    /// The oldest format that holds all of it, so that as many releases as possible can read it.
+    fn format(&self) -> u32 {
+        if self.off.is_empty() && self.inputs.is_none() { 1 } else { RECORD_FORMAT }
+    }
 }

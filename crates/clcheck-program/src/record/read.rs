@@ -5,7 +5,7 @@ use std::sync::Arc;
 use clcheck_text::{Place, SourceFile, SourceText};
 use serde::Deserialize;
 
-use super::{RECORD_FORMAT, Record, Skipped};
+use super::{Inputs, Off, RECORD_FORMAT, Record, Skipped};
 use crate::versioned::{FormatError, read_versioned};
 use crate::{Code, Declaration, Layer, Requirement};
 
@@ -18,6 +18,8 @@ struct Saved {
     needs: Vec<SavedNeeds>,
     programs: Vec<SavedProgram>,
     skipped: Vec<SavedSkipped>,
+    off: Vec<Off>,
+    inputs: Option<Inputs>,
     files: Vec<SavedFile>,
 }
 
@@ -93,7 +95,10 @@ impl Record {
             SourceFile::exact(if path.starts_with('<') { path } else { rename(&path) }, text)
         };
         let files = Files(saved.files.into_iter().map(file).collect());
-        let mut record = Self::default();
+        let mut record = Self { off: saved.off, inputs: saved.inputs, ..Self::default() };
+        for (path, _) in record.inputs.iter_mut().flat_map(|inputs| &mut inputs.files) {
+            *path = rename(path);
+        }
         for program in saved.programs {
             let mut declaration = files.declaration(program)?;
             adopt(&mut declaration);

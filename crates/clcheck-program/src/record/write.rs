@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use clcheck_text::{Place, SourceFile, SourceText};
 
-use super::{RECORD_FORMAT, Record, Skipped};
+use super::{Off, Record, Skipped};
 use crate::{Code, Declaration, Layer};
 
 impl Record {
@@ -16,7 +16,7 @@ impl Record {
     pub fn to_toml(&self, rename: &dyn Fn(&str) -> String) -> String {
         let mut writer = Writer::default();
         writer.line(format_args!("# Written by clcheck. A place is [file, first byte, end byte]."));
-        writer.line(format_args!("format = {RECORD_FORMAT}"));
+        writer.line(format_args!("format = {}", self.format()));
         for (title, needs) in &self.needs {
             let needs: Vec<_> = needs.iter().map(|need| strings(need)).collect();
             writer.line(format_args!("\n[[needs]]\nprogram = {}", quote(title)));
@@ -31,6 +31,18 @@ impl Record {
                 "\n[[skipped]]\nname = {name}\nreason = {reason}\nallow = {allow}"
             ));
             writer.place("place", place);
+        }
+        for Off { name, switch } in &self.off {
+            writer.line(format_args!("\n[[off]]\nname = {}", quote(name)));
+            writer.line(format_args!("switch = {}", quote(switch)));
+        }
+        if let Some(inputs) = &self.inputs {
+            let pairs = |pairs: &[(String, String)], rename: &dyn Fn(&str) -> String| {
+                let pair = |(name, sum): &(String, String)| strings(&[&rename(name), sum]);
+                pairs.iter().map(pair).collect::<Vec<_>>().join(", ")
+            };
+            writer.line(format_args!("\n[inputs]\nfiles = [{}]", pairs(&inputs.files, rename)));
+            writer.line(format_args!("variables = [{}]", pairs(&inputs.variables, &str::to_owned)));
         }
         for file in std::mem::take(&mut writer.files) {
             let path = if file.is_on_disk() { rename(file.path()) } else { file.path().to_owned() };
