@@ -1,11 +1,10 @@
 //! The build script's side: cargo's variables in, the record and directives out.
 
-use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clcheck_judge::{Checker, Finding, Level, Program, parallel, skipped_finding};
-use clcheck_program::{Code, Declaration, LintLevels, Record};
+use clcheck_program::{Code, Declaration, Inputs, LintLevels, Record};
 use clcheck_settings::Manifest;
 use clcheck_text::limits::with_stack;
 use clcheck_text::words::printable;
@@ -83,7 +82,7 @@ impl Recorder {
         let mut cargo = Directives::default();
         let outcome = with_stack(|| self.run(&mut cargo));
         if let Err(message) = &outcome {
-            cargo.say("error", &format!("clcheck: {message}"));
+            cargo.fail(&format!("clcheck: {message}"));
         }
         // If cargo has gone, nobody is left to tell.
         let _ = std::io::stdout().write_all(cargo.text.as_bytes());
@@ -142,9 +141,16 @@ impl Recorder {
                 finding.code,
                 finding.message
             );
-            cargo.say(if is_fatal { "error" } else { "warning" }, &line);
+            if is_fatal { cargo.fail(&line) } else { cargo.say("warning", &line) }
         }
 
+        if self.is_silent_on_rerun {
+            let checksum = |(name, value): (&String, &Option<String>)| {
+                Some((name.clone(), Inputs::checksum(value.as_ref()?)))
+            };
+            found.inputs.variables = found.variables.iter().filter_map(checksum).collect();
+        }
+        found.record.inputs = Some(found.inputs);
         let path = out_dir.join(RECORD_FILE);
         let text =
             found.record.to_toml(&|path| stored_path(Path::new(path), &package_folder, &out_dir));
@@ -153,11 +159,13 @@ impl Recorder {
         cargo.say("rustc-env", &format!("CLCHECK_RECORD={}", path.display()));
         if !self.is_silent_on_rerun {
             found.files.extend(manifest.files);
+            // Watching these folders shows new targets. A missing one cannot be watched, and tests
+            // are not, since each edit would rebuild the library; checks look for what is missed.
             found.files.extend(
-                ["src/bin", "examples"]
+                ["src", "examples"]
                     .map(|home| package_folder.join(home))
                     .into_iter()
-                    .filter(|home| home.is_dir()),
+                    .filter(|home| home.is_dir() && !out_dir.starts_with(home)),
             );
             // A file that does not exist makes cargo run this again, until the header is there.
             found.files.extend(
@@ -170,7 +178,7 @@ impl Recorder {
             );
             cargo.watch(
                 found.files.iter().filter(|path| !path.starts_with(&out_dir)),
-                &found.variables,
+                found.variables.keys(),
             );
         }
         Ok(())
@@ -227,21 +235,26 @@ struct Directives {
 }
 
 impl Directives {
+    /// Cargo refuses the form with two colons in a package whose `rust-version` is below 1.77.
     fn say(&mut self, directive: &str, value: &str) {
-        self.has_failed |= directive == "error";
-        self.text += &format!("cargo::{directive}={}\n", printable(value));
+        self.text += &format!("cargo:{directive}={}\n", printable(value));
+    }
+
+    /// The form with one colon has no `error`, but cargo shows the warnings of a script that fails.
+    fn fail(&mut self, message: &str) {
+        self.has_failed = true;
+        self.say("warning", &format!("error: {message}"));
     }
 
     fn watch<'a>(
         &mut self,
         files: impl Iterator<Item = &'a PathBuf>,
-        variables: &BTreeSet<String>,
+        variables: impl Iterator<Item = &'a String>,
     ) {
         for path in files {
             self.say("rerun-if-changed", &path.to_string_lossy());
         }
-        for name in variables.iter().filter(|name| *name != "OUT_DIR" && !name.starts_with("CARGO"))
-        {
+        for name in variables {
             self.say("rerun-if-env-changed", name);
         }
     }

@@ -4,7 +4,8 @@ use clcheck_build::scan::{Configuration, Package, scan};
 use clcheck_settings::Manifest;
 use clcheck_text::limits::with_stack;
 
-/// The names of the programs found, with `?` after those that could not be evaluated.
+/// The names of the programs found, with `?` after those that could not be evaluated, and `-`
+/// after those that are off.
 /// In the files, `K` stands for a declaration's body.
 fn found(files: &[(&str, &str)], cfgs: &[&str]) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
@@ -26,7 +27,8 @@ fn found(files: &[(&str, &str)], cfgs: &[&str]) -> Vec<String> {
     };
     let record = with_stack(|| scan(&package).record);
     let programs = record.programs.iter().map(|program| program.outer.name.clone());
-    programs.chain(record.skipped.iter().map(|skipped| format!("{}?", skipped.name))).collect()
+    let skipped = record.skipped.iter().map(|skipped| format!("{}?", skipped.name));
+    programs.chain(skipped).chain(record.off.iter().map(|off| format!("{}-", off.name))).collect()
 }
 
 #[test]
@@ -54,7 +56,7 @@ fn modules_are_followed_as_the_compiler_follows_them() {
     ];
     assert_eq!(
         found(&files, &[]),
-        ["CHILD", "BESIDE", "DEEP", "B", "E", "D", "PART", "main", "DEMO"]
+        ["CHILD", "BESIDE", "DEEP", "B", "E", "D", "PART", "main", "DEMO", "src/orphan.rs?"]
     );
 }
 
@@ -72,7 +74,10 @@ fn the_macro_is_found_under_any_name_and_in_any_position() {
         const BAD: S = cl_kernel! { source: TEXT };";
     let files =
         [("src/lib.rs", library), ("src/relay.rs", "pub(crate) use crate::first as second;")];
-    assert_eq!(found(&files, &[]), ["PATH", "RENAMED", "own", "local", "LAZY", "BAD?", "wrap?"]);
+    assert_eq!(
+        found(&files, &[]),
+        ["PATH", "RENAMED", "own", "local", "LAZY", "f?", "BAD?", "wrap?"]
+    );
 }
 
 #[test]
@@ -89,11 +94,13 @@ fn cfgs_decide_or_leave_a_doubt() {
         #[cfg(test)] mod tests { const TEST: S = cl_kernel!{K}; }
         #[cfg(has_gpu)] const CUSTOM: S = cl_kernel!{K};";
     let with = |cfgs: &[&str]| {
-        found(&[("src/lib.rs", library)], &[&["unix", "feature=\"on\""], cfgs].concat())
+        let names =
+            found(&[("src/lib.rs", library)], &[&["unix", "feature=\"on\""], cfgs].concat());
+        names.join(" ").replace(" off- arms- arms- NESTED- INNER- ELSE-", " …")
     };
-    assert_eq!(with(&[]), ["ON", "AFTER", "IF", "SHIPS", "TEST?", "CUSTOM?"]);
-    assert_eq!(with(&["test", "has_gpu"]), ["ON", "AFTER", "IF", "SHIPS", "TEST", "CUSTOM"]);
-    assert_eq!(with(&["not(test)", "not(has_gpu)"]), ["ON", "AFTER", "IF", "SHIPS"]);
+    assert_eq!(with(&[]), "ON AFTER IF SHIPS TEST? CUSTOM? …");
+    assert_eq!(with(&["test", "has_gpu"]), "ON AFTER IF SHIPS TEST CUSTOM …");
+    assert_eq!(with(&["not(test)", "not(has_gpu)"]), "ON AFTER IF SHIPS … TEST- CUSTOM-");
 }
 
 #[test]
@@ -108,4 +115,74 @@ fn a_file_that_cannot_be_read_is_not_passed_over() {
         found(&files, &[]),
         ["src/gone.rs?", "src/broken.rs?", "src/deep.rs?", "src/lib.rs?"]
     );
+}
+
+#[test]
+fn a_cfg_reaches_as_far_as_in_rust() {
+    // `OFF` is the attribute, and each `{K}` stands under it.
+    let places = [
+        "fn f() { OFF run::<u8, u16>(cl_kernel!{K}); NEXT; }",
+        "fn f() { OFF let _ = |a, b| cl_kernel!{K}; NEXT; }",
+        "fn f() { OFF if a { b } else { cl_kernel!{K} } NEXT; }",
+        "fn f() { OFF { cl_kernel!{K}; } NEXT; }",
+        "fn f() { OFF cl_kernel!{K}; NEXT; }",
+        "fn f() { g(OFF h::<A, B>(cl_kernel!{K}), NEXT) }",
+        "fn f() { S { OFF a: h::<A, B>(cl_kernel!{K}), b: NEXT } }",
+        "fn f() { match 0 { OFF S { a } if a => h::<A, B>(cl_kernel!{K}), _ => NEXT } }",
+        "fn f(OFF a: u8) { |OFF b| { #![cfg(windows)] cl_kernel!{K} }; NEXT }",
+        "fn f() { vec![OFF h::<A, B>(cl_kernel!{K}), NEXT]; }",
+        "fn f() { assert!({ OFF h::<A, B>(cl_kernel!{K}); NEXT }, \"why\"); }",
+        "impl T { OFF fn f() -> R<A, B> { cl_kernel!{K} } const N: S = NEXT; }",
+        "trait T { fn f() { #![cfg(windows)] cl_kernel!{K}; } const N: S = NEXT; }",
+        "lazy_static! { OFF static ref f: R<A, B> = cl_kernel!{K}; static ref N: S = NEXT; }",
+        "fn f() { cfg_select! { windows => h::<A, B>(cl_kernel!{K}), _ => { NEXT } } }",
+    ];
+    for place in places {
+        let next = "cl_kernel! { name: \"next\", source: \"\" }";
+        let library = place.replace("OFF", "#[cfg(windows)]").replace("NEXT", next);
+        assert_eq!(found(&[("src/lib.rs", &library)], &[]), ["next", "f-"], "{place}");
+    }
+}
+
+#[test]
+fn every_kernel_in_the_files_is_accounted_for() {
+    let library = "declare!(hidden); #[cfg(feature = \"gpu\")] mod gpu;
+        #[cfg_attr(windows, path = \"windows.rs\")] #[cfg_attr(unix, path = \"unix.rs\")] mod os;
+        const FOREIGN: S = other::kernel!{K};
+        const SHADER: S = shader! { source: \"void main() {}\" };
+        fn table() { map! { 1 => cl_kernel!{K} } }
+        fn unclear() { map! { #[cfg(windows)] 1 => cl_kernel!{K} } }
+        const EXPRESSION: S = include!(\"expression.in\");";
+    let files = [
+        ("src/lib.rs", library),
+        ("src/hidden.rs", "const HIDDEN: S = cl_kernel!{K};"),
+        ("src/gpu.rs", "const GPU: S = cl_kernel!{K};"),
+        ("src/windows.rs", "const WINDOWS: S = cl_kernel!{K};"),
+        ("src/unix.rs", "const UNIX: S = cl_kernel!{K};"),
+        ("src/expression.in", "cl_kernel!{K}"),
+        ("tests/t.rs", "const TEST: S = cl_kernel!{K};"),
+        ("benches/b/main.rs", "const BENCH: S = cl_kernel!{K};"),
+        ("tests/other/Cargo.toml", ""),
+        ("tests/other/src/lib.rs", "const ANOTHER_PACKAGES: S = cl_kernel!{K};"),
+    ];
+    assert_eq!(
+        found(&files, &["unix"]).join(" "),
+        "UNIX table EXPRESSION FOREIGN? unclear? TEST? BENCH? src/hidden.rs? GPU- WINDOWS-"
+    );
+    assert!(found(&files, &["unix", "test"]).join(" ").contains("EXPRESSION TEST BENCH "));
+}
+
+#[test]
+fn a_file_that_cannot_be_parsed_is_not_passed_over() {
+    let chain = format!("const K: S = {}cl_kernel!{{K}};", "!".repeat(50_000));
+    for library in ["const K: = cl_kernel!{K};", &chain] {
+        assert_eq!(found(&[("src/lib.rs", library)], &[]), ["src/lib.rs?"]);
+    }
+    // Just inside the limit, the stack suffices.
+    let nested = |open: &str, close: &str, levels| {
+        format!("const K: S = {}cl_kernel!{{K}}{};", open.repeat(levels), close.repeat(levels))
+    };
+    for library in [nested("&", "", 2000), nested("{", "}", 220), nested("return ", "", 2000)] {
+        assert_eq!(found(&[("src/lib.rs", &library)], &[]), ["K"]);
+    }
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use clcheck_judge::Support;
-use clcheck_macro_input::tokens::{flatten, is_punct, split_commas, string, word};
-use proc_macro2::TokenTree;
+
+use super::predicate::Predicate;
 
 /// The `cfg`s and features of a build.
 #[derive(Clone, Debug, Default)]
@@ -14,41 +14,20 @@ pub struct Configuration {
     closed: BTreeSet<String>,
     /// Whether a build script may set further ones.
     pub is_open: bool,
+    /// Why the features are not known, if they are not.
+    pub unknown_features: Option<String>,
+    /// Why the compiler's `cfg`s are not known, if they are not.
+    pub unknown_cfgs: Option<String>,
 }
 
-/// Whether a predicate holds in a normal build, and in a build of the tests.
-#[derive(Clone, Copy)]
-pub(super) struct Holds([Support; 2]);
-
-impl Holds {
-    pub(super) const ALWAYS: Self = Self([Support::Yes; 2]);
-    pub(super) const IN_TESTS: Self = Self([Support::No, Support::Yes]);
-    const NEVER: Self = Self([Support::No; 2]);
-    const UNKNOWN: Self = Self([Support::Unknown; 2]);
-
-    pub(super) fn and(self, other: Self) -> Self {
-        Self([0, 1].map(|build| self.0[build].min(other.0[build])))
-    }
-
-    pub(super) fn or(self, other: Self) -> Self {
-        self.not().and(other.not()).not()
-    }
-
-    pub(super) fn not(self) -> Self {
-        Self(self.0.map(|holds| match holds {
-            Support::Yes => Support::No,
-            Support::No => Support::Yes,
-            unknown => unknown,
-        }))
-    }
-
-    pub(super) fn is_possible(self) -> bool {
-        self.0 != Self::NEVER.0
-    }
-
-    pub(super) fn in_normal_build(self) -> bool {
-        self.0[0] == Support::Yes
-    }
+/// Whether code is part of the build.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Standing {
+    On,
+    /// It may be, or it cannot be evaluated, for this reason.
+    Doubtful(String),
+    /// It is not, and this would turn it on.
+    Off(String),
 }
 
 /// Set by tools, and never in a build that ships.
@@ -57,6 +36,16 @@ const TOOL_CFGS: [&str; 7] =
 /// Set by the compiler or cargo, which says so when they are on.
 const COMPILER_CFGS: [&str; 6] =
     ["feature", "unix", "windows", "debug_assertions", "panic", "proc_macro"];
+/// The first cargo that tells build scripts of `debug_assertions` is 1.93.
+const FIRST_MINOR_WITH_DEBUG_ASSERTIONS: u32 = 93;
+
+fn cargo_reports_debug_assertions() -> bool {
+    let minor = || {
+        let output = std::process::Command::new(std::env::var_os("CARGO")?).arg("-V").output();
+        String::from_utf8(output.ok()?.stdout).ok()?.split('.').nth(1)?.parse::<u32>().ok()
+    };
+    minor().is_some_and(|minor| minor >= FIRST_MINOR_WITH_DEBUG_ASSERTIONS)
+}
 
 impl Configuration {
     /// What cargo tells a build script.
@@ -73,6 +62,13 @@ impl Configuration {
                 configuration.set.insert((name.clone(), Some(value.to_owned())));
                 configuration.set.extend(value.is_empty().then(|| (name.clone(), None)));
             }
+        }
+        // A build script inherits this setting from the profile that it builds for.
+        if cfg!(debug_assertions)
+            && !configuration.closed.contains("debug_assertions")
+            && !cargo_reports_debug_assertions()
+        {
+            configuration.set("debug_assertions");
         }
         configuration
     }
@@ -93,63 +89,92 @@ impl Configuration {
         }
     }
 
-    pub(super) fn has_feature(&self, feature: &str) -> bool {
-        self.set.contains(&("feature".to_owned(), Some(feature.to_owned())))
+    /// Whether all the conditions hold, in a normal build or in a build of the tests.
+    pub(super) fn holds(&self, conditions: &[Predicate], in_tests: bool) -> Support {
+        conditions.iter().map(|each| self.evaluate(each, in_tests)).min().unwrap_or(Support::Yes)
     }
 
-    /// Evaluates the predicate of a `cfg`.
-    pub(super) fn evaluate(&self, predicate: &[TokenTree], depth: usize) -> Holds {
-        let Some(name) =
-            predicate.first().and_then(word).filter(|_| depth < clcheck_text::limits::NESTING)
-        else {
-            return Holds::UNKNOWN;
-        };
-        match &predicate[1..] {
-            [] => self.option(name, None),
-            [equals, value] if is_punct(equals, '=') => self.option(name, string(value)),
-            [TokenTree::Group(operands)] => {
-                let operands = flatten(operands.stream());
-                let each = split_commas(&operands).map(|operand| self.evaluate(operand, depth + 1));
-                match name.as_str() {
-                    "all" => each.fold(Holds::ALWAYS, Holds::and),
-                    "any" => each.fold(Holds::NEVER, Holds::or),
-                    "not" => each.fold(Holds::NEVER, Holds::or).not(),
-                    _ => Holds::UNKNOWN,
-                }
+    fn evaluate(&self, predicate: &Predicate, in_tests: bool) -> Support {
+        match predicate {
+            Predicate::Option(name, value) => match name.as_str() {
+                "test" => Support::from(in_tests),
+                "true" | "false" => Support::from(name == "true"),
+                _ if self.set.contains(&(name.clone(), value.clone())) => Support::Yes,
+                _ if self.doubt_about(name).is_some() => Support::Unknown,
+                _ => Support::No,
+            },
+            Predicate::All(operands) => self.holds(operands, in_tests),
+            Predicate::Any(operands) => {
+                let each = operands.iter().map(|operand| self.evaluate(operand, in_tests));
+                each.max().unwrap_or(Support::No)
             }
-            _ => Holds::UNKNOWN,
+            Predicate::Not(operand) => match self.evaluate(operand, in_tests) {
+                Support::Unknown => Support::Unknown,
+                known => Support::from(known == Support::No),
+            },
+            Predicate::Unknown => Support::Unknown,
         }
     }
 
-    fn option(&self, name: String, value: Option<String>) -> Holds {
-        let is_known = self.closed.contains(&name)
-            || name.starts_with("target_")
-            || [&TOOL_CFGS[..], &COMPILER_CFGS].concat().contains(&name.as_str());
-        match name.as_str() {
-            "test" => Holds::IN_TESTS,
-            "true" => Holds::ALWAYS,
-            "false" => Holds::NEVER,
-            _ if self.set.contains(&(name.clone(), value)) => Holds::ALWAYS,
-            _ if is_known || !self.is_open => Holds::NEVER,
-            _ => Holds::UNKNOWN,
-        }
-    }
-
-    /// Whether code under this predicate counts: `None` if not, and otherwise any doubt.
-    pub(super) fn admits(&self, holds: Holds) -> Option<Option<String>> {
-        let with_tests = self.set.contains(&("test".to_owned(), None));
-        let doubt = match holds.0 {
-            [Support::Yes, _] => None,
-            [_, Support::Yes] if with_tests => None,
-            [Support::No, Support::No] => return None,
-            [Support::No, _] if !with_tests && self.closed.contains("test") => return None,
-            [Support::No, _] if !with_tests => Some(
-                "it exists only under `cfg(test)`; `Recorder::cfg(\"test\")` in build.rs includes it",
-            ),
-            _ => Some(
+    /// Why a name may be on although it is not set.
+    fn doubt_about(&self, name: &str) -> Option<&str> {
+        let is_compilers = name.starts_with("target_") || COMPILER_CFGS.contains(&name);
+        match name {
+            "feature" => self.unknown_features.as_deref(),
+            "test" | "true" | "false" => None,
+            _ if self.closed.contains(name) || TOOL_CFGS.contains(&name) => None,
+            _ if self.unknown_cfgs.is_some() => self.unknown_cfgs.as_deref(),
+            _ => (self.is_open && !is_compilers).then_some(
                 "it depends on a `cfg` that only the build script knows; supply that with `Recorder::cfg`",
             ),
+        }
+    }
+
+    /// Where code stands that exists if all the conditions hold.
+    pub(super) fn standing(&self, conditions: &[Predicate]) -> Standing {
+        let with_tests = self.set.contains(&("test".to_owned(), None));
+        let without_tests = !with_tests && self.closed.contains("test");
+        let in_tests = if without_tests { Support::No } else { self.holds(conditions, true) };
+        match (self.holds(conditions, false), in_tests) {
+            (Support::Yes, _) => Standing::On,
+            (_, Support::Yes) if with_tests => Standing::On,
+            (Support::No, Support::No) => Standing::Off(self.switch_for(conditions)),
+            (Support::No, _) if !with_tests => Standing::Doubtful(
+                "it exists only in tests; `Recorder::cfg(\"test\")` in build.rs includes it".into(),
+            ),
+            _ => {
+                let mut options = conditions.iter().flat_map(Predicate::options);
+                let doubt = options.find_map(|(name, _)| self.doubt_about(name));
+                Standing::Doubtful(
+                    doubt.unwrap_or("it depends on a `cfg` that clcheck cannot read").into(),
+                )
+            }
+        }
+    }
+
+    /// The conditions that fail, and the flag that meets them.
+    fn switch_for(&self, conditions: &[Predicate]) -> String {
+        let mut failing = conditions.to_vec();
+        failing.retain(|each| self.evaluate(each, false) == Support::No);
+        let wanted = Predicate::all(failing);
+        let options = wanted.options();
+        let features: Vec<&str> = options
+            .iter()
+            .filter_map(|(name, value)| value.filter(|_| *name == "feature"))
+            .collect();
+        let is_enough = |features: &&[&str]| {
+            let mut with = self.clone();
+            features.iter().for_each(|feature| with.set(&format!("feature={feature}")));
+            with.holds(conditions, false).max(with.holds(conditions, true)) != Support::No
         };
-        Some(doubt.map(str::to_owned))
+        let is_platform =
+            |name: &str| name.starts_with("target_") || ["unix", "windows"].contains(&name);
+        match features.chunks(1).chain([&features[..]]).find(is_enough) {
+            Some(enough) if !enough.is_empty() => format!("`--features {}`", enough.join(",")),
+            _ if options.iter().any(|(name, _)| is_platform(name)) => {
+                format!("a `--target` with `cfg({wanted})`")
+            }
+            _ => format!("a build with `cfg({wanted})`"),
+        }
     }
 }

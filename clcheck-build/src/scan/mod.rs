@@ -1,31 +1,43 @@
-//! Finds a package's `cl_kernel!`s without compiling it.
+//! Finds a package's `cl_kernel!`s without compiling it, and accounts for each: it is a program, it
+//! is off in this configuration, or it is skipped with a reason.
 //!
-//! It walks tokens, not a syntax tree: kernels also stand inside other macros, and a full parser
-//! would be the largest thing that users compile.
+//! A pass over each file's tokens sights the kernels. A walk of the syntax, from module to module,
+//! then says under which `cfg`s each one stands.
 
+mod arguments;
 mod cfg;
-mod extent;
+mod outline;
+mod predicate;
+mod source;
+mod visit;
 mod walk;
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use clcheck_macro_input::Host;
-use clcheck_program::{Record, Skipped};
+use clcheck_program::{Inputs, Off, Record, Skipped};
 use clcheck_settings::Root;
 use clcheck_text::{Place, SourceFile};
 use proc_macro2::TokenTree;
 
 pub use self::cfg::Configuration;
-use self::walk::{Call, Walker};
+use self::cfg::Standing;
+use self::outline::Sighting;
+use self::source::Syntax;
+use self::walk::{Visited, Walker};
+
+const MACRO: &str = "cl_kernel";
+const UNREACHED: &str = "clcheck cannot tell whether it is compiled, since no `mod` or `include!` that it can follow leads here";
+const FOREIGN_NAME: &str = "it looks like `cl_kernel!` under a name from another crate; write `cl_kernel!` to have it checked";
 
 /// A package, as cargo would compile it.
 pub struct Package {
     /// The folder of its manifest.
     pub folder: PathBuf,
-    /// Its library, binaries and examples.
+    /// Its library, binaries, examples, tests and benchmarks.
     pub roots: Vec<Root>,
     /// The `cfg`s and features.
     pub configuration: Configuration,
@@ -40,69 +52,127 @@ pub struct Package {
 pub struct Found {
     /// The programs.
     pub record: Record,
-    /// Every file that was read.
+    /// Whether any kernel was seen, checked or not.
+    pub has_kernels: bool,
+    /// The files that the result depends on.
     pub files: BTreeSet<PathBuf>,
-    /// Every variable that was read.
-    pub variables: BTreeSet<String>,
+    /// The Rust files that hold kernels or lead to them, for telling later whether they changed.
+    pub inputs: Inputs,
+    /// Every variable that was asked of the environment, with its value.
+    pub variables: BTreeMap<String, Option<String>>,
 }
 
 /// Scans a package. Call it under [`clcheck_text::limits::with_stack`].
 pub fn scan(package: &Package) -> Found {
-    let mut walker = Walker::walk(package, false);
-    let mut names = walker.names_of_macro();
-    // Under another name, the macro may be passed on by a file that did not seem worth reading.
-    if names.len() > 1 {
-        walker = Walker::walk(package, true);
-        names = walker.names_of_macro();
+    let mut names = BTreeSet::from([MACRO.to_owned()]);
+    loop {
+        let walker = Walker::walk(package, &names);
+        let mut all_names = names.clone();
+        all_names.extend(walker.sources.values().flat_map(|source| source.renames.clone()));
+        if all_names == names {
+            return account(walker, package);
+        }
+        // Under a new name, the macro may stand in a file that did not seem worth parsing.
+        names = all_names;
     }
-    let mut found = Found { files: walker.files, ..Found::default() };
-    found.record.skipped = walker.skipped;
-    let mut seen = HashSet::new();
-    walker.calls.sort_by_key(|call| call.doubt.is_some());
-    for call in walker.calls.iter().filter(|call| call.is_kernel(&names)) {
-        if seen.insert((call.place.file().path().to_owned(), call.place.range())) {
-            evaluate(call, package, &mut found);
+}
+
+fn account(walker: Walker<'_>, package: &Package) -> Found {
+    let Walker { sources, mut visited, skipped, files, variables, .. } = walker;
+    let mut found = Found { files, ..Found::default() };
+    found.record.skipped = skipped;
+    let mut unaccounted = HashMap::new();
+    for (path, source) in &sources {
+        for sighting in &source.sightings {
+            unaccounted.insert((source.file.path(), sighting.start()), sighting);
+            // This counts only where the walk did not come by.
+            visited.push(Visited {
+                file: Arc::clone(&source.file),
+                start: sighting.start(),
+                binding: clcheck_text::files::relative(path, &package.folder),
+                standing: Standing::Doubtful(UNREACHED.into()),
+            });
+        }
+        let leads_to_kernels = found.files.contains(path) && !matches!(source.syntax, Syntax::Idle);
+        if leads_to_kernels
+            || !source.sightings.is_empty()
+            || Inputs::may_declare(source.file.text())
+        {
+            found.files.insert(path.clone());
+            found
+                .inputs
+                .files
+                .push((source.file.path().into(), Inputs::checksum(source.file.text())));
         }
     }
+    // Of several ways to one kernel, the one that checks most counts.
+    let reached = visited.len() - unaccounted.len();
+    visited[..reached].sort_by_key(|visit| match visit.standing {
+        Standing::On => 0,
+        Standing::Doubtful(_) => 1,
+        Standing::Off(_) => 2,
+    });
+    for visit in &visited {
+        if let Some(sighting) = unaccounted.remove(&(visit.file.path(), visit.start)) {
+            let host = FileHost { file: &visit.file, package, variables: &variables };
+            add_kernel(sighting, visit, &host, &mut found);
+        }
+    }
+    found.variables = variables.into_inner();
     found
 }
 
-fn evaluate(call: &Call, package: &Package, found: &mut Found) {
-    let host = FileHost { file: call.place.file(), package, variables: RefCell::default() };
-    let outcome = match &call.doubt {
-        Some(doubt) => Err((doubt.clone(), None)),
-        None => {
-            let kernel = clcheck_macro_input::evaluate(call.body.stream(), &host);
+/// Whether an unknown macro with a `source` is given OpenCL C.
+fn looks_like_kernel(sighting: &Sighting, host: &FileHost<'_>) -> bool {
+    match clcheck_macro_input::evaluate(sighting.body.stream(), host).declaration {
+        Ok(declaration) => declaration.source.to_text().contains("kernel"),
+        Err(_) => ["kernel ", ".cl\""].iter().any(|sign| sighting.body.to_string().contains(sign)),
+    }
+}
+
+fn add_kernel(sighting: &Sighting, visit: &Visited, host: &FileHost<'_>, found: &mut Found) {
+    if !sighting.is_certain && !looks_like_kernel(sighting, host) {
+        return;
+    }
+    found.has_kernels = true;
+    let place = Place::new(host.file, visit.start..sighting.bang.byte_range().end);
+    let salvage = || {
+        let (name, allow) = clcheck_macro_input::salvage(sighting.body.stream(), host);
+        (name.unwrap_or_else(|| visit.binding.clone()), allow)
+    };
+    let (reason, cause) = match &visit.standing {
+        Standing::Off(switch) => {
+            return found.record.off.push(Off { name: salvage().0, switch: switch.clone() });
+        }
+        Standing::Doubtful(doubt) => (doubt.clone(), None),
+        Standing::On if !sighting.is_certain => (FOREIGN_NAME.into(), None),
+        Standing::On => {
+            let kernel = clcheck_macro_input::evaluate(sighting.body.stream(), host);
             found.files.extend(kernel.files);
-            kernel.declaration.map_err(|mut errors| {
-                let first = errors.swap_remove(0);
-                (first.message, first.token.map(|token| host.place(&token)))
-            })
+            match kernel.declaration {
+                Ok(mut declaration) => {
+                    if declaration.outer.name.is_empty() {
+                        declaration.outer.name.clone_from(&visit.binding);
+                    }
+                    declaration.place = Some(place);
+                    declaration.outer.body = Some(host.place(&sighting.body.clone().into()));
+                    return found.record.programs.push(Arc::new(declaration));
+                }
+                Err(mut errors) => {
+                    let first = errors.swap_remove(0);
+                    (first.message, first.token.map(|token| host.place(&token)))
+                }
+            }
         }
     };
-    match outcome {
-        Ok(mut declaration) => {
-            if declaration.outer.name.is_empty() {
-                declaration.outer.name.clone_from(&call.binding);
-            }
-            declaration.place = Some(call.place.clone());
-            declaration.outer.body = Some(host.place(&TokenTree::Group(call.body.clone())));
-            found.record.programs.push(Arc::new(declaration));
-        }
-        Err((reason, place)) => {
-            let (name, allow) = clcheck_macro_input::salvage(call.body.stream(), &host);
-            let (name, place) =
-                (name.unwrap_or_else(|| call.binding.clone()), place.or(Some(call.place.clone())));
-            found.record.skipped.push(Skipped { name, place, reason, allow });
-        }
-    }
-    found.variables.append(&mut host.variables.borrow_mut());
+    let (name, allow) = salvage();
+    found.record.skipped.push(Skipped { name, place: cause.or(Some(place)), reason, allow });
 }
 
 struct FileHost<'a> {
     file: &'a Arc<SourceFile>,
     package: &'a Package,
-    variables: RefCell<BTreeSet<String>>,
+    variables: &'a RefCell<BTreeMap<String, Option<String>>>,
 }
 
 impl Host for FileHost<'_> {
@@ -114,10 +184,12 @@ impl Host for FileHost<'_> {
         if let Some((_, value)) = self.package.variables.iter().rfind(|(known, _)| known == name) {
             return Ok(value.clone());
         }
-        self.variables.borrow_mut().insert(name.to_owned());
         let is_cargos = name == "OUT_DIR" || name.starts_with("CARGO_");
         let value =
             std::env::var(name).ok().filter(|_| self.package.inherits_environment || !is_cargos);
+        if !is_cargos {
+            self.variables.borrow_mut().insert(name.to_owned(), value.clone());
+        }
         value.ok_or_else(|| match self.package.inherits_environment {
             true => format!("the build script cannot see `{name}`; supply it with `Recorder::env`"),
             false => format!("`{name}` is known only during a build; `cargo clcheck init` adds the build helper, which can see it"),

@@ -1,371 +1,265 @@
-//! Walks a package's modules as the compiler would, collecting macro calls.
+//! Follows a package's modules from file to file, as the compiler would.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 
-use clcheck_macro_input::tokens::{flatten, group, is_punct, is_word, split_commas, string, word};
+use clcheck_judge::Support;
 use clcheck_program::Skipped;
 use clcheck_text::limits::NESTING;
 use clcheck_text::{Place, SourceFile, files};
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream};
+use syn::ext::IdentExt;
+use syn::visit::Visit;
 
-use super::cfg::Holds;
-use super::{FileHost, Package, extent};
+use super::cfg::Standing;
+use super::outline::Sighting;
+use super::predicate::{Effects, Predicate};
+use super::source::{Source, Syntax};
+use super::{FileHost, MACRO, Package};
 
-const MACRO: &str = "cl_kernel";
-
-/// A call of some macro, which may turn out to be ours under another name.
-pub(super) struct Call {
-    name: String,
-    pub(super) place: Place,
-    pub(super) body: Group,
-    /// The name of what it is bound to.
-    pub(super) binding: String,
-    /// Why it cannot be evaluated, whatever its body.
-    pub(super) doubt: Option<String>,
-}
-
-impl Call {
-    pub(super) fn is_kernel(&self, names: &BTreeSet<String>) -> bool {
-        // Another module may use the same short name for a macro of its own.
-        let has_source = || {
-            self.body
-                .stream()
-                .into_iter()
-                .any(|token| is_word(&token, "source") || is_punct(&token, '$'))
-        };
-        self.name == MACRO || (names.contains(&self.name) && has_source())
-    }
-}
-
-/// What holds for the tokens being walked.
+/// What holds for the code being walked.
 #[derive(Clone)]
-struct Context {
-    file: Arc<SourceFile>,
+pub(super) struct Context {
+    pub(super) file: Arc<SourceFile>,
     /// Where `mod x;` looks for `x.rs`.
     modules: PathBuf,
     /// Where `#[path]` starts from.
     paths: PathBuf,
-    holds: Holds,
-    binding: String,
-    is_in_macro_rules: bool,
-    depth: usize,
+    /// The code exists if all of these hold.
+    pub(super) conditions: Vec<Predicate>,
+    /// The name of what the code is bound to.
+    pub(super) binding: String,
+    /// Why a kernel here cannot be evaluated, whatever its body.
+    pub(super) doubt: Option<&'static str>,
+}
+
+/// How the walk came to a macro call.
+pub(super) struct Visited {
+    pub(super) file: Arc<SourceFile>,
+    /// Where the macro's name starts.
+    pub(super) start: usize,
+    pub(super) binding: String,
+    pub(super) standing: Standing,
 }
 
 pub(super) struct Walker<'a> {
     package: &'a Package,
-    reads_every_file: bool,
+    names: &'a BTreeSet<String>,
+    pub(super) context: Context,
     /// The files being walked, outermost first.
     open: Vec<PathBuf>,
-    /// Each `a as b` of a `use`.
-    renames: Vec<(String, String)>,
-    pub(super) calls: Vec<Call>,
+    /// Each file with the folder of its modules and its conditions, so none is walked twice alike.
+    walked: HashSet<(PathBuf, PathBuf, Vec<Predicate>)>,
+    pub(super) sources: BTreeMap<PathBuf, Rc<Source>>,
+    pub(super) visited: Vec<Visited>,
     pub(super) skipped: Vec<Skipped>,
+    /// The files that the build depends on, apart from those of tests.
     pub(super) files: BTreeSet<PathBuf>,
+    pub(super) variables: RefCell<BTreeMap<String, Option<String>>>,
 }
 
 impl<'a> Walker<'a> {
-    pub(super) fn walk(package: &'a Package, reads_every_file: bool) -> Self {
-        let mut walker = Self {
-            package,
-            reads_every_file,
-            open: Vec::new(),
-            renames: Vec::new(),
-            calls: Vec::new(),
-            skipped: Vec::new(),
-            files: BTreeSet::new(),
-        };
-        let outside = Context {
+    /// `names` are those that the macro goes by.
+    pub(super) fn walk(package: &'a Package, names: &'a BTreeSet<String>) -> Self {
+        let context = Context {
             file: SourceFile::exact("<package>", ""),
             modules: PathBuf::new(),
             paths: PathBuf::new(),
-            holds: Holds::ALWAYS,
+            conditions: Vec::new(),
             binding: "kernel".into(),
-            is_in_macro_rules: false,
-            depth: 0,
+            doubt: None,
+        };
+        let mut walker = Self {
+            package,
+            names,
+            context,
+            open: Vec::new(),
+            walked: HashSet::new(),
+            sources: BTreeMap::new(),
+            visited: Vec::new(),
+            skipped: Vec::new(),
+            files: BTreeSet::new(),
+            variables: RefCell::default(),
         };
         for root in &package.roots {
-            if root
-                .required_features
-                .iter()
-                .all(|feature| feature.contains('/') || package.configuration.has_feature(feature))
-            {
-                walker.file(&root.path, None, &outside, None);
-            }
+            let own = root.required_features.iter().filter(|feature| !feature.contains('/'));
+            walker.context.conditions = own.map(|feature| Predicate::feature(feature)).collect();
+            walker.context.conditions.extend(root.is_test.then(Predicate::test));
+            walker.file(&root.path, None, None);
         }
+        walker.read_other_files();
         walker
     }
 
-    /// Every name that the macro goes by in the package.
-    pub(super) fn names_of_macro(&self) -> BTreeSet<String> {
-        let mut names = BTreeSet::from([MACRO.to_owned()]);
-        while let Some((_, new)) =
-            self.renames.iter().find(|(old, new)| names.contains(old) && !names.contains(new))
-        {
-            names.insert(new.clone());
+    /// Reads the files that no module reaches, since a macro may declare them.
+    fn read_other_files(&mut self) {
+        for path in clcheck_settings::rust_files(&self.package.folder, &self.package.roots) {
+            if !self.sources.contains_key(&path)
+                && let Ok(source) = self.read(&path)
+                && let Syntax::Invalid(place, reason) = &source.syntax
+                && self.names.iter().any(|name| source.file.text().contains(name))
+            {
+                self.skip(&path, Some(place.clone()), reason.clone());
+            }
         }
-        names
+    }
+
+    fn read(&mut self, path: &Path) -> std::io::Result<Rc<Source>> {
+        if let Some(source) = self.sources.get(path) {
+            return Ok(Rc::clone(source));
+        }
+        let source = Rc::new(Source::parse(files::read_utf8(path)?, self.names));
+        self.sources.insert(path.to_owned(), Rc::clone(&source));
+        Ok(source)
     }
 
     fn skip(&mut self, path: &Path, place: Option<Place>, reason: String) {
-        self.skipped.push(Skipped {
-            name: files::relative(path, &self.package.folder),
-            place,
-            reason,
-            allow: Vec::new(),
-        });
+        let name = files::relative(path, &self.package.folder);
+        if !self.skipped.iter().any(|known| known.name == name && known.reason == reason) {
+            self.skipped.push(Skipped { name, place, reason, allow: Vec::new() });
+        }
+    }
+
+    /// Runs `work`, and then forgets what it added to the conditions, the binding and the doubt.
+    pub(super) fn scoped(&mut self, work: impl FnOnce(&mut Self)) {
+        let Context { conditions, binding, doubt, .. } = &self.context;
+        let (conditions, binding, doubt) = (conditions.len(), binding.clone(), *doubt);
+        work(self);
+        self.context.conditions.truncate(conditions);
+        (self.context.binding, self.context.doubt) = (binding, doubt);
+    }
+
+    fn place(&self, span: Span) -> Place {
+        Place::new(&self.context.file, span.byte_range())
+    }
+
+    fn holds(&self) -> Support {
+        self.package.configuration.holds(&self.context.conditions, false)
     }
 
     /// Walks a file. `modules` is where its own modules are, if not beside it.
-    fn file(
-        &mut self,
-        path: &Path,
-        modules: Option<PathBuf>,
-        outer: &Context,
-        named_at: Option<Place>,
-    ) {
+    fn file(&mut self, path: &Path, modules: Option<PathBuf>, named_at: Option<Place>) {
         let path = files::tidy(path);
         if self.open.contains(&path) || self.open.len() >= NESTING / 8 {
             return self.skip(&path, named_at, "it includes itself".into());
         }
-        let file = match files::read_utf8(&path) {
-            Ok(file) => file,
+        let is_built = self.holds() == Support::Yes && self.context.doubt.is_none();
+        let source = match self.read(&path) {
+            Ok(source) => source,
             // A module for another platform need not be there.
-            Err(_) if !outer.holds.in_normal_build() => return,
+            Err(_) if !is_built && !path.exists() => return,
             Err(error) => {
                 self.files.insert(path.clone());
                 return self.skip(&path, named_at, format!("cannot read it: {error}"));
             }
         };
-        self.files.insert(path.clone());
-        let text = file.text();
-        if !self.reads_every_file
-            && !["mod", "include!", MACRO, "source"].iter().any(|sign| text.contains(sign))
-        {
+        if !self.context.conditions.contains(&Predicate::test()) {
+            self.files.insert(path.clone());
+        }
+        let paths = path.parent().unwrap_or(Path::new("")).to_owned();
+        let modules = modules.unwrap_or_else(|| paths.clone());
+        let visit = (path.clone(), modules.clone(), self.context.conditions.clone());
+        if self.context.doubt.is_none() && !self.walked.insert(visit) {
             return;
         }
-        let shebang = text.starts_with("#!") && !text[2..].trim_start().starts_with('[');
-        let lexed = if shebang {
-            text.replacen("#!", "//", 1).parse()
-        } else {
-            text.parse::<TokenStream>()
-        };
-        let tokens = match lexed {
-            Ok(tokens) => tokens,
-            Err(error) => {
-                return self.skip(
-                    &path,
-                    Some(Place::new(&file, error.span().byte_range())),
-                    "it is not valid Rust".into(),
-                );
+        let inner =
+            Context { file: Arc::clone(&source.file), modules, paths, ..self.context.clone() };
+        let outer = std::mem::replace(&mut self.context, inner);
+        self.open.push(path.clone());
+        match &source.syntax {
+            Syntax::Idle => {}
+            Syntax::Items(items) => self.visit_file(items),
+            Syntax::Statements(statements) => {
+                statements.iter().for_each(|each| self.visit_stmt(each))
             }
-        };
-        let beside = path.parent().unwrap_or(Path::new("")).to_owned();
-        let context = Context {
-            file,
-            modules: modules.unwrap_or_else(|| beside.clone()),
-            paths: beside,
-            ..outer.clone()
-        };
-        self.open.push(path);
-        self.sequence(tokens, context);
+            Syntax::Invalid(place, reason) => self.skip(&path, Some(place.clone()), reason.clone()),
+        }
         self.open.pop();
+        self.context = outer;
     }
 
-    /// Walks items, statements, fields or arguments, each with its attributes.
-    fn sequence(&mut self, stream: TokenStream, mut context: Context) {
-        let tokens = flatten(stream);
-        context.depth += 1;
-        if context.depth > NESTING {
-            let place =
-                tokens.first().map(|first| Place::new(&context.file, first.span().byte_range()));
-            return self.skip(
-                context.file.path().as_ref(),
-                place,
-                format!("its brackets nest deeper than the limit of {NESTING}"),
-            );
-        }
-        let (mut rest, mut holds, mut path) = (&tokens[..], Holds::ALWAYS, None);
-        while !rest.is_empty() {
-            match rest {
-                [hash, bang, TokenTree::Group(attribute), tail @ ..]
-                    if is_punct(hash, '#') && is_punct(bang, '!') =>
-                {
-                    context.holds = context.holds.and(self.attribute(
-                        &flatten(attribute.stream()),
-                        &mut None,
-                        0,
-                    ));
-                    rest = tail;
-                }
-                [hash, TokenTree::Group(attribute), tail @ ..] if is_punct(hash, '#') => {
-                    holds = holds.and(self.attribute(&flatten(attribute.stream()), &mut path, 0));
-                    rest = tail;
-                }
-                _ => {
-                    let item;
-                    (item, rest) = rest.split_at(extent::length(rest));
-                    let (holds, path) = (
-                        context.holds.and(std::mem::replace(&mut holds, Holds::ALWAYS)),
-                        path.take(),
-                    );
-                    let has_groups = item.iter().any(|token| matches!(token, TokenTree::Group(_)));
-                    let is_named = extent::without_visibility(item)
-                        .first()
-                        .is_some_and(|first| is_word(first, "mod") || is_word(first, "use"));
-                    if holds.is_possible() && (has_groups || is_named) {
-                        let binding =
-                            extent::binding(item).unwrap_or_else(|| context.binding.clone());
-                        self.item(item, path, Context { holds, binding, ..context.clone() });
-                    }
-                }
-            }
-        }
-    }
-
-    /// When an attribute keeps its item. It sets `path` if it gives one.
-    fn attribute(&self, tokens: &[TokenTree], path: &mut Option<String>, depth: usize) -> Holds {
-        let configuration = &self.package.configuration;
-        match tokens {
-            [name] if is_word(name, "test") => return Holds::IN_TESTS,
-            [name, _, value] if is_word(name, "path") => *path = path.take().or(string(value)),
-            [name, TokenTree::Group(inner)] if is_word(name, "cfg") => {
-                let inner = flatten(inner.stream());
-                return configuration.evaluate(split_commas(&inner).next().unwrap_or_default(), 0);
-            }
-            [name, TokenTree::Group(inner)] if is_word(name, "cfg_attr") && depth < NESTING => {
-                let inner = flatten(inner.stream());
-                let mut parts = split_commas(&inner);
-                let applies = configuration.evaluate(parts.next().unwrap_or_default(), 0);
-                let path = if applies.in_normal_build() { path } else { &mut None };
-                return applies.not().or(parts
-                    .map(|part| self.attribute(part, path, depth + 1))
-                    .fold(Holds::ALWAYS, Holds::and));
-            }
-            _ => {}
-        }
-        Holds::ALWAYS
-    }
-
-    fn item(&mut self, tokens: &[TokenTree], path: Option<String>, mut context: Context) {
-        match extent::without_visibility(tokens) {
-            [keyword, name, end] if is_word(keyword, "mod") && word(name).is_some() => {
-                return self.module(name, end, path, context);
-            }
-            [keyword, rest @ ..] if is_word(keyword, "use") => {
-                return self.imports(rest.iter().cloned().collect());
-            }
-            [keyword, ..] if is_word(keyword, "macro_rules") => context.is_in_macro_rules = true,
-            _ => {}
-        }
-        for (index, token) in tokens.iter().enumerate() {
-            let TokenTree::Group(body) = token else { continue };
-            match tokens[..index] {
-                [.., ref name @ TokenTree::Ident(_), ref bang] if is_punct(bang, '!') => {
-                    self.call(name, bang, body, &context)
-                }
-                _ => self.sequence(body.stream(), context.clone()),
-            }
-        }
-    }
-
-    fn module(
-        &mut self,
-        name: &TokenTree,
-        end: &TokenTree,
-        path: Option<String>,
-        context: Context,
-    ) {
-        let named_at = Some(Place::new(&context.file, name.span().byte_range()));
-        let folder = context.modules.join(word(name).unwrap_or_default());
-        match (group(end, Delimiter::Brace), path.map(|path| context.paths.join(path))) {
-            (Some(body), path) => {
-                let modules = path.unwrap_or(folder);
-                self.sequence(
-                    body.stream(),
-                    Context { paths: modules.clone(), modules, ..context },
-                );
-            }
-            // Where a macro's module lies depends on where the macro is called.
-            (None, _) if context.is_in_macro_rules && !folder.with_extension("rs").is_file() => {}
-            (None, Some(path)) => self.file(&path, None, &context, named_at),
-            (None, None) if folder.join("mod.rs").is_file() => {
-                self.file(&folder.join("mod.rs"), None, &context, named_at)
-            }
-            (None, None) => {
-                self.file(&folder.with_extension("rs"), Some(folder), &context, named_at)
-            }
-        }
-    }
-
-    fn imports(&mut self, stream: TokenStream) {
-        let mut pending = vec![stream];
-        while let Some(stream) = pending.pop() {
-            let tokens = flatten(stream);
-            let renames = tokens.windows(3).filter(|three| is_word(&three[1], "as"));
-            self.renames.extend(renames.filter_map(|three| word(&three[0]).zip(word(&three[2]))));
-            pending.extend(
-                tokens.iter().filter_map(|token| group(token, Delimiter::Brace)).map(Group::stream),
-            );
-        }
-    }
-
-    fn call(&mut self, name: &TokenTree, bang: &TokenTree, body: &Group, context: &Context) {
-        let place =
-            Place::new(&context.file, name.span().byte_range().start..bang.span().byte_range().end);
-        let name = word(name).unwrap_or_default();
-        match name.as_str() {
-            "include" => self.include(body, place.clone(), context),
-            "cfg_if" => self.branches(body, context),
-            // These hold tokens, not code.
-            MACRO | "quote" | "quote_spanned" | "stringify" => {}
-            _ => self.sequence(body.stream(), context.clone()),
-        }
-        if let Some(doubt) = self.package.configuration.admits(context.holds) {
-            let unexpanded = context.is_in_macro_rules.then(|| "it is inside `macro_rules!`, which clcheck does not expand; check it in a test with `clcheck::assert_ok`".into());
-            self.calls.push(Call {
-                name,
-                place,
-                body: body.clone(),
-                binding: context.binding.clone(),
-                doubt: unexpanded.or(doubt),
+    /// Walks a module at each place that its attributes may put it.
+    pub(super) fn module(&mut self, module: &syn::ItemMod) {
+        let mut effects = Effects::default();
+        module.attrs.iter().for_each(|attribute| effects.add(attribute));
+        self.context.conditions.append(&mut effects.conditions);
+        for (when, path) in effects.paths {
+            self.scoped(|walker| {
+                walker.context.conditions.extend_from_slice(&when);
+                walker.module_at(module, Some(walker.context.paths.join(path)));
             });
+            if when.is_empty() {
+                return;
+            }
+            self.context.conditions.push(Predicate::all(when).not());
+        }
+        self.module_at(module, None);
+    }
+
+    fn module_at(&mut self, module: &syn::ItemMod, path: Option<PathBuf>) {
+        let named_at = Some(self.place(module.ident.span()));
+        let folder = self.context.modules.join(module.ident.unraw().to_string());
+        match (&module.content, path) {
+            (Some((_, items)), path) => {
+                let modules = path.unwrap_or(folder);
+                let inner = Context { paths: modules.clone(), modules, ..self.context.clone() };
+                let outer = std::mem::replace(&mut self.context, inner);
+                items.iter().for_each(|item| self.visit_item(item));
+                self.context = outer;
+            }
+            (None, Some(path)) => self.file(&path, None, named_at),
+            (None, None) if folder.join("mod.rs").is_file() => {
+                self.file(&folder.join("mod.rs"), None, named_at);
+            }
+            (None, None) => self.file(&folder.with_extension("rs"), Some(folder), named_at),
         }
     }
 
-    fn include(&mut self, arguments: &Group, place: Place, context: &Context) {
-        let host =
-            FileHost { file: &context.file, package: self.package, variables: RefCell::default() };
+    /// Follows an `include!`.
+    pub(super) fn include(&mut self, name: &syn::Ident, arguments: TokenStream) {
+        let place = Some(self.place(name.span()));
+        let host = FileHost {
+            file: &self.context.file,
+            package: self.package,
+            variables: &self.variables,
+        };
         let build_script = self.package.folder.join("build.rs");
-        match clcheck_macro_input::included_path(arguments.stream(), &host) {
-            Ok(path) if path.is_file() => self.file(&path, None, context, Some(place)),
-            // Generated code is common, and holds kernels only if the build script writes some.
+        match clcheck_macro_input::included_path(arguments, &host) {
+            Ok(path) if path.is_file() => self.file(&path, None, place),
+            _ if self.holds() == Support::No => {}
+            // Generated code is common, and is likely to hold kernels only if the script names some.
             _ if !std::fs::read_to_string(build_script)
                 .is_ok_and(|script| script.contains(MACRO)) => {}
-            Ok(path) => self.skip(
-                &path,
-                Some(place),
-                "it does not exist yet; generate it before calling `record`".into(),
-            ),
-            Err(error) => self.skip("include!".as_ref(), Some(place), error.message),
+            Ok(path) => {
+                let reason = "it does not exist yet; generate it before calling `record`";
+                self.skip(&path, place, reason.into());
+            }
+            Err(error) => self.skip("include!".as_ref(), place, error.message),
         }
     }
 
-    /// The arms of `cfg_if!`.
-    fn branches(&mut self, body: &Group, context: &Context) {
-        let (mut remaining, mut test) = (context.holds, Holds::ALWAYS);
-        for token in flatten(body.stream()) {
-            if let Some(attribute) = group(&token, Delimiter::Bracket) {
-                test = self.attribute(&flatten(attribute.stream()), &mut None, 0);
-            } else if let Some(arm) = group(&token, Delimiter::Brace) {
-                self.sequence(
-                    arm.stream(),
-                    Context { holds: remaining.and(test), ..context.clone() },
-                );
-                remaining = remaining.and(std::mem::replace(&mut test, Holds::ALWAYS).not());
-            }
-        }
+    /// Notes how the walk came to a macro call, if that is one of the file's sightings.
+    /// Returns whether it is `cl_kernel!` itself.
+    pub(super) fn visit_call(&mut self, name: &syn::Ident) -> bool {
+        let start = name.span().byte_range().start;
+        let Some(source) = self.sources.get(Path::new(self.context.file.path())) else {
+            return false;
+        };
+        let Ok(index) = source.sightings.binary_search_by_key(&start, Sighting::start) else {
+            return false;
+        };
+        let standing = match (
+            self.package.configuration.standing(&self.context.conditions),
+            self.context.doubt,
+        ) {
+            (Standing::On | Standing::Doubtful(_), Some(doubt)) => Standing::Doubtful(doubt.into()),
+            (standing, _) => standing,
+        };
+        let (file, binding) = (Arc::clone(&self.context.file), self.context.binding.clone());
+        self.visited.push(Visited { file, start, binding, standing });
+        source.sightings[index].is_certain
     }
 }

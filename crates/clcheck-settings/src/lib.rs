@@ -4,6 +4,7 @@
 
 mod environment;
 mod manifest;
+mod sources;
 mod table;
 
 use std::path::PathBuf;
@@ -13,6 +14,7 @@ use clcheck_program::LintLevels;
 use clcheck_text::Place;
 
 pub use manifest::{Manifest, Root};
+pub use sources::{rust_files, rust_files_under};
 
 /// An error in the settings.
 #[derive(Clone, Debug)]

@@ -9,13 +9,15 @@ use toml::de::{DeTable, DeValue};
 
 use crate::{Settings, SettingsError, table};
 
-/// The first file of a library, a binary or an example.
+/// The first file of a library, a binary, an example, a test or a benchmark.
 #[derive(Clone, Debug)]
 pub struct Root {
     /// The file.
     pub path: PathBuf,
     /// The features without which cargo leaves it out.
     pub required_features: Vec<String>,
+    /// Whether it is a test or a benchmark.
+    pub is_test: bool,
 }
 
 /// A package's manifest, together with that of its workspace.
@@ -29,7 +31,7 @@ pub struct Manifest {
     pub settings: Settings,
     /// What is wrong in those settings.
     pub errors: Vec<SettingsError>,
-    /// The package's library, binaries and examples.
+    /// The package's library, binaries, examples, tests and benchmarks.
     pub roots: Vec<Root>,
 }
 
@@ -123,10 +125,15 @@ fn roots(folder: &Path, manifest: &DeTable<'_>) -> Vec<Root> {
         .get("lib")
         .and_then(|library| text(library, "path"))
         .unwrap_or_else(|| "src/lib.rs".into());
-    let mut roots = vec![Root { path: folder.join(library), required_features: Vec::new() }];
-    for (kind, automatic, home) in
-        [("bin", "autobins", "src/bin"), ("example", "autoexamples", "examples")]
-    {
+    let mut roots =
+        vec![Root { path: folder.join(library), required_features: Vec::new(), is_test: false }];
+    for (kind, automatic, home) in [
+        ("bin", "autobins", "src/bin"),
+        ("example", "autoexamples", "examples"),
+        ("test", "autotests", "tests"),
+        ("bench", "autobenches", "benches"),
+    ] {
+        let is_test = kind == "test" || kind == "bench";
         let main = (kind == "bin").then(|| folder.join("src/main.rs"));
         for target in manifest
             .get(kind)
@@ -141,10 +148,11 @@ fn roots(folder: &Path, manifest: &DeTable<'_>) -> Vec<Root> {
                 .find(|path| path.is_file());
             let required_features = strings(target.get_ref().get("required-features"));
             roots.extend(
-                text(target, "path")
-                    .map(|path| folder.join(path))
-                    .or(inferred)
-                    .map(|path| Root { path, required_features }),
+                text(target, "path").map(|path| folder.join(path)).or(inferred).map(|path| Root {
+                    path,
+                    required_features,
+                    is_test,
+                }),
             );
         }
         let entries = std::fs::read_dir(folder.join(home))
@@ -161,7 +169,7 @@ fn roots(folder: &Path, manifest: &DeTable<'_>) -> Vec<Root> {
             .filter(|path| is_automatic(automatic) && path.extension() == Some("rs".as_ref()))
         {
             if roots.iter().all(|root| root.path != path) {
-                roots.push(Root { path, required_features: Vec::new() });
+                roots.push(Root { path, required_features: Vec::new(), is_test });
             }
         }
     }

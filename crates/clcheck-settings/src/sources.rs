@@ -1,0 +1,37 @@
+//! The Rust files of a package, whether or not a module reaches them.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use clcheck_text::files;
+use walkdir::{DirEntry, WalkDir};
+
+use crate::Root;
+
+/// The Rust files in cargo's usual folders of a package, and in those of its roots.
+pub fn rust_files(folder: &Path, roots: &[Root]) -> BTreeSet<PathBuf> {
+    let usual = ["src", "examples", "tests", "benches"].map(|home| folder.join(home));
+    let beside_roots = roots.iter().filter_map(|root| root.path.parent()).map(files::tidy);
+    let mut homes: Vec<_> =
+        beside_roots.filter(|home| home.starts_with(folder)).chain(usual).collect();
+    homes.sort();
+    homes.dedup_by(|inner, outer| inner.starts_with(outer));
+    homes.iter().flat_map(|home| rust_files_under(home)).collect()
+}
+
+/// The Rust files under a folder, apart from hidden ones, other packages' and build output.
+pub fn rust_files_under(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let is_foreign = |entry: &DirEntry| {
+        entry.file_name().as_encoded_bytes().starts_with(b".")
+            || (entry.file_type().is_dir()
+                && ["Cargo.toml", "CACHEDIR.TAG"]
+                    .iter()
+                    .any(|mark| entry.path().join(mark).exists()))
+    };
+    WalkDir::new(folder)
+        .into_iter()
+        .filter_entry(move |entry| entry.depth() == 0 || !is_foreign(entry))
+        .flatten()
+        .map(DirEntry::into_path)
+        .filter(|path| path.extension() == Some("rs".as_ref()) && path.is_file())
+}
