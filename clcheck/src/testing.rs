@@ -82,6 +82,8 @@ pub fn assert_record(record: &str, package: &str, folder: &str) {
         batch.package = Some(package.to_owned());
         if batch.record.programs.is_empty() {
             let finding = Finding::cannot_check(format!("`{package}` has no program to check"));
+            let off = clcheck_runner::off_notices(&batch.record, package);
+            let finding = off.into_iter().fold(finding, Finding::note);
             let skipped = batch.record.skipped.iter().filter_map(|skipped| {
                 clcheck_judge::skipped_finding(skipped, &batch.settings.lints)
             });

@@ -192,7 +192,9 @@ pub fn notices(report: &Report) -> String {
     let mut notices: Vec<String> = report.notices.iter().map(Notice::to_string).collect();
     if !report.undecided.is_empty() {
         let names = words::list(report.undecided.iter().map(|name| format!("`{name}`")), "and");
-        notices.push(format!("could not decide whether a named profile supports {names}; to accept that, allow `not-analysed`"));
+        let has_profile = report.targets.iter().any(|target| target.device.is_none());
+        let target = if has_profile { "a named profile" } else { "the required device" };
+        notices.push(format!("could not decide whether {target} supports {names}; to accept that, allow `not-analysed`"));
     }
     notices.iter().map(|notice| format!("note: {}\n", printable(notice))).collect()
 }

@@ -18,7 +18,7 @@ mod trial;
 
 pub use cache::Cache;
 pub use live::{Live, listing_finding};
-pub use package::open_record;
+pub use package::{off_notices, open_record};
 pub use report::{Notice, Outcome, ProgramReport, Report, Target, Verdict};
 pub use run::{Batch, Progress, Run};
 pub use targets::{resolve_profiles, select_devices, settings_finding};

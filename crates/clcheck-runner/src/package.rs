@@ -1,16 +1,17 @@
 //! Opens a package's record for a run.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clcheck_judge::Finding;
-use clcheck_program::Record;
-use clcheck_text::{Place, files};
+use clcheck_program::{Inputs, Record, Skipped};
+use clcheck_settings::{Manifest, rust_files, rust_files_under};
+use clcheck_text::{Place, files, words};
 
 /// Reads a record, with its files named relative to the workspace.
 ///
 /// # Errors
-/// If it is damaged, of a newer format, or older than the files that it was made from.
+/// If it is damaged, of a newer format, or older than what it was made from.
 pub fn open_record(
     text: &str,
     package: &str,
@@ -36,13 +37,41 @@ pub fn open_record(
                 .help(format!("`cargo clean -p {package}` makes the build helper write it again")),
         )
     };
-    let record = Record::from_toml(text, &rename, &adopt).map_err(|error| refuse(error.message))?;
-    match changed_file(&record, workspace) {
-        Some(path) => Err(refuse(format!(
-            "`{path}` has changed, but cargo did not run build.rs again; does it call `emit_rerun(false)`?"
-        ))),
-        None => Ok(record),
+    let mut record =
+        Record::from_toml(text, &rename, &adopt).map_err(|error| refuse(error.message))?;
+    if let Some(changed) =
+        changed_file(&record, workspace).or_else(|| changed_input(&record, workspace))
+    {
+        return Err(refuse(format!(
+            "`{changed}` has changed, but cargo did not run build.rs again; does it call `emit_rerun(false)`?"
+        )));
     }
+    if let Some(inputs) = &record.inputs {
+        let roots = Manifest::load(folder).map(|manifest| manifest.roots).unwrap_or_default();
+        if let Some(path) = unseen(rust_files(folder, &roots), inputs, workspace).first() {
+            return Err(refuse(format!(
+                "`{path}` may hold a kernel that is newer, and cargo did not run build.rs again"
+            )));
+        }
+        for path in unseen(rust_files_under(out_dir), inputs, workspace) {
+            add_late_file(&mut record, &workspace.join(path), folder);
+        }
+    }
+    Ok(record)
+}
+
+/// A sentence for each group of a package's kernels that the configuration leaves out.
+pub fn off_notices(record: &Record, package: &str) -> Vec<String> {
+    let notice = |switch: &String| {
+        let group = record.off.iter().filter(|off| off.switch == *switch);
+        let names = words::distinct(group.map(|off| format!("`{}`", off.name)));
+        let (verb, pronoun) = if names.len() == 1 { ("is", "it") } else { ("are", "them") };
+        let names = words::list(names, "and");
+        format!(
+            "{names} of `{package}` {verb} off in this configuration, and so not checked; {switch} turns {pronoun} on"
+        )
+    };
+    words::distinct(record.off.iter().map(|off| &off.switch)).into_iter().map(notice).collect()
 }
 
 /// A file of a `cl_kernel!` that no longer has the recorded text.
@@ -57,4 +86,48 @@ fn changed_file(record: &Record, workspace: &Path) -> Option<String> {
         files::read(&workspace.join(file.path())).is_ok_and(|now| now.text() != file.text())
     })?;
     Some(changed.path().to_owned())
+}
+
+/// A Rust file or a variable that has another text. One that is absent proves nothing, since tests
+/// may run far from where they were built.
+fn changed_input(record: &Record, workspace: &Path) -> Option<String> {
+    let inputs = record.inputs.as_ref()?;
+    let file = inputs.files.iter().find(|(path, checksum)| {
+        let now = files::read_utf8(&workspace.join(path));
+        now.is_ok_and(|now| Inputs::checksum(now.text()) != *checksum)
+    });
+    let variable = inputs.variables.iter().find(|(name, checksum)| {
+        std::env::var(name).is_ok_and(|now| Inputs::checksum(&now) != *checksum)
+    });
+    file.or(variable).map(|(name, _)| name.clone())
+}
+
+/// Those of these Rust files that may declare a kernel, and that the record knows nothing of.
+fn unseen(
+    paths: impl IntoIterator<Item = PathBuf>,
+    inputs: &Inputs,
+    workspace: &Path,
+) -> Vec<String> {
+    let known: HashSet<&String> = inputs.files.iter().map(|(path, _)| path).collect();
+    let may_declare = |path: &String| {
+        files::read_utf8(&workspace.join(path)).is_ok_and(|file| Inputs::may_declare(file.text()))
+    };
+    let names = paths.into_iter().map(|path| files::relative(&path, workspace));
+    names.filter(|name| !known.contains(name)).filter(may_declare).collect()
+}
+
+/// Accounts for kernels in a file that the build script generated, and the helper did not read.
+fn add_late_file(record: &mut Record, path: &Path, folder: &Path) {
+    let name = files::relative(path, folder);
+    let has_kernel = files::read_utf8(path).is_ok_and(|file| file.text().contains("cl_kernel!"));
+    if has_kernel && record.skipped.iter().all(|skipped| skipped.name != name) {
+        let reason =
+            "the build helper did not see this generated file; write it before calling `record`";
+        record.skipped.push(Skipped {
+            name,
+            place: None,
+            reason: reason.into(),
+            allow: Vec::new(),
+        });
+    }
 }

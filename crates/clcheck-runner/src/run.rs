@@ -312,13 +312,18 @@ fn excuse_unsupported_devices(report: &mut Report) {
 }
 
 fn add_skipped(batch: &Batch, selection: &[(usize, Target)], report: &mut Report) {
+    let off = crate::off_notices(&batch.record, batch.package.as_deref().unwrap_or_default());
+    report.notices.extend(off.into_iter().map(crate::Notice::Other));
+    // Naming a profile or requiring a device is a promise that every program is checked.
+    let is_promised = batch.settings.require_device == Some(true)
+        || selection.iter().any(|(_, target)| target.device.is_none());
     for skipped in &batch.record.skipped {
         let finding =
             skipped_finding(skipped, &batch.settings.lints).map(|mut finding: Finding| {
                 finding.package.clone_from(&batch.package);
                 finding
             });
-        if finding.is_some() && selection.iter().any(|(_, target)| target.device.is_none()) {
+        if finding.is_some() && is_promised {
             report.undecided.push(skipped.name.clone());
         }
         report.findings.extend(finding);
