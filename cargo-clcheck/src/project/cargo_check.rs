@@ -10,7 +10,7 @@ use clcheck_judge::Finding;
 use clcheck_text::words::printable;
 
 use super::Workspace;
-use crate::args::Arguments;
+use crate::args::{Arguments, Cargo};
 use crate::error::CommandError;
 use crate::terminal::{self, Progress};
 
@@ -22,39 +22,42 @@ pub(super) struct Checked {
     pub(super) failure: Option<Finding>,
 }
 
-pub(super) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<Checked, CommandError> {
-    let cargo = &arguments.cargo;
+/// A subcommand of cargo that prints only its results and its errors.
+pub(super) fn cargo(subcommand: &str) -> Command {
     let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    command.args([
-        "check",
-        "--quiet",
-        "--keep-going",
-        "--color=never",
-        "--message-format",
-        cargo.message_format.as_deref().unwrap_or("json"),
-    ]);
+    command.args([subcommand, "--quiet", "--color=never"]).stdin(Stdio::null());
+    command
+}
+
+/// Passes on the flags that select packages, features and the target.
+pub(super) fn select(command: &mut Command, workspace: &Workspace, flags: &Cargo) {
     command
         .arg("--manifest-path")
-        .arg(cargo.manifest_path.clone().unwrap_or_else(|| workspace.root().join("Cargo.toml")));
+        .arg(flags.manifest_path.clone().unwrap_or_else(|| workspace.root().join("Cargo.toml")));
     command.args(workspace.selected.iter().flat_map(|package| ["--package", &package.id.repr]));
-    command.args(cargo.features.iter().flat_map(|features| ["--features", features]));
-    command.args(cargo.target.iter().flat_map(|target| ["--target", target]));
+    command.args(flags.features.iter().flat_map(|features| ["--features", features]));
+    command.args(flags.target.iter().flat_map(|target| ["--target", target]));
+    command.args(flags.all_features.then_some("--all-features"));
+    command.args(flags.no_default_features.then_some("--no-default-features"));
+}
+
+pub(super) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<Checked, CommandError> {
+    let flags = &arguments.cargo;
+    let mut command = cargo("check");
+    select(&mut command, workspace, flags);
+    command.args([
+        "--keep-going",
+        "--message-format",
+        flags.message_format.as_deref().unwrap_or("json"),
+    ]);
     command.args(
-        cargo.target_dir.iter().flat_map(|folder| ["--target-dir".as_ref(), folder.as_os_str()]),
+        flags.target_dir.iter().flat_map(|folder| ["--target-dir".as_ref(), folder.as_os_str()]),
     );
-    let switches = [
-        ("--all-features", cargo.all_features),
-        ("--no-default-features", cargo.no_default_features),
-        ("--all-targets", cargo.all_targets),
-    ];
-    command.args(switches.into_iter().filter_map(|(flag, is_on)| is_on.then_some(flag)));
+    command.args(flags.all_targets.then_some("--all-targets"));
 
     let progress = Progress::new();
     progress.show("running cargo check");
-    let output = command
-        .stdin(Stdio::null())
-        .output()
-        .map_err(|error| format!("cannot run cargo: {error}"))?;
+    let output = command.output().map_err(|error| format!("cannot run cargo: {error}"))?;
     drop(progress);
 
     let (mut checked, mut errors) = (Checked::default(), String::new());

@@ -1,7 +1,7 @@
 //! Finds the programs to check: in loose files, or in a workspace's packages.
 
 mod cargo_check;
-mod features;
+mod configuration;
 mod loose;
 mod packages;
 mod workspace;

@@ -1,18 +1,18 @@
 //! Collects the programs of a workspace's selected packages.
 
 use std::path::Path;
-use std::process::Command;
 
 use cargo_metadata::{DependencyKind, Package};
-use clcheck_build::scan::{self, Configuration};
+use clcheck_build::scan::{self, Found};
 use clcheck_judge::Finding;
 use clcheck_program::Record;
 use clcheck_runner::{Batch, open_record, settings_finding};
 use clcheck_settings::{Manifest, Settings};
 use clcheck_text::words;
 
-use super::{Project, Workspace, cargo_check, features};
-use crate::args::{Arguments, Cargo, Format};
+use super::configuration::Answers;
+use super::{Project, Workspace, cargo_check};
+use crate::args::{Arguments, Format};
 use crate::error::CommandError;
 
 /// The folder of a package's manifest.
@@ -31,7 +31,9 @@ pub(super) fn collect(
     arguments: &Arguments,
     settings: &Settings,
 ) -> Result<Project, CommandError> {
-    let features = features::resolve(&workspace, &arguments.cargo)?;
+    // A misspelt feature or target is refused even where no kernel depends on it.
+    let has_flags = !arguments.cargo.features.is_empty() || arguments.cargo.target.is_some();
+    let mut answers = has_flags.then(|| Answers::ask(&workspace, &arguments.cargo)).transpose()?;
     let mut project = Project::default();
     // An editor that runs this as its check command still wants the compiler's messages.
     let needs_records = workspace.selected.iter().any(has_helper);
@@ -40,7 +42,6 @@ pub(super) fn collect(
     } else {
         cargo_check::Checked::default()
     };
-    let mut configuration = None;
     for package in &workspace.selected {
         let manifest = Manifest::load(folder_of(package))?;
         project.problems.extend(manifest.errors.iter().cloned().map(settings_finding));
@@ -51,16 +52,20 @@ pub(super) fn collect(
         let text = match recorded {
             Some(text) => text,
             None => {
-                if configuration.is_none() {
-                    configuration = Some(compiler_configuration(&arguments.cargo)?);
+                let mut found =
+                    scan_package(package, &manifest, answers.as_ref().unwrap_or(&Answers::none()));
+                if answers.is_none() && !found.record.skipped.is_empty() {
+                    let answers = answers.insert(Answers::ask(&workspace, &arguments.cargo)?);
+                    found = scan_package(package, &manifest, answers);
                 }
-                let own = features.get(package.name.as_str()).into_iter().flatten();
-                scan_package(package, &manifest, configuration.clone().unwrap_or_default(), own)
+                if !found.has_kernels && !uses_clcheck(package) {
+                    continue;
+                }
+                found.record.to_toml(&str::to_owned)
             }
         };
         match open_record(&text, &package.name, folder_of(package), &out_dir, &workspace.root()) {
-            Ok(Record { programs, skipped, .. })
-                if programs.is_empty() && (skipped.is_empty() || !uses_clcheck(package)) => {}
+            Ok(record) if !has_kernels_on(&record) && record.off.is_empty() => {}
             Ok(record) => {
                 let settings = settings.clone().over(manifest.settings);
                 project.batches.push(Batch {
@@ -74,15 +79,10 @@ pub(super) fn collect(
     }
     project.problems = words::distinct(project.problems);
     project.problems.extend(checked.failure.clone().filter(|_| needs_records));
-    if project.batches.is_empty() && project.problems.is_empty() {
-        let names = words::list(
-            workspace.selected.iter().map(|package| format!("`{}`", package.name)),
-            "or",
-        );
-        let help = "declare one with `clcheck::cl_kernel!` (`cargo clcheck init` sets a package up), or name a .cl file";
-        project
-            .problems
-            .push(Finding::cannot_check(format!("no kernels found in {names}")).help(help));
+    if project.problems.is_empty()
+        && !project.batches.iter().any(|batch| has_kernels_on(&batch.record))
+    {
+        project.problems.push(no_kernels(&workspace, !project.batches.is_empty()));
     }
     Ok(Project {
         workspace: Some(workspace),
@@ -92,19 +92,28 @@ pub(super) fn collect(
     })
 }
 
+fn has_kernels_on(record: &Record) -> bool {
+    !record.programs.is_empty() || !record.skipped.is_empty()
+}
+
+fn no_kernels(workspace: &Workspace, are_some_off: bool) -> Finding {
+    let names = workspace.selected.iter().map(|package| format!("`{}`", package.name));
+    let message = format!("no kernels found in {}", words::list(names, "or"));
+    if are_some_off {
+        return Finding::cannot_check(message + ", apart from those that are off");
+    }
+    Finding::cannot_check(message).help(
+        "declare one with `clcheck::cl_kernel!` (`cargo clcheck init` sets a package up), or name a .cl file",
+    )
+}
+
 fn uses_clcheck(package: &Package) -> bool {
     package.dependencies.iter().any(|dependency| dependency.name.starts_with("clcheck"))
 }
 
-/// The record that the build helper would write, found without compiling.
-fn scan_package<'a>(
-    package: &Package,
-    manifest: &Manifest,
-    mut configuration: Configuration,
-    features: impl Iterator<Item = &'a String>,
-) -> String {
-    features.for_each(|feature| configuration.set(&format!("feature={feature}")));
-    configuration.is_open = package.targets.iter().any(cargo_metadata::Target::is_custom_build);
+/// What the build helper would record, found without compiling.
+fn scan_package(package: &Package, manifest: &Manifest, answers: &Answers) -> Found {
+    let configuration = answers.configuration(package);
     let folder = folder_of(package);
     let variables = [
         ("CARGO_MANIFEST_DIR", folder.to_string_lossy().into_owned()),
@@ -119,25 +128,5 @@ fn scan_package<'a>(
         variables,
         inherits_environment: false,
     };
-    scan::scan(&package).record.to_toml(&str::to_owned)
-}
-
-/// The `cfg`s of the Rust target, with any that `RUSTFLAGS` adds.
-fn compiler_configuration(cargo: &Cargo) -> Result<Configuration, CommandError> {
-    let mut rustc = Command::new(std::env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()));
-    rustc
-        .args(["--print", "cfg"])
-        .args(std::env::var("RUSTFLAGS").unwrap_or_default().split_whitespace());
-    rustc.args(cargo.target.iter().flat_map(|target| ["--target", target]));
-    let output = rustc.output().map_err(|error| format!("cannot run rustc: {error}"))?;
-    if !output.status.success() {
-        return Err(format!(
-            "rustc failed: {}",
-            String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or_default()
-        )
-        .into());
-    }
-    let mut configuration = Configuration::default();
-    String::from_utf8_lossy(&output.stdout).lines().for_each(|cfg| configuration.set(cfg));
-    Ok(configuration)
+    scan::scan(&package)
 }

@@ -3,6 +3,7 @@
 
 mod adoption;
 mod answers;
+mod configurations;
 mod devices;
 mod documents;
 mod drivers;
@@ -10,6 +11,7 @@ mod faults;
 mod files;
 mod formats;
 mod live;
+mod records;
 mod sandbox;
 mod settings;
 mod workspaces;

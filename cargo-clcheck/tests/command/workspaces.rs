@@ -2,20 +2,20 @@
 
 use crate::sandbox::{Ran, Sandbox, repository};
 
-fn names(ran: &Ran) -> Vec<String> {
+pub fn names(ran: &Ran) -> Vec<String> {
     ran.list("programs")
         .iter()
         .map(|program| program["name"].as_str().unwrap().to_owned())
         .collect()
 }
 
-fn kernel(attribute: &str, name: &str) -> String {
+pub fn kernel(attribute: &str, name: &str) -> String {
     format!(
         "{attribute} pub const {name}: clcheck::KernelSource = clcheck::cl_kernel! {{ source: \"kernel void k() {{}}\" }};\n"
     )
 }
 
-fn dependencies() -> String {
+pub fn dependencies() -> String {
     let (library, helper) = (repository().join("clcheck"), repository().join("clcheck-build"));
     format!(
         "[dependencies]\nclcheck = {{ path = {library:?} }}\n[build-dependencies]\nclcheck-build = {{ path = {helper:?} }}\n"
@@ -49,7 +49,7 @@ fn packages_features_and_targets_are_selected_as_by_cargo() {
     }
     sandbox.run(&["-p", "empty"]).exits(2).says("no kernels found in `empty`");
     sandbox.run(&["-p", "emtpy"]).exits(2).says("did you mean `empty`?");
-    sandbox.run(&["--features", "mroe"]).exits(2).says("did you mean `more`?");
+    sandbox.run(&["--features", "mroe"]).exits(2).says("mroe").says("more");
 }
 
 #[test]
