@@ -175,7 +175,8 @@ fn every_kernel_in_the_files_is_accounted_for() {
 #[test]
 fn a_file_that_cannot_be_parsed_is_not_passed_over() {
     let chain = format!("const K: S = {}cl_kernel!{{K}};", "!".repeat(50_000));
-    for library in ["const K: = cl_kernel!{K};", &chain] {
+    let brackets = format!("cl_kernel!{}{};", "(".repeat(300_000), ")".repeat(300_000));
+    for library in ["const K: = cl_kernel!{K};", &chain, &brackets] {
         assert_eq!(found(&[("src/lib.rs", library)], &[]), ["src/lib.rs?"]);
     }
     // Just inside the limit, the stack suffices.

@@ -33,7 +33,9 @@ pub(super) fn collect(
 ) -> Result<Project, CommandError> {
     // A misspelt feature or target is refused even where no kernel depends on it.
     let has_flags = !arguments.cargo.features.is_empty() || arguments.cargo.target.is_some();
-    let mut answers = has_flags.then(|| Answers::ask(&workspace, &arguments.cargo)).transpose()?;
+    let asks_at_once = has_flags && !workspace.selected.iter().all(has_helper);
+    let mut answers =
+        asks_at_once.then(|| Answers::ask(&workspace, &arguments.cargo)).transpose()?;
     let mut project = Project::default();
     // An editor that runs this as its check command still wants the compiler's messages.
     let needs_records = workspace.selected.iter().any(has_helper);

@@ -25,6 +25,13 @@ pub(super) struct Sighting {
     pub(super) is_certain: bool,
 }
 
+impl Sighting {
+    /// Where the macro's name starts in its file.
+    pub(super) fn start(&self) -> usize {
+        self.name.span().byte_range().start
+    }
+}
+
 /// Brackets or operators nest too deeply here.
 pub(super) struct TooDeep(pub(super) Span);
 
@@ -102,14 +109,14 @@ impl Outliner<'_> {
             && is_punct(bang, '!')
         {
             if QUOTING.iter().any(|quoting| name == quoting) {
-                return Ok(0);
+                return check_depth(group, depth).map(|()| 0);
             }
             let sighting = self.sight(name, bang.span(), group);
             let is_kernel = sighting.as_ref().is_some_and(|sighting| sighting.is_certain);
             before.matters |= sighting.is_some() || name == "include";
             self.sightings.extend(sighting);
             if is_kernel || name == "include" {
-                return Ok(0);
+                return check_depth(group, depth).map(|()| 0);
             }
         }
         let inner = self.outline(group.stream(), depth + 1)?;
@@ -143,9 +150,13 @@ impl Outliner<'_> {
     }
 }
 
-impl Sighting {
-    /// Where the macro's name starts in its file.
-    pub(super) fn start(&self) -> usize {
-        self.name.span().byte_range().start
+/// syn descends into brackets even where it leaves their tokens unparsed.
+fn check_depth(group: &Group, depth: usize) -> Result<(), TooDeep> {
+    if depth >= NESTING {
+        return Err(TooDeep(group.span_open()));
     }
+    group.stream().into_iter().try_for_each(|token| match token {
+        TokenTree::Group(inner) => check_depth(&inner, depth + 1),
+        _ => Ok(()),
+    })
 }
