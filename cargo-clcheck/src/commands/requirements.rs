@@ -25,6 +25,7 @@ pub fn run(arguments: &Arguments) -> Status {
             || matches!(finding.code, Code::NotAnalysed | Code::UnusedRequirement)
     });
     terminal::print(&(human::findings(&report, terminal::stdout_style()) + &listing.join("\n")));
+    terminal::print(&human::notices(&report));
     Ok(report.exit_status())
 }
 

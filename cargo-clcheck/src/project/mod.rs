@@ -9,7 +9,7 @@ mod workspace;
 use std::path::PathBuf;
 
 use clcheck_judge::Finding;
-use clcheck_runner::{Batch, Cache, Report, Run};
+use clcheck_runner::{Batch, Cache, Notice, Report, Run, off_notices};
 
 pub use self::workspace::Workspace;
 use crate::args::Arguments;
@@ -76,7 +76,11 @@ impl Project {
             batch.settings = offline.over(batch.settings.clone());
         }
         let mut report = self.check(arguments);
-        report.notices.clear();
+        // What is said of devices does not apply here, but what was left out still does.
+        let off = self.batches.iter().flat_map(|batch| {
+            off_notices(&batch.record, batch.package.as_deref().unwrap_or_default())
+        });
+        report.notices = off.map(Notice::Other).collect();
         report
     }
 }
