@@ -107,6 +107,7 @@ fn kernels_that_are_off_are_named_with_what_turns_them_on() {
             .says("`GPU` of `b` is off in this configuration, and so not checked; `--features gpu` turns it on")
             .says("a `--target` with `cfg(target_os = \"macos\")` turns it on");
     }
+    sandbox.run(&["requirements"]).exits(0).says("`GPU` of `b` is off");
     assert_eq!(names(&sandbox.json(&["--features", "gpu"]).exits(0)), ["A", "GPU"]);
 }
 
@@ -120,6 +121,14 @@ fn a_kernel_under_another_crates_name_is_not_analysed() {
     );
     let ran = sandbox.json(&["--against", "baseline-1.2"]).exits(2);
     assert_eq!(ran.findings(), ["warning[not-analysed] src/lib.rs:1:46"]);
+}
+
+#[test]
+fn a_generated_file_is_not_analysed_without_the_helper() {
+    let sandbox = Sandbox::new();
+    let library = kernel("", "K") + "include!(concat!(env!(\"OUT_DIR\"), \"/made.rs\"));";
+    let ran = sandbox.package("generating", "", &library).json(&["--against", "baseline-1.2"]);
+    assert_eq!(ran.exits(2).findings(), ["warning[not-analysed] src/lib.rs:2:1"]);
 }
 
 #[test]

@@ -230,9 +230,10 @@ impl<'a> Walker<'a> {
         match clcheck_macro_input::included_path(arguments, &host) {
             Ok(path) if path.is_file() => self.file(&path, None, place),
             _ if self.holds() == Support::No => {}
-            // Generated code is common, and is likely to hold kernels only if the script names some.
-            _ if !std::fs::read_to_string(build_script)
-                .is_ok_and(|script| script.contains(MACRO)) => {}
+            // Generated code is common. Where there is a build, checks look through it afterwards.
+            _ if self.package.inherits_environment
+                && !std::fs::read_to_string(build_script)
+                    .is_ok_and(|script| script.contains(MACRO)) => {}
             Ok(path) => {
                 let reason = "it does not exist yet; generate it before calling `record`";
                 self.skip(&path, place, reason.into());
