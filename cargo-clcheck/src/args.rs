@@ -1,7 +1,7 @@
 //! The command line.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
@@ -15,7 +15,7 @@ const EXIT_STATUS: &str = "Exit status: 0 no errors, 1 errors found, 2 could not
 
 /// Checks OpenCL kernels on real devices, and on profiles of devices that you do not have.
 #[derive(Debug, Parser)]
-#[command(name = "cargo-clcheck", bin_name = "cargo clcheck", version, after_help = EXIT_STATUS, subcommand_precedence_over_arg = true)]
+#[command(name = "cargo-clcheck", bin_name = "cargo clcheck", version, after_help = EXIT_STATUS)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -236,6 +236,11 @@ impl Arguments {
             Some(Command::Requirements { files } | Command::Matrix { files }) => files,
             _ => &self.files,
         }
+    }
+
+    /// The first loose file, or the manifest, if the command line names one.
+    pub fn named_file(&self) -> Option<&Path> {
+        self.files().first().or(self.cargo.manifest_path.as_ref()).map(PathBuf::as_path)
     }
 
     pub fn format(&self) -> Format {
