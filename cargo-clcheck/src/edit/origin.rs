@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use cargo_metadata::Package;
-use toml_edit::InlineTable;
+use toml_edit::{DocumentMut, InlineTable};
 
 pub enum Origin {
     Registry(String),
@@ -44,16 +44,11 @@ impl Origin {
     /// Reads `git+URL`, with `?key=value` and `#commit` where there are any.
     fn git(source: &str) -> Option<Self> {
         let source = source.strip_prefix("git+")?;
-        let (source, commit) = source
-            .split_once('#')
-            .map_or((source, None), |(source, commit)| (source, Some(("rev", commit))));
-        let (url, reference) = source
-            .split_once('?')
-            .map_or((source, None), |(url, query)| (url, query.split_once('=')));
-        Some(Self::Git(
-            url.to_owned(),
-            commit.or(reference).map(|(key, value)| (key.to_owned(), value.replace("%2F", "/"))),
-        ))
+        let (source, commit) = source.split_once('#').unwrap_or((source, ""));
+        let (url, query) = source.split_once('?').unwrap_or((source, ""));
+        let named = form_urlencoded::parse(query.as_bytes()).into_owned().next();
+        let pinned = (!commit.is_empty()).then(|| ("rev".to_owned(), commit.to_owned()));
+        Some(Self::Git(url.to_owned(), pinned.or(named)))
     }
 
     /// The dependency on one of the crates, for the package in `folder`.
@@ -87,6 +82,29 @@ fn installed_from() -> Option<String> {
     let executable = std::env::current_exe().ok()?;
     let notes =
         std::fs::read_to_string(executable.parent()?.parent()?.join(".crates.toml")).ok()?;
-    let line = notes.lines().find(|line| line.starts_with("\"cargo-clcheck "))?;
-    Some(line.split_once('(')?.1.rsplit_once(")\"")?.0.to_owned())
+    source_in(&notes)
+}
+
+/// Cargo's list has a key `NAME VERSION (SOURCE)` for each package, with its executables.
+fn source_in(install_list: &str) -> Option<String> {
+    let list: DocumentMut = install_list.parse().ok()?;
+    let mut packages = list.get("v1")?.as_table_like()?.iter();
+    let (id, _) = packages.find(|(id, _)| id.starts_with("cargo-clcheck "))?;
+    Some(id.split_once('(')?.1.strip_suffix(')')?.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_install_list_is_read_as_toml() {
+        let list = "[v1]\n\"other 1.0.0 (path+file:///o)\" = [\"other\"]\n  \
+            'cargo-clcheck 0.1.0 (git+file:///a(b)?branch=x%2Fy%2Bz)' = [\n'cargo-clcheck',\n]";
+        let origin = Origin::git(&source_in(list).unwrap()).unwrap();
+        assert_eq!(
+            origin.dependency("clcheck", Path::new("")).to_string(),
+            "{ git = \"file:///a(b)\", branch = \"x/y+z\" }"
+        );
+    }
 }
