@@ -1,100 +1,226 @@
 //! What `init` adds to `build.rs`.
 
-use clcheck_macro_input::tokens::{flatten, group, is_punct, is_word};
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use std::ops::Range;
 
+use proc_macro2::TokenStream;
+use syn::spanned::Spanned;
+use syn::{Expr, Item, ItemFn, ReturnType, Stmt, Type};
+
+use super::exits::{self, arguments_of, find_word, is_named};
 use super::{indent_before, line_end, line_start};
 
-/// The script with the helper's call at the end of `main`, after whatever it generates.
-pub fn extend(text: &str, uses_other_helpers: bool) -> Result<String, String> {
-    let tokens = flatten(text.parse().map_err(|_| "it is not valid Rust")?);
-    if tokens.is_empty() {
-        return Ok(format!("{text}fn main() {{\n    clcheck_build::record();\n}}\n"));
-    }
-    if mentions_helper(tokens.iter().cloned().collect()) {
-        return Ok(text.to_owned());
-    }
-    let is_main = |pair: &[TokenTree]| is_word(&pair[0], "fn") && is_word(&pair[1], "main");
-    let mut mains = tokens
-        .windows(2)
-        .enumerate()
-        .filter(|(_, pair)| is_main(pair))
-        .map(|(index, _)| &tokens[index..]);
-    let (Some(main), None) = (mains.next(), mains.next()) else {
-        return Err("it has no single `fn main`; call `clcheck_build::record()` there yourself, and run `init` again".into());
-    };
-    let body = main
-        .iter()
-        .find_map(|token| group(token, Delimiter::Brace))
-        .ok_or("its `main` has no body")?;
-    let returns_value = main.get(3).is_some_and(|token| is_punct(token, '-'));
-
-    // A script that names no file relies on cargo watching them all, which naming ours would end.
-    let relies_on_default =
-        !text.contains("rerun-if") && !uses_other_helpers && !body.stream().is_empty();
-    let call = if relies_on_default {
-        "clcheck_build::Recorder::new().emit_rerun(false).record();"
-    } else {
-        "clcheck_build::record();"
-    };
-
-    let statements = flatten(body.stream());
-    let start_of = |token: &TokenTree| token.span().byte_range().start;
-    let after_last_semicolon =
-        statements.iter().rposition(|token| is_punct(token, ';')).map_or(0, |index| index + 1);
-    let (at, unended) = match &statements[..] {
-        [.., ok, _]
-            if returns_value
-                && is_word(ok, "Ok")
-                && !statements.iter().rev().nth(2).is_some_and(|token| is_punct(token, ':')) =>
-        {
-            (start_of(ok), None)
-        }
-        _ if returns_value && after_last_semicolon < statements.len() => {
-            (start_of(&statements[after_last_semicolon]), None)
-        }
-        [.., last] if !is_punct(last, ';') && group(last, Delimiter::Brace).is_none() => {
-            (body.span_close().byte_range().start, Some(last.span().byte_range().end))
-        }
-        _ => (body.span_close().byte_range().start, None),
-    };
-    let mut text = text.to_owned();
-    match indent_before(&text, at) {
-        Some(_) => {
-            let indent = statements
-                .first()
-                .and_then(|first| indent_before(&text, start_of(first)))
-                .unwrap_or("    ");
-            text.insert_str(line_start(&text, at), &format!("{indent}{call}{}", line_end(&text)));
-        }
-        None => text.insert_str(
-            at,
-            &format!("{}{call} ", if text[..at].ends_with(' ') { "" } else { " " }),
-        ),
-    }
-    if let Some(end) = unended {
-        text.insert(end, ';');
-    }
-    Ok(text)
+/// How a package's build script reaches the helper.
+pub struct Helper {
+    /// The crate's name in Rust.
+    pub name: String,
+    /// The attribute under which the crate is there, with a blank after it, or why none will do.
+    pub condition: Result<String, String>,
+    /// Whether the script has other dependencies, which may name files for cargo to watch.
+    pub has_company: bool,
 }
 
-fn mentions_helper(stream: TokenStream) -> bool {
-    let mut pending = vec![stream];
-    while let Some(stream) = pending.pop() {
-        for token in stream {
-            match token {
-                TokenTree::Group(group) => pending.push(group.stream()),
-                _ if is_word(&token, "clcheck_build") => return true,
-                _ => {}
+/// The script with the helper's call at the end of `main`, after whatever it generates.
+pub fn extend(text: &str, helper: &Helper) -> Result<String, String> {
+    let file = syn::parse_file(text).map_err(|error| {
+        format!("line {} is not valid Rust: {error}", error.span().start().line)
+    })?;
+    // Spans count from the end of a `#!` line.
+    let (shebang, code) = text.split_at(file.shebang.as_ref().map_or(0, String::len));
+    let tokens: TokenStream = code.parse().map_err(|_| "it is not valid Rust")?;
+    if [&helper.name, "record"].iter().all(|word| find_word(tokens.clone(), word).is_some()) {
+        return Ok(text.to_owned());
+    }
+    let mains: Vec<&ItemFn> = file
+        .items
+        .iter()
+        .filter_map(|item| match item {
+            Item::Fn(function) if function.sig.ident == "main" => Some(function),
+            _ => None,
+        })
+        .collect();
+
+    // A script that names no file relies on cargo watching them all, which naming ours would end.
+    let does_nothing =
+        file.items.is_empty() || matches!(mains[..], [main] if main.block.stmts.is_empty());
+    let call = if text.contains("rerun-if") || helper.has_company || does_nothing {
+        format!("{}::record();", helper.name)
+    } else {
+        format!("{}::Recorder::new().emit_rerun(false).record();", helper.name)
+    };
+    let by_hand = |reason: &str| {
+        format!(
+            "{reason}; add `{call}` by hand as the last step of every path that succeeds, and run `init` again"
+        )
+    };
+    let call = helper.condition.clone().map_err(|reason| by_hand(&reason))? + &call;
+    match mains[..] {
+        [] if file.items.is_empty() => {
+            let gap = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+            let main = format!("{gap}fn main() {{\n    {call}\n}}\n");
+            Ok(text.to_owned() + &main.replace('\n', line_end(text)))
+        }
+        [main] => match call_last(code, &file, main, &call) {
+            Ok(code) => Ok(format!("{shebang}{code}")),
+            Err(reason) => Err(by_hand(&reason)),
+        },
+        _ => Err(by_hand("it has no single `fn main`")),
+    }
+}
+
+fn call_last(code: &str, file: &syn::File, main: &ItemFn, call: &str) -> Result<String, String> {
+    let statements = &main.block.stmts[..];
+    let range = |statement: &Stmt| statement.span().byte_range();
+    let last = statements.last();
+    let has_attribute = last.is_some_and(|last| code[range(last)].starts_with('#'));
+    let only_succeeds = last.is_some_and(is_plain_success) && !has_attribute;
+    let work = &statements[..statements.len() - usize::from(only_succeeds)];
+    if let Some((word, span)) = exits::first(file, work) {
+        return Err(format!("the `{word}` in line {} can end it early", span.start().line));
+    }
+
+    let indent = statements.first().and_then(|first| indent_before(code, range(first).start));
+    let indent = indent.unwrap_or("    ");
+    let close = main.block.brace_token.span.close();
+    let mut code = code.to_owned();
+    match last {
+        Some(last) if only_succeeds => insert(&mut code, range(last).start, indent, call),
+        Some(last) if returns_value(main) => {
+            if has_attribute || !is_unended(last) {
+                return Err("its `main` does not end in one plain value".into());
+            }
+            let Range { start, end } = range(last);
+            let gap = match indent_before(&code, start) {
+                Some(indent) => format!("{}{indent}", line_end(&code)),
+                None => " ".into(),
+            };
+            code.insert_str(end, &format!(";{gap}{call}{gap}outcome"));
+            code.insert_str(start, "let outcome = ");
+        }
+        _ => {
+            insert(&mut code, close.byte_range().start, indent, call);
+            if let Some(last) = last.filter(|last| is_unended(last) && !is_block(last)) {
+                code.insert(range(last).end, ';');
             }
         }
     }
-    false
+    Ok(code)
+}
+
+/// Puts a statement before an offset, on a line of its own if the offset starts one.
+fn insert(code: &mut String, at: usize, indent: &str, statement: &str) {
+    if indent_before(code, at).is_some() {
+        let line = format!("{indent}{statement}{}", line_end(code));
+        code.insert_str(line_start(code, at), &line);
+    } else {
+        let gap = if code[..at].ends_with(' ') { "" } else { " " };
+        code.insert_str(at, &format!("{gap}{statement} "));
+    }
+}
+
+fn returns_value(main: &ItemFn) -> bool {
+    match &main.sig.output {
+        ReturnType::Default => false,
+        ReturnType::Type(_, output) => {
+            !matches!(&**output, Type::Tuple(unit) if unit.elems.is_empty())
+        }
+    }
+}
+
+/// Whether a statement ends `main` well and does nothing else, as `Ok(())` does.
+fn is_plain_success(statement: &Stmt) -> bool {
+    let is_success = |value: &Expr| {
+        let arguments = arguments_of(value, "Ok");
+        matches!(arguments.as_deref(), Some([Expr::Tuple(unit)]) if unit.elems.is_empty())
+            || is_named(value, "SUCCESS")
+    };
+    match statement {
+        Stmt::Expr(Expr::Return(last), _) => last.expr.as_deref().is_none_or(is_success),
+        Stmt::Expr(value, None) => is_success(value),
+        _ => false,
+    }
+}
+
+fn is_unended(statement: &Stmt) -> bool {
+    match statement {
+        Stmt::Expr(_, semicolon) => semicolon.is_none(),
+        Stmt::Macro(call) => call.semi_token.is_none(),
+        _ => false,
+    }
+}
+
+/// Whether a statement is whole without a semicolon.
+fn is_block(statement: &Stmt) -> bool {
+    matches!(
+        statement,
+        Stmt::Expr(
+            Expr::Block(_) | Expr::If(_) | Expr::Match(_) | Expr::ForLoop(_) | Expr::While(_),
+            _
+        )
+    )
 }
 
 #[cfg(test)]
 mod tests {
-    use super::extend;
+    fn extend(text: &str, has_company: bool) -> Result<String, String> {
+        let condition = Ok(String::new());
+        super::extend(text, &super::Helper { name: "clcheck_build".into(), condition, has_company })
+    }
+
+    #[test]
+    fn the_call_follows_all_the_work() {
+        let cases = [
+            (
+                "fn main() -> R { a()?; make() }",
+                "fn main() -> R { a()?; let outcome = make(); CALL outcome }",
+            ),
+            (
+                "fn main() -> R { Ok(make()?) }",
+                "fn main() -> R { let outcome = Ok(make()?); CALL outcome }",
+            ),
+            (
+                "fn main() -> R { a(); return Ok(()); }",
+                "fn main() -> R { a(); CALL return Ok(()); }",
+            ),
+            (
+                "fn main() -> R { if a { return Err(e); } Ok(()) }",
+                "fn main() -> R { if a { return Err(e); } CALL Ok(()) }",
+            ),
+            ("fn main() { if a { exit(1) } }", "fn main() { if a { exit(1) } CALL }"),
+            ("fn main() { #[cfg(a)] b() }", "fn main() { #[cfg(a)] b(); CALL }"),
+            ("fn main() { a(|| { return; }) }", "fn main() { a(|| { return; }); CALL }"),
+            (
+                "#!/bin/é\nfn main() -> () { a!(\"é\") }",
+                "#!/bin/é\nfn main() -> () { a!(\"é\"); CALL }",
+            ),
+            ("// Nothing yet", "// Nothing yet\nfn main() {\n    CALL\n}\n"),
+        ];
+        for (before, after) in cases {
+            assert_eq!(
+                extend(before, true).unwrap(),
+                after.replace("CALL", "clcheck_build::record();")
+            );
+        }
+    }
+
+    #[test]
+    fn a_script_that_can_succeed_early_is_left_to_its_author() {
+        for (script, reason) in [
+            ("fn main() {\n if a { return; }\n b(); }", "`return` in line 2"),
+            ("fn main() -> R { let Some(a) = b else { return Ok(()) }; Ok(()) }", "`return`"),
+            ("fn main() { a(); std::process::exit(0) }", "`exit`"),
+            ("fn main() { a(); } fn a() { exit(status) }", "`exit`"),
+            ("use std::process::exit as quit; fn main() { quit(0) }", "`exit`"),
+            ("macro_rules! stop { () => { return } } fn main() { stop!(); }", "`return`"),
+            ("fn main() -> R { #[cfg(a)] { b() } #[cfg(not(a))] Ok(()) }", "one plain value"),
+        ] {
+            let message = extend(script, true).unwrap_err();
+            assert!(
+                message.contains(reason)
+                    && message.contains("add `clcheck_build::record();` by hand"),
+                "{message}"
+            );
+        }
+    }
 
     #[test]
     fn the_call_goes_last_and_only_once() {

@@ -6,6 +6,10 @@ use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, Tab
 
 use super::origin::Origin;
 
+const NORMAL: &str = "dependencies";
+const DEV: &str = "dev-dependencies";
+const BUILD: &str = "build-dependencies";
+
 const ON_DEVICES: &str = "\
 # Profiles that every kernel must fit; `cargo clcheck profiles` lists them.
 # against = [\"baseline-1.2\", \"apple\"]
@@ -15,6 +19,12 @@ const ON_DEVICES: &str = "\
 pub struct Wanted<'a> {
     /// What the package calls `clcheck`.
     pub crate_name: &'a str,
+    /// Whether the package has `clcheck-build` already, under any name or condition.
+    pub has_helper: bool,
+    /// Whether cargo already knows the test's file.
+    pub has_test_target: bool,
+    /// Whether a `[[test]]` table turns off cargo's search for tests, as in the 2015 edition.
+    pub listing_ends_search: bool,
     pub origin: Origin,
     pub folder: &'a Path,
     /// Whether the workspace sets `require-device`, which the package must then not override.
@@ -28,30 +38,87 @@ pub fn extend(text: &str, wanted: &Wanted<'_>) -> Result<String, String> {
     if package(&document, "build") == Some(false) {
         return Err("it has `build = false`, and the build helper needs a build script".into());
     }
-    let name = wanted.crate_name;
-    let dependencies = table(&mut document, &["dependencies"])?;
-    if !dependencies.contains_key(name) {
-        dependencies.insert(name, value(wanted.origin.dependency("clcheck", wanted.folder)));
+    add_library(&mut document, wanted)?;
+    if !wanted.has_helper {
+        let helper = wanted.origin.dependency("clcheck-build", wanted.folder);
+        let table = dependencies(&mut document, None, BUILD)?;
+        table.insert("clcheck-build", value(helper));
     }
-    // Cargo demands one source for a crate, whatever the kind of dependency.
-    let for_tests = dependencies.get(name).map(same_source).unwrap_or_default();
-    let build_dependencies = table(&mut document, &["build-dependencies"])?;
-    if !build_dependencies.contains_key("clcheck-build") {
-        build_dependencies.insert(
-            "clcheck-build",
-            value(wanted.origin.dependency("clcheck-build", wanted.folder)),
-        );
-    }
-    add_test_feature(
-        table(&mut document, &["dev-dependencies"])?.entry(name).or_insert(value(for_tests)),
-    )?;
-    if package(&document, "autotests") == Some(false) {
+    let searches = package(&document, "autotests")
+        .unwrap_or(!(wanted.listing_ends_search && document.contains_key("test")));
+    if !searches && !wanted.has_test_target {
         add_test_target(&mut document)?;
+    }
+    if lacks_harness(&document) {
+        return Err("its test `clcheck` has `harness = false`, so `tests!()` would never run there; rename that test".into());
     }
     if !wanted.workspace_decides_on_devices {
         add_setting(&mut document)?;
     }
     Ok(document.to_string())
+}
+
+/// Adds `clcheck`, and its feature for tests, for the platforms that have it already, or else for all.
+fn add_library(document: &mut DocumentMut, wanted: &Wanted<'_>) -> Result<(), String> {
+    let name = wanted.crate_name;
+    let mut known = entries(document, NORMAL, name);
+    if known.is_empty() {
+        known = entries(document, DEV, name);
+    }
+    if known.is_empty() {
+        known.push((None, wanted.origin.dependency("clcheck", wanted.folder)));
+    }
+    if known[0].0.is_none() {
+        known.truncate(1);
+    }
+    // Cargo demands one source for a crate, whatever the kind of dependency.
+    for (platform, source) in known {
+        let platform = platform.as_deref();
+        dependencies(document, platform, NORMAL)?.entry(name).or_insert(value(source.clone()));
+        add_test_feature(
+            dependencies(document, platform, DEV)?.entry(name).or_insert(value(source)),
+        )?;
+    }
+    Ok(())
+}
+
+/// The platform and source of each dependency of a kind and a name, the unconditional one first.
+fn entries(document: &DocumentMut, kind: &str, name: &str) -> Vec<(Option<String>, InlineTable)> {
+    let platforms = document.get("target").and_then(Item::as_table_like);
+    let conditional = platforms.into_iter().flat_map(|platforms| platforms.iter());
+    let entry = |(platform, holder): (Option<&str>, &Item)| {
+        let dependency = holder.get(spelling(holder, kind))?.get(name)?;
+        Some((platform.map(str::to_owned), same_source(dependency)))
+    };
+    [(None, document.as_item())]
+        .into_iter()
+        .chain(conditional.map(|(platform, holder)| (Some(platform), holder)))
+        .filter_map(entry)
+        .collect()
+}
+
+/// Cargo reads `dev_dependencies` only while there is no `dev-dependencies`.
+fn spelling(holder: &Item, kind: &str) -> String {
+    let old = kind.replace('-', "_");
+    if holder.get(kind).is_none() && holder.get(&old).is_some() { old } else { kind.to_owned() }
+}
+
+/// The table of one kind of dependency, made if need be.
+fn dependencies<'a>(
+    document: &'a mut DocumentMut,
+    platform: Option<&str>,
+    kind: &str,
+) -> Result<&'a mut dyn TableLike, String> {
+    match platform {
+        Some(platform) => {
+            let kind = spelling(&document["target"][platform], kind);
+            table(document, &["target", platform, &kind])
+        }
+        None => {
+            let kind = spelling(document.as_item(), kind);
+            table(document, &[&kind])
+        }
+    }
 }
 
 /// The table at a path, made if need be.
@@ -78,9 +145,12 @@ fn same_source(dependency: &Item) -> InlineTable {
     let Some(keys) = dependency.as_table_like() else {
         return dependency.as_str().map(|version| ("version", version)).into_iter().collect();
     };
-    let sources = keys
-        .iter()
-        .filter(|(key, _)| !matches!(*key, "features" | "optional" | "default-features"));
+    let sources = keys.iter().filter(|(key, _)| {
+        !matches!(
+            *key,
+            "features" | "optional" | "default-features" | "default_features" | "public"
+        )
+    });
     let mut table: InlineTable =
         sources.filter_map(|(key, item)| Some((key, item.as_value()?.clone()))).collect();
     table.fmt();
@@ -113,15 +183,21 @@ fn add_test_feature(dependency: &mut Item) -> Result<(), String> {
 }
 
 fn add_test_target(document: &mut DocumentMut) -> Result<(), String> {
-    let tests = document
-        .entry("test")
-        .or_insert(Item::ArrayOfTables(ArrayOfTables::new()))
-        .as_array_of_tables_mut()
-        .ok_or("`test` is not a list of tables")?;
-    if tests.iter().all(|test| test.get("name").and_then(Item::as_str) != Some("clcheck")) {
-        tests.push(Table::from_iter([("name", "clcheck")]));
+    let tests = document.entry("test").or_insert(Item::ArrayOfTables(ArrayOfTables::new()));
+    if let Some(tests) = tests.as_array_mut() {
+        tests.push(InlineTable::from_iter([("name", "clcheck")]));
+        return Ok(());
     }
+    let tests = tests.as_array_of_tables_mut().ok_or("`test` is not a list of tables")?;
+    tests.push(Table::from_iter([("name", "clcheck")]));
     Ok(())
+}
+
+fn lacks_harness(document: &DocumentMut) -> bool {
+    (0..).map_while(|index| document.get("test")?.get(index)).any(|test| {
+        test.get("name").and_then(Item::as_str) == Some("clcheck")
+            && test.get("harness").and_then(Item::as_bool) == Some(false)
+    })
 }
 
 fn add_setting(document: &mut DocumentMut) -> Result<(), String> {

@@ -1,13 +1,13 @@
 //! Changes to the user's files, which keep everything that they are not about.
 
 pub mod build_script;
+mod exits;
 pub mod manifest;
 pub mod origin;
 pub mod requires;
+mod write;
 
 use std::path::{Path, PathBuf};
-
-use clcheck_text::files;
 
 use crate::error::CommandError;
 
@@ -47,9 +47,7 @@ impl Document {
 
     pub fn replace(&self, text: &str) -> Result<(), CommandError> {
         let contents = format!("{}{text}", if self.has_byte_order_mark { "\u{feff}" } else { "" });
-        let folder = self.path.parent().map_or(Ok(()), std::fs::create_dir_all);
-        let written =
-            folder.and_then(|()| files::write_atomically(&self.path, contents.as_bytes()));
+        let written = write::in_place(&self.path, contents.as_bytes());
         written.map_err(|error| format!("cannot write `{}`: {error}", self.path.display()).into())
     }
 }

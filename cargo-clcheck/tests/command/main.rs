@@ -14,6 +14,7 @@ mod live;
 mod records;
 mod sandbox;
 mod settings;
+mod setup;
 mod workspaces;
 
 const DOUBLE: &str = "kernel void k(global double *v) { v[0] = 1; }\n";
