@@ -59,7 +59,8 @@ pub fn short_form(report: &Report) -> String {
             .cells
             .iter()
             .filter(|cell| !cell.fits)
-            .for_each(|cell| *reasons.entry(&cell.text).or_default() += 1);
+            .flat_map(|cell| &cell.lines)
+            .for_each(|line| *reasons.entry(line).or_default() += 1);
         let reasons: Vec<String> =
             reasons.iter().map(|(reason, count)| format!("{reason} ({count})")).collect();
         let fitting = column.cells.iter().filter(|cell| cell.fits).count();
@@ -79,9 +80,10 @@ pub fn short_form(report: &Report) -> String {
 }
 
 struct Cell {
-    text: String,
+    /// Where no variant fits, there is one for each.
+    lines: Vec<String>,
     fits: bool,
-    /// The requirements that rule out every variant.
+    /// The requirements that rule out the variant that is nearest to fitting.
     reasons: Vec<Reason>,
 }
 
@@ -91,6 +93,9 @@ struct Column {
     /// One for each target.
     cells: Vec<Cell>,
 }
+
+/// The lines of each cell in a row of the table.
+type Row = Vec<Vec<String>>;
 
 struct Matrix<'a> {
     report: &'a Report,
@@ -124,24 +129,29 @@ fn cell(variants: &[ProgramReport], target: usize) -> Cell {
         Some((program, program.outcomes.iter().find(|outcome| outcome.target == target)?))
     });
     let outcomes: Vec<(&ProgramReport, &Outcome)> = outcomes.collect();
-    let plain = |text: &str, fits| Cell { text: text.to_owned(), fits, reasons: Vec::new() };
-    // Of variants that all fail, the one that is nearest to fitting says most.
+    let plain = |text: String, fits| Cell { lines: vec![text], fits, reasons: Vec::new() };
+    let variant =
+        |program: &ProgramReport| program.unit.as_ref().and_then(variant_of).map(str::to_owned);
+    let why_not = |(program, outcome): &(&ProgramReport, &Outcome)| {
+        let reasons = match outcome.reasons[..] {
+            [] => outcome.verdict.as_str().to_owned(),
+            _ => outcome.reasons.iter().map(brief).collect::<Vec<_>>().join(", "),
+        };
+        match variant(program) {
+            Some(name) => format!("{}: {reasons}", shorten(&name, WIDEST_CELL / 2)),
+            None => reasons,
+        }
+    };
     match outcomes.iter().min_by_key(|(_, outcome)| (outcome.verdict, outcome.reasons.len())) {
-        None => plain("not checked", false),
-        Some((program, outcome)) if outcome.verdict.is_support() => plain(
-            &program
-                .unit
-                .as_ref()
-                .and_then(variant_of)
-                .map_or("ok".into(), |variant| format!("ok ({variant})")),
-            true,
-        ),
-        Some((_, outcome)) if outcome.reasons.is_empty() => plain(outcome.verdict.as_str(), false),
-        Some((_, outcome)) => Cell {
-            text: outcome.reasons.iter().map(brief).collect::<Vec<_>>().join(", "),
+        None => plain("not checked".into(), false),
+        Some((program, outcome)) if outcome.verdict.is_support() => {
+            plain(variant(program).map_or("ok".into(), |name| format!("ok ({name})")), true)
+        }
+        Some((_, nearest)) => Cell {
+            lines: outcomes.iter().map(why_not).collect(),
             fits: false,
-            reasons: if outcome.verdict == Verdict::Unsupported {
-                outcome.reasons.clone()
+            reasons: if nearest.verdict == Verdict::Unsupported {
+                nearest.reasons.clone()
             } else {
                 Vec::new()
             },
@@ -210,25 +220,24 @@ impl<'a> Matrix<'a> {
         terminal::wrap(&sentence, 0)
     }
 
-    fn rows(&self, columns: &[Column], fit: impl Fn(&str) -> String) -> Vec<Vec<String>> {
-        let head = ["device"]
-            .into_iter()
-            .chain(columns.iter().map(|column| column.title.as_str()))
-            .map(&fit)
-            .collect();
+    fn rows(&self, columns: &[Column], fit: impl Fn(&str) -> String) -> Vec<Row> {
+        let titles = columns.iter().map(|column| column.title.as_str());
+        let head = ["device"].into_iter().chain(titles).map(|title| vec![fit(title)]).collect();
         let row = |(index, target): (usize, &clcheck_runner::Target)| {
-            [target.id()]
-                .into_iter()
-                .chain(columns.iter().map(|column| column.cells[index].text.as_str()))
-                .map(&fit)
-                .collect()
+            let cell =
+                |column: &Column| column.cells[index].lines.iter().map(|line| fit(line)).collect();
+            [vec![fit(target.id())]].into_iter().chain(columns.iter().map(cell)).collect()
         };
         [head].into_iter().chain(self.report.targets.iter().enumerate().map(row)).collect()
     }
 
     /// As many tables as it takes to stay within [`WIDTH`].
     fn text(&self) -> String {
-        let table = |columns: &[Column]| terminal::columns(&self.rows(columns, fit_cell));
+        let table = |columns: &[Column]| {
+            terminal::columns(
+                &self.rows(columns, fit_cell).into_iter().flat_map(spread).collect::<Vec<_>>(),
+            )
+        };
         let fits =
             |columns: &[Column]| table(columns).lines().all(|line| line.chars().count() <= WIDTH);
         let (mut text, mut rest) = (String::new(), &self.columns[..]);
@@ -242,11 +251,24 @@ impl<'a> Matrix<'a> {
     }
 
     fn markdown(&self) -> String {
-        let mut rows = self.rows(&self.columns, markdown_text);
+        let joined = |row: Row| row.iter().map(|lines| lines.join("; ")).collect::<Vec<_>>();
+        let mut rows: Vec<_> =
+            self.rows(&self.columns, markdown_text).into_iter().map(joined).collect();
         rows.insert(1, vec!["---".into(); self.columns.len() + 1]);
         let table: String = rows.iter().map(|row| format!("| {} |\n", row.join(" | "))).collect();
         format!("{table}\n{}\n", markdown_text(self.costliest().replace('\n', " ").trim_end()))
     }
+}
+
+/// A row as lines of a table, as many as its tallest cell has.
+fn spread(row: Row) -> Vec<Vec<String>> {
+    let height = row.iter().map(Vec::len).max().unwrap_or(0);
+    let line = |index: usize| {
+        row.iter()
+            .map(|lines: &Vec<String>| lines.get(index).cloned().unwrap_or_default())
+            .collect()
+    };
+    (0..height).map(line).collect()
 }
 
 /// A path loses its start and anything else its end.
