@@ -118,8 +118,8 @@ fn harmless(source: &str) -> String {
     source.char_indices().map(replace).collect()
 }
 
-/// All findings. A warning that several programs share, as from one header, is shown once.
-pub fn findings(report: &Report, style: Style) -> String {
+/// The findings to show, each with the other programs that share it.
+fn merged(report: &Report) -> Vec<(&Finding, Vec<String>)> {
     let mut shown: Vec<(&Finding, Vec<String>)> = Vec::new();
     let mut seen = HashMap::new();
     for finding in &report.findings {
@@ -139,6 +139,11 @@ pub fn findings(report: &Report, style: Style) -> String {
             None => shown.push((finding, Vec::new())),
         }
     }
+    shown
+}
+
+/// All findings. A warning that several programs share, as from one header, is shown once.
+pub fn findings(report: &Report, style: Style) -> String {
     let render = |(first, others): (&Finding, Vec<String>)| match words::distinct(others).len() {
         0 => finding(first, style) + "\n",
         count => {
@@ -148,7 +153,7 @@ pub fn findings(report: &Report, style: Style) -> String {
             ) + "\n"
         }
     };
-    shown.into_iter().map(render).collect()
+    merged(report).into_iter().map(render).collect()
 }
 
 /// One line for each program, saying where it stands.
@@ -199,9 +204,14 @@ pub fn notices(report: &Report) -> String {
     notices.iter().map(|notice| format!("note: {}\n", printable(notice))).collect()
 }
 
-/// `1 error, 2 warnings`.
+/// The totals of what [`findings`] shows.
 pub fn tally(report: &Report) -> String {
-    let count = |level| report.findings.iter().filter(|finding| finding.level == level).count();
+    tally_of(&merged(report).into_iter().map(|(finding, _)| finding).collect::<Vec<_>>())
+}
+
+/// `1 error, 2 warnings`.
+pub fn tally_of(findings: &[&Finding]) -> String {
+    let count = |level| findings.iter().filter(|finding| finding.level == level).count();
     format!(
         "{}, {}",
         words::count(count(Level::Error), "error"),
