@@ -18,10 +18,13 @@ use crate::error::Status;
 fn main() -> ExitCode {
     clcheck_device::workers::serve_if_worker();
     let status = match Arguments::from_command_line() {
-        Ok(arguments) => clcheck_text::limits::with_stack(|| run(&arguments))
-            .unwrap_or_else(|error| format::print_error(arguments.format(), error)),
+        Ok(arguments) => {
+            clcheck_text::limits::with_stack(|| run(&arguments)).unwrap_or_else(|error| {
+                format::print_error(arguments.format(), error, Some(&arguments))
+            })
+        }
         Err(NoRun::Printed(status)) => status,
-        Err(NoRun::Invalid(format, message)) => format::print_error(format, message.into()),
+        Err(NoRun::Invalid(format, message)) => format::print_error(format, message.into(), None),
     };
     ExitCode::from(if terminal::has_lost_output() { status.max(2) } else { status })
 }

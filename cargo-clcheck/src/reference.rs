@@ -18,6 +18,13 @@ pub fn summary(code: Code) -> &'static str {
     section(code).lines().next().unwrap_or_default()
 }
 
+/// The first two paragraphs of a code's section on one line, within the length that GitHub takes.
+pub fn description(code: Code) -> String {
+    let paragraphs = section(code).split("\n\n").take(2);
+    let text = paragraphs.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ");
+    clcheck_text::words::shorten(&text, 1000).into_owned()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

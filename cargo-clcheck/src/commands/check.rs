@@ -12,14 +12,14 @@ const MOST_FIX_ROUNDS: usize = 8;
 pub fn run(arguments: &Arguments) -> Status {
     for _ in 0..if arguments.fix { MOST_FIX_ROUNDS } else { 0 } {
         let mut project = Project::find(arguments)?;
-        let report = project.check_offline(arguments, &[]);
+        let report = project.check_offline(arguments, &["devices"]);
         if !edit::requires::fix(&report, &project)? {
             break;
         }
     }
     let mut project = Project::find(arguments)?;
     let report = project.check(arguments);
-    let status = format::print(arguments.format(), &report, &project);
+    let status = format::print_about(arguments.format(), &report, &project, arguments.named_file());
     // With nothing to check on, say at least where the programs would run.
     let names_profiles = project.batches.iter().any(|batch| batch.settings.against.is_some());
     if arguments.format() == Format::Human

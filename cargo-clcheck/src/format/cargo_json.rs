@@ -6,10 +6,14 @@ use clcheck_text::Place;
 use clcheck_text::words::printable;
 use serde_json::{Value, json};
 
+use super::places::Places;
 use crate::project::Project;
 
-pub(super) fn render(report: &Report, project: &Project) -> String {
-    let ours = report.findings.iter().map(|finding| message(finding, project));
+pub(super) fn render(report: &Report, project: &Project, places: &Places) -> String {
+    let ours = report
+        .findings
+        .iter()
+        .map(|finding| message(finding, &places.anchor(finding, report), project));
     let last = json!({ "reason": "build-finished", "success": report.exit_status() == 0 && !project.has_rust_errors });
     let lines = project
         .cargo_messages
@@ -19,7 +23,7 @@ pub(super) fn render(report: &Report, project: &Project) -> String {
     lines.map(|line| super::json::escaped(&line) + "\n").collect()
 }
 
-fn message(finding: &Finding, project: &Project) -> Value {
+fn message(finding: &Finding, anchor: &Place, project: &Project) -> Value {
     let packages = || project.workspace.iter().flat_map(|workspace| &workspace.selected);
     let package = packages()
         .find(|package| finding.package.as_deref() == Some(package.name.as_str()))
@@ -30,13 +34,13 @@ fn message(finding: &Finding, project: &Project) -> Value {
         "package_id": package.map_or("clcheck", |package| &package.id.repr),
         "manifest_path": package.map_or("", |package| package.manifest_path.as_str()),
         "target": package.and_then(|package| package.targets.first()).map_or(loose_target, |target| json!(target)),
-        "message": diagnostic(finding),
+        "message": diagnostic(finding, anchor),
     })
 }
 
-fn diagnostic(finding: &Finding) -> Value {
+fn diagnostic(finding: &Finding, anchor: &Place) -> Value {
     let child = |level, text: &String| json!({ "message": printable(text), "code": null, "level": level, "spans": [], "children": [], "rendered": null });
-    let primary = super::place_on_disk(finding).map(|place| span(place, &finding.label, true));
+    let primary = span(anchor, &finding.label, true);
     let labels = finding
         .site
         .labels
@@ -48,7 +52,7 @@ fn diagnostic(finding: &Finding) -> Value {
         "message": printable(&finding.message),
         "code": { "code": finding.code.as_str(), "explanation": null },
         "level": finding.level.as_str(),
-        "spans": primary.into_iter().chain(labels).collect::<Value>(),
+        "spans": std::iter::once(primary).chain(labels).collect::<Value>(),
         "children": finding.notes.iter().map(|note| child("note", note)).chain(finding.help.iter().map(|help| child("help", help))).collect::<Value>(),
         "rendered": human::finding(finding, human::Style { colour: false }),
     })

@@ -1,35 +1,33 @@
 //! `--format github`: workflow commands, which GitHub Actions shows on the changed lines.
 
-use std::path::Path;
-
 use clcheck_judge::{Finding, Level};
 use clcheck_runner::{Report, human};
-use clcheck_text::files;
 use clcheck_text::words::printable;
 
-pub(super) fn render(report: &Report, root: &Path) -> String {
-    let findings: String = report.findings.iter().map(|finding| command(finding, root)).collect();
+use super::places::Places;
+
+pub(super) fn render(report: &Report, places: &Places) -> String {
+    let findings: String = report.findings.iter().map(|finding| command(finding, places)).collect();
     let notices: String = human::notices(report)
         .lines()
         .map(|line| {
             format!("::notice title=clcheck::{}\n", data(line.trim_start_matches("note: ")))
         })
         .collect();
-    format!("{findings}{notices}clcheck: {}\n", human::tally(report))
+    format!(
+        "{findings}{notices}clcheck: {}\n",
+        human::tally_of(&report.findings.iter().collect::<Vec<_>>())
+    )
 }
 
-fn command(finding: &Finding, root: &Path) -> String {
+fn command(finding: &Finding, places: &Places) -> String {
     let level = match finding.level {
         Level::Error => "error",
         Level::Warning => "warning",
         _ => "notice",
     };
     let location = super::place_on_disk(finding).map(|place| {
-        // GitHub wants paths from the top of the repository, which may lie above the workspace.
-        let path = match std::env::var_os("GITHUB_WORKSPACE").filter(|top| root.starts_with(top)) {
-            Some(top) => files::relative(&root.join(place.file().path()), top.as_ref()),
-            None => place.file().path().to_owned(),
-        };
+        let path = places.path_in_repository(place);
         let (path, start, end) = (
             data(&printable(&path)).replace(':', "%3A").replace(',', "%2C"),
             place.start(),

@@ -3,24 +3,34 @@
 mod cargo_json;
 mod github;
 pub mod json;
+mod places;
 mod sarif;
+
+use std::path::Path;
 
 use clcheck_judge::Finding;
 use clcheck_runner::{Report, human};
 use clcheck_text::{Place, SourceFile};
 
-use crate::args::Format;
+use self::places::Places;
+use crate::args::{Arguments, Format};
 use crate::error::CommandError;
-use crate::project::Project;
+use crate::project::{Project, Workspace};
 use crate::terminal;
 
 /// Prints a report, and returns its exit status.
 pub fn print(format: Format, report: &Report, project: &Project) -> u8 {
+    print_about(format, report, project, None)
+}
+
+/// Like [`print()`], with the file that stands in for findings that have no place.
+pub fn print_about(format: Format, report: &Report, project: &Project, named: Option<&Path>) -> u8 {
+    let places = Places::new(project, named);
     match format {
         Format::Json => json::print(&json::report(report)),
-        Format::CargoJson => terminal::print(&cargo_json::render(report, project)),
-        Format::Sarif => json::print(&sarif::render(report)),
-        Format::Github => terminal::print(&github::render(report, &project.root())),
+        Format::CargoJson => terminal::print(&cargo_json::render(report, project, &places)),
+        Format::Sarif => json::print(&sarif::render(report, &places)),
+        Format::Github => terminal::print(&github::render(report, &places)),
         _ if report.programs.is_empty() => {
             terminal::eprint(&human::report(report, terminal::stderr_style()))
         }
@@ -30,7 +40,7 @@ pub fn print(format: Format, report: &Report, project: &Project) -> u8 {
 }
 
 /// Prints why a command could not do its work, and returns the exit status.
-pub fn print_error(format: Format, error: CommandError) -> u8 {
+pub fn print_error(format: Format, error: CommandError, arguments: Option<&Arguments>) -> u8 {
     let report = Report::of_findings(error.0);
     if matches!(format, Format::Human | Format::Markdown) {
         terminal::eprint(&format!(
@@ -39,7 +49,12 @@ pub fn print_error(format: Format, error: CommandError) -> u8 {
         ));
         return report.exit_status();
     }
-    print(format, &report, &Project::default())
+    // Paths count from the workspace's root, if there is one to be found.
+    let workspace = arguments
+        .filter(|arguments| format != Format::Json && arguments.files().is_empty())
+        .and_then(|arguments| Workspace::open(&arguments.cargo).ok());
+    let project = Project { workspace, ..Project::default() };
+    print_about(format, &report, &project, arguments.and_then(Arguments::named_file))
 }
 
 /// A finding's place, unless it is in options that no file holds.

@@ -6,11 +6,12 @@ use clcheck_runner::{Notice, Report};
 use clcheck_text::{Place, words};
 use serde_json::{Value, json};
 
+use super::places::Places;
 use crate::reference;
 
-pub(super) fn render(report: &Report) -> Value {
+pub(super) fn render(report: &Report, places: &Places) -> Value {
     let codes = words::distinct(report.findings.iter().map(|finding| finding.code));
-    let rule = |code: &Code| json!({ "id": code.as_str(), "shortDescription": message(reference::summary(*code)), "help": message(reference::section(*code)) });
+    let rule = |code: &Code| json!({ "id": code.as_str(), "shortDescription": message(reference::summary(*code)), "fullDescription": message(&reference::description(*code)), "help": message(reference::section(*code)) });
     let notification = |notice: &Notice| {
         let text = message(&words::printable(&notice.to_string()));
         json!({ "level": "note", "message": text })
@@ -25,7 +26,7 @@ pub(super) fn render(report: &Report) -> Value {
                 "executionSuccessful": report.exit_status() != 2,
                 "toolExecutionNotifications": report.notices.iter().map(notification).collect::<Value>(),
             }],
-            "results": report.findings.iter().map(|finding| result(finding, &codes)).collect::<Value>(),
+            "results": report.findings.iter().map(|finding| result(finding, &places.anchor(finding, report), &codes, places)).collect::<Value>(),
         }],
     })
 }
@@ -36,24 +37,24 @@ fn message(text: &str) -> Value {
     json!({ "text": if text.contains("](") { text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]") } else { text } })
 }
 
-fn result(finding: &Finding, codes: &[Code]) -> Value {
+fn result(finding: &Finding, anchor: &Place, codes: &[Code], places: &Places) -> Value {
     let labels =
         finding.site.labels.iter().filter(|label| label.place.file().is_on_disk()).enumerate();
-    let related = labels.map(|(id, label)| json!({ "id": id, "physicalLocation": location(&label.place), "message": message(&label.message) }));
+    let related = labels.map(|(id, label)| json!({ "id": id, "physicalLocation": location(&label.place, places), "message": message(&label.message) }));
     json!({
         "ruleId": finding.code.as_str(),
         "ruleIndex": codes.iter().position(|code| *code == finding.code),
         "level": finding.level.as_str(),
         "message": message(&super::sentences(finding).join("\n")),
-        "locations": super::place_on_disk(finding).into_iter().map(|place| json!({ "physicalLocation": location(place) })).collect::<Value>(),
+        "locations": [{ "physicalLocation": location(anchor, places) }],
         "relatedLocations": related.collect::<Value>(),
     })
 }
 
-fn location(place: &Place) -> Value {
+fn location(place: &Place, places: &Places) -> Value {
     let (start, end) = (place.start(), place.end());
     json!({
-        "artifactLocation": { "uri": uri(place.file().path()) },
+        "artifactLocation": { "uri": uri(&places.path_in_repository(place)) },
         "region": { "startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column },
     })
 }

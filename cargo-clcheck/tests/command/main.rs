@@ -10,6 +10,7 @@ mod drivers;
 mod faults;
 mod files;
 mod formats;
+mod integrations;
 mod live;
 mod records;
 mod sandbox;
