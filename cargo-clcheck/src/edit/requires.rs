@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use clcheck_judge::Repair;
+use clcheck_judge::{Repair, Support};
 use clcheck_program::{Layer, names};
-use clcheck_runner::{ProgramReport, Report};
+use clcheck_runner::{ProgramReport, Report, Target};
 use clcheck_text::words::{self, printable};
 use clcheck_text::{Place, SourceFile};
 
@@ -35,7 +35,7 @@ pub fn fix(report: &Report, project: &Project) -> Result<bool, CommandError> {
         .as_ref()
         .map(|workspace| workspace.metadata.target_directory.as_std_path());
     let mut by_file: BTreeMap<String, Vec<Edit>> = BTreeMap::new();
-    for edit in declarations.flat_map(edits_of) {
+    for edit in declarations.flat_map(|programs| edits_of(programs, report)) {
         if generated.is_none_or(|target| !project.root().join(edit.file.path()).starts_with(target))
         {
             by_file.entry(edit.file.path().to_owned()).or_default().push(edit);
@@ -66,7 +66,39 @@ pub fn fix(report: &Report, project: &Project) -> Result<bool, CommandError> {
         }
         document.replace(&text)?;
     }
+    if by_file.is_empty() {
+        report.programs.iter().for_each(|program| explain_what_is_left(program, report));
+    }
     Ok(!by_file.is_empty())
+}
+
+/// A target that runs a program without any of these capabilities, since a guard avoids their use.
+/// Requiring them would rule it out.
+fn would_lose<'a>(
+    alternatives: &[String],
+    program: &ProgramReport,
+    report: &'a Report,
+) -> Option<&'a Target> {
+    let fitting = program.outcomes.iter().filter(|outcome| outcome.verdict.is_support());
+    fitting
+        .map(|outcome| &report.targets[outcome.target])
+        .find(|target| alternatives.iter().all(|name| target.profile.support(name) != Support::Yes))
+}
+
+fn explain_what_is_left(program: &ProgramReport, report: &Report) {
+    for repair in repairs(program) {
+        if let Repair::Add(alternatives) = repair
+            && let Some(target) = would_lose(alternatives, program, report)
+        {
+            let text = format!(
+                "not fixed: requiring {} would rule out {}, where `{}` fits; require that, or what its guard tests, by hand",
+                words::list(alternatives, "or"),
+                target.id(),
+                program.title()
+            );
+            terminal::eprint(&format!("{}\n", printable(&text)));
+        }
+    }
 }
 
 fn repairs(program: &ProgramReport) -> impl Iterator<Item = &Repair> {
@@ -74,7 +106,7 @@ fn repairs(program: &ProgramReport) -> impl Iterator<Item = &Repair> {
 }
 
 /// The edits for the units of one declaration: removals if there are any, and otherwise additions.
-fn edits_of(programs: &[ProgramReport]) -> Vec<Edit> {
+fn edits_of(programs: &[ProgramReport], report: &Report) -> Vec<Edit> {
     let removed = programs
         .iter()
         .flat_map(repairs)
@@ -91,6 +123,9 @@ fn edits_of(programs: &[ProgramReport]) -> Vec<Edit> {
             else {
                 continue;
             };
+            if would_lose(alternatives, program, report).is_some() {
+                continue;
+            }
             let spell = |name: &String| {
                 if names::check_spelling(name).is_ok() {
                     name.clone()

@@ -9,6 +9,7 @@ mod documents;
 mod drivers;
 mod faults;
 mod files;
+mod fixing;
 mod formats;
 mod integrations;
 mod live;

@@ -114,7 +114,9 @@ impl Analyser {
             parse(Semantics::new(tokens, dialect, Answers::new(target)));
         let mut walk = Walk { tokens, tree: &tree, answers, diagnostics, steps };
         let locator = Locator { text, buffers: &self.input.buffers };
-        let Survey { places, first_barrier, references, suspects } = Survey::of(&walk);
+        let Survey { places, first_barrier, references, suspects, has_double_constant } =
+            Survey::of(&walk);
+        analysis.has_double_constant = has_double_constant;
         analysis.uses.extend(locator.uses(&places));
         analysis.first_barrier = first_barrier.map(|at| locator.site(at));
         if !has_given_up {

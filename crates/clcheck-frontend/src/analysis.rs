@@ -67,6 +67,8 @@ pub struct Analysis {
     pub comparisons: Vec<(String, i64)>,
     /// What its types depend on, with the answers.
     pub answers: Vec<(Question, bool)>,
+    /// Whether it has a constant, such as `0.1`, that is a `double` only on targets with fp64.
+    pub has_double_constant: bool,
     /// The rules that it meets.
     pub uses: Vec<Use>,
     /// What ends a build before the grammar is looked at, or is past one of clcheck's limits.

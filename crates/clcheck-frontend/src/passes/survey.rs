@@ -6,6 +6,7 @@
 use super::capabilities::Uses;
 use super::{Walk, calls, lints};
 use crate::tree::{ExpressionId, TokenId};
+use crate::types::{Scalar, Type};
 
 /// What the passes take from the expressions.
 pub(crate) struct Survey {
@@ -16,12 +17,15 @@ pub(crate) struct Survey {
     pub(crate) references: Vec<ExpressionId>,
     /// The expressions that a lint may object to.
     pub(crate) suspects: Vec<ExpressionId>,
+    /// Whether any is a constant whose type depends on fp64.
+    pub(crate) has_double_constant: bool,
 }
 
 impl Survey {
     pub(crate) fn of(walk: &Walk<'_>) -> Self {
         let mut uses = Uses::of_declarations(walk);
         let (mut references, mut suspects) = (Vec::new(), Vec::new());
+        let mut has_double_constant = false;
         // A plain loop, since build scripts run it unoptimised.
         let (expressions, mut index) = (walk.tree.expressions.as_slice(), 0);
         while index < expressions.len() {
@@ -33,8 +37,15 @@ impl Survey {
             if lints::is_suspect(walk.tree, expression) {
                 suspects.push(ExpressionId(index as u32));
             }
+            has_double_constant |= matches!(expression.ty, Type::Number(Scalar::Literal, _));
             index += 1;
         }
-        Self { first_barrier: uses.first_barrier, places: uses.finish(), references, suspects }
+        Self {
+            first_barrier: uses.first_barrier,
+            places: uses.finish(),
+            references,
+            suspects,
+            has_double_constant,
+        }
     }
 }

@@ -29,6 +29,7 @@ use clcheck_text::Site;
 use super::clauses::{self, Choice, UnmetClause, any_of};
 use super::obstacles::Cure;
 use super::pragmas::{missing_pragmas, unguarded_pragmas};
+use super::unused::may_matter;
 use super::{Checker, View};
 use crate::profile::{canonical, implied_by};
 use crate::{Finding, Level, Profile, Repair, Support};
@@ -286,8 +287,8 @@ impl Checker {
             .iter()
             .filter(|need| !need.is_declared && need.alternatives != [CORRECTLY_ROUNDED]);
         let mut findings: Vec<Finding> = undeclared.map(|need| self.undeclared(need)).collect();
-        // The part that was not understood may use any requirement.
-        if !needs.is_complete {
+        // The part that was not understood may use any requirement, as may what a sample stands for.
+        if !needs.is_complete || self.unit.declaration.has_samples() {
             return findings;
         }
         let uses = worlds.iter().flat_map(|world| &world.analysis.uses);
@@ -311,6 +312,7 @@ impl Checker {
                 builtins::is_inferred(name)
                     && !wanted.contains(&name)
                     && !implied_by(name).into_iter().any(is_needed)
+                    && !worlds.iter().any(|world| may_matter(name, &world.analysis))
             };
             if required.alternatives.iter().all(is_unused) {
                 findings.push(self.unused(required));
