@@ -135,7 +135,7 @@ fn init_changes_nothing_if_it_cannot_change_everything() {
 
 #[test]
 fn fix_edits_only_the_entries() {
-    const FP64: &str = "source: \"constant double d = 1;\"";
+    const FP64: &str = "source: \"kernel void k(global double *v) {}\"";
     let cases = [
         ("{ FP64 }", "{ requires: [cl_khr_fp64], FP64 }"),
         ("(requires: [], FP64)", "(requires: [cl_khr_fp64], FP64)"),
@@ -152,8 +152,8 @@ fn fix_edits_only_the_entries() {
             "{\r\n  requires: [\r\n    cl_acme_x, // ours\r\n    cl_khr_fp64,\r\n  ],\r\n  FP64 }",
         ),
         (
-            "{ source: \"constant T t = 1;\", variants: { a: { options: \"-DT=double\" }, b: { options: \"-DT=int\" } } }",
-            "{ source: \"constant T t = 1;\", variants: { a: { requires: [cl_khr_fp64], options: \"-DT=double\" }, b: { options: \"-DT=int\" } } }",
+            "{ source: \"kernel void k(global T *v) {}\", variants: { a: { options: \"-DT=double\" }, b: { options: \"-DT=int\" } } }",
+            "{ source: \"kernel void k(global T *v) {}\", variants: { a: { requires: [cl_khr_fp64], options: \"-DT=double\" }, b: { options: \"-DT=int\" } } }",
         ),
         (
             "{ FP64, instances: { a: {}, b: {} } }",
