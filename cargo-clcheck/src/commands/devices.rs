@@ -7,7 +7,6 @@ use std::time::Duration;
 use clcheck_judge::{Finding, Profile, Support, stored};
 use clcheck_program::Version;
 use clcheck_runner::{Live, Notice, Report, human, select_devices};
-use clcheck_text::files;
 use clcheck_text::words::{self, printable};
 
 use crate::args::{Arguments, Format};
@@ -42,7 +41,7 @@ pub fn run(arguments: &Arguments, save: Option<&Path>, audits: bool) -> Status {
             let path = folder.join(format!("{}.toml", profile.id));
             profile.source = Some("cargo clcheck devices --save".into());
             match std::fs::create_dir_all(folder).and_then(|()| {
-                files::write_atomically(&path, stored::profile_to_toml(&profile).as_bytes())
+                crate::edit::write::in_place(&path, stored::profile_to_toml(&profile).as_bytes())
             }) {
                 Ok(()) => report.notices.push(Notice::Other(format!("saved `{}`", path.display()))),
                 Err(error) => report.findings.push(Finding::cannot_check(format!(

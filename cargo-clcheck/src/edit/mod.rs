@@ -5,7 +5,7 @@ mod exits;
 pub mod manifest;
 pub mod origin;
 pub mod requires;
-mod write;
+pub mod write;
 
 use std::path::{Path, PathBuf};
 
