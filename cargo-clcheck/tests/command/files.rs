@@ -26,14 +26,24 @@ fn a_kernel_gives_the_same_findings_in_every_form() {
     let sandbox = Sandbox::with_drivers(&["rusticl"]);
     let text = "/* café */ kernel void a() {\n#define A \\\n 1\n\t/* é */ __absent;\n}\n";
     let latin1 = text.chars().map(|c| c as u8).collect();
-    for form in
-        forms(text).into_iter().chain([latin1, utf16(text), text.replace('\n', "\r").into()])
-    {
+    for form in forms(text).into_iter().chain([latin1, text.replace('\n', "\r").into()]) {
         assert_eq!(
             sandbox.write("my dir/ké.cl", form).json(&["my dir/ké.cl"]).exits(1).findings(),
             ["error[build-failed] my dir/ké.cl:4:10"]
         );
     }
+}
+
+#[test]
+fn a_utf16_kernel_or_header_is_refused_by_name() {
+    let sandbox = Sandbox::new();
+    sandbox.write("src/wide.cl", utf16("kernel void k() {}\n"));
+    sandbox.write("outer.cl", "#include \"src/wide.cl\"\n");
+    for file in ["src/wide.cl", "outer.cl"] {
+        sandbox.run(&[file]).exits(2).says("it is UTF-16");
+    }
+    let library = "pub const K: clcheck::KernelSource = clcheck::cl_kernel! { source: include_str!(\"wide.cl\") };\n";
+    sandbox.package("wide", "", library).run(&[]).says("it is UTF-16");
 }
 
 #[test]

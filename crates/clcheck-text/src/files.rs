@@ -23,14 +23,26 @@ pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Reads a file in any encoding that [`decode`] knows.
+/// Reads a file for a compiler. UTF-16 is refused, since that is what the compiler would do.
+fn read_source(path: &Path) -> io::Result<Vec<u8>> {
+    let bytes = read_bytes(path)?;
+    let cause = match bytes[..] {
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "it is UTF-16",
+        [0, ..] | [_, 0, ..] => "it has zero bytes, like UTF-16",
+        _ => return Ok(bytes),
+    };
+    Err(io::Error::other(format!("{cause}, which compilers refuse; save the file as UTF-8")))
+}
+
+/// Reads a kernel or a header. Drivers take any bytes in a comment, so it need not all be UTF-8.
 pub fn read(path: &Path) -> io::Result<Arc<SourceFile>> {
-    Ok(share(SourceFile::new(path.to_string_lossy(), decode(read_bytes(path)?))))
+    let text = String::from_utf8_lossy(&read_source(path)?).into_owned();
+    Ok(share(SourceFile::new(path.to_string_lossy(), text)))
 }
 
 /// Reads a file that must be UTF-8, as Rust demands of its own files and of `include_str!`.
 pub fn read_utf8(path: &Path) -> io::Result<Arc<SourceFile>> {
-    let text = String::from_utf8(read_bytes(path)?).map_err(|error| {
+    let text = String::from_utf8(read_source(path)?).map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
         let line = valid.iter().filter(|&&byte| byte == b'\n').count() + 1;
         io::Error::other(format!("line {line} is not UTF-8; save the file as UTF-8"))
@@ -54,31 +66,6 @@ fn share(file: Arc<SourceFile>) -> Arc<SourceFile> {
     }
     in_use.insert(file.path().to_owned(), Arc::downgrade(&file));
     file
-}
-
-/// Decodes UTF-8 or UTF-16. A byte that is neither is read as Latin-1, so it stays one column.
-pub fn decode(bytes: Vec<u8>) -> String {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let units = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]]));
-        char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
-    };
-    match bytes[..] {
-        [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0, 1..=255, 0, ..] => {
-            return utf16(u16::from_le_bytes);
-        }
-        [0xfe, 0xff, ..] | [0, 1..=255, 0, 1..=255, 0, 1..=255, ..] => {
-            return utf16(u16::from_be_bytes);
-        }
-        _ => {}
-    }
-    String::from_utf8(bytes).unwrap_or_else(|error| {
-        let mut text = String::new();
-        for chunk in error.as_bytes().utf8_chunks() {
-            text.push_str(chunk.valid());
-            text.extend(chunk.invalid().iter().map(|&byte| char::from(byte)));
-        }
-        text
-    })
 }
 
 /// Removes `.` and `..` from a path, except where a symbolic link gives `..` another meaning.
@@ -110,14 +97,19 @@ mod tests {
     use super::*;
 
     #[test]
-    fn decodes_what_editors_and_shells_write() {
-        let wide = |text: &str, bytes: fn(u16) -> [u8; 2]| {
-            text.encode_utf16().flat_map(bytes).collect::<Vec<u8>>()
-        };
-        assert_eq!(decode(wide("\u{feff}é1", u16::to_le_bytes)), "\u{feff}é1");
-        assert_eq!(decode(wide("\u{feff}é1", u16::to_be_bytes)), "\u{feff}é1");
-        assert_eq!(decode(wide("plain", u16::to_le_bytes)), "plain");
-        assert_eq!(decode(b"caf\xe9 \xc3\xa9".to_vec()), "café é");
+    fn utf16_is_refused_by_name_and_a_latin1_comment_is_not() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.cl");
+        for text in ["\u{feff}int a;", "int a;"] {
+            for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+                fs::write(&path, text.encode_utf16().flat_map(unit).collect::<Vec<_>>()).unwrap();
+                for reader in [read, read_utf8] {
+                    assert!(reader(&path).err().unwrap().to_string().contains("UTF-16"));
+                }
+            }
+        }
+        fs::write(&path, b"/* caf\xe9 */ int a;").unwrap();
+        assert_eq!(read(&path).unwrap().text(), "/* caf\u{fffd} */ int a;");
     }
 
     #[test]

@@ -4,7 +4,7 @@
 use clcheck_judge::stored::{profile_to_toml, read_profiles};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let Ok(import) = read_profiles(&clcheck_text::files::decode(bytes.to_vec())) else { return };
+    let Ok(import) = read_profiles(&String::from_utf8_lossy(bytes)) else { return };
     for profile in import.profiles.iter().take(2) {
         let saved = profile_to_toml(profile);
         let read = read_profiles(&saved).expect("a saved profile opens").profiles.remove(0);

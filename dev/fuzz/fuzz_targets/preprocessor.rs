@@ -3,10 +3,10 @@
 
 use clcheck_judge::Program;
 use clcheck_program::embed;
-use clcheck_text::{SourceFile, SourceText, files};
+use clcheck_text::{SourceFile, SourceText};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let text = files::decode(bytes.to_vec());
+    let text = String::from_utf8_lossy(bytes).into_owned();
     let (options, source) = text.split_once('\n').unwrap_or(("", &text));
     let embedded = embed(SourceText::of_file(&SourceFile::exact("<fuzz>", source)), &[], options);
     if let Some(embedded) = embedded.ok().filter(|embedded| embedded.headers.is_empty()) {
