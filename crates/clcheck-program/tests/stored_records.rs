@@ -13,7 +13,8 @@ fn a_version_1_record_opens_whole() {
     );
     assert_eq!(units[0].requires()[0].place.as_ref().unwrap().text(), "cl_khr_fp64");
     assert_eq!(record.skipped[0].name, "IN_TESTS");
-    assert_eq!(record.to_toml(&str::to_owned), text);
+    let table = |text: &str| toml::from_str::<toml::Table>(text).unwrap();
+    assert_eq!(table(&record.to_toml(&str::to_owned)), table(text));
 }
 
 #[test]

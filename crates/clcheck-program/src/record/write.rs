@@ -1,12 +1,13 @@
 //! Writes a record.
 //!
-//! It is written by hand because the macro and the build helper run unoptimised in every user's
-//! build, where a serialisation framework would cost more than all the rest.
+//! The macro and the build helper are compiled in every user's build, where a serialisation
+//! framework would cost more than all the rest. So `toml_writer` writes the values, key by key.
 
 use std::fmt::Write;
 use std::sync::Arc;
 
 use clcheck_text::{Place, SourceFile, SourceText};
+use toml_writer::{ToTomlValue, TomlStringBuilder};
 
 use super::{Off, Record, Skipped};
 use crate::{Code, Declaration, Layer};
@@ -47,7 +48,7 @@ impl Record {
         for file in std::mem::take(&mut writer.files) {
             let path = if file.is_on_disk() { rename(file.path()) } else { file.path().to_owned() };
             writer.line(format_args!("\n[[files]]\npath = {}", quote(&path)));
-            writer.line(format_args!("text = {}", quote_lines(file.text())));
+            writer.line(format_args!("text = {}", file.text().to_toml_value()));
         }
         writer.out
     }
@@ -123,48 +124,19 @@ impl Writer {
             self.files.push(Arc::clone(file));
             self.files.len() - 1
         });
-        format!("[{index}, {}, {}]", place.range().start, place.range().end)
+        [index, place.range().start, place.range().end].map(|number| number as u64).to_toml_value()
     }
 }
 
 fn strings(items: &[impl AsRef<str>]) -> String {
-    let quoted: Vec<_> = items.iter().map(|item| quote(item.as_ref())).collect();
-    format!("[{}]", quoted.join(", "))
+    items.iter().map(AsRef::as_ref).collect::<Vec<&str>>().to_toml_value()
 }
 
 fn codes(codes: &[Code]) -> String {
     strings(&codes.iter().map(|code| code.as_str()).collect::<Vec<_>>())
 }
 
+/// A string on one line, as an inline table needs it.
 fn quote(text: &str) -> String {
-    format!("\"{}\"", escape(text).replace('\n', "\\n"))
-}
-
-fn quote_lines(text: &str) -> String {
-    format!("\"\"\"\n{}\"\"\"", escape(text))
-}
-
-/// Escapes all that a multi-line basic string cannot hold as it is.
-fn escape(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    let (mut copied, mut rest) = (0, text.as_bytes());
-    // A slice pattern is the fastest loop in an unoptimised build script.
-    while let &[byte, ref after @ ..] = rest {
-        rest = after;
-        if byte == b'"'
-            || byte == b'\\'
-            || byte == 127
-            || (byte < b' ' && byte != b'\n' && byte != b'\t')
-        {
-            let at = text.len() - after.len() - 1;
-            escaped.push_str(&text[copied..at]);
-            copied = at + 1;
-            let _ = match byte {
-                b'"' | b'\\' => write!(escaped, "\\{}", char::from(byte)),
-                b'\r' => escaped.write_str("\\r"),
-                _ => write!(escaped, "\\u{byte:04X}"),
-            };
-        }
-    }
-    escaped + &text[copied..]
+    TomlStringBuilder::new(text).as_basic().to_toml_value()
 }
