@@ -83,6 +83,7 @@ const QUERIES: &[(&str, u32, Shape, Gate)] = &[
     ("DOUBLE_FP_ATOMIC_CAPABILITIES_EXT", 0x4232, Shape::U64, FLOAT_ATOMICS),
     ("HALF_FP_ATOMIC_CAPABILITIES_EXT", 0x4233, Shape::U64, FLOAT_ATOMICS),
     ("SUB_GROUP_SIZES_INTEL", 0x4108, Shape::Sizes, (None, "cl_intel_required_subgroup_size")),
+    ("MAX_WORK_GROUP_SIZE_AMD", 0x4031, Shape::Sizes, (None, "cl_amd_device_attribute_query")),
     ("BOARD_NAME_AMD", 0x4038, Shape::Text, (None, "cl_amd_device_attribute_query")),
 ];
 

@@ -165,7 +165,15 @@ impl Answers {
         note("cl_khr_fp16", rounds(2, "ROUND_TO_NEAREST").max(rounds(3, "ROUND_TO_ZERO")));
         for (precision, bits) in [("HALF", 16), ("SINGLE", 32), ("DOUBLE", 64)] {
             let query = format!("{precision}_FP_ATOMIC_CAPABILITIES_EXT");
-            for (space, first) in [("global", 0), ("local", 16)] {
+            // clinfo 3.0.25 names the global bits twice, some of them wrongly, and no local one.
+            let names = self.text(&query).unwrap_or_default().to_uppercase();
+            let is_garbled = names.is_empty()
+                || names.contains("UNKNOWN_FP_ATOMIC")
+                || ["LOAD_STORE", "ADD"]
+                    .iter()
+                    .any(|name| names.matches(&format!("GLOBAL_FP_ATOMIC_{name}")).count() > 1);
+            let spaces = [("global", 0), ("local", 16)];
+            for (space, first) in spaces.into_iter().take(if is_garbled { 1 } else { 2 }) {
                 // Only `half` has a feature for loads and stores.
                 for (bit, operation) in
                     (first..).zip(["load_store", "add", "min_max"]).skip(usize::from(bits != 16))
@@ -187,13 +195,16 @@ impl Answers {
             .iter()
             .filter_map(|(query, limit)| Some((*limit, self.number(query)?)))
             .collect();
-        let sizes =
-            self.numbers("MAX_WORK_ITEM_SIZES").or_else(|| self.numbers("MAX_WORK_GROUP_SIZES"));
+        let sizes = self.numbers("MAX_WORK_ITEM_SIZES");
         limits.extend(
             [Limit::WorkItemsX, Limit::WorkItemsY, Limit::WorkItemsZ]
                 .into_iter()
                 .zip(sizes.unwrap_or_default()),
         );
+        // AMD's drivers give their preferred size as the limit, and the true one apart.
+        if let Some(size) = self.number("MAX_WORK_GROUP_SIZE_AMD").filter(|size| *size > 0) {
+            limits.insert(Limit::WorkGroupSize, size);
+        }
         // clinfo prints no image limits for a device without images.
         limits.retain(|limit, _| {
             !limit.is_about_images() || self.flag("IMAGE_SUPPORT") != Some(false)

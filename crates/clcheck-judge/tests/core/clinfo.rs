@@ -164,3 +164,93 @@ fn text_without_a_device_says_why() {
     assert!(import("hello").unwrap_err().contains("neither"));
     assert!(import(&HUMAN[..300]).unwrap_err().contains("cut off"));
 }
+
+/// The first device of the human form, with rows put in after the one that has this label.
+fn with_rows(label: &str, rows: &str) -> Profile {
+    let start = HUMAN.find(label).unwrap();
+    let (before, after) = HUMAN.split_at(start + HUMAN[start..].find('\n').unwrap() + 1);
+    let mut import = import(&[before, rows, after].concat()).unwrap();
+    assert_eq!(import.notes, crate::NOTHING);
+    import.profiles.remove(0)
+}
+
+#[test]
+fn amds_longer_labels_and_a_drivers_messages_are_rows_of_their_own() {
+    let clean = import(HUMAN).unwrap().profiles.remove(0);
+    assert_eq!(with_rows("Local memory size", "  Local memory size per CU (AMD)  7 (7B)\n"), clean);
+    assert_eq!(with_rows("Max work group size", "1 warning generated.\n"), clean);
+    let amd = with_rows("Max work group size", "  Max work group size (AMD)  8192\n");
+    assert_eq!(amd.limits[&Limit::WorkGroupSize], 8192);
+}
+
+#[test]
+fn float_atomics_that_clinfo_misnames_are_unknown() {
+    let (global, local) =
+        ("__opencl_c_ext_fp32_global_atomic_add", "__opencl_c_ext_fp32_local_atomic_add");
+    let raw = import(include_str!("../data/clinfo-raw-float-atomics.txt")).unwrap().profiles;
+    let device = raw.iter().find(|device| device.lists("cl_ext_float_atomics")).unwrap();
+    assert_eq!((device.support(global), device.support(local)), (Support::Yes, Support::Unknown));
+
+    let human = |between: &str| {
+        let rows = format!(
+            "  Single-precision Floating-point atomic capabilities  (cl_ext_float_atomics)\n\
+             Global Load/Store No\nGlobal Add Yes\nGlobal Min/Max No\n\
+             {between}Local Load/Store No\nLocal Add No\nLocal Min/Max No\n"
+        );
+        let queries = with_rows("Address bits", &rows).queries;
+        (queries.get(global).copied(), queries.get(local).copied())
+    };
+    assert_eq!(human(""), (Some(true), Some(false)));
+    assert_eq!(human("Unknown bit 3Unknown bit 4"), (Some(true), None));
+}
+
+#[test]
+fn an_elided_list_proves_no_absence_and_the_note_says_why() {
+    for (text, list) in
+        [(HUMAN, " cl_khr_int64_ext"), (RAW, " __opencl_c_fp64"), (JSON, " cl_khr_int64_ext")]
+    {
+        let from = text.find(list).unwrap();
+        let to = from + text[from..].find(['\n', '"']).unwrap();
+        let import = import(&[&text[..from], " …", &text[to..]].concat()).unwrap();
+        let absent = if list.contains("__") { "__opencl_c_pipes" } else { "cl_khr_fp16" };
+        let [first, second] = &import.profiles[..] else { panic!("{:?}", import.notes) };
+        assert_eq!(
+            (first.support(absent), second.support(absent)),
+            (Support::Unknown, Support::No)
+        );
+        assert_eq!(first.support("__opencl_c_read_write_images"), Support::Yes);
+        assert!(import.notes[0].contains("marks text as left out"), "{:?}", import.notes);
+    }
+}
+
+fn clinfo(arguments: &[&str]) -> String {
+    let output = std::process::Command::new("clinfo").args(arguments).output().unwrap();
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+fn clinfos_flags_give_the_clean_result_or_the_true_cause() {
+    for form in ["--human", "--raw"] {
+        let whole = clinfo(&[form]);
+        assert_eq!(meanings(&clinfo(&[form, "-A"])), meanings(&whole));
+        let (one, all) = (import(&clinfo(&[form, "-d", "1:0"])).unwrap(), import(&whole).unwrap());
+        assert_eq!(one.notes, crate::NOTHING);
+        assert!(all.profiles.iter().any(|device| device.title() == one.profiles[0].title()));
+        assert!(import(&clinfo(&[form, "-l"])).unwrap_err().contains("`clinfo -l`"));
+    }
+}
+
+#[test]
+fn the_order_of_json_keys_does_not_matter() {
+    for pretty in [false, true] {
+        let sorted: serde_json::Value = serde_json::from_str(JSON).unwrap();
+        let sorted = if pretty { format!("{sorted:#}") } else { sorted.to_string() };
+        let (read, clean) = (import(&sorted).unwrap(), import(JSON).unwrap());
+        assert_eq!((read.notes.len(), read.profiles.len()), (0, 2));
+        for (read, mut clean) in read.profiles.into_iter().zip(clean.profiles) {
+            // Every language has the same key, of which only one is kept.
+            clean.languages = None;
+            assert_eq!(read, clean);
+        }
+    }
+}

@@ -2,6 +2,7 @@
 
 mod cases;
 mod clinfo;
+mod damage;
 mod flow;
 mod hostile;
 mod known_drivers;

@@ -3,7 +3,10 @@
 //! A JSON library would not do: clinfo repeats keys, drivers print into its output, and a paste
 //! may stop anywhere.
 
-use super::{Entries, Entry};
+use super::labels::{self, Label, Shape};
+use super::marks::{self, Margin, squeeze};
+use super::values::{End, Written};
+use super::{Entry, Value};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Item<'a> {
@@ -11,9 +14,11 @@ enum Item<'a> {
     Close,
     Key(&'a str),
     Text(&'a str),
+    /// A string that the paste stops in.
+    Start(&'a str),
 }
 
-/// The items of a text. One that the text stops in is left out, unless it is a string.
+/// The items of a text. Line breaks stay in them.
 fn items(mut rest: &str) -> Vec<Item<'_>> {
     let mut items = Vec::new();
     while let Some(first) = rest.chars().next() {
@@ -31,17 +36,17 @@ fn items(mut rest: &str) -> Vec<Item<'_>> {
                 let text = &rest[1..end.map_or(rest.len(), |end| end + 1)];
                 length = rest.len().min(text.len() + 2);
                 let is_key = rest[length..].trim_start().starts_with(':');
-                items.push(if is_key {
-                    Item::Key(text)
-                } else {
-                    Item::Text(text.trim_end_matches(['`', '\n', '\r']))
+                items.push(match end {
+                    None => Item::Start(text),
+                    Some(_) if is_key => Item::Key(text),
+                    Some(_) => Item::Text(text),
                 });
             }
             _ if first.is_ascii_alphanumeric() => {
                 length = rest
-                    .find(|c: char| !c.is_ascii_alphanumeric() && c != '.')
+                    .find(|c: char| !c.is_ascii_alphanumeric() && c != '.' && c != '\n')
                     .unwrap_or(rest.len());
-                items.push(Item::Text(rest[..length].trim_end_matches(".0")));
+                items.push(Item::Text(rest[..length].trim_end().trim_end_matches(".0")));
             }
             _ => {}
         }
@@ -50,40 +55,100 @@ fn items(mut rest: &str) -> Vec<Item<'_>> {
     items
 }
 
-pub(super) fn entries(text: &str) -> Entries {
-    let firsts = ["\"platforms\"", "\"devices\"", "\"CL_"];
-    let start = firsts.iter().filter_map(|first| text.find(first)).min().unwrap_or(0);
-    let items = items(&text[start..]);
-    let mut entries = Entries { list: Vec::new(), ends_abruptly: false };
+/// The text without Markdown's escapes, which JSON does not have.
+fn without_escapes(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    let mut pieces = text.split('\\');
+    plain.extend(pieces.next());
+    for piece in pieces {
+        if !piece.trim_start_matches('\n').starts_with(|c| "_*[]{}()<>#+-.!|".contains(c)) {
+            plain.push('\\');
+        }
+        plain.push_str(piece);
+    }
+    plain
+}
+
+/// Where the first key starts, after any prose.
+fn start(text: &str) -> Option<usize> {
+    let is_first = |at: &usize| {
+        let ahead = text[*at..].chars().filter(|c| !matches!(c, '\n' | '\\'));
+        let ahead: String = ahead.take(16).collect();
+        ["\"platforms\"", "\"devices\"", "\"CL_PLATFORM_", "\"CL_DEVICE_"]
+            .iter()
+            .any(|key| ahead.starts_with(key))
+    };
+    text.match_indices('"').map(|(at, _)| at).find(is_first)
+}
+
+pub(super) fn is_json(text: &str) -> bool {
+    let text = squeeze(text).replace('\\', "");
+    ["\"CL_PLATFORM_", "\"CL_DEVICE_"].iter().any(|key| text.contains(key))
+}
+
+/// The text up to a gap after which quotes and brackets cannot be trusted to pair up.
+fn up_to_gap(text: &str) -> &str {
+    let mut from = 0;
+    while let Some(gap) = marks::find_gap(&text[from..]).map(|gap| from + gap) {
+        let string = text[..gap].rsplit('"').next().unwrap_or_default();
+        let after = text[gap..].trim_start_matches(['.', ' ', '\n']);
+        if !squeeze(string).starts_with("cl") || !after.starts_with('"') {
+            return &text[..gap];
+        }
+        from = text.len() - after.len();
+    }
+    text
+}
+
+pub(super) fn entries(text: &str) -> Vec<Entry> {
+    let text = without_escapes(&text[start(text).unwrap_or(0)..]);
+    let trusted = up_to_gap(&text);
+    let margin = Margin::of(trusted.lines());
+    let items = items(trusted);
+    let (mut platforms, mut devices) = (Vec::new(), Vec::new());
     let mut rest = &items[..];
+    // Where the answers of the present platform start.
+    let mut platform = 0;
     while let [item, tail @ ..] = rest {
         rest = tail;
-        match item {
-            Item::Open => entries.list.push(Entry::Boundary),
-            Item::Key("online") => entries.list.push(Entry::Devices(None)),
-            Item::Key("offline" | "icd_loader") => rest = &rest[value_length(rest)..],
-            Item::Key(query) if query.starts_with("CL_") => {
+        let key = match item {
+            Item::Key(key) => squeeze(key),
+            Item::Close => {
+                devices.push(Entry::Boundary);
+                platform = platforms.len();
+                continue;
+            }
+            _ => continue,
+        };
+        match key.as_str() {
+            "platforms" | "devices" => {}
+            "online" => devices.push(Entry::Devices(None)),
+            _ => {
                 let value;
                 (value, rest) = rest.split_at(value_length(rest));
-                entries.ends_abruptly =
-                    !rest.iter().any(|item| matches!(item, Item::Key(_) | Item::Close));
-                if !value.contains(&Item::Key("error"))
-                    && !matches!(value, [Item::Text(text)] if text.starts_with('<'))
-                {
-                    entries.list.push(Entry::Answer((*query).to_owned(), flatten(query, value)));
+                let is_closed = matches!(value, [.., Item::Close]) && !rest.is_empty()
+                    || matches!(rest.first(), Some(Item::Key(_) | Item::Close | Item::Start(_)));
+                let Some(Label::Query(query, shape)) = labels::of_key(&key) else { continue };
+                let Some(value) = answer(query, shape, value, is_closed, margin) else { continue };
+                let is_elided =
+                    is_closed && shape == Shape::Extensions && matches!(value, Value::Part(_));
+                let answer = Entry::Answer(query, value);
+                // A tool such as `jq -S` puts the devices first, and a platform's name after its list.
+                match query {
+                    "CL_PLATFORM_NAME" => platforms.insert(platform, answer),
+                    "CL_PLATFORM_EXTENSIONS" => platforms.push(answer),
+                    _ => {
+                        devices.extend([answer].into_iter().chain(is_elided.then_some(Entry::Gap)))
+                    }
                 }
             }
-            _ => {}
         }
     }
-    // A tool such as `jq -S` puts the devices before their platforms.
-    entries.list.sort_by_key(
-        |entry| !matches!(entry, Entry::Answer(query, _) if query.starts_with("CL_PLATFORM_")),
-    );
-    while entries.list.pop_if(|entry| matches!(entry, Entry::Boundary)).is_some() {
-        entries.ends_abruptly = false;
+    if trusted.len() < text.len() {
+        devices.push(Entry::Gap);
     }
-    entries
+    platforms.extend(devices);
+    platforms
 }
 
 fn value_length(items: &[Item<'_>]) -> usize {
@@ -95,25 +160,47 @@ fn value_length(items: &[Item<'_>]) -> usize {
     items.iter().position(ends).map_or(items.len(), |last| last + 1)
 }
 
-/// A value as `--raw` would write it.
-fn flatten(query: &str, value: &[Item<'_>]) -> String {
-    let has_raw = value.contains(&Item::Key("raw"));
+/// `None` if the driver gave no answer.
+fn answer(
+    query: &str,
+    shape: Shape,
+    value: &[Item<'_>],
+    is_closed: bool,
+    margin: Margin,
+) -> Option<Value> {
+    let is_key =
+        |item: &Item<'_>, name: &str| matches!(item, Item::Key(key) if squeeze(key) == name);
+    if value.iter().any(|item| is_key(item, "error")) {
+        return None;
+    }
+    let has_raw = value.iter().any(|item| is_key(item, "raw"));
     let mut words = Vec::new();
     for (index, item) in value.iter().enumerate() {
-        match *item {
-            Item::Key(name)
-                if query.ends_with("_FEATURES") && value.get(index + 1) == Some(&Item::Open) =>
-            {
-                words.push(name)
+        let is_value = !has_raw || (index > 0 && is_key(&value[index - 1], "raw"));
+        match (*item, shape) {
+            (Item::Key(name), Shape::Features) if value.get(index + 1) == Some(&Item::Open) => {
+                words.push(format!("{name}:"));
             }
-            Item::Text(_) if query.ends_with("_FEATURES") => {}
-            Item::Text(text) if !has_raw || (index > 0 && value[index - 1] == Item::Key("raw")) => {
-                words.push(text)
+            (Item::Text(text), Shape::Features) if text.starts_with('<') => return None,
+            (_, Shape::Features) => {}
+            (Item::Text(text) | Item::Start(text), Shape::Extensions) => words.push(unescape(text)),
+            (Item::Text(text), Shape::Text) => {
+                let mut lines = text.split('\n');
+                let mut joined = lines.next().unwrap_or_default().to_owned();
+                lines.for_each(|line| margin.join(&mut joined, line));
+                words.push(unescape(&joined));
             }
+            (Item::Text(text), _) if is_value => words.push(squeeze(text)),
             _ => {}
         }
     }
-    unescape(&words.join(" "))
+    let text = words.join(" ");
+    let gap = marks::find_gap(&text);
+    let end = if is_closed && gap.is_none() { End::Label } else { End::Gap };
+    if shape == Shape::Languages && !text.starts_with('<') {
+        return Some(if is_closed { Value::Whole(text) } else { Value::Lost });
+    }
+    Written { text: &text[..gap.unwrap_or(text.len())], column: 0, end, margin }.read(query, shape)
 }
 
 fn unescape(text: &str) -> String {
