@@ -204,7 +204,7 @@ fn the_matrix_gives_reasons_fits_100_columns_and_names_the_costliest() {
         .run(&arguments)
         .exits(0)
         .says("no fp64")
-        .says("costs the most devices is local_memory: 22 of 25");
+        .says("costs the most devices is local_memory: 30 of 33");
     assert!(
         ran.stdout.lines().all(|line| line.chars().count() <= 100) && ran.stdout.contains("8.cl")
     );
@@ -228,5 +228,5 @@ fn explain_and_profiles() {
         .exits(2)
         .says("did you mean `missing-capability`?");
     sandbox.run(&["profiles"]).exits(0).says("baseline-embedded-3.1").says("github.com/xmrig");
-    assert_eq!(sandbox.json(&["profiles"]).exits(0).list("targets").len(), 33);
+    assert_eq!(sandbox.json(&["profiles"]).exits(0).list("targets").len(), 41);
 }

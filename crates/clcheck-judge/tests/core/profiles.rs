@@ -18,6 +18,8 @@ fn support_follows_lists_equivalences_promotions_and_queries() {
         ("apple-m4-pro", "__opencl_c_images", Support::Yes),
         ("apple-m4-pro", "__opencl_c_pipes", Support::No),
         ("amd-rx-5500-xt-clover", "__opencl_c_images", Support::No),
+        ("amd-rx-570", "cl_khr_fp16", Support::Yes),
+        ("nvidia-310m", "cl_khr_fp64", Support::No),
         ("mali-g610", "__opencl_c_pipes", Support::Yes),
         ("mali-g610", "__opencl_c_subgroups", Support::Yes),
         ("videocore-4", "__opencl_c_int64", Support::No),
@@ -67,7 +69,7 @@ fn every_built_in_profile_loads_and_names_its_source() {
         all.iter().map(|profile| profile.id.clone()).collect::<Vec<_>>(),
         stored::built_in_names()
     );
-    assert_eq!(all.len(), 33);
+    assert_eq!(all.len(), 41);
     assert!(all.iter().all(
         |profile| profile.source.is_some() && (profile.is_baseline || profile.driver.is_some())
     ));
