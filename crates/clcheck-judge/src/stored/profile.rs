@@ -206,15 +206,20 @@ pub(super) fn read_saved(text: &str) -> Result<Profile, FormatError> {
 /// # Errors
 /// If it is neither, or a profile with a mistake or of a newer format.
 pub fn read_profiles(text: &str) -> Result<Import, FormatError> {
+    if text.trim().is_empty() {
+        return Err(String::from("it is empty").into());
+    }
     let sets = |key: &str| {
-        text.lines().any(|line| {
+        text.split(['\n', '\r']).any(|line| {
             line.trim_start()
                 .strip_prefix(key)
                 .is_some_and(|rest| rest.trim_start().starts_with('='))
         })
     };
     if sets("format") || sets("name") {
-        return Ok(Import { profiles: vec![read_saved(text)?], notes: Vec::new() });
+        // TOML has no line ending of a lone CR. Either is one byte, so places stay as they are.
+        let text = if text.contains('\n') { text.to_owned() } else { text.replace('\r', "\n") };
+        return Ok(Import { profiles: vec![read_saved(&text)?], notes: Vec::new() });
     }
     Ok(clinfo::import(text)?)
 }

@@ -89,6 +89,14 @@ fn a_version_1_profile_opens_whole() {
 }
 
 #[test]
+fn a_profile_with_cr_line_ends_is_no_paste_and_an_empty_file_says_so() {
+    let text = include_str!("../data/profile-v1.toml");
+    let read = |text: &str| stored::read_profiles(text).map(|import| import.profiles);
+    assert_eq!(read(&text.replace('\n', "\r")).unwrap(), read(text).unwrap());
+    assert_eq!(read("\n").unwrap_err().message, "it is empty");
+}
+
+#[test]
 fn a_newer_or_damaged_file_says_so() {
     let newer = "format = 3\nanything = [1]";
     assert!(stored::read_profiles(newer).unwrap_err().message.contains("format 3, which is newer"));
