@@ -211,7 +211,7 @@ fn the_matrix_gives_reasons_fits_100_columns_and_names_the_costliest() {
     sandbox
         .run(&["matrix", &files[0], "--against", "apple", "--format", "markdown"])
         .exits(0)
-        .says("| apple-m4-pro | no fp64 |\n| apple-core-i7 | ok |");
+        .says("| apple-m1 | no fp64 |\n| apple-core-i7 | ok |");
 }
 
 #[test]
