@@ -83,7 +83,10 @@ impl Device {
             profile.queries.retain(|name, has| *has || !name.starts_with("cl_"));
         }
         // Either version alone suggests languages that the other may rule out, or the reverse.
-        if is_damaged && !self.is_from_3_0() && profile.version.and(profile.c_version).is_none() {
+        // The platform matters too, since some are known to take more than they report.
+        let tells_languages =
+            profile.version.and(profile.c_version).is_some() && profile.platform.is_some();
+        if is_damaged && !self.is_from_3_0() && !tells_languages {
             (profile.version, profile.c_version) = (None, None);
         }
         let may_be_amd = profile.vendor.as_ref().is_none_or(|vendor| vendor.starts_with("Adv"));
@@ -95,7 +98,8 @@ impl Device {
 
         let limits = [Limit::ParameterBytes, Limit::LocalMemory, Limit::WorkGroupSize];
         let mut absent = [
-            ("its version", profile.version.is_none()),
+            ("its platform", is_damaged && profile.platform.is_none()),
+            ("its version", !is_whole("CL_DEVICE_VERSION")),
             ("its languages", lacks(LANGUAGES) && self.get(LANGUAGES).is_some()),
             ("some of its features", lacks(FEATURES) && self.get(FEATURES).is_some()),
             ("its limits", limits.iter().any(|limit| !profile.limits.contains_key(limit))),
