@@ -31,7 +31,8 @@ pub(super) fn squeeze(text: &str) -> String {
 pub(super) fn find_gap(text: &str) -> Option<usize> {
     let is_ellipsis = |at: &usize| text[at + 1..].trim_ascii_start().starts_with('.');
     let dots = text.match_indices('.').map(|(at, _)| at).find(is_ellipsis);
-    let words = ["snip", "truncated", "omitted"].into_iter().filter_map(|word| text.find(word));
+    let before = &text[..dots.unwrap_or(text.len())];
+    let words = ["snip", "truncated", "omitted"].into_iter().filter_map(|word| before.find(word));
     words.chain(dots).min()
 }
 
