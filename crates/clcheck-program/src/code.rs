@@ -115,6 +115,18 @@ codes! {
     OutOfBounds = "out-of-bounds",
     /// A program has no kernel.
     NoKernel = "no-kernel",
+    /// An application asks for a kernel that its program lacks.
+    UnknownKernel = "unknown-kernel",
+    /// An argument does not suit its parameter, or is unset at a launch.
+    ArgumentMismatch = "argument-mismatch",
+    /// The sizes of a launch do not suit each other or the kernel.
+    InvalidLaunch = "invalid-launch",
+    /// An image format is not allowed, or a device lacks it.
+    ImageFormat = "image-format",
+    /// Work-items use the same memory with nothing to order them.
+    DataRace = "data-race",
+    /// A watched command failed, and no finding explains it.
+    CommandFailed = "command-failed",
 }
 
 impl Code {
