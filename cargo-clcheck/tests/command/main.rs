@@ -17,6 +17,7 @@ mod records;
 mod sandbox;
 mod settings;
 mod setup;
+mod watch;
 mod workspaces;
 
 const DOUBLE: &str = "kernel void k(global double *v) { v[0] = 1; }\n";

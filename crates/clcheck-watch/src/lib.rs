@@ -1,0 +1,6 @@
+//! Watched runs: an unchanged application runs under a loader layer, which describes its OpenCL
+//! calls to this crate.
+//!
+//! Its interface is internal: use `cargo clcheck test` and `cargo clcheck exec`.
+
+pub mod protocol;

@@ -1,0 +1,177 @@
+//! What the layer in an application and the command say to each other.
+//!
+//! Both compile this module. Each process has one connection, on which every request gets one
+//! reply. The layer only describes calls; the command judges them.
+
+pub mod wire;
+
+use self::wire::{Wire, message};
+
+/// The variable that holds the path of the command's socket.
+pub const SOCKET_VARIABLE: &str = "CLCHECK_WATCH_SOCKET";
+
+/// A distinct program: its source, headers and options.
+pub type ProgramId = u32;
+
+/// A real device, under the number that the command gave it.
+pub type DeviceId = u32;
+
+message! {
+    /// From the layer.
+    pub enum Request {
+        /// The first on a connection. The reply is `Setup`.
+        Hello,
+        /// A real device that the process uses. The reply is `Id`.
+        Device { name: DeviceName },
+        /// A program is about to be built, compiled or linked for these devices. The reply is
+        /// `Program`.
+        Program { origin: Origin, options: String, devices: Vec<DeviceId> },
+        /// What the driver made of it on one device. The reply is `Decision`.
+        Built { program: ProgramId, device: DeviceId, status: i32, log: String },
+        /// A call is about to be made. The reply is `Decision`, which holds for every equal call.
+        Call { call: Call },
+        /// The driver refused a call. The reply is `Decision`.
+        Refused { call: Call, status: i32 },
+        /// Where the application made the call that got this ticket, as `std::backtrace` prints
+        /// it. The reply is `Done`.
+        Backtrace { ticket: u32, text: String },
+    }
+}
+
+message! {
+    /// From the command.
+    pub enum Reply {
+        /// The device to pretend to be, if any.
+        Setup { mask: Option<Mask> },
+        /// A device's number.
+        Id { id: DeviceId },
+        /// The options that the driver is to get, and the log of a build that is refused.
+        Program { id: ProgramId, options: String, decision: Decision, log: String },
+        /// What to do about a call.
+        Decision { decision: Decision },
+        /// Nothing.
+        Done,
+    }
+}
+
+message! {
+    /// What the layer does about a call.
+    #[derive(Copy, Default)]
+    pub struct Decision {
+        /// The error code to return without calling the driver.
+        pub refusal: Option<i32>,
+        /// If there is one, the command wants a backtrace from each place that makes this call.
+        pub ticket: Option<u32>,
+    }
+}
+
+message! {
+    /// A real device, as its driver names it.
+    pub struct DeviceName {
+        /// `CL_PLATFORM_NAME`, trimmed.
+        pub platform: String,
+        /// `CL_DEVICE_NAME`, trimmed.
+        pub device: String,
+    }
+}
+
+message! {
+    /// How to make one real device look like another. All other devices and platforms are hidden.
+    pub struct Mask {
+        /// The device that does the work.
+        pub real: DeviceName,
+        /// The bits of `CL_DEVICE_TYPE` that select it.
+        pub device_type: u64,
+        /// Answers to `clGetDeviceInfo`; `None` is `CL_INVALID_VALUE`. The driver answers the rest.
+        pub device_answers: Vec<(u32, Option<Vec<u8>>)>,
+        /// Likewise for `clGetPlatformInfo`.
+        pub platform_answers: Vec<(u32, Option<Vec<u8>>)>,
+        /// The most that `CL_KERNEL_WORK_GROUP_SIZE` may say.
+        pub largest_work_group: Option<u64>,
+        /// The channel orders and types that `clGetSupportedImageFormats` may list, if known.
+        pub image_formats: Option<Vec<(u32, u32)>>,
+        /// Whole lines to put before every source, which give it the device's macros.
+        pub prelude: String,
+    }
+}
+
+message! {
+    /// What a program is made from.
+    pub enum Origin {
+        /// `clBuildProgram` of source, with invalid UTF-8 replaced.
+        Source { text: String },
+        /// `clCompileProgram`, with each header's name and text.
+        Object { text: String, headers: Vec<(String, String)> },
+        /// `clLinkProgram`.
+        Linked { parts: Vec<ProgramId> },
+        /// What the layer cannot read, as in "a binary" or "SPIR-V".
+        Opaque { what: String },
+    }
+}
+
+message! {
+    /// A kernel of a built program.
+    pub struct KernelName {
+        /// Its program.
+        pub program: ProgramId,
+        /// Its name.
+        pub name: String,
+    }
+}
+
+message! {
+    /// What was given for a kernel's parameter.
+    #[derive(Copy)]
+    pub enum Argument {
+        /// Nothing yet.
+        Unset,
+        /// A size with a null pointer, as for `local` memory.
+        Size { bytes: u64 },
+        /// Bytes that are no known object. If all are zero, they may be a null buffer.
+        Value { bytes: u64, is_zero: bool },
+        /// A buffer of this size.
+        Buffer { bytes: u64 },
+        /// An image, with its `cl_mem_object_type`.
+        Image { kind: u32 },
+        /// A sampler.
+        Sampler,
+        /// A pipe.
+        Pipe,
+        /// A pointer to shared virtual memory.
+        Svm,
+        /// It may be an object from a function that the layer does not see.
+        Unknown,
+    }
+}
+
+message! {
+    /// A call that a device may refuse.
+    pub enum Call {
+        /// `clCreateKernel`. Only its refusal is reported.
+        CreateKernel { kernel: KernelName },
+        /// `clSetKernelArg` or `clSetKernelArgSVMPointer`.
+        SetArgument { kernel: KernelName, index: u32, argument: Argument },
+        /// `clEnqueueNDRangeKernel` or `clEnqueueTask`. There are as many arguments as the driver
+        /// says that the kernel has.
+        Launch {
+            kernel: KernelName,
+            device: DeviceId,
+            arguments: Vec<Argument>,
+            global: Vec<u64>,
+            local: Option<Vec<u64>>,
+        },
+        /// A new buffer, in a context of these devices.
+        Buffer { devices: Vec<DeviceId>, bytes: u64 },
+        /// `clSVMAlloc`.
+        Svm { devices: Vec<DeviceId>, flags: u64, bytes: u64 },
+        /// A new image. `sizes` are its width, height, depth and array size.
+        Image {
+            devices: Vec<DeviceId>,
+            flags: u64,
+            kind: u32,
+            order: u32,
+            channel_type: u32,
+            sizes: Vec<u64>,
+        },
+    }
+}
