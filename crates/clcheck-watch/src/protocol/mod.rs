@@ -23,9 +23,9 @@ message! {
         Hello,
         /// A real device that the process uses. The reply is `Id`.
         Device { name: DeviceName },
-        /// A program is about to be built, compiled or linked for these devices. The reply is
-        /// `Program`.
-        Program { origin: Origin, options: String, devices: Vec<DeviceId> },
+        /// A program is about to be built, compiled or linked for these devices. `folder` is the
+        /// process's current directory, where a relative `-I` starts. The reply is `Program`.
+        Program { origin: Origin, options: String, folder: String, devices: Vec<DeviceId> },
         /// What the driver made of it on one device. The reply is `Decision`.
         Built { program: ProgramId, device: DeviceId, status: i32, log: String },
         /// A call is about to be made. The reply is `Decision`, which holds for every equal call.
