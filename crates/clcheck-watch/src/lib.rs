@@ -3,4 +3,5 @@
 //!
 //! Its interface is internal: use `cargo clcheck test` and `cargo clcheck exec`.
 
+pub mod loader;
 pub mod protocol;
