@@ -3,5 +3,6 @@
 //!
 //! Its interface is internal: use `cargo clcheck test` and `cargo clcheck exec`.
 
+pub mod calls;
 pub mod loader;
 pub mod protocol;
