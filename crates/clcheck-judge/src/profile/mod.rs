@@ -6,6 +6,7 @@ pub mod behaviour;
 mod capability;
 #[cfg(feature = "stored")]
 pub mod clinfo;
+pub mod host;
 pub mod macros;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -16,6 +17,7 @@ use clcheck_program::Version;
 use self::behaviour::Effect;
 pub(crate) use self::capability::is_core_in_2_0;
 pub use self::capability::{canonical, implied_by};
+pub use self::host::{HostValue, HostValues};
 
 /// Whether a target has something.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -89,6 +91,8 @@ pub struct Profile {
     pub queries: BTreeMap<String, bool>,
     /// Its limits.
     pub limits: BTreeMap<Limit, u64>,
+    /// What matters only to the host's calls.
+    pub host: HostValues,
     /// The sub-group sizes that a kernel may require.
     pub sub_group_sizes: Option<Vec<u64>>,
     /// For each language, the macros that its compiler was seen to define (or, as `None`, not to).

@@ -189,6 +189,7 @@ pub(super) fn read_saved(text: &str) -> Result<Profile, FormatError> {
         platform_extensions: saved.platform_extensions,
         sub_group_sizes: saved.sub_group_sizes,
         limits: saved.limits.into_iter().map(|(key, amount)| (key.0, amount)).collect(),
+        host: Default::default(),
         queries: saved.queries,
         macros: saved
             .macros
