@@ -8,7 +8,7 @@ use clcheck_judge::{Finding, Level};
 use clcheck_text::words::{self, printable};
 use clcheck_text::{Place, SourceFile};
 
-use crate::{Notice, Outcome, Report, Verdict};
+use crate::{Notice, Outcome, ProgramReport, Report, Verdict};
 
 /// How to render.
 #[derive(Clone, Copy, Debug)]
@@ -158,36 +158,61 @@ pub fn findings(report: &Report, style: Style) -> String {
 
 /// One line for each program, saying where it stands.
 pub fn verdicts(report: &Report) -> String {
-    let titles: Vec<String> =
-        report.programs.iter().map(|program| printable(&program.title()).into_owned()).collect();
-    let width = titles.iter().map(|title| title.chars().count()).max().unwrap_or(0).min(40);
-    let mut text = String::new();
-    for (program, title) in report.programs.iter().zip(titles) {
-        let mut verdicts = words::distinct(program.outcomes.iter().map(|outcome| outcome.verdict));
-        verdicts.sort();
-        let name = |outcome: &Outcome| {
-            format!(
-                "{}{}",
-                report.targets[outcome.target].id(),
-                if outcome.is_cached { " (cached)" } else { "" }
-            )
-        };
-        let describe = |verdict: Verdict| {
-            let own: Vec<&Outcome> =
-                program.outcomes.iter().filter(|outcome| outcome.verdict == verdict).collect();
-            let targets = if own.len() > 4 {
-                words::count(own.len(), "target")
-            } else {
-                own.into_iter().map(name).collect::<Vec<_>>().join(", ")
-            };
-            format!("{} on {targets}", verdict.as_str())
-        };
-        let line = if verdicts.is_empty() {
-            "checked on no target".into()
+    let row = |program: &ProgramReport| (program.title(), standing(program, report, true));
+    table(&report.programs.iter().map(row).collect::<Vec<_>>())
+}
+
+/// Like [`verdicts`], but programs with equal verdicts share a line.
+fn brief_verdicts(report: &Report) -> String {
+    let mut groups: Vec<(&ProgramReport, usize)> = Vec::new();
+    let mut indices = HashMap::new();
+    for program in &report.programs {
+        let verdicts: Vec<_> =
+            program.outcomes.iter().map(|each| (each.target, each.verdict.as_str())).collect();
+        let index = *indices.entry(verdicts).or_insert(groups.len());
+        match groups.get_mut(index) {
+            Some((_, others)) => *others += 1,
+            None => groups.push((program, 0)),
+        }
+    }
+    let row = |(first, others): (&ProgramReport, usize)| match others {
+        0 => (first.title(), standing(first, report, true)),
+        _ => (format!("{} and {others} more", first.title()), standing(first, report, false)),
+    };
+    table(&groups.into_iter().map(row).collect::<Vec<_>>())
+}
+
+/// `built on pocl; unsupported on 7 targets`.
+fn standing(program: &ProgramReport, report: &Report, shows_cache: bool) -> String {
+    let mut verdicts = words::distinct(program.outcomes.iter().map(|outcome| outcome.verdict));
+    if verdicts.is_empty() {
+        return "checked on no target".into();
+    }
+    verdicts.sort();
+    let name = |outcome: &Outcome| {
+        let mark = if outcome.is_cached && shows_cache { " (cached)" } else { "" };
+        format!("{}{mark}", report.targets[outcome.target].id())
+    };
+    let describe = |verdict: Verdict| {
+        let own: Vec<&Outcome> =
+            program.outcomes.iter().filter(|outcome| outcome.verdict == verdict).collect();
+        let targets = if own.len() > 4 {
+            words::count(own.len(), "target")
         } else {
-            verdicts.into_iter().map(describe).collect::<Vec<_>>().join("; ")
+            own.into_iter().map(name).collect::<Vec<_>>().join(", ")
         };
-        let _ = writeln!(text, "{title:width$}  {}", printable(&line));
+        format!("{} on {targets}", verdict.as_str())
+    };
+    verdicts.into_iter().map(describe).collect::<Vec<_>>().join("; ")
+}
+
+/// Two columns, of which the first is padded.
+fn table(rows: &[(String, String)]) -> String {
+    let widths = rows.iter().map(|(title, _)| printable(title).chars().count());
+    let width = widths.max().unwrap_or(0).min(40);
+    let mut text = String::new();
+    for (title, line) in rows {
+        let _ = writeln!(text, "{:width$}  {}", printable(title), printable(line));
     }
     text
 }
@@ -221,18 +246,26 @@ pub fn tally_of(findings: &[&Finding]) -> String {
 
 /// The findings, the verdicts, the notices and a last line of totals.
 pub fn report(report: &Report, style: Style) -> String {
+    [findings(report, style), verdicts(report), notices(report), totals(report)].concat()
+}
+
+/// Like [`report`], but programs with equal verdicts share a line.
+pub fn brief_report(report: &Report, style: Style) -> String {
+    [findings(report, style), brief_verdicts(report), notices(report), totals(report)].concat()
+}
+
+fn totals(report: &Report) -> String {
     let devices = report.targets.iter().filter(|target| target.device.is_some()).count();
     let (programs, profiles) = (
         words::count(report.programs.len(), "program"),
         words::count(report.targets.len() - devices, "profile"),
     );
-    let totals = match report.programs.len() {
+    match report.programs.len() {
         0 => format!("clcheck: nothing was checked: {}\n", tally(report)),
         _ => format!(
             "clcheck: {programs} on {} and {profiles}: {}\n",
             words::count(devices, "device"),
             tally(report)
         ),
-    };
-    [findings(report, style), verdicts(report), notices(report), totals].concat()
+    }
 }

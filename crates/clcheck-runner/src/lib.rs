@@ -6,6 +6,7 @@
 mod cache;
 mod conclude;
 mod driver_findings;
+mod fold;
 pub mod human;
 mod live;
 mod merge;
@@ -17,6 +18,7 @@ mod targets;
 mod trial;
 
 pub use cache::Cache;
+pub use fold::fold;
 pub use live::{Live, listing_finding};
 pub use package::{off_notices, open_record};
 pub use report::{Notice, Outcome, ProgramReport, Report, Target, Verdict};
