@@ -5,4 +5,6 @@
 
 pub mod calls;
 pub mod loader;
+pub mod places;
 pub mod protocol;
+pub mod sanitizer;
