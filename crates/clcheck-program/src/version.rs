@@ -38,6 +38,11 @@ impl Version {
         Some(Self((packed >> 22).try_into().ok()?, (packed >> 12 & 0x3ff).try_into().ok()?))
     }
 
+    /// As a `cl_version`.
+    pub fn pack(self) -> u32 {
+        u32::from(self.0) << 22 | u32::from(self.1) << 12
+    }
+
     /// The language that a value of `-cl-std` names. `CL1.0` is not a valid one.
     pub fn from_std(std: &str) -> Option<Self> {
         let named = |version: &Self| std.eq_ignore_ascii_case(&format!("CL{version}"));

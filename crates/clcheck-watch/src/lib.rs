@@ -8,3 +8,4 @@ pub mod loader;
 pub mod places;
 pub mod protocol;
 pub mod sanitizer;
+pub mod stand_in;

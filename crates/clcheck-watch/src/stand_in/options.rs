@@ -1,0 +1,68 @@
+//! The options that make the real compiler build as the wanted one would.
+
+use clcheck_judge::{Profile, Support};
+use clcheck_program::Version;
+use clcheck_program::options::{self, BuildOption, OptionKind};
+
+use super::prelude::{self, KEEP, LANGUAGE};
+
+/// The start of a vendor's options, which only tune its compiler, and a part of its platform's name.
+const VENDOR_OPTIONS: [(&str, &str); 4] =
+    [("-cl-nv-", "NVIDIA"), ("-cl-intel-", "Intel"), ("-cl-arm-", "ARM"), ("-qcom-", "QUALCOMM")];
+
+const SINGLE_CONSTANTS: &str = "-cl-single-precision-constant";
+
+pub(super) fn for_real_compiler(wanted: &Profile, real: &Profile, given: &str) -> String {
+    let parsed = options::parse(given);
+    let language = match parsed.iter().rfind(|option| option.kind == OptionKind::Std) {
+        Some(std) => Version::from_std(&std.value),
+        None => Some(wanted.default_language()),
+    };
+    // Added options come first, where a last `-D` without its argument cannot swallow them.
+    let mut words = Vec::new();
+    if let Some(language) = language {
+        words.push(format!("-cl-std=CL{}", real_language(real, language)));
+    }
+    words.push(format!("-D{LANGUAGE}={}", language.map_or(0, Version::as_macro)));
+    // Without `double`, `0.5` is a `float`. That decides overloads as well as results.
+    if wanted.support("cl_khr_fp64") == Support::No {
+        words.push(SINGLE_CONSTANTS.to_owned());
+    }
+    let set: Vec<&str> = parsed.iter().filter_map(macro_name).collect();
+    if !set.is_empty() {
+        let redefined = prelude::macros(wanted, real);
+        let kept = set.into_iter().filter(|name| redefined.contains(*name));
+        words.extend(kept.map(|name| format!("-D{KEEP}{name}")));
+    }
+    let is_replaced = |option: &BuildOption| match option.kind {
+        OptionKind::Std => language.is_some(),
+        OptionKind::Flag => VENDOR_OPTIONS.iter().any(|(start, vendor)| {
+            option.value.starts_with(start) && is_of(wanted, vendor) && !is_of(real, vendor)
+        }),
+        _ => false,
+    };
+    let passed = parsed.iter().filter(|option| !is_replaced(option));
+    words.extend(passed.map(|option| given[option.range.clone()].to_owned()));
+    words.join(" ")
+}
+
+/// The nearest language from this one on that the real compiler takes. `-cl-std` cannot name 1.0.
+fn real_language(real: &Profile, wanted: Version) -> Version {
+    let wanted = wanted.max(Version::V1_1);
+    let taken = || {
+        let named = Version::LANGUAGES.into_iter().skip(1);
+        named.filter(|language| real.accepts(*language) == Support::Yes)
+    };
+    taken().find(|language| *language >= wanted).or_else(|| taken().next_back()).unwrap_or(wanted)
+}
+
+fn macro_name(option: &BuildOption) -> Option<&str> {
+    match option.kind {
+        OptionKind::Define | OptionKind::Undefine => option.value.split(['=', '(']).next(),
+        _ => None,
+    }
+}
+
+fn is_of(profile: &Profile, vendor: &str) -> bool {
+    profile.platform.as_deref().is_some_and(|platform| platform.contains(vendor))
+}

@@ -1,0 +1,76 @@
+//! The lines that give the real compiler another device's macros.
+//!
+//! Options cannot do it, as PoCL refuses `-U`. The prelude is the same for every program, so the
+//! options tell it the language and the macros that the application sets itself.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use clcheck_judge::profile::macros::Definition;
+use clcheck_judge::{Profile, Support};
+use clcheck_program::{Version, names};
+
+/// The macro that holds the language as the wanted device would compile it, such as 120.
+pub(super) const LANGUAGE: &str = "__CLCHECK_LANGUAGE";
+
+/// With a macro's name after it, this says that the prelude must leave that macro alone.
+pub(super) const KEEP: &str = "__CLCHECK_KEEP_";
+
+/// The macros on which the two devices may differ.
+pub(super) fn macros(wanted: &Profile, real: &Profile) -> BTreeSet<String> {
+    let all = wanted.macros_to_probe().into_iter().chain(real.macros_to_probe());
+    // `__has_builtin` and its like are operators, which a compiler does not let go of quietly.
+    all.filter(|name| !name.starts_with("__has_")).collect()
+}
+
+pub(super) fn text(wanted: &Profile, real: &Profile) -> String {
+    let mut text = String::new();
+    let mut by_language = Version::LANGUAGES.map(|_| String::new());
+    for name in macros(wanted, real) {
+        let definitions = Version::LANGUAGES.map(|language| definition(wanted, &name, language));
+        if definitions.iter().all(|other| *other == definitions[0]) {
+            redefine(&mut text, &name, definitions[0]);
+            continue;
+        }
+        for (lines, definition) in by_language.iter_mut().zip(definitions) {
+            redefine(lines, &name, definition);
+        }
+    }
+    for (language, lines) in Version::LANGUAGES.into_iter().zip(by_language) {
+        if wanted.accepts(language) != Support::No {
+            let _ = writeln!(text, "#if {LANGUAGE} == {}\n{lines}#endif", language.as_macro());
+        }
+    }
+    // clang declares `vload4` and its like only while one of these two macros is defined.
+    text.push_str(
+        "#if !defined(__opencl_c_generic_address_space) && \
+         !defined(__opencl_c_named_address_space_builtins)\n\
+         #define __opencl_c_named_address_space_builtins 1\n#endif\n",
+    );
+    text.push_str("#line 1\n");
+    text
+}
+
+fn definition(wanted: &Profile, name: &str, language: Version) -> Definition {
+    match wanted.macro_definition(name, language) {
+        // clang's built-ins of 2.0 hang on feature macros, which that language does not demand.
+        Definition::Undefined
+            if language == Version::V2_0
+                && names::is_feature(name)
+                && wanted.support(name) == Support::Yes =>
+        {
+            Definition::Unknown
+        }
+        definition => definition,
+    }
+}
+
+/// A macro that the profile does not know stays as the real compiler has it.
+fn redefine(text: &mut String, name: &str, definition: Definition) {
+    let define = match definition {
+        Definition::Defined(value) => format!("#define {name} {value}\n"),
+        Definition::Undefined => String::new(),
+        _ => return,
+    };
+    let _ = writeln!(text, "#ifndef {KEEP}{name}\n#undef {name}\n{define}#endif");
+}
