@@ -25,6 +25,7 @@ pub struct Analyser {
     unit: Unit,
     input: Input,
     done: Vec<((Version, Extent), Arc<Analysis>)>,
+    describes_kernels: bool,
     #[cfg(feature = "flow")]
     follows_flow: bool,
 }
@@ -36,6 +37,7 @@ impl Analyser {
             unit: unit.clone(),
             input: Input::new(unit),
             done: Vec::new(),
+            describes_kernels: false,
             #[cfg(feature = "flow")]
             follows_flow: false,
         }
@@ -45,6 +47,11 @@ impl Analyser {
     #[cfg(feature = "flow")]
     pub fn with_flow_lints(self) -> Self {
         Self { follows_flow: true, done: Vec::new(), ..self }
+    }
+
+    /// Also fills in the signatures and the hidden kernels of each [`Outline`].
+    pub fn with_signatures(self) -> Self {
+        Self { describes_kernels: true, done: Vec::new(), ..self }
     }
 
     /// Reuses an earlier analysis if this target gives the same answers to all that it asked.
@@ -119,13 +126,18 @@ impl Analyser {
         analysis.has_double_constant = has_double_constant;
         analysis.uses.extend(locator.uses(&places));
         analysis.first_barrier = first_barrier.map(|at| locator.site(at));
+        let mut signatures = Vec::new();
         if !has_given_up {
             let graph = CallGraph::of(&tree, &references);
             lints::check(&mut walk, &graph, &suspects);
             if !places[builtins::syntax_rule(Syntax::Half).0 as usize].is_empty() {
                 half::check(&mut walk, &text.pragmas);
             }
-            analysis.demands = locator.demands(limits::amounts(&mut walk, &graph));
+            let amounts = limits::amounts(&mut walk, &graph);
+            if self.describes_kernels {
+                signatures = interface::signatures(&tree, tokens, &locator, &amounts);
+            }
+            analysis.demands = locator.demands(amounts);
             // These come last, so that they cannot use up the steps that a verdict needs.
             #[cfg(feature = "flow")]
             if self.follows_flow {
@@ -136,8 +148,14 @@ impl Analyser {
         locator.add_diagnostics(walk.diagnostics, analysis);
         locator.add_directives(analysis);
         let has_unknown_inputs = !analysis.stops.is_empty() || !text.undecided.is_empty();
-        analysis.outline =
-            Arc::new(locator.outline(&interface::kernels(&tree), has_unknown_inputs));
+        let mut outline = locator.outline(&interface::kernels(&tree), has_unknown_inputs);
+        if analysis.is_complete() {
+            outline.signatures = signatures;
+        }
+        if self.describes_kernels {
+            outline.hidden_kernels = interface::hidden_kernels(&locator);
+        }
+        analysis.outline = Arc::new(outline);
     }
 
     /// Notes what the options need and what is wrong with the input. Returns the plain flags.

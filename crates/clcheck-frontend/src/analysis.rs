@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use clcheck_program::Code;
-use clcheck_text::{Site, SourceText};
+use clcheck_text::{Place, Site, SourceText};
 
 use crate::builtins::Rule;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::limit::Limit;
 use crate::preprocess::LineMark;
+use crate::signature::Signature;
 use crate::target::Question;
 
 /// The first use of a rule, whose site has the later ones as repeats.
@@ -44,12 +45,16 @@ impl Demand {
     }
 }
 
-/// What a driver's answer has to be read against.
+/// What a driver's answer and the host's calls have to be read against.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Outline {
     /// Each kernel, with where its name is written.
     pub kernels: Vec<(String, Site)>,
+    /// What the host sees of each kernel. It is empty unless all of the source was understood.
+    pub signatures: Vec<Signature>,
+    /// The kernels in branches that were not taken, each with the directive that decided so.
+    pub hidden_kernels: Vec<(String, Place)>,
     /// The live `#line` directives.
     pub line_marks: Vec<LineMark>,
     /// The headers that the driver reads from disk.

@@ -15,6 +15,7 @@ mod parser;
 mod passes;
 mod preprocess;
 mod semantics;
+mod signature;
 mod target;
 mod tokens;
 // Only the flow lints read what statements hold.
@@ -27,4 +28,5 @@ pub use analysis::{Analysis, Demand, Outline, Use};
 pub use diagnostic::{Cause, Diagnostic, Severity};
 pub use limit::Limit;
 pub use preprocess::{Extent, LineMark};
+pub use signature::{Parameter, ParameterKind, Signature};
 pub use target::{Question, Target};

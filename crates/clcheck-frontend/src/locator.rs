@@ -134,6 +134,8 @@ impl Locator<'_> {
                 .iter()
                 .map(|kernel| (self.spelling(kernel.at), self.site(kernel.at)))
                 .collect(),
+            signatures: Vec::new(),
+            hidden_kernels: Vec::new(),
             line_marks: self.text.line_marks.clone(),
             headers: self
                 .text

@@ -59,17 +59,24 @@ fn blocker(objections: &[Objection]) -> Option<&Objection> {
     objections.iter().find(|objection| objection.weight >= Weight::Breaks)
 }
 
+fn have_same_signatures(one: &Analysis, other: &Analysis) -> bool {
+    let (own, others) = (&one.outline.signatures, &other.outline.signatures);
+    own.len() == others.len() && own.iter().zip(others).all(|(a, b)| a.takes_the_same(b))
+}
+
 impl Checker {
     /// The objections to the source. If it compiles under some answers to the doubts and not under
-    /// others, the result is a single `Unknown`.
+    /// others, the result is a single `Unknown`. With them comes whether the kernels' signatures
+    /// are the same under all answers.
     pub(super) fn under_any_answers(
         &mut self,
         view: &View<'_>,
         analysis: &Analysis,
-    ) -> Vec<Objection> {
+    ) -> (Vec<Objection>, bool) {
         let mut objections = self.source_objections(view, analysis);
         let mut doubts = Vec::new();
         note_doubts(&mut doubts, view, analysis);
+        let mut has_one_interface = true;
         let mut combination = 1usize;
         while combination < 1 << doubts.len() {
             let other_view = supposing(view, &doubts, combination);
@@ -79,8 +86,10 @@ impl Checker {
             if blocker(&other).is_some() != blocker(&objections).is_some()
                 || doubts.len() > MOST_DOUBTS
             {
-                return vec![self.undecided(&doubts, blocker(&objections).or(blocker(&other)))];
+                let cause = blocker(&objections).or(blocker(&other));
+                return (vec![self.undecided(&doubts, cause)], false);
             }
+            has_one_interface &= have_same_signatures(analysis, &other_analysis);
             if objections.iter().all(|objection| objection.weight == Weight::Harmless) {
                 objections.extend(
                     other.into_iter().filter(|objection| objection.weight == Weight::Unknown),
@@ -94,11 +103,13 @@ impl Checker {
             for other_view in view.varying(name, analysis) {
                 let other_analysis = self.analyse(&other_view);
                 if blocker(&self.source_objections(&other_view, &other_analysis)).is_none() {
-                    return vec![self.undecided(std::slice::from_ref(doubt), blocker(&objections))];
+                    let undecided =
+                        self.undecided(std::slice::from_ref(doubt), blocker(&objections));
+                    return (vec![undecided], false);
                 }
             }
         }
-        objections
+        (objections, has_one_interface)
     }
 
     fn undecided(&self, doubts: &[Doubt], cause: Option<&Objection>) -> Objection {

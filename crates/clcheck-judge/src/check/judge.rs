@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use clcheck_frontend::{Analysis, Outline, Use};
+use clcheck_frontend::{Analysis, Outline, Signature, Use};
 use clcheck_program::{Code, Requirement};
 use clcheck_text::{Site, words};
 
@@ -25,6 +25,17 @@ pub struct Judgement {
     pub objections: Vec<Objection>,
     /// What is needed to read the driver's answer.
     pub outline: Arc<Outline>,
+    has_one_interface: bool,
+}
+
+impl Judgement {
+    /// A kernel's signature, if it is certain that the target's compiler reads it so.
+    pub fn signature(&self, kernel: &str) -> Option<&Signature> {
+        if !self.has_one_interface {
+            return None;
+        }
+        self.outline.signatures.iter().find(|signature| signature.name == kernel)
+    }
 }
 
 impl Checker {
@@ -41,9 +52,12 @@ impl Checker {
     fn judge_view(&mut self, view: View<'_>) -> Judgement {
         let analysis = self.analyse(&view);
         let mut objections = self.prerequisites(&view, &analysis);
+        let mut has_one_interface = false;
         // If the target rejects the language, what the source needs in it does not matter.
         if objections.iter().all(|objection| !matches!(objection.reason, Reason::Language(_))) {
-            for objection in self.under_any_answers(&view, &analysis) {
+            let found;
+            (found, has_one_interface) = self.under_any_answers(&view, &analysis);
+            for objection in found {
                 let same_lack = |known: &&mut Objection| {
                     (known.finding.code, &known.finding.capability)
                         == (objection.finding.code, &objection.finding.capability)
@@ -61,6 +75,7 @@ impl Checker {
             weight: Weight::Harmless,
             objections: Vec::new(),
             outline: Arc::clone(&analysis.outline),
+            has_one_interface,
         };
         for mut objection in objections {
             let finding = self.finish(objection.finding);

@@ -157,6 +157,11 @@ impl Checker {
         Self { analyser: self.analyser.with_flow_lints(), ..self }
     }
 
+    /// Also describes the kernels, for [`Judgement::signature`].
+    pub fn with_signatures(self) -> Self {
+        Self { analyser: self.analyser.with_signatures(), ..self }
+    }
+
     /// The language in which a target compiles the program.
     pub fn language_on(&self, profile: &Profile) -> Version {
         self.std.unwrap_or_else(|| profile.default_language())
