@@ -1,9 +1,24 @@
 //! Judges an application's calls: what a device must refuse, and why a driver did refuse.
 
+mod arguments;
+mod explain;
+mod formats;
+mod images;
+mod launch;
+mod memory;
+pub mod status;
+#[cfg(test)]
+mod tests;
+
+use clcheck_frontend::Signature;
 use clcheck_judge::{Finding, Judgement, Level, Profile};
 use clcheck_program::{Code, Version};
+use clcheck_text::{Site, words};
 
-use crate::protocol::Call;
+pub use self::explain::explain;
+use self::images::NewImage;
+use self::launch::Launch;
+use crate::protocol::{Call, KernelName};
 
 /// The device that a call is judged for.
 #[derive(Clone, Copy)]
@@ -33,29 +48,55 @@ pub struct Refusal {
     pub status: i32,
 }
 
+/// The outcome of one of a call's checks.
+type Checked = Result<(), Box<Refusal>>;
+
 /// What the specification makes the device refuse. A value that its profile lacks is not enforced.
-pub fn judge(call: &Call, _program: Option<&Program>, device: &Device) -> Option<Refusal> {
-    let Call::Launch { local: Some(local), .. } = call else { return None };
-    let limit = clcheck_frontend::Limit::WorkGroupSize;
-    let most = device.profile.limit_for_kernels(limit)?;
-    let size = local.iter().fold(1u64, |size, side| size.saturating_mul(*side));
-    if size <= most {
-        return None;
-    }
-    let message =
-        format!("this launch has {size} {}; {} allows {most}", limit.noun(), device.title);
-    let finding = Finding::new(Code::LimitExceeded, Level::Error, message).about(limit.key());
-    Some(Refusal { finding, status: -54 })
+pub fn judge(call: &Call, program: Option<&Program>, device: &Device) -> Option<Refusal> {
+    let checked = match call {
+        Call::CreateKernel { .. } => Ok(()),
+        Call::SetArgument { kernel, index, argument } => match signature(program, kernel) {
+            Some(signature) => arguments::check(signature, *index, *argument, device),
+            None => Ok(()),
+        },
+        Call::Launch { kernel, arguments, global, local, .. } => {
+            Launch::new(kernel, program, arguments, global, local.as_deref()).check(device)
+        }
+        Call::Buffer { bytes, .. } => memory::check_buffer(*bytes, device),
+        Call::Svm { flags, bytes, .. } => memory::check_svm(*flags, *bytes, device),
+        Call::Image { kind, order, channel_type, sizes, .. } => {
+            NewImage { kind: *kind, format: (*order, *channel_type), sizes }.check(device)
+        }
+    };
+    checked.err().map(|refusal| *refusal)
 }
 
-/// The finding for a call that a driver refused with `status`, although [`judge`] had no objection.
-pub fn explain(
-    call: &Call,
-    _program: Option<&Program>,
-    _device: &Device,
-    status: i32,
-) -> Option<Finding> {
-    let (Call::CreateKernel { kernel }, -46) = (call, status) else { return None };
-    let message = format!("the program has no kernel `{}`", kernel.name);
-    Some(Finding::new(Code::UnknownKernel, Level::Error, message))
+/// A warning about a call that devices accept, but that is hardly ever meant.
+pub fn doubt(call: &Call, program: Option<&Program>) -> Option<Finding> {
+    let Call::SetArgument { kernel, index, argument } = call else { return None };
+    arguments::doubt(signature(program, kernel)?, *index, *argument)
+}
+
+fn signature<'a>(program: Option<&Program<'a>>, kernel: &KernelName) -> Option<&'a Signature> {
+    program?.judgements.iter().find_map(|judgement| judgement.signature(&kernel.name))
+}
+
+fn error(code: Code, message: String) -> Finding {
+    Finding::new(code, Level::Error, message)
+}
+
+fn refuse(status: i32, finding: Finding) -> Checked {
+    let finding = finding.note(format!("the specification's error is {}", status::name(status)));
+    Err(Box::new(Refusal { finding, status }))
+}
+
+/// Adds a label in the kernel's text.
+fn marking(mut finding: Finding, site: &Site, label: impl Into<String>) -> Finding {
+    finding.site.add_note(site.place.clone(), label);
+    finding
+}
+
+/// A kernel's name for a message. The application may have given any text.
+fn quoted(name: &str) -> String {
+    format!("`{}`", words::shorten(name, 80))
 }

@@ -1,0 +1,168 @@
+//! Whether an argument suits its parameter, by the rules of `clSetKernelArg`.
+
+use clcheck_frontend::types::basic::Space;
+use clcheck_frontend::{Parameter, ParameterKind, Signature};
+use clcheck_judge::{Finding, Level};
+use clcheck_program::{Code, Version};
+use clcheck_text::words;
+
+use super::{Checked, Device, error, images, marking, quoted, refuse, status};
+use crate::protocol::Argument;
+
+/// The size of `cl_mem` and `cl_sampler`. The application has this program's architecture.
+const HANDLE_BYTES: u64 = size_of::<usize>() as u64;
+
+pub(super) fn check(
+    kernel: &Signature,
+    index: u32,
+    argument: Argument,
+    device: &Device,
+) -> Checked {
+    let Some(parameter) = kernel.parameters.get(index as usize) else {
+        let count = words::count(kernel.parameters.len(), "parameter");
+        let message = format!("kernel {} has no argument {index}", quoted(&kernel.name));
+        let finding = error(Code::ArgumentMismatch, message).help("arguments count from 0");
+        let finding = marking(finding, &kernel.site, format!("it has {count}"));
+        return refuse(status::INVALID_ARG_INDEX, finding.about(subject(&kernel.name, index)));
+    };
+    let Some(status) = objection(parameter.kind, argument, device) else { return Ok(()) };
+    let mut finding = mismatch(kernel, index, parameter, argument);
+    finding.help = advice(parameter.kind, argument).map(str::to_owned);
+    refuse(status, finding)
+}
+
+/// An object's handle has the size of a `ulong`, so no device can tell that it is misplaced.
+pub(super) fn doubt(kernel: &Signature, index: u32, argument: Argument) -> Option<Finding> {
+    let parameter = kernel.parameters.get(index as usize)?;
+    if parameter.kind != (ParameterKind::Value { size: Some(HANDLE_BYTES) }) || !is_object(argument)
+    {
+        return None;
+    }
+    let mut finding = mismatch(kernel, index, parameter, argument);
+    finding.level = Level::Warning;
+    Some(finding.note("the sizes agree, so the kernel gets the host's handle as its value"))
+}
+
+/// What a finding is about, so that two arguments that one line sets give two findings.
+pub(super) fn subject(kernel: &str, index: u32) -> String {
+    format!("{}[{index}]", words::shorten(kernel, 80))
+}
+
+fn is_object(argument: Argument) -> bool {
+    matches!(
+        argument,
+        Argument::Buffer { .. } | Argument::Image { .. } | Argument::Sampler | Argument::Pipe
+    )
+}
+
+/// The size that the application gave with an argument.
+fn size_of_argument(argument: Argument) -> u64 {
+    match argument {
+        Argument::Size { bytes } | Argument::Value { bytes, .. } => bytes,
+        _ => HANDLE_BYTES,
+    }
+}
+
+/// The error code for an argument that does not suit a parameter.
+fn objection(kind: ParameterKind, argument: Argument, device: &Device) -> Option<i32> {
+    use {Argument as Given, ParameterKind as Wanted};
+    let size = size_of_argument(argument);
+    match (kind, argument) {
+        (Wanted::Unknown, _) | (_, Given::Unset | Given::Unknown) => None,
+        (Wanted::Pointer { space: Space::Local, .. }, Given::Size { bytes }) => {
+            let needs_some = device.profile.version.is_some_and(|own| own < Version::V3_1);
+            (bytes == 0 && needs_some).then_some(status::INVALID_ARG_SIZE)
+        }
+        (Wanted::Pointer { space: Space::Local, .. }, _) => Some(status::INVALID_ARG_VALUE),
+        (Wanted::Pointer { .. }, Given::Svm) => None,
+        (_, Given::Svm) => Some(status::INVALID_ARG_VALUE),
+        (Wanted::Value { .. }, Given::Size { .. }) => Some(status::INVALID_ARG_VALUE),
+        (Wanted::Value { size: wanted }, _) => {
+            (wanted? != size).then_some(status::INVALID_ARG_SIZE)
+        }
+        _ if size != HANDLE_BYTES => Some(status::INVALID_ARG_SIZE),
+        // A null buffer is given as a null pointer, or as a pointer to a null handle.
+        (
+            Wanted::Pointer { .. },
+            Given::Buffer { .. } | Given::Size { .. } | Given::Value { is_zero: true, .. },
+        )
+        | (Wanted::Sampler, Given::Sampler)
+        | (Wanted::Pipe, Given::Pipe) => None,
+        (Wanted::Image { image, .. }, Given::Image { kind }) if images::kind_of(image) == kind => {
+            None
+        }
+        (_, Given::Size { .. }) => Some(status::INVALID_ARG_VALUE),
+        (Wanted::Sampler, _) => Some(status::INVALID_SAMPLER),
+        _ => Some(status::INVALID_MEM_OBJECT),
+    }
+}
+
+fn mismatch(kernel: &Signature, index: u32, parameter: &Parameter, argument: Argument) -> Finding {
+    let message = format!(
+        "argument {index} of kernel {} is {}, but `{}` takes {}",
+        quoted(&kernel.name),
+        given(argument),
+        parameter.name,
+        wanted(parameter.kind),
+    );
+    let finding = error(Code::ArgumentMismatch, message).about(subject(&kernel.name, index));
+    marking_parameter(finding, index, parameter)
+}
+
+pub(super) fn marking_parameter(finding: Finding, index: u32, parameter: &Parameter) -> Finding {
+    marking(finding, &parameter.site, format!("parameter {index} is `{}`", parameter.written_type))
+}
+
+fn bytes(count: u64) -> String {
+    if count == 1 { "1 byte".into() } else { format!("{count} bytes") }
+}
+
+pub(super) fn given(argument: Argument) -> String {
+    match argument {
+        Argument::Size { bytes: count } => format!("a size of {} with no value", bytes(count)),
+        Argument::Value { bytes: count, .. } => format!("a value of {}", bytes(count)),
+        Argument::Buffer { .. } => "a buffer".into(),
+        Argument::Image { kind } => images::noun(kind).into(),
+        Argument::Sampler => "a sampler".into(),
+        Argument::Pipe => "a pipe".into(),
+        Argument::Svm => "a pointer to shared virtual memory".into(),
+        Argument::Unset | Argument::Unknown => "an unknown object".into(),
+    }
+}
+
+fn wanted(kind: ParameterKind) -> String {
+    match kind {
+        ParameterKind::Value { size: Some(size) } => format!("a value of {}", bytes(size)),
+        ParameterKind::Value { size: None } | ParameterKind::Unknown => "a value".into(),
+        ParameterKind::Pointer { space: Space::Local, .. } => {
+            "a positive size of local memory".into()
+        }
+        ParameterKind::Pointer { .. } => "a buffer".into(),
+        ParameterKind::Image { image, .. } => images::noun(images::kind_of(image)).into(),
+        ParameterKind::Sampler => "a sampler".into(),
+        ParameterKind::Pipe => "a pipe".into(),
+    }
+}
+
+fn advice(kind: ParameterKind, argument: Argument) -> Option<&'static str> {
+    use {Argument as Given, ParameterKind as Wanted};
+    Some(match (kind, argument) {
+        (Wanted::Pointer { space: Space::Local, .. }, Given::Size { .. }) => {
+            "ask for at least one byte, even if the kernel uses none"
+        }
+        (Wanted::Pointer { space: Space::Local, .. }, _) => {
+            "pass only a size: `arg_local` in ocl, `set_arg_local_buffer` in opencl3, a null value in C"
+        }
+        (Wanted::Value { size: Some(size) }, Given::Value { bytes, .. })
+            if size.checked_mul(3) == bytes.checked_mul(4) =>
+        {
+            "a vector of three takes the room of four, and a structure ends with its padding"
+        }
+        (Wanted::Value { size: Some(4) }, Given::Value { bytes: 8, .. }) => {
+            "pass a 32-bit type: `usize`, `i64` and `f64` have 8 bytes"
+        }
+        (Wanted::Value { .. }, Given::Value { .. }) => "pass a type with the parameter's size",
+        (Wanted::Image { .. }, Given::Image { .. }) => return None,
+        _ => "check that the arguments are in the kernel's order, and that none is left out",
+    })
+}

@@ -1,0 +1,111 @@
+//! Whether a device has the memory and the slots that a launch's arguments take.
+
+use clcheck_frontend::types::basic::{Access, Space};
+use clcheck_frontend::{Limit, Parameter, ParameterKind};
+use clcheck_program::Code;
+
+use super::Launch;
+use crate::calls::{Checked, Device, marking, refuse, status};
+use crate::protocol::Argument;
+
+/// The limit on the number of parameters of this kind.
+fn slot(kind: ParameterKind) -> Option<Limit> {
+    match kind {
+        ParameterKind::Pointer { space: Space::Constant, .. } => Some(Limit::ConstantArgs),
+        ParameterKind::Image { access: Access::ReadOnly, .. } => Some(Limit::ReadImageArgs),
+        ParameterKind::Image { access: Access::WriteOnly, .. } => Some(Limit::WriteImageArgs),
+        ParameterKind::Image { access: Access::ReadWrite, .. } => Some(Limit::ReadWriteImageArgs),
+        ParameterKind::Sampler => Some(Limit::Samplers),
+        _ => None,
+    }
+}
+
+impl Launch<'_> {
+    pub(super) fn check_resources(&self, device: &Device) -> Checked {
+        self.check_local_memory(device)?;
+        self.check_constant_buffers(device)?;
+        self.check_slots(device)
+    }
+
+    /// The parameters that point into a space, with their arguments.
+    fn pointers_into(&self, wanted: Space) -> impl Iterator<Item = (&Parameter, Argument)> {
+        let parameters = self.signature.iter().flat_map(|signature| &signature.parameters);
+        parameters.zip(self.arguments.iter().copied()).filter(move |(parameter, _)| {
+            matches!(parameter.kind, ParameterKind::Pointer { space, .. } if space == wanted)
+        })
+    }
+
+    fn check_local_memory(&self, device: &Device) -> Checked {
+        let limit = Limit::LocalMemory;
+        let Some(&most) = device.profile.limits.get(&limit) else { return Ok(()) };
+        let variables = self.signature.and_then(|signature| signature.local_memory.as_ref());
+        let mut total = variables.map_or(0, |(bytes, _)| *bytes);
+        for (index, argument) in self.arguments.iter().enumerate() {
+            let Argument::Size { bytes } = *argument else { continue };
+            let kind = self.signature.map(|signature| signature.parameters[index].kind);
+            let is_local = match kind {
+                Some(ParameterKind::Pointer { space, .. }) => space == Space::Local,
+                // With a handle's size, it may be a null buffer.
+                _ => bytes > size_of::<usize>() as u64,
+            };
+            if is_local {
+                total = total.saturating_add(bytes);
+            }
+        }
+        if total <= most {
+            return Ok(());
+        }
+        let predicate = format!("needs {total} {}, but {} has {most}", limit.noun(), device.title);
+        let mut finding = self
+            .error(Code::LimitExceeded, predicate)
+            .about(limit.key())
+            .help("size it by CL_DEVICE_LOCAL_MEM_SIZE");
+        for (parameter, argument) in self.pointers_into(Space::Local) {
+            if let Argument::Size { bytes } = argument {
+                finding = marking(finding, &parameter.site, format!("given {bytes} bytes"));
+            }
+        }
+        if let Some((bytes, site)) = variables {
+            finding = marking(finding, site, format!("the kernel's variables take {bytes} bytes"));
+        }
+        refuse(status::OUT_OF_RESOURCES, finding)
+    }
+
+    fn check_constant_buffers(&self, device: &Device) -> Checked {
+        let limit = Limit::ConstantData;
+        let Some(&most) = device.profile.limits.get(&limit) else { return Ok(()) };
+        for (parameter, argument) in self.pointers_into(Space::Constant) {
+            if let Argument::Buffer { bytes } = argument
+                && bytes > most
+            {
+                let predicate = format!(
+                    "is given a constant buffer of {bytes} bytes, but {} allows {most}",
+                    device.title
+                );
+                let finding = self
+                    .error(Code::LimitExceeded, predicate)
+                    .about(limit.key())
+                    .help(format!("make `{}` point to `global const` memory", parameter.name));
+                let finding = marking(finding, &parameter.site, format!("given {bytes} bytes"));
+                return refuse(status::OUT_OF_RESOURCES, finding);
+            }
+        }
+        Ok(())
+    }
+
+    fn check_slots(&self, device: &Device) -> Checked {
+        let Some(signature) = self.signature else { return Ok(()) };
+        for (&limit, &most) in &device.profile.limits {
+            let count = signature.parameters.iter().filter(|own| slot(own.kind) == Some(limit));
+            let count = count.count() as u64;
+            // A device that reports none lacks the facility, which is the program's finding.
+            if count > most && most > 0 {
+                let predicate =
+                    format!("has {count} {}, but {} allows {most}", limit.noun(), device.title);
+                let finding = self.error(Code::LimitExceeded, predicate).about(limit.key());
+                return refuse(status::OUT_OF_RESOURCES, self.marked(finding));
+            }
+        }
+        Ok(())
+    }
+}
