@@ -1,5 +1,7 @@
 //! Watched runs of real applications, on real drivers.
 
+mod app;
+
 use crate::sandbox::Sandbox;
 
 /// What every C application starts with. It is a header, so that lines are the test's own.
