@@ -1,0 +1,79 @@
+//! Asking the command about calls, once for each distinct one.
+
+use std::backtrace::Backtrace;
+use std::collections::{BTreeSet, HashMap};
+use std::hash::{BuildHasherDefault, DefaultHasher};
+use std::sync::Mutex;
+
+use crate::cl::{self, Outcome, Status};
+use crate::protocol::{Call, Decision, Reply, Request};
+use crate::{connection, lock, os};
+
+/// When this many decisions or stacks are kept, they are dropped, and asked or sent again.
+const MOST_KEPT: usize = 8192;
+
+pub static DECISIONS: Mutex<HashMap<Request, Decision, BuildHasherDefault<DefaultHasher>>> =
+    Mutex::new(HashMap::with_hasher(BuildHasherDefault::new()));
+
+/// Each ticket, with the hash of each stack that was sent for it.
+pub static SENT_STACKS: Mutex<BTreeSet<(u32, u64)>> = Mutex::new(BTreeSet::new());
+
+/// Makes a call unless the command refuses it, and reports it if the driver does.
+pub fn make<R: Outcome>(call: Call, next: impl FnOnce() -> R) -> R {
+    let request = Request::Call { call };
+    if let Some(status) = obey(decide(&request)) {
+        return R::failure(status);
+    }
+    let outcome = next();
+    if let Request::Call { call } = request {
+        report(call, outcome.status());
+    }
+    outcome
+}
+
+/// Tells the command if the driver has refused a call.
+pub fn report(call: Call, status: Status) {
+    if status != cl::SUCCESS {
+        obey(decide(&Request::Refused { call, status }));
+    }
+}
+
+fn decide(request: &Request) -> Decision {
+    if let Some(decision) = lock(&DECISIONS).get(request) {
+        return *decision;
+    }
+    let Some(Reply::Decision { decision }) = connection::ask(request) else {
+        return Decision::default();
+    };
+    let mut decisions = lock(&DECISIONS);
+    if decisions.len() == MOST_KEPT {
+        decisions.clear();
+    }
+    decisions.insert(request.clone(), decision);
+    decision
+}
+
+/// Sends a backtrace if one is wanted. Returns the error code to refuse the call with, if any.
+pub fn obey(decision: Decision) -> Option<Status> {
+    if let Some(ticket) = decision.ticket {
+        let stack = os::stack_hash();
+        // It stays locked, so that no thread goes on to end the process while another still sends.
+        let mut sent = lock(&SENT_STACKS);
+        if sent.len() == MOST_KEPT {
+            sent.clear();
+        }
+        if sent.insert((ticket, stack)) {
+            connection::ask(&Request::Backtrace { ticket, text: backtrace() });
+        }
+    }
+    decision.refusal
+}
+
+/// The standard library shortens paths under the current directory, which the command does not know.
+fn backtrace() -> String {
+    let text = Backtrace::force_capture().to_string();
+    match std::env::current_dir() {
+        Ok(folder) => text.replace(" at ./", &format!(" at {}", folder.join("").display())),
+        Err(_) => text,
+    }
+}

@@ -1,0 +1,135 @@
+//! Kernels, their arguments and their launches.
+
+use crate::cl::{self, Created, Handle, Outcome, Status};
+use crate::objects::{self, Object};
+use crate::pointers::{In, Out, Text};
+use crate::programs::{self, Ids};
+use crate::protocol::{Argument, Call, KernelName};
+use crate::{decisions, devices, driver, memory, table};
+
+/// No device has more dimensions, so sizes past these are not read.
+const MOST_DIMENSIONS: usize = 3;
+
+#[derive(Clone)]
+pub struct Kernel {
+    program: Handle,
+    ids: Ids,
+    name: String,
+    arguments: Vec<Argument>,
+}
+
+fn with<R>(kernel: Handle, visit: impl FnOnce(&mut Kernel) -> Option<R>) -> Option<R> {
+    objects::with(kernel, |object| match object {
+        Object::Kernel(kernel) => visit(kernel),
+        _ => None,
+    })
+}
+
+fn track(handle: Handle, program: Handle) {
+    let Some(count) = driver::fixed(table::kernel_info, handle, cl::KERNEL_NUM_ARGS) else {
+        return;
+    };
+    let kernel = Kernel {
+        program,
+        ids: programs::ids(program),
+        name: driver::text(table::kernel_info, handle, cl::KERNEL_FUNCTION_NAME),
+        arguments: vec![Argument::Unset; u32::from_ne_bytes(count) as usize],
+    };
+    let created = Created { handle, status: cl::SUCCESS };
+    objects::add(created, Object::Kernel(Box::new(kernel)), Some(program));
+}
+
+pub fn create(program: Handle, name: Text, next: impl FnOnce() -> Created) -> Created {
+    if programs::is_refused(program) {
+        return Created::failure(cl::INVALID_PROGRAM_EXECUTABLE);
+    }
+    let created = next();
+    if created.handle != 0 {
+        track(created.handle, program);
+    } else if let Some(program) = programs::ids(program).latest() {
+        let kernel = KernelName { program, name: name.lossy() };
+        decisions::report(Call::CreateKernel { kernel }, created.status);
+    }
+    created
+}
+
+pub fn create_all(program: Handle, room: u32, kernels: Out<Handle>, count: Out<u32>) -> Status {
+    if programs::is_refused(program) {
+        return cl::INVALID_PROGRAM_EXECUTABLE;
+    }
+    let mut made = 0;
+    let status = table::create_kernels(program, room, kernels, Out::one(&mut made));
+    if status == cl::SUCCESS {
+        count.write(&[made]);
+        for kernel in kernels.written().list(made.min(room) as usize).unwrap_or_default() {
+            track(kernel, program);
+        }
+    }
+    status
+}
+
+pub fn clone(created: Created, original: Handle) -> Created {
+    let Some(kernel) = with(original, |kernel| Some(kernel.clone())) else { return created };
+    let program = kernel.program;
+    objects::add(created, Object::Kernel(Box::new(kernel)), Some(program))
+}
+
+pub fn set(
+    handle: Handle,
+    index: u32,
+    argument: Argument,
+    next: impl FnOnce() -> Status,
+) -> Status {
+    let name = with(handle, |kernel| {
+        Some(KernelName { program: kernel.ids.latest()?, name: kernel.name.clone() })
+    });
+    let Some(kernel) = name else { return next() };
+    let status = decisions::make(Call::SetArgument { kernel, index, argument }, next);
+    if status == cl::SUCCESS {
+        with(handle, |kernel| kernel.arguments.get_mut(index as usize).map(|old| *old = argument));
+    }
+    status
+}
+
+pub fn launch(
+    queue: Handle,
+    kernel: Handle,
+    dimensions: u32,
+    global: In<usize>,
+    local: In<usize>,
+    next: impl FnOnce() -> Status,
+) -> Status {
+    let Some(device) = devices::of_queue(queue) else { return next() };
+    // Null global sizes mean no work, as zeros do.
+    let global = sizes(global, dimensions)
+        .unwrap_or_else(|| vec![0; (dimensions as usize).min(MOST_DIMENSIONS + 1)]);
+    let local = sizes(local, dimensions);
+    let call = with(kernel, |kernel| {
+        let given = |argument: &Argument| match argument {
+            Argument::Unset => memory::unset(),
+            _ => *argument,
+        };
+        Some(Call::Launch {
+            kernel: KernelName { program: kernel.ids.on(device)?, name: kernel.name.clone() },
+            device,
+            arguments: kernel.arguments.iter().map(given).collect(),
+            global,
+            local,
+        })
+    });
+    match call {
+        Some(call) => decisions::make(call, next),
+        None => next(),
+    }
+}
+
+/// The sizes of a launch. Too many dimensions are shown as one too many.
+fn sizes(given: In<usize>, dimensions: u32) -> Option<Vec<u64>> {
+    let dimensions = dimensions as usize;
+    let read = given.list(dimensions.min(MOST_DIMENSIONS))?;
+    let mut sizes: Vec<u64> = read.into_iter().map(|size| size as u64).collect();
+    if dimensions > MOST_DIMENSIONS {
+        sizes.push(1);
+    }
+    Some(sizes)
+}

@@ -1,0 +1,170 @@
+//! Making one real device look like another. Each function returns `None` to let the driver answer.
+
+use std::sync::OnceLock;
+
+use crate::cl::{self, Created, Handle, ImageFormat, Outcome, Status};
+use crate::connection::mask;
+use crate::pointers::{Answer, In, Out};
+use crate::protocol::Mask;
+use crate::{devices, driver, table};
+
+/// The only platform and device that the application sees.
+#[derive(Clone, Copy)]
+struct Real {
+    platform: Handle,
+    device: Handle,
+}
+
+/// It is found on first use, since the loader cannot be called while it sets up its layers.
+fn real(mask: &Mask) -> Option<Real> {
+    static REAL: OnceLock<Real> = OnceLock::new();
+    if let Some(real) = REAL.get() {
+        return Some(*real);
+    }
+    for platform in driver::list(table::platform_ids).ok()? {
+        let listed = driver::list(|room, devices, count| {
+            table::device_ids(platform, cl::DEVICE_TYPE_ALL, room, devices, count)
+        });
+        for device in listed.unwrap_or_default() {
+            if devices::name(device).as_ref() == Some(&mask.real) {
+                return Some(*REAL.get_or_init(|| Real { platform, device }));
+            }
+        }
+    }
+    None
+}
+
+/// Answers as `clGetPlatformIDs` and `clGetDeviceIDs` do.
+fn list_one(
+    found: Result<Handle, Status>,
+    room: u32,
+    handles: Out<Handle>,
+    count: Out<u32>,
+) -> Status {
+    let is_invalid = if handles.is_null() { count.is_null() } else { room == 0 };
+    if is_invalid {
+        return cl::INVALID_VALUE;
+    }
+    count.write(&[u32::from(found.is_ok())]);
+    match found {
+        Ok(handle) => {
+            handles.write(&[handle]);
+            cl::SUCCESS
+        }
+        Err(status) => status,
+    }
+}
+
+fn device_of_type(mask: &Mask, types: u64) -> Result<Handle, Status> {
+    if types & cl::DEVICE_TYPES == 0 {
+        return Err(cl::INVALID_DEVICE_TYPE);
+    }
+    match real(mask) {
+        Some(real) if types & (mask.device_type | cl::DEVICE_TYPE_DEFAULT) != 0 => Ok(real.device),
+        _ => Err(cl::DEVICE_NOT_FOUND),
+    }
+}
+
+pub fn platforms(room: u32, platforms: Out<Handle>, count: Out<u32>) -> Option<Status> {
+    let found = real(mask()?).map(|real| real.platform).ok_or(cl::PLATFORM_NOT_FOUND_KHR);
+    Some(list_one(found, room, platforms, count))
+}
+
+/// The platform that a call means. Loaders take null for the default one.
+fn own_platform(mask: &Mask, platform: Handle) -> Option<Handle> {
+    real(mask).map(|real| real.platform).filter(|own| platform == 0 || platform == *own)
+}
+
+pub fn devices(
+    platform: Handle,
+    types: u64,
+    room: u32,
+    devices: Out<Handle>,
+    count: Out<u32>,
+) -> Option<Status> {
+    let mask = mask()?;
+    if own_platform(mask, platform).is_none() {
+        return Some(cl::INVALID_PLATFORM);
+    }
+    Some(list_one(device_of_type(mask, types), room, devices, count))
+}
+
+pub fn context(properties: Handle, types: u64, notify: Handle, data: Handle) -> Option<Created> {
+    Some(match device_of_type(mask()?, types) {
+        Ok(device) => table::create_context(properties, 1, In::new(&[device]), notify, data),
+        Err(status) => Created::failure(status),
+    })
+}
+
+fn look_up(answers: &[(u32, Option<Vec<u8>>)], name: u32, answer: Answer) -> Option<Status> {
+    let (_, bytes) = answers.iter().find(|(known, _)| *known == name)?;
+    Some(bytes.as_ref().map_or(cl::INVALID_VALUE, |bytes| answer.give(bytes)))
+}
+
+pub fn platform_info(platform: Handle, name: u32, answer: Answer) -> Option<Status> {
+    let mask = mask()?;
+    let Some(platform) = own_platform(mask, platform) else { return Some(cl::INVALID_PLATFORM) };
+    let Answer(room, value, size) = answer;
+    look_up(&mask.platform_answers, name, answer)
+        .or_else(|| Some(table::platform_info(platform, name, room, value, size)))
+}
+
+pub fn device_info(device: Handle, name: u32, answer: Answer) -> Option<Status> {
+    const OF_A_PART: [u32; 4] = [
+        cl::DEVICE_MAX_COMPUTE_UNITS,
+        cl::DEVICE_PARENT_DEVICE,
+        cl::DEVICE_PARTITION_TYPE,
+        cl::DEVICE_REFERENCE_COUNT,
+    ];
+    let mask = mask()?;
+    let own = real(mask)?.device;
+    if device != own && (OF_A_PART.contains(&name) || devices::root(device) != own) {
+        return None;
+    }
+    look_up(&mask.device_answers, name, answer)
+}
+
+pub fn work_group_info(
+    name: u32,
+    room: usize,
+    value: Out<u8>,
+    next: impl FnOnce() -> Status,
+) -> Status {
+    let status = next();
+    if status == cl::SUCCESS
+        && matches!(
+            name,
+            cl::KERNEL_WORK_GROUP_SIZE | cl::KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE
+        )
+        && let Some(most) = mask().and_then(|mask| mask.largest_work_group)
+        && let Some(bytes) = value.written().list(room.min(size_of::<usize>()))
+        && let Ok(size) = bytes.try_into().map(usize::from_ne_bytes)
+        && size as u64 > most
+    {
+        value.write(&(most as usize).to_ne_bytes());
+    }
+    status
+}
+
+pub fn image_formats(
+    context: Handle,
+    flags: u64,
+    kind: u32,
+    room: u32,
+    formats: Out<ImageFormat>,
+    count: Out<u32>,
+) -> Option<Status> {
+    let allowed = mask()?.image_formats.as_ref()?;
+    if room == 0 && !formats.is_null() {
+        return None;
+    }
+    let mut listed = driver::list(|room, formats, count| {
+        table::image_formats(context, flags, kind, room, formats, count)
+    })
+    .ok()?;
+    listed.retain(|format| allowed.contains(&(format.order, format.channel_type)));
+    count.write(&[listed.len() as u32]);
+    listed.truncate(room as usize);
+    formats.write(&listed);
+    Some(cl::SUCCESS)
+}

@@ -1,0 +1,123 @@
+//! A build that the driver has been given. It may end in a callback, before or after the call.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, Once};
+
+use crate::builds::{Plan, Step};
+use crate::cl::{self, Created, Handle, Status};
+use crate::pointers::{Notify, Out, Text};
+use crate::programs::{self, Material, State};
+use crate::protocol::{ProgramId, Reply, Request};
+use crate::{connection, decisions, devices, driver, lock, table};
+
+pub struct Work {
+    plan: Plan,
+    /// The code that says that the source is at fault.
+    failure: Status,
+    /// The application's callback.
+    notify: Notify,
+    data: Handle,
+    /// For a link, its context and parts.
+    link: Option<(Handle, Vec<ProgramId>)>,
+    tracked: Once,
+    is_reported: AtomicBool,
+}
+
+/// The work whose callback is still to come, by the `user_data` that the driver has for it.
+pub static PENDING: Mutex<BTreeMap<Handle, Arc<Work>>> = Mutex::new(BTreeMap::new());
+
+impl Work {
+    pub fn new(
+        plan: Plan,
+        step: Step,
+        failure: Status,
+        link: Option<(Handle, Vec<ProgramId>)>,
+    ) -> Arc<Self> {
+        let Step { notify, data, .. } = step;
+        let (tracked, is_reported) = (Once::new(), AtomicBool::new(false));
+        Arc::new(Self { plan, failure, notify, data, link, tracked, is_reported })
+    }
+
+    /// Calls the driver with the command's options, and sees that the outcome is reported.
+    pub fn run(self: Arc<Self>, given: Step, next: impl FnOnce(Step) -> Created) -> Created {
+        let key = Arc::as_ptr(&self) as Handle;
+        let mut step = given;
+        if let Some(options) = &self.plan.new_options {
+            step.options = Text::new(options);
+        }
+        if self.notify.is_some() {
+            lock(&PENDING).insert(key, Arc::clone(&self));
+            step.notify = Some(finished);
+            step.data = key;
+        }
+        let created = next(step);
+        self.track_linked(created.handle);
+        if self.notify.is_none() || created.status != cl::SUCCESS {
+            self.report(created.handle, created.status);
+        }
+        // The build has not begun, so no callback is to come.
+        if created.status != cl::SUCCESS && created.status != self.failure {
+            lock(&PENDING).remove(&key);
+        }
+        created
+    }
+
+    /// Keeps the program that a link has made, as soon as its callback or its call gives it.
+    pub fn track_linked(&self, handle: Handle) {
+        let Some((context, parts)) = &self.link else { return };
+        self.tracked.call_once(|| {
+            let mut state = State::default();
+            self.plan.apply(&mut state);
+            let created = Created { handle, status: cl::SUCCESS };
+            programs::track(created, *context, Material::Linked(parts.clone()), state);
+        });
+    }
+
+    /// Tells the command how each device did. `returned` is the call's code, if it is known.
+    fn report(&self, program: Handle, returned: Status) {
+        if self.is_reported.swap(true, Ordering::Relaxed) {
+            return;
+        }
+        let mut reported = Vec::new();
+        for &handle in &self.plan.devices {
+            let Some(device) = devices::id(handle).filter(|id| !reported.contains(id)) else {
+                continue;
+            };
+            reported.push(device);
+            let query = |program, name, room, value: Out<u8>, size: Out<usize>| {
+                table::build_info(program, handle, name, room, value, size)
+            };
+            let state = driver::fixed(query, program, cl::PROGRAM_BUILD_STATUS);
+            let status = match state.map(i32::from_ne_bytes) {
+                // It is another device that has failed.
+                Some(cl::BUILD_SUCCESS) if returned == self.failure && self.has_several() => {
+                    cl::SUCCESS
+                }
+                Some(cl::BUILD_ERROR) | None if returned == cl::SUCCESS => self.failure,
+                _ => returned,
+            };
+            let log = driver::text(query, program, cl::PROGRAM_BUILD_LOG);
+            let built = Request::Built { program: self.plan.id, device, status, log };
+            if let Some(Reply::Decision { decision }) = connection::ask(&built) {
+                decisions::obey(decision);
+            }
+        }
+    }
+
+    fn has_several(&self) -> bool {
+        self.plan.device_ids.len() > 1
+    }
+}
+
+extern "C" fn finished(program: Handle, key: Handle) {
+    let Some(work) = lock(&PENDING).remove(&key) else { return };
+    table::guarded(|| {
+        work.track_linked(program);
+        work.report(program, cl::SUCCESS);
+        cl::SUCCESS
+    });
+    if let Some(notify) = work.notify {
+        notify(program, work.data);
+    }
+}
