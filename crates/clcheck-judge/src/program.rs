@@ -224,16 +224,9 @@ impl Mismatch {
 
 impl fmt::Display for Mismatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let device = &self.device;
-        for (index, Objection { finding, detail, .. }) in self.causes.iter().enumerate() {
-            let mut line = match (finding.code, detail) {
-                (Code::MissingCapability, _) => {
-                    format!("{}, which {device} lacks", finding.message)
-                }
-                (_, Some(detail)) => format!("{}, but {device} {detail}", finding.message),
-                (_, None) => format!("{}, on {device}", finding.message),
-            };
-            line.extend(finding.site.place.as_ref().map(|place| format!(" (at {place})")));
+        for (index, cause) in self.causes.iter().enumerate() {
+            let mut line = cause.sentence(&self.device);
+            line.extend(cause.finding.site.place.as_ref().map(|place| format!(" (at {place})")));
             write!(f, "{}{}", if index > 0 { "\n" } else { "" }, printable(&line))?;
         }
         Ok(())

@@ -19,9 +19,11 @@ impl Checker {
         is_stopped: bool,
     ) -> Vec<Finding> {
         let uses_fp64 = analysis.uses.iter().any(|used| clauses::mentions(used, "cl_khr_fp64"));
+        let is_part = self.unit.declaration.is_part;
         let (mut findings, mut undecided) = (Vec::new(), Vec::new());
         for diagnostic in &analysis.diagnostics {
             let applies = match diagnostic.code {
+                _ if diagnostic.cause == Cause::NeverDefined => !is_stopped && !is_part,
                 Code::DoubleLiteral => !uses_fp64,
                 Code::VariadicMacro => view.language < Version::V3_0,
                 Code::RuntimeInclude => self.is_macro(),

@@ -49,6 +49,23 @@ impl Checker {
         self.judge_view(View { is_live: true, ..View::new(profile, self.language_on(profile)) })
     }
 
+    /// What the program uses in the branches that `wanted` takes, and `other` lacks.
+    pub fn lacks_of(&mut self, other: &Profile, wanted: &Profile) -> Vec<(String, Site)> {
+        let language = self.language_on(wanted);
+        let analysis = self.analyse(&View::new(wanted, language));
+        let mut lacks = Vec::new();
+        for used in analysis.uses.iter().filter(|used| !used.rule.advisory) {
+            for clause in clauses::unmet(used, &View::new(other, language)) {
+                if let UnmetClause::Missing(choice) = clause
+                    && choice.usable.iter().all(|name| other.leniency(name).is_none())
+                {
+                    lacks.push((canonical(&choice.listed[0]).to_owned(), used.site.clone()));
+                }
+            }
+        }
+        lacks
+    }
+
     fn judge_view(&mut self, view: View<'_>) -> Judgement {
         let analysis = self.analyse(&view);
         let mut objections = self.prerequisites(&view, &analysis);

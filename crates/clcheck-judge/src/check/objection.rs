@@ -107,6 +107,16 @@ impl Objection {
         Self { detail: Some(detail.into()), ..self }
     }
 
+    /// The objection in one sentence that names the device.
+    pub fn sentence(&self, device: &str) -> String {
+        let message = &self.finding.message;
+        match (self.finding.code, &self.detail) {
+            (Code::MissingCapability, _) => format!("{message}, which {device} lacks"),
+            (_, Some(detail)) => format!("{message}, but {device} {detail}"),
+            (_, None) => format!("{message}, on {device}"),
+        }
+    }
+
     /// Whether it makes the verdict `unsupported`, which another variant or device can make up for.
     pub fn is_mismatch(&self) -> bool {
         matches!(self.weight, Weight::Lacks | Weight::Excludes)
