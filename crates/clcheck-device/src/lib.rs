@@ -8,4 +8,4 @@ mod query;
 #[cfg(feature = "workers")]
 pub mod workers;
 
-pub use query::{QueryError, query};
+pub use query::{QueryError, describe as error_name, query};

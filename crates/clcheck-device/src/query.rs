@@ -107,7 +107,7 @@ impl fmt::Display for QueryError {
 impl std::error::Error for QueryError {}
 
 /// An error code with its name.
-pub(crate) fn describe(code: i32) -> String {
+pub fn describe(code: i32) -> String {
     format!("{} ({code})", ClError(code))
 }
 

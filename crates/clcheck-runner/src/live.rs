@@ -41,7 +41,11 @@ pub struct Live {
 impl Live {
     /// Loads the drivers.
     pub fn list(cache: Option<Cache>, limit: Duration) -> Self {
-        let pool = Pool::find();
+        Self::of_pool(Pool::find(), cache, limit)
+    }
+
+    /// Loads the drivers of a pool.
+    pub fn of_pool(pool: Pool, cache: Option<Cache>, limit: Duration) -> Self {
         Self {
             listing: pool.list(limit),
             pool,

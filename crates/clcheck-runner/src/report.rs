@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use clcheck_judge::{Finding, Level, Needs, Profile, Reason};
 use clcheck_program::{Code, Unit};
-use clcheck_text::Place;
+use clcheck_text::{Place, words};
 
 /// A live device or a profile.
 #[derive(Clone, Debug)]
@@ -153,6 +153,13 @@ impl Report {
     /// Adds a live device, without checking anything on it.
     pub fn add_device(&mut self, index: usize, profile: Profile) {
         self.targets.push(Target { profile: Arc::new(profile), device: Some(index) });
+    }
+
+    /// Adds a profile under an id that no other target has.
+    pub fn add_profile(&mut self, mut profile: Profile) {
+        let is_taken = |id: &str| self.targets.iter().any(|known| known.id() == id);
+        profile.id = words::unique(&profile.id, is_taken);
+        self.targets.push(Target { profile: Arc::new(profile), device: None });
     }
 
     /// Makes every warning an error.

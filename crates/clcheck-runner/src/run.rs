@@ -5,8 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use clcheck_device::workers::BuildRequest;
 use clcheck_judge::{
-    Checker, Finding, Judgement, Level, Needs, Profile, Support, Weight, parallel, reconcile,
-    skipped_finding,
+    Checker, Finding, Level, Needs, Profile, Weight, parallel, reconcile, skipped_finding,
 };
 use clcheck_program::{Declaration, Record, Unit};
 use clcheck_settings::Settings;
@@ -15,7 +14,7 @@ use clcheck_text::words;
 use crate::conclude::Conclusion;
 use crate::live::{Answer, Live};
 use crate::report::{Outcome, ProgramReport, Report, Target, Verdict};
-use crate::trial::{Analysed, Trial};
+use crate::trial::{Analysed, Trial, judge};
 use crate::{Cache, overrides, resolve_profiles, select_devices};
 
 /// More compilers at once than this cost memory and gain little.
@@ -191,7 +190,7 @@ impl Run {
             let trial = |(index, target): &(usize, Target)| Trial {
                 index: *index,
                 target: target.clone(),
-                judgement: self.judge(&mut checker, target, settings),
+                judgement: judge(&mut checker, target, self.live.as_ref(), settings),
                 answer: None,
             };
             let trials = selection.iter().map(trial).collect();
@@ -206,30 +205,6 @@ impl Run {
         let mut analysed: Vec<Analysed> = units.iter().map(analyse).collect();
         reconcile(&units, analysed.iter_mut().map(|unit| &mut unit.needs));
         analysed
-    }
-
-    /// A live compiler is asked only what the program makes relevant: whether it takes a language
-    /// that it does not list, and which macros it defines.
-    fn judge(&self, checker: &mut Checker, target: &Target, settings: &Settings) -> Judgement {
-        let (Some(live), Some(device)) = (&self.live, target.device) else {
-            return checker.judge(&target.profile);
-        };
-        let language = checker.language_on(&target.profile);
-        let is_listed = target.profile.lists_language(language) == Support::Yes;
-        if target.profile.compiler == Some(false)
-            || (is_listed && !checker.reads_macros_of(&target.profile))
-        {
-            return checker.judge_live(&target.profile);
-        }
-        let mut profile = Profile::clone(&target.profile);
-        let defined = live.macros(device, language, settings.time_limit());
-        if let Some(defined) = &defined {
-            profile.set_macros(language, defined);
-        }
-        if profile.lists_language(language) == Support::No {
-            profile.taken_languages = Some(defined.map(|_| language).into_iter().collect());
-        }
-        checker.judge_live(&profile)
     }
 
     fn build<'s>(

@@ -84,6 +84,8 @@ impl Worker {
         command
             .args(["--exact", "--list", WORKER_VARIABLE])
             .env(WORKER_VARIABLE, &mark)
+            // In a watched run, clcheck's own builds are not the application's.
+            .env_remove("CLCHECK_WATCH_SOCKET")
             .envs(driver.environment.iter().cloned());
         os::detach(&mut command);
         let mut child = command

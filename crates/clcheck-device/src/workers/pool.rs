@@ -1,5 +1,6 @@
 //! Keeps workers between requests, and replaces those that fail.
 
+use std::ffi::OsString;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
@@ -21,6 +22,16 @@ impl Pool {
     pub fn find() -> Self {
         let drivers = [vec![Driver::all()], Driver::candidates()].concat();
         Self { drivers, idle: Mutex::default() }
+    }
+
+    /// Only the drivers that the loader finds with these variables set.
+    pub fn with_variables(variables: &[(OsString, OsString)]) -> Self {
+        let mut driver = Driver::all();
+        for name in ["OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"] {
+            let set = variables.iter().filter(|(own, _)| own == name);
+            driver.environment.extend(set.map(|(_, value)| (name, value.clone())));
+        }
+        Self { drivers: vec![driver], idle: Mutex::default() }
     }
 
     pub(super) fn ask(
