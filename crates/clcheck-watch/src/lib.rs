@@ -3,9 +3,20 @@
 //!
 //! Its interface is internal: use `cargo clcheck test` and `cargo clcheck exec`.
 
+// Where there is no layer, no request ever comes.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code))]
+#![allow(clippy::result_large_err, reason = "a finding that is an error ends the run")]
+
 pub mod calls;
+mod capture;
+mod command;
 pub mod loader;
 pub mod places;
 pub mod protocol;
+mod run;
 pub mod sanitizer;
+mod session;
+mod stage;
 pub mod stand_in;
+
+pub use run::{Watch, Watched};

@@ -1,0 +1,156 @@
+//! The text that an application gave to its driver, and its copies on disk.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use clcheck_program::{Code, Declaration, Unit};
+use clcheck_text::{Place, SourceFile, SourceText, files};
+
+use crate::Watch;
+use crate::places::Sources;
+
+/// One distinct program, as it was given.
+pub(crate) struct Capture {
+    pub(crate) name: String,
+    /// The source, under the path of its copy.
+    file: Arc<SourceFile>,
+    options: String,
+    /// The headers of `clCompileProgram` by name, each mapped to where the user wrote it.
+    headers: Vec<(String, SourceText)>,
+    /// Where those are written, for the analysis to find.
+    header_folder: PathBuf,
+}
+
+/// What to call a program: the name after the first `kernel … void`, if there is one.
+pub(crate) fn name_in(text: &str) -> &str {
+    let code = text.lines().map(|line| line.split("//").next().unwrap_or(line));
+    let mut words = code
+        .filter(|line| !line.trim_start().starts_with(['*', '/']))
+        .flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'))
+        .filter(|word| !word.is_empty())
+        .skip_while(|word| !matches!(*word, "kernel" | "__kernel" | "KERNEL"))
+        .skip_while(|word| *word != "void");
+    words.nth(1).filter(|name| name.len() <= 64 && *name != "__attribute__").unwrap_or("program")
+}
+
+impl Capture {
+    pub(crate) fn new(
+        name: String,
+        (text, headers): (&str, &[(String, String)]),
+        options: &str,
+        (watch, sources): (&Watch, &Sources),
+    ) -> Self {
+        // Named after its content, so that runs side by side never disagree on a file.
+        let mut hasher = DefaultHasher::new();
+        (text, headers).hash(&mut hasher);
+        let stem = format!("{}-{:08x}", name_in(text), hasher.finish() as u32);
+        let shown = |path: &Path| files::relative(path, &watch.root);
+        let header_folder = watch.captured.join(format!("{stem}.headers"));
+        let headers = headers.iter().filter(|(name, _)| stays_inside(name)).map(|(name, text)| {
+            let copy = SourceFile::exact(shown(&header_folder.join(name)), text);
+            (name.clone(), sources.trace(text, &copy))
+        });
+        Self {
+            name,
+            file: SourceFile::exact(shown(&watch.captured.join(format!("{stem}.cl"))), text),
+            options: options.to_owned(),
+            headers: headers.collect(),
+            header_folder,
+        }
+    }
+
+    /// The program for the analysis. `folder` is the application's current directory.
+    pub(crate) fn unit(&self, sources: &Sources, folder: &str, is_part: bool) -> Unit {
+        let mut declaration = Declaration {
+            source: Arc::new(sources.trace(self.file.text(), &self.file)),
+            folder: folder.into(),
+            is_part,
+            // If a kernel is missed, asking for it is the finding.
+            allow: vec![Code::NoKernel],
+            ..Declaration::default()
+        };
+        declaration.outer.name.clone_from(&self.name);
+        let options = &mut declaration.outer.options;
+        if !self.headers.is_empty() {
+            // A header that cannot be written is reported as missing.
+            let _ = self.write_headers(&self.header_folder);
+            *options = SourceText::of_options(&format!("-I \"{}\" ", self.header_folder.display()));
+        }
+        options.append(&sources.trace_options(&self.options));
+        // Compilers also look in the current directory.
+        if self.file.text().contains("include") {
+            options.append(&SourceText::of_options(" -I ."));
+        }
+        Arc::new(declaration).units().swap_remove(0)
+    }
+
+    pub(crate) fn options(&self) -> &str {
+        &self.options
+    }
+
+    /// The path of its copy, as findings show it.
+    pub(crate) fn path(&self) -> &str {
+        self.file.path()
+    }
+
+    /// Whether a place is in the copy, and not in text that the user wrote.
+    pub(crate) fn holds(&self, place: &Place) -> bool {
+        place.file().path() == self.file.path()
+    }
+
+    /// The user's own text for a place in a header that the application passed as a program.
+    pub(crate) fn place_in_header(&self, place: &Place) -> Option<Place> {
+        let name = Path::new(place.file().path()).strip_prefix(&self.header_folder).ok()?;
+        let (_, text) = self.headers.iter().find(|(own, _)| files::tidy(own.as_ref()) == name)?;
+        text.place(place.range())
+    }
+
+    /// Writes the copy that findings point into.
+    pub(crate) fn write_copy(&self, root: &Path) -> io::Result<()> {
+        write(&root.join(self.file.path()), self.file.text())
+    }
+
+    /// Writes `NAME.cl`, `NAME.options` and any headers into a folder.
+    pub(crate) fn save(&self, folder: &Path) -> io::Result<()> {
+        let path = |ending: &str| folder.join(format!("{}.{ending}", self.name));
+        write(&path("cl"), self.file.text())?;
+        write(&path("options"), &self.options)?;
+        self.write_headers(&path("headers"))
+    }
+
+    fn write_headers(&self, folder: &Path) -> io::Result<()> {
+        self.headers.iter().try_for_each(|(name, text)| write(&folder.join(name), text.as_str()))
+    }
+}
+
+/// Whether a header's name leads to no place outside the folder that it is joined to.
+fn stays_inside(name: &str) -> bool {
+    let is_plain = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+    !name.is_empty() && Path::new(name).components().all(is_plain)
+}
+
+fn write(path: &Path, text: &str) -> io::Result<()> {
+    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+    files::write_atomically(path, text.as_bytes())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_program_is_named_after_its_first_kernel() {
+        let source =
+            "// A kernel, void of use.\nvoid f() {}\n__kernel __attribute__((x)) void\nadd() {}";
+        assert_eq!(name_in(source), "add");
+        assert_eq!(name_in("int twice(int x);"), "program");
+    }
+
+    #[test]
+    fn a_header_is_never_written_outside_its_folder() {
+        assert!(stays_inside("./sub/a.h"));
+        assert!(!["../a.h", "/a.h", "sub/../../a.h", ""].into_iter().any(stays_inside));
+    }
+}

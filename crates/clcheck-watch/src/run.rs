@@ -1,0 +1,121 @@
+//! The steps of a watched run: choose the devices, run the command for each, conclude.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use clcheck_judge::Finding;
+use clcheck_program::Declaration;
+use clcheck_runner::{Cache, Report};
+use clcheck_settings::Settings;
+
+use crate::command::{self, Ending};
+use crate::loader;
+use crate::sanitizer::Sanitizer;
+use crate::session::Session;
+use crate::stage::{self, Drivers};
+
+/// What to watch, and how.
+pub struct Watch {
+    /// The program to run, and its arguments.
+    pub command: Vec<OsString>,
+    /// The settings in force. `against` holds the devices to stand in for.
+    pub settings: Settings,
+    /// Whether the kernels run on Oclgrind.
+    pub sanitize: bool,
+    /// How long each run of the command may take.
+    pub time_limit: Option<Duration>,
+    /// Whether the command's output goes to standard error, to leave room for a machine format.
+    pub moves_output: bool,
+    /// The absolute folder of the user's files, which the paths in findings start from.
+    pub root: PathBuf,
+    /// The absolute folder for text that findings point into, and that no file of the user's holds.
+    pub captured: PathBuf,
+    /// Where to write each distinct program.
+    pub save: Option<PathBuf>,
+    /// For what clcheck itself asks of drivers.
+    pub cache: Option<Cache>,
+}
+
+/// The result of watching.
+pub struct Watched {
+    /// The verdicts and findings.
+    pub report: Report,
+    /// The distinct programs whose source was seen.
+    pub programs: Vec<Arc<Declaration>>,
+}
+
+impl Watch {
+    /// Runs the command once for each device, and tells `announce` before each run that is not plain.
+    ///
+    /// # Errors
+    /// If the command cannot be watched at all.
+    pub fn run(&self, announce: &dyn Fn(&str)) -> Result<Watched, Vec<Finding>> {
+        let interrupts = command::Interrupts::catch();
+        let private = command::private_folder().map_err(|error| {
+            vec![Finding::cannot_check(format!("cannot make a temporary folder: {error}"))]
+        })?;
+        let mut variables = loader::install(private.path()).map_err(one)?;
+        // Otherwise it would build most programs from binaries, which cannot be checked.
+        variables.push(("PYOPENCL_NO_CACHE".into(), "1".into()));
+        let oclgrind = self.start_sanitizer(&private.path().join("listing"))?.map(|sanitizer| {
+            let variables = sanitizer.variables();
+            sanitizer.finish(&[]);
+            variables
+        });
+        let drivers = Drivers::new(self, oclgrind);
+        let mut report = Report::default();
+        let stages = stage::plan(&self.settings, &drivers, &mut report)?;
+        let mut session = Mutex::new(Session::new(self, &drivers, report));
+
+        for (index, stage) in stages.into_iter().enumerate() {
+            let sanitizer = self.start_sanitizer(&private.path().join(index.to_string()))?;
+            let mut variables = variables.clone();
+            variables.extend(sanitizer.iter().flat_map(Sanitizer::variables));
+            if let Some(title) = stage.title() {
+                announce(&title);
+            }
+            unshared(&mut session).begin(stage);
+            let socket = private.path().join(format!("{index}.socket"));
+            let ending = std::thread::scope(|scope| {
+                // The drivers are listed while the command starts.
+                scope.spawn(|| drivers.live());
+                command::run(self, &variables, &socket, &session, &interrupts)
+            });
+            let ending = ending.map_err(one)?;
+            let is_interrupted = ending == Ending::Interrupted;
+            unshared(&mut session).end(ending, sanitizer);
+            if is_interrupted {
+                break;
+            }
+        }
+        Ok(session.into_inner().unwrap_or_else(PoisonError::into_inner).conclude())
+    }
+
+    fn start_sanitizer(&self, folder: &Path) -> Result<Option<Sanitizer>, Vec<Finding>> {
+        if !self.sanitize {
+            return Ok(None);
+        }
+        std::fs::create_dir(folder).map_err(|error| {
+            one(Finding::cannot_check(format!("cannot make a temporary folder: {error}")))
+        })?;
+        Sanitizer::start(folder).map(Some).map_err(one)
+    }
+
+    /// How messages name the command.
+    pub(crate) fn title(&self) -> String {
+        let program = self.command.first().map(|program| Path::new(program).file_name());
+        let words = program.flatten().into_iter().chain(self.command.iter().skip(1).map(|w| &**w));
+        let line = words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
+        clcheck_text::words::shorten(&line, 80).into_owned()
+    }
+}
+
+fn one(finding: Finding) -> Vec<Finding> {
+    vec![finding]
+}
+
+fn unshared<T>(shared: &mut Mutex<T>) -> &mut T {
+    shared.get_mut().unwrap_or_else(PoisonError::into_inner)
+}

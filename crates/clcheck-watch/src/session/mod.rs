@@ -1,0 +1,142 @@
+//! Answers the layers, and remembers what they have described.
+//!
+//! A device's number in the protocol is its index among the report's targets. Under `--as`, every
+//! device has the number of the wanted one.
+
+mod builds;
+mod calls;
+mod conclusion;
+mod remarks;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use clcheck_judge::{Finding, Profile};
+use clcheck_runner::{Report, select_devices};
+use clcheck_settings::Settings;
+
+use self::builds::{Key, Program};
+use self::remarks::Remarks;
+use crate::Watch;
+use crate::command::Ending;
+use crate::places::Sources;
+use crate::protocol::{DeviceName, ProgramId, Reply, Request};
+use crate::stage::{self, Drivers, Stage};
+
+/// All the runs of one command.
+pub(crate) struct Session<'a> {
+    watch: &'a Watch,
+    drivers: &'a Drivers<'a>,
+    sources: Sources,
+    /// The targets, and the findings that are settled.
+    report: Report,
+    programs: Vec<Program>,
+    known: HashMap<Key, ProgramId>,
+    /// How many programs have each name.
+    names: HashMap<String, usize>,
+    remarks: Remarks,
+    run: Run,
+    ended: Vec<EndedRun>,
+}
+
+/// The run that is under way.
+#[derive(Default)]
+struct Run {
+    stage: Stage,
+    has_layer: bool,
+    targets: BTreeSet<usize>,
+    /// For each program and target, whether the driver has finished building it.
+    builds: BTreeMap<(ProgramId, usize), bool>,
+    /// The kernels that were launched, if the sanitizer needs them.
+    launched: BTreeMap<ProgramId, BTreeSet<String>>,
+}
+
+struct EndedRun {
+    ending: Ending,
+    title: Option<String>,
+    has_layer: bool,
+    targets: BTreeSet<usize>,
+}
+
+impl<'a> Session<'a> {
+    pub(crate) fn new(watch: &'a Watch, drivers: &'a Drivers<'a>, report: Report) -> Self {
+        Self {
+            watch,
+            drivers,
+            sources: Sources::new(&watch.root),
+            report,
+            programs: Vec::new(),
+            known: HashMap::new(),
+            names: HashMap::new(),
+            remarks: Remarks::default(),
+            run: Run::default(),
+            ended: Vec::new(),
+        }
+    }
+
+    pub(crate) fn begin(&mut self, stage: Stage) {
+        let targets = stage.pretence().map(|pretence| pretence.target).into_iter().collect();
+        self.run = Run { stage, targets, ..Run::default() };
+    }
+
+    pub(crate) fn answer(&mut self, request: Request) -> Reply {
+        match request {
+            Request::Hello => {
+                self.run.has_layer = true;
+                Reply::Setup { mask: self.run.stage.mask() }
+            }
+            Request::Device { name } => Reply::Id { id: self.device(&name) as u32 },
+            Request::Program { origin, options, folder, devices } => {
+                self.program(Key { origin, options, folder }, &devices)
+            }
+            Request::Built { program, device, status, log } => {
+                Reply::Decision { decision: self.built(program, device as usize, status, log) }
+            }
+            Request::Call { call } => Reply::Decision { decision: self.call(&call) },
+            Request::Refused { call, status } => {
+                Reply::Decision { decision: self.refused(&call, status) }
+            }
+            Request::Backtrace { ticket, text } => {
+                self.remarks.add_caller(ticket, self.sources.frame(&text));
+                Reply::Done
+            }
+        }
+    }
+
+    /// Notes that a process goes on unwatched.
+    pub(crate) fn lose_process(&mut self, reason: &str) {
+        let finding = Finding::cannot_check(format!("a process was not watched: {reason}"));
+        if !self.report.findings.contains(&finding) {
+            self.report.findings.push(finding);
+        }
+    }
+
+    fn device(&mut self, name: &DeviceName) -> usize {
+        if let Some(pretence) = self.run.stage.pretence() {
+            return pretence.target;
+        }
+        let targets = &self.report.targets;
+        let known = targets.iter().position(|target| stage::name_of(&target.profile) == *name);
+        let index = known.unwrap_or(targets.len());
+        if known.is_none() {
+            let (listed, profile) = self.describe(name);
+            self.report.add_device(listed, profile);
+        }
+        self.run.targets.insert(index);
+        index
+    }
+
+    /// A device's index in the listing and its profile. One that the application found in its own
+    /// way is known only by name, so its driver's answers decide everything.
+    fn describe(&self, name: &DeviceName) -> (usize, Profile) {
+        let listing = &self.drivers.live().listing;
+        let settings = Settings { devices: None, ..self.watch.settings.clone() };
+        let mut listed =
+            select_devices(&settings, Some(listing), &mut Report::default()).into_iter();
+        listed.find(|(_, profile)| stage::name_of(profile) == *name).unwrap_or_else(|| {
+            let mut profile = Profile::default();
+            (profile.name, profile.platform) = (name.device.clone(), Some(name.platform.clone()));
+            profile.id = profile.default_id();
+            (listing.devices.len() + self.report.targets.len(), profile)
+        })
+    }
+}

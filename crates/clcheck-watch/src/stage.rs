@@ -1,0 +1,158 @@
+//! Which devices each run of the command sees.
+
+use std::ffi::OsString;
+use std::sync::OnceLock;
+
+use clcheck_device::workers::Pool;
+use clcheck_judge::{Finding, Level, Profile};
+use clcheck_program::Code;
+use clcheck_runner::{Live, Notice, Report, resolve_profiles, select_devices};
+use clcheck_settings::Settings;
+
+use crate::Watch;
+use crate::protocol::{DeviceName, Mask};
+use crate::stand_in::{self, StandIn};
+
+/// The machine's drivers, listed when they are first needed.
+pub(crate) struct Drivers<'a> {
+    watch: &'a Watch,
+    /// The variables that leave only Oclgrind, if the command runs on that.
+    oclgrind: Option<Vec<(OsString, OsString)>>,
+    live: OnceLock<Live>,
+}
+
+impl<'a> Drivers<'a> {
+    pub(crate) fn new(watch: &'a Watch, oclgrind: Option<Vec<(OsString, OsString)>>) -> Self {
+        Self { watch, oclgrind, live: OnceLock::new() }
+    }
+
+    pub(crate) fn live(&self) -> &Live {
+        self.live.get_or_init(|| {
+            let pool = self.oclgrind.as_deref().map_or_else(Pool::find, Pool::with_variables);
+            Live::of_pool(pool, self.watch.cache.clone(), self.watch.settings.time_limit())
+        })
+    }
+}
+
+/// What one run of the command sees.
+#[derive(Default)]
+pub(crate) enum Stage {
+    /// The machine as it is.
+    #[default]
+    Machine,
+    /// One of its devices, and no other.
+    Only(Box<Profile>),
+    /// Another device, for which one of the machine's does the work.
+    As(Box<Pretence>),
+}
+
+/// A device that the machine lacks, and the one that stands in for it.
+pub(crate) struct Pretence {
+    /// The wanted device's index among the report's targets.
+    pub(crate) target: usize,
+    id: String,
+    pub(crate) real: Profile,
+    pub(crate) stand_in: StandIn,
+}
+
+impl Pretence {
+    /// The finding for something that the wanted device may do, and its stand-in cannot. `reason`
+    /// follows the stand-in's name.
+    pub(crate) fn gap(&self, reason: &str) -> Finding {
+        let (id, real) = (&self.id, self.real.title());
+        let message = format!("this could not be run as {id}, since its stand-in {real} {reason}");
+        Finding::new(Code::NotAnalysed, Level::Warning, message)
+            .help("install a driver that covers more of the device, or choose one with `--device`")
+    }
+}
+
+impl Stage {
+    /// What to say before the run, unless it is a plain one.
+    pub(crate) fn title(&self) -> Option<String> {
+        match self {
+            Self::Machine => None,
+            Self::Only(device) => Some(format!("running on {}", device.title())),
+            Self::As(pretence) => {
+                Some(format!("running as {}, on {}", pretence.id, pretence.real.title()))
+            }
+        }
+    }
+
+    pub(crate) fn pretence(&self) -> Option<&Pretence> {
+        match self {
+            Self::As(pretence) => Some(pretence),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn mask(&self) -> Option<Mask> {
+        match self {
+            Self::Machine => None,
+            Self::Only(device) => Some(only(device)),
+            Self::As(pretence) => Some(pretence.stand_in.mask()),
+        }
+    }
+}
+
+/// The name by which the layer knows a device.
+pub(crate) fn name_of(device: &Profile) -> DeviceName {
+    let platform = device.platform.as_deref().unwrap_or_default();
+    DeviceName { platform: platform.trim().to_owned(), device: device.name.trim().to_owned() }
+}
+
+/// A mask that changes no answer, and only hides the other devices.
+fn only(device: &Profile) -> Mask {
+    let bits = [("cpu", 1 << 1), ("gpu", 1 << 2), ("accelerator", 1 << 3), ("custom", 1 << 4)];
+    let own = bits.iter().filter(|(name, _)| device.types.iter().any(|own| own == name));
+    Mask {
+        real: name_of(device),
+        device_type: own.map(|(_, bit)| bit).sum(),
+        device_answers: Vec::new(),
+        platform_answers: Vec::new(),
+        largest_work_group: None,
+        image_formats: None,
+        prelude: String::new(),
+    }
+}
+
+/// One stage for each run. The devices to stand in for become the report's first targets.
+pub(crate) fn plan(
+    settings: &Settings,
+    drivers: &Drivers<'_>,
+    report: &mut Report,
+) -> Result<Vec<Stage>, Vec<Finding>> {
+    let wanted = resolve_profiles(settings, report);
+    if !report.findings.is_empty() {
+        return Err(std::mem::take(&mut report.findings));
+    }
+    if wanted.is_empty() && settings.devices.is_none() {
+        return Ok(vec![Stage::Machine]);
+    }
+    let listing = &drivers.live().listing;
+    let real = select_devices(settings, Some(listing), report);
+    if !report.findings.is_empty() {
+        return Err(std::mem::take(&mut report.findings));
+    }
+    if wanted.is_empty() {
+        return Ok(real.into_iter().map(|(_, device)| Stage::Only(device.into())).collect());
+    }
+    let real: Vec<&Profile> = real.iter().map(|(_, device)| device).collect();
+    let mut stages = Vec::new();
+    for profile in wanted {
+        if report.targets.iter().any(|known| *known.profile == profile) {
+            continue;
+        }
+        let Some(chosen) = stand_in::choose(&profile, &real) else {
+            let message = format!("no OpenCL device can stand in for {}", profile.id);
+            return Err(vec![Finding::cannot_check(message).note(listing.explain_absence())]);
+        };
+        let target = report.targets.len();
+        report.add_profile(profile);
+        let (profile, real) = (&report.targets[target].profile, real[chosen]);
+        let stand_in = StandIn::new(profile, real, name_of(real));
+        report.notices.extend(stand_in.notices().into_iter().map(Notice::Other));
+        let pretence = Pretence { target, id: profile.id.clone(), real: real.clone(), stand_in };
+        stages.push(Stage::As(pretence.into()));
+    }
+    Ok(stages)
+}
