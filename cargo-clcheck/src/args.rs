@@ -53,6 +53,22 @@ pub enum Command {
         #[arg(value_name = "FILE.cl")]
         files: Vec<PathBuf>,
     },
+    /// Run `cargo test`, and check the OpenCL calls that the tests make
+    Test {
+        #[command(flatten)]
+        watch: Watch,
+        /// Arguments for `cargo test`
+        #[arg(last = true, value_name = "ARGS")]
+        rest: Vec<OsString>,
+    },
+    /// Run any program, and check the OpenCL calls that it makes
+    Exec {
+        #[command(flatten)]
+        watch: Watch,
+        /// The program and its arguments
+        #[arg(last = true, required = true, value_name = "COMMAND")]
+        command: Vec<OsString>,
+    },
     /// List this machine's devices
     Devices {
         /// Write a profile of each into this folder, for `--against`
@@ -85,6 +101,19 @@ pub enum Format {
 }
 
 #[derive(Debug, Args)]
+pub struct Watch {
+    /// Run as if on this device: a built-in profile or group, a saved profile, or clinfo output
+    #[arg(long = "as", value_name = "NAME|FILE")]
+    pub as_devices: Vec<String>,
+    /// Run the kernels on Oclgrind, which finds races and accesses out of bounds
+    #[arg(long)]
+    pub sanitize: bool,
+    /// Write each distinct program, with its options, into this folder
+    #[arg(long, value_name = "DIR")]
+    pub save: Option<PathBuf>,
+}
+
+#[derive(Debug, Args)]
 #[command(next_help_heading = "Targets")]
 pub struct Targets {
     /// Use the live devices with this in their name, vendor, platform or type [default: all]
@@ -102,9 +131,9 @@ pub struct Targets {
     /// Fail if there is no live device
     #[arg(long, global = true)]
     require_device: bool,
-    /// How long a driver may take over one build [default: 60]
+    /// How long a driver may take over one build [default: 60], or a watched command in all
     #[arg(long, global = true, value_name = "SECONDS", value_parser = parse_timeout)]
-    timeout: Option<Duration>,
+    pub timeout: Option<Duration>,
     /// Neither read nor write the cache of drivers' results
     #[arg(long, global = true)]
     pub no_cache: bool,
@@ -143,6 +172,16 @@ pub struct Cargo {
     keep_going: bool,
     #[arg(long, hide = true)]
     pub target_dir: Option<PathBuf>,
+}
+
+impl Cargo {
+    /// Whether the flags make sense only in a Cargo project.
+    pub fn names_packages(&self) -> bool {
+        self.workspace
+            || !self.package.is_empty()
+            || !self.features.is_empty()
+            || self.manifest_path.is_some()
+    }
 }
 
 #[derive(Debug, Args)]
@@ -200,18 +239,15 @@ impl Arguments {
 
     fn validate(&self) -> Result<(), String> {
         let formats: &[Format] = match self.command {
-            None => {
+            None | Some(Command::Test { .. } | Command::Exec { .. }) => {
                 &[Format::Human, Format::Json, Format::CargoJson, Format::Sarif, Format::Github]
             }
             Some(Command::Matrix { .. }) => &[Format::Human, Format::Json, Format::Markdown],
             Some(Command::Explain { .. } | Command::Init) => &[Format::Human],
             Some(_) => &[Format::Human, Format::Json],
         };
-        let (loose, cargo) = (&self.loose, &self.cargo);
-        let names_packages = cargo.workspace
-            || !cargo.package.is_empty()
-            || !cargo.features.is_empty()
-            || cargo.manifest_path.is_some();
+        let (loose, targets) = (&self.loose, &self.targets);
+        let is_watched = matches!(self.command, Some(Command::Test { .. } | Command::Exec { .. }));
         if !formats.contains(&self.format()) {
             let names = formats
                 .iter()
@@ -224,8 +260,12 @@ impl Arguments {
         {
             Err("`--options`, `--requires` and `--concat` are for loose files; name at least one"
                 .into())
-        } else if !self.files().is_empty() && names_packages {
+        } else if !self.files().is_empty() && self.cargo.names_packages() {
             Err("name either loose files or packages, not both".into())
+        } else if is_watched && !targets.against.is_empty() {
+            Err("a watched run takes `--as` in place of `--against`".into())
+        } else if is_watched && (targets.no_devices || targets.require.is_some()) {
+            Err("`--no-devices` and `--require` do not apply to a watched run".into())
         } else {
             Ok(())
         }

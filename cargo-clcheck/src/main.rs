@@ -34,6 +34,8 @@ fn run(arguments: &Arguments) -> Status {
         None => commands::check::run(arguments),
         Some(Command::Requirements { .. }) => commands::requirements::run(arguments),
         Some(Command::Matrix { .. }) => commands::matrix::run(arguments),
+        Some(Command::Test { watch, rest }) => commands::watch::test(arguments, watch, rest),
+        Some(Command::Exec { watch, command }) => commands::watch::exec(arguments, watch, command),
         Some(Command::Devices { save, audit }) => {
             commands::devices::run(arguments, save.as_deref(), *audit)
         }

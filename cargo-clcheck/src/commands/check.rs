@@ -28,7 +28,8 @@ pub fn run(arguments: &Arguments) -> Status {
         && !names_profiles
         && status != 2
     {
-        terminal::print(&matrix::short_form(&project.check_offline(arguments, &["devices"])));
+        let offline = project.check_offline(arguments, &["devices"]);
+        terminal::print(&matrix::short_form(&offline, matrix::CHECK_ADVICE));
     }
     Ok(status)
 }

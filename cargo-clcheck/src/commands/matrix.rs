@@ -15,6 +15,13 @@ use crate::{format, terminal};
 
 const WIDTH: usize = 100;
 const WIDEST_CELL: usize = 36;
+/// With more programs than this, those that fit the same devices share a line of the short form.
+const MOST_SHORT_ROWS: usize = 12;
+
+pub const CHECK_ADVICE: &str =
+    "`cargo clcheck matrix` shows each device, and `--against NAME` makes one a promise.";
+pub const WATCHED_ADVICE: &str =
+    "An application may adapt to its device: `--as NAME` shows what it does on one of them.";
 
 pub fn run(arguments: &Arguments) -> Status {
     let mut project = Project::find(arguments)?;
@@ -49,8 +56,8 @@ pub fn run(arguments: &Arguments) -> Status {
     Ok(report.exit_status())
 }
 
-/// A line for each program, for the end of a run without targets.
-pub fn short_form(report: &Report) -> String {
+/// A line for each program, for the end of a run that promises nothing, and then some advice.
+pub fn short_form(report: &Report, advice: &str) -> String {
     let matrix = Matrix::of(report);
     let mut rows = Vec::new();
     for column in &matrix.columns {
@@ -70,13 +77,29 @@ pub fn short_form(report: &Report) -> String {
             shorten(&reasons.join(", "), 44).into_owned(),
         ]);
     }
-    let ending =
-        "`cargo clcheck matrix` shows each device, and `--against NAME` makes one a promise.";
+    if rows.len() > MOST_SHORT_ROWS {
+        rows = merge_equal_rows(rows);
+    }
     format!(
-        "\nFor information, on the built-in profiles of real devices:\n{}{}{ending}\n",
+        "\nFor information, on the built-in profiles of real devices:\n{}{}{advice}\n",
         terminal::columns(&rows),
         matrix.costliest()
     )
+}
+
+/// Rows that differ only in their titles become one, which counts the others.
+fn merge_equal_rows(rows: Vec<Vec<String>>) -> Vec<Vec<String>> {
+    let mut groups: Vec<(Vec<String>, usize)> = Vec::new();
+    for row in rows {
+        match groups.iter_mut().find(|(first, _)| first[1..] == row[1..]) {
+            Some((_, others)) => *others += 1,
+            None => groups.push((row, 0)),
+        }
+    }
+    for (first, others) in groups.iter_mut().filter(|(_, others)| *others > 0) {
+        first[0] += &format!(" and {others} more");
+    }
+    groups.into_iter().map(|(first, _)| first).collect()
 }
 
 struct Cell {

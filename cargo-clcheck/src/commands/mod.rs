@@ -7,3 +7,4 @@ pub mod init;
 pub mod matrix;
 pub mod profiles;
 pub mod requirements;
+pub mod watch;

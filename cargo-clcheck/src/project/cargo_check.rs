@@ -1,6 +1,7 @@
 //! Runs `cargo check`, so that build scripts write fresh records.
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
@@ -22,9 +23,14 @@ pub(super) struct Checked {
     pub(super) failure: Option<Finding>,
 }
 
+/// The cargo that started this command.
+pub fn cargo_program() -> OsString {
+    std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into())
+}
+
 /// A subcommand of cargo that prints only its results and its errors.
 pub(super) fn cargo(subcommand: &str) -> Command {
-    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    let mut command = Command::new(cargo_program());
     command.args([subcommand, "--quiet", "--color=never"]).stdin(Stdio::null());
     command
 }
@@ -35,10 +41,28 @@ pub(super) fn select(command: &mut Command, workspace: &Workspace, flags: &Cargo
         .arg("--manifest-path")
         .arg(flags.manifest_path.clone().unwrap_or_else(|| workspace.root().join("Cargo.toml")));
     command.args(workspace.selected.iter().flat_map(|package| ["--package", &package.id.repr]));
-    command.args(flags.features.iter().flat_map(|features| ["--features", features]));
-    command.args(flags.target.iter().flat_map(|target| ["--target", target]));
-    command.args(flags.all_features.then_some("--all-features"));
-    command.args(flags.no_default_features.then_some("--no-default-features"));
+    command.args(configure(flags));
+}
+
+/// The same flags as the user wrote them, for a cargo that finds the packages itself.
+pub fn select_packages(flags: &Cargo) -> Vec<OsString> {
+    let mut words: Vec<OsString> = Vec::new();
+    words.extend(
+        flags.manifest_path.iter().flat_map(|path| ["--manifest-path".into(), path.into()]),
+    );
+    words.extend(flags.package.iter().flat_map(|spec| ["--package".into(), spec.into()]));
+    words.extend(flags.workspace.then(|| "--workspace".into()));
+    words.extend(configure(flags).map(OsString::from));
+    words
+}
+
+/// The flags for features and the target.
+fn configure(flags: &Cargo) -> impl Iterator<Item = &str> {
+    let features = flags.features.iter().flat_map(|features| ["--features", features]);
+    features
+        .chain(flags.target.iter().flat_map(|target| ["--target", target]))
+        .chain(flags.all_features.then_some("--all-features"))
+        .chain(flags.no_default_features.then_some("--no-default-features"))
 }
 
 pub(super) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<Checked, CommandError> {

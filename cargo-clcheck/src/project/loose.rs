@@ -61,7 +61,8 @@ fn read(path: &Path) -> Result<SourceText, CommandError> {
         return Err(format!("`{shown}` is Rust; to check its kernels, run `cargo clcheck` in its package, without files").into());
     }
     files::read(path).map(|file| SourceText::of_file(&file)).map_err(|error| {
-        let commands = ["requirements", "matrix", "devices", "profiles", "explain", "init"];
+        let commands =
+            ["requirements", "matrix", "devices", "profiles", "explain", "init", "test", "exec"];
         let advice = words::closest(&shown, commands)
             .map(|command| format!("; did you mean `cargo clcheck {command}`?"));
         format!("cannot read `{shown}`: {error}{}", advice.unwrap_or_default()).into()

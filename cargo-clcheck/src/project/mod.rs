@@ -11,6 +11,7 @@ use std::path::PathBuf;
 use clcheck_judge::Finding;
 use clcheck_runner::{Batch, Cache, Notice, Report, Run, off_notices};
 
+pub use self::cargo_check::{cargo_program, select_packages};
 pub use self::workspace::Workspace;
 use crate::args::Arguments;
 use crate::error::CommandError;
