@@ -17,6 +17,7 @@ use proc_macro2::{Span, TokenStream, TokenTree};
 
 pub use assemble::{Kernel, evaluate};
 pub use expression::included_path;
+pub use literal::string as string_literal;
 
 /// What differs between expanding the macro and scanning a file.
 pub trait Host {

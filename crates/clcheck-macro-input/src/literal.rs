@@ -3,7 +3,7 @@
 use clcheck_text::{Place, SourceText};
 
 /// The value of the string literal at a place; `None` if it is another kind of literal.
-pub(crate) fn string(literal: &Place) -> Option<SourceText> {
+pub fn string(literal: &Place) -> Option<SourceText> {
     let spelling = literal.text();
     let is_raw = spelling.starts_with('r');
     let hashes =
