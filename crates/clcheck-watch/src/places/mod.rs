@@ -1,31 +1,55 @@
 //! Finds where the user wrote what an application handed to its driver.
+//!
+//! A driver is given only text. [`index`] holds every line of the workspace's files and string
+//! literals, [`align`] decides which of them each line of the text came from, and [`trace`] turns
+//! that into a source map.
+
+mod align;
+mod frame;
+mod index;
+mod literals;
+mod pattern;
+#[cfg(test)]
+mod tests;
+mod trace;
+mod workspace;
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use clcheck_text::{Place, SourceFile, SourceText};
 
-/// The files of a workspace.
-pub struct Sources {}
+use self::index::Index;
+use self::workspace::Workspace;
+
+/// The files of a workspace. They are read when they are first needed.
+pub struct Sources {
+    workspace: Workspace,
+    index: OnceLock<Index>,
+}
 
 impl Sources {
-    /// Reads nothing yet.
-    pub fn new(_root: &Path) -> Self {
-        Self {}
+    /// The files under `root`, from which their paths are shown.
+    pub fn new(root: &Path) -> Self {
+        Self { workspace: Workspace::new(root), index: OnceLock::new() }
     }
 
-    /// The same text, mapped to `captured`, its saved copy.
-    pub fn trace(&self, _text: &str, captured: &Arc<SourceFile>) -> SourceText {
-        SourceText::of_file(captured)
+    /// The same text, mapped to the files and literals that it came from. What cannot be told for
+    /// certain is mapped to `captured`, a saved copy that holds the text.
+    pub fn trace(&self, text: &str, captured: &Arc<SourceFile>) -> SourceText {
+        if text.trim().is_empty() {
+            return trace::untraced(text, captured);
+        }
+        trace::trace(self.index.get_or_init(|| Index::of(&self.workspace)), text, captured)
     }
 
-    /// The same options, with no file.
+    /// Like [`Self::trace`] for build options, of which there is no saved copy.
     pub fn trace_options(&self, options: &str) -> SourceText {
-        SourceText::of_options(options)
+        self.trace(options, &SourceFile::exact(SourceFile::OPTIONS, options))
     }
 
-    /// The innermost call in the workspace, if it is known.
-    pub fn frame(&self, _backtrace: &str) -> Option<Place> {
-        None
+    /// The name of the innermost call in the workspace, given what `std::backtrace` prints.
+    pub fn frame(&self, backtrace: &str) -> Option<Place> {
+        frame::innermost(&self.workspace, backtrace)
     }
 }

@@ -1,0 +1,121 @@
+//! One line of a `format!` template, and how it lies in the text that was made from it.
+//!
+//! The template `v[{i}] = {{0}};` is the fixed parts `v[` and `] = {0};` around one hole.
+
+use std::ops::Range;
+
+/// A hole in a piece of a line holds no more than this, which keeps the search linear.
+const LONGEST_HOLE: usize = 256;
+
+pub(super) fn is_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// How much a text says about its origin.
+pub(super) fn weight(text: &str) -> usize {
+    text.bytes().filter(|byte| !byte.is_ascii_whitespace()).count()
+}
+
+/// Text that is copied as it is.
+#[derive(Default)]
+pub(super) struct Fixed {
+    pub(super) text: String,
+    /// Where it is in its document: several ranges if braces are doubled.
+    pub(super) ranges: Vec<Range<usize>>,
+}
+
+impl Fixed {
+    fn push(&mut self, document: &str, range: Range<usize>) {
+        self.text += &document[range.clone()];
+        self.ranges.push(range);
+    }
+}
+
+/// Fixed parts with a hole between each two. There is at least one part, and any may be empty.
+pub(super) struct Pattern {
+    pub(super) parts: Vec<Fixed>,
+}
+
+/// Where each part starts in a text; `None` for one that could be in several places.
+pub(super) type Starts = Vec<Option<usize>>;
+
+impl Pattern {
+    /// The line as `format!` reads it, unless it would refuse it.
+    pub(super) fn template(document: &str, line: Range<usize>) -> Option<Self> {
+        let (mut parts, mut part) = (Vec::new(), Fixed::default());
+        let mut at = line.start;
+        while let Some(offset) = document[at..line.end].find(['{', '}']) {
+            let brace = at + offset;
+            let rest = &document[brace..line.end];
+            if rest.starts_with("{{") || rest.starts_with("}}") {
+                part.push(document, at..brace + 1);
+                at = brace + 2;
+                continue;
+            }
+            let (hole, _) = rest.strip_prefix('{')?.split_once('}')?;
+            if !hole.split(':').next()?.trim_end().chars().all(is_word) {
+                return None;
+            }
+            part.push(document, at..brace);
+            parts.push(std::mem::take(&mut part));
+            at = brace + hole.len() + 2;
+        }
+        part.push(document, at..line.end);
+        parts.push(part);
+        Some(Self { parts })
+    }
+
+    pub(super) fn weight(&self) -> usize {
+        self.parts.iter().map(|part| weight(&part.text)).sum()
+    }
+
+    /// The words that every text made from it has whole, since no hole touches them.
+    pub(super) fn words(&self) -> impl Iterator<Item = &str> {
+        let last = self.parts.len() - 1;
+        self.parts.iter().enumerate().flat_map(move |(index, part)| {
+            let mut text = part.text.as_str();
+            if index > 0 {
+                text = text.trim_start_matches(is_word);
+            }
+            if index < last {
+                text = text.trim_end_matches(is_word);
+            }
+            text.split(|c| !is_word(c)).filter(|word| !word.is_empty())
+        })
+    }
+
+    /// Where its parts are, if it can give exactly this text.
+    pub(super) fn fit(&self, text: &str) -> Option<Starts> {
+        let (first, middle, last) = match &self.parts[..] {
+            [first, middle @ .., last] => (first, middle, last),
+            only => return (only.first()?.text == text).then(|| vec![Some(0)]),
+        };
+        let inner = text.strip_prefix(&first.text)?.strip_suffix(&last.text)?;
+        let (mut start, mut end) = (first.text.len(), first.text.len() + inner.len());
+        let mut starts = vec![Some(0)];
+        for part in middle {
+            start += text[start..end].find(&part.text)?;
+            starts.push(Some(start));
+            start += part.text.len();
+        }
+        starts.push(Some(end));
+        // A part is certain if it is in the same place when the search goes backwards.
+        for (index, part) in middle.iter().enumerate().rev() {
+            end = text[..end].rfind(&part.text)?;
+            starts[index + 1].take_if(|start| *start != end);
+        }
+        Some(starts)
+    }
+
+    /// The length of the shortest start of a text that it can give.
+    pub(super) fn shortest_prefix(&self, text: &str) -> Option<usize> {
+        let (first, others) = self.parts.split_first()?;
+        let mut end = text.len() - text.strip_prefix(&first.text)?.len();
+        for part in others {
+            let rest = &text.as_bytes()[end..];
+            let is_there = |at: &usize| rest[*at..].starts_with(part.text.as_bytes());
+            end += (0..=rest.len().min(LONGEST_HOLE)).find(is_there)? + part.text.len();
+        }
+        Some(end)
+    }
+}
