@@ -176,13 +176,14 @@ fn refused_image(
             format!("{title} cannot make {image} of this size"),
         ));
     }
-    if !matches!(
-        status,
-        status::IMAGE_FORMAT_NOT_SUPPORTED | status::INVALID_IMAGE_FORMAT_DESCRIPTOR
-    ) {
-        return None;
-    }
-    let message = format!("{title} lacks the format {name} for {image} with these flags");
+    let message = match status {
+        status::IMAGE_FORMAT_NOT_SUPPORTED | status::INVALID_IMAGE_FORMAT_DESCRIPTOR => {
+            format!("{title} lacks the format {name} for {image} with these flags")
+        }
+        // PoCL gives this code for every image that it cannot make.
+        status::INVALID_OPERATION => format!("{title} refuses {image} in the format {name}"),
+        _ => return None,
+    };
     let mut finding = error(Code::ImageFormat, message).about(name).help(formats::ADVICE);
     finding.notes.extend(formats::broken_order_rule(format).map(str::to_owned));
     Some(finding)
