@@ -99,7 +99,7 @@ fn assertions_fail_with_the_diagnostics() {
     });
     assert!(
         typo.starts_with("clcheck fails `typo`")
-            && typo.contains("error[build-failed]")
+            && typo.contains("error[invalid-code]")
             && typo.contains("^^^^^^"),
         "{typo}"
     );
