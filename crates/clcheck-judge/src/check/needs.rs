@@ -329,7 +329,7 @@ impl Checker {
         );
         let entry = need.usable.join(" | ");
         let help = if self.is_macro() {
-            format!("add `{entry}` to `requires`, as `cargo clcheck --fix` does")
+            format!("add `{entry}` to `requires`, or try `cargo clcheck --fix`")
         } else {
             format!("add `{entry}` to its requirements")
         };
