@@ -35,7 +35,8 @@ impl Observed {
         let Analysed { unit, needs, trials } = &mut self.0;
         let known = trials.iter().position(|trial| trial.index == index).unwrap_or(trials.len());
         if known == trials.len() {
-            let mut checker = Checker::new(unit, &settings.lints).with_flow_lints();
+            let mut checker =
+                Checker::new(unit, &settings.lints).with_flow_lints().with_signatures();
             let judgement = judge(&mut checker, target, live, settings);
             if trials.is_empty() {
                 *needs = checker.needs();

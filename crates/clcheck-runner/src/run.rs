@@ -185,8 +185,7 @@ impl Run {
     ) -> Vec<Analysed> {
         let units = declaration.units();
         let analyse = |unit: &Unit| {
-            let mut checker =
-                Checker::new(unit, &settings.lints).with_flow_lints().with_signatures();
+            let mut checker = Checker::new(unit, &settings.lints).with_flow_lints();
             let trial = |(index, target): &(usize, Target)| Trial {
                 index: *index,
                 target: target.clone(),
