@@ -27,11 +27,18 @@ impl Session<'_> {
             self.run.launched.entry(kernel.program).or_default().insert(kernel.name.clone());
         }
         let Some((target, Refusal { finding, status })) = self.objection(call) else {
-            return Decision::default();
+            return Decision { refusal: None, ticket: self.doubt(call) };
         };
         let refusal = self.run.stage.pretence().map(|_| status);
         let fate = if refusal.is_some() { Fate::Refused } else { Fate::Tolerated };
         Decision { refusal, ticket: self.remark(call, finding, target, fate) }
+    }
+
+    /// Remarks on a call that no device refuses, if it still looks like a mistake.
+    fn doubt(&mut self, call: &Call) -> Option<u32> {
+        let target = *self.targets_of(call).first()?;
+        let finding = calls::doubt(call, self.program_of(call, target).as_ref())?;
+        self.remark(call, finding, target, Fate::Doubted)
     }
 
     /// A call that the real driver has refused.

@@ -141,7 +141,7 @@ impl Session<'_> {
         let device = &self.report.targets[target];
         finding.targets = vec![device.id().to_owned()];
         match fate {
-            Fate::Unchecked | Fate::Hindered => {}
+            Fate::Unchecked | Fate::Doubted | Fate::Hindered => {}
             // A driver that takes a wrong argument often crashes on it.
             Fate::Tolerated
                 if finding.code == Code::ArgumentMismatch && self.has_failed(&[target]) => {}

@@ -14,6 +14,8 @@ const MOST_WORDINGS: usize = 256;
 pub(super) enum Fate {
     /// It went through, and clcheck could not look into it.
     Unchecked,
+    /// Devices take it, but it is hardly ever meant.
+    Doubted,
     /// The wanted device may take it, but its stand-in cannot.
     Hindered,
     /// The device may refuse it, but the real driver did not.
