@@ -1,5 +1,6 @@
 //! Findings for calls that a driver refused, although the specification does not make it.
 
+use clcheck_device::error_name;
 use clcheck_frontend::{Outline, ParameterKind};
 use clcheck_judge::Finding;
 use clcheck_program::Code;
@@ -44,7 +45,7 @@ pub fn explain(
             refused_image(*kind, (*order, *channel_type), device, status)?
         }
     };
-    Some(finding.note(format!("the driver returned {}", status::name(status))))
+    Some(finding.note(format!("the driver returned {}", error_name(status))))
 }
 
 fn is_out_of_memory(status: i32) -> bool {

@@ -6,10 +6,11 @@ mod formats;
 mod images;
 mod launch;
 mod memory;
-pub mod status;
+mod status;
 #[cfg(test)]
 mod tests;
 
+use clcheck_device::error_name;
 use clcheck_frontend::Signature;
 use clcheck_judge::{Finding, Judgement, Level, Profile};
 use clcheck_program::{Code, Version};
@@ -86,7 +87,7 @@ fn error(code: Code, message: String) -> Finding {
 }
 
 fn refuse(status: i32, finding: Finding) -> Checked {
-    let finding = finding.note(format!("the specification's error is {}", status::name(status)));
+    let finding = finding.note(format!("the specification's error is {}", error_name(status)));
     Err(Box::new(Refusal { finding, status }))
 }
 

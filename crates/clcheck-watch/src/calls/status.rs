@@ -1,43 +1,27 @@
-//! OpenCL's error codes.
+//! OpenCL's error codes, without their `CL_`.
 
-macro_rules! statuses {
-    ($($name:ident $code:literal,)+) => {
-        $(#[doc = concat!("`CL_", stringify!($name), "`.")] pub const $name: i32 = $code;)+
-
-        /// A code's name in the specification, or else its number.
-        pub fn name(status: i32) -> String {
-            match status {
-                $($name => concat!("CL_", stringify!($name)).into(),)+
-                _ => format!("error {status}"),
-            }
-        }
-    };
-}
-
-statuses! {
-    MEM_OBJECT_ALLOCATION_FAILURE -4,
-    OUT_OF_RESOURCES -5,
-    OUT_OF_HOST_MEMORY -6,
-    IMAGE_FORMAT_NOT_SUPPORTED -10,
-    MISALIGNED_SUB_BUFFER_OFFSET -13,
-    INVALID_VALUE -30,
-    INVALID_MEM_OBJECT -38,
-    INVALID_IMAGE_FORMAT_DESCRIPTOR -39,
-    INVALID_IMAGE_SIZE -40,
-    INVALID_SAMPLER -41,
-    INVALID_KERNEL_NAME -46,
-    INVALID_ARG_INDEX -49,
-    INVALID_ARG_VALUE -50,
-    INVALID_ARG_SIZE -51,
-    INVALID_KERNEL_ARGS -52,
-    INVALID_WORK_DIMENSION -53,
-    INVALID_WORK_GROUP_SIZE -54,
-    INVALID_WORK_ITEM_SIZE -55,
-    INVALID_GLOBAL_OFFSET -56,
-    INVALID_OPERATION -59,
-    INVALID_BUFFER_SIZE -61,
-    INVALID_GLOBAL_WORK_SIZE -63,
-    INVALID_IMAGE_DESCRIPTOR -65,
-    INVALID_DEVICE_QUEUE -70,
-    MAX_SIZE_RESTRICTION_EXCEEDED -72,
-}
+pub(super) const MEM_OBJECT_ALLOCATION_FAILURE: i32 = -4;
+pub(super) const OUT_OF_RESOURCES: i32 = -5;
+pub(super) const OUT_OF_HOST_MEMORY: i32 = -6;
+pub(super) const IMAGE_FORMAT_NOT_SUPPORTED: i32 = -10;
+pub(super) const MISALIGNED_SUB_BUFFER_OFFSET: i32 = -13;
+pub(super) const INVALID_VALUE: i32 = -30;
+pub(super) const INVALID_MEM_OBJECT: i32 = -38;
+pub(super) const INVALID_IMAGE_FORMAT_DESCRIPTOR: i32 = -39;
+pub(super) const INVALID_IMAGE_SIZE: i32 = -40;
+pub(super) const INVALID_SAMPLER: i32 = -41;
+pub(super) const INVALID_KERNEL_NAME: i32 = -46;
+pub(super) const INVALID_ARG_INDEX: i32 = -49;
+pub(super) const INVALID_ARG_VALUE: i32 = -50;
+pub(super) const INVALID_ARG_SIZE: i32 = -51;
+pub(super) const INVALID_KERNEL_ARGS: i32 = -52;
+pub(super) const INVALID_WORK_DIMENSION: i32 = -53;
+pub(super) const INVALID_WORK_GROUP_SIZE: i32 = -54;
+pub(super) const INVALID_WORK_ITEM_SIZE: i32 = -55;
+pub(super) const INVALID_GLOBAL_OFFSET: i32 = -56;
+pub(super) const INVALID_OPERATION: i32 = -59;
+pub(super) const INVALID_BUFFER_SIZE: i32 = -61;
+pub(super) const INVALID_GLOBAL_WORK_SIZE: i32 = -63;
+pub(super) const INVALID_IMAGE_DESCRIPTOR: i32 = -65;
+pub(super) const INVALID_DEVICE_QUEUE: i32 = -70;
+pub(super) const MAX_SIZE_RESTRICTION_EXCEEDED: i32 = -72;
