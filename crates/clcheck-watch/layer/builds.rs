@@ -76,6 +76,7 @@ pub fn announce(origin: Origin, given: &[u8], devices: Vec<Handle>) -> Option<Pl
 }
 
 pub fn build(program: Handle, step: Step) -> Option<Status> {
+    programs::adopt(program);
     let origin = programs::with(program, |program| Some(program.origin()))?;
     run(program, origin, step, cl::BUILD_PROGRAM_FAILURE, |step| {
         let Step { count, devices, options, notify, data } = step;
@@ -90,6 +91,7 @@ pub fn compile(
     names: In<Text>,
     step: Step,
 ) -> Option<Status> {
+    programs::adopt(program);
     let (context, origin) = programs::with(program, |own| Some((own.context, own.origin())))?;
     let read_source = |header: Handle| {
         programs::with(header, |header| match &header.material {

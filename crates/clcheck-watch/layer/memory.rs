@@ -16,7 +16,9 @@ static SETS_UNSEEN_ARGUMENTS: AtomicBool = AtomicBool::new(false);
 pub fn extension(name: Text, address: Handle) -> Handle {
     if address != 0 {
         let name = name.lossy();
-        if name.starts_with("clCreate") || name.starts_with("clImport") {
+        let is_creator = name.starts_with("clCreate") || name.starts_with("clImport");
+        let other_kinds = ["CommandBuffer", "Event", "Program", "Semaphore", "SubDevices"];
+        if is_creator && !other_kinds.iter().any(|kind| name.contains(kind)) {
             MAKES_UNSEEN_OBJECTS.store(true, Ordering::Relaxed);
         }
         if name.starts_with("clSetKernelArg") {

@@ -4,7 +4,7 @@ use crate::cl::{self, Created, Handle, Status};
 use crate::objects::{self, Object};
 use crate::pointers::{Answer, In, Text};
 use crate::protocol::{DeviceId, Origin, ProgramId, wire};
-use crate::{builds, connection, devices, table};
+use crate::{builds, connection, devices, driver, table};
 
 pub enum Material {
     /// The application's own bytes, without the prelude.
@@ -79,6 +79,15 @@ pub fn opaque(created: Created, context: Handle, what: &'static str) -> Created 
     track(created, context, Material::Opaque(what), State::default())
 }
 
+/// Keeps a program that the layer did not see being made, so that it is not taken for checked.
+pub fn adopt(handle: Handle) {
+    if with(handle, |_| Some(())).is_none()
+        && let Some(context) = driver::word(table::program_info, handle, cl::PROGRAM_CONTEXT)
+    {
+        opaque(Created { handle, status: cl::SUCCESS }, context, "an extension's function");
+    }
+}
+
 pub fn prelude() -> Option<&'static str> {
     connection::mask().map(|mask| mask.prelude.as_str()).filter(|prelude| !prelude.is_empty())
 }
@@ -130,6 +139,7 @@ fn join(count: usize, strings: In<Text>, lengths: In<usize>) -> Option<Vec<u8>> 
 
 /// A program's numbers. The command is told now of one that can be used without being built.
 pub fn ids(handle: Handle) -> Ids {
+    adopt(handle);
     let unannounced = with(handle, |program| match program.material {
         Material::Opaque(_) if program.state.ids.latest().is_none() => Some(program.origin()),
         _ => None,
