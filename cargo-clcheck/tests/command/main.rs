@@ -17,6 +17,7 @@ mod records;
 mod sandbox;
 mod settings;
 mod setup;
+#[cfg(target_os = "linux")]
 mod watch;
 mod workspaces;
 

@@ -2,6 +2,8 @@
 
 mod app;
 mod command;
+mod layer;
+mod messages;
 
 use crate::sandbox::Sandbox;
 
@@ -14,6 +16,8 @@ const START: &str = r#"
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#define CHECK(fact) ((fact) ? 0 : (fprintf(stderr, "line %d: %s\n", __LINE__, #fact), exit(92), 0))
 
 static cl_device_id device;
 static cl_context context;
