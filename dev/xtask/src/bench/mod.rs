@@ -3,6 +3,7 @@
 mod builds;
 mod checks;
 mod hashcat;
+mod launches;
 mod measure;
 
 pub use self::checks::serial_builds;
@@ -12,13 +13,14 @@ type Scenario = fn() -> Result;
 
 /// Runs the scenarios whose names contain `filter`, and prints a Markdown table.
 pub fn run(filter: &str) -> Result {
-    let scenarios: [(&str, Scenario); 8] = [
+    let scenarios: [(&str, Scenario); 9] = [
         ("hashcat", hashcat::against_clang),
         ("memory", hashcat::memory),
         ("large", checks::large_file),
         ("profiles", checks::all_profiles),
         ("scaling", checks::scaling),
         ("live", checks::live),
+        ("launches", launches::watched),
         ("cold", builds::cold),
         ("rebuild", builds::rebuild),
     ];

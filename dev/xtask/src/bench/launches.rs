@@ -1,0 +1,37 @@
+//! What a watched run costs an application that does nothing but launch kernels.
+
+use std::process::Command;
+
+use super::measure::{Goal, mebibytes, medians, row, wall_seconds};
+use crate::{Result, repository, run, scratch};
+
+const ONLY_POCL: &str = "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd";
+
+pub fn watched() -> Result {
+    let application = scratch("bench")?.join("launches");
+    let source = repository().join("dev/xtask/src/bench/launches.c");
+    run(Command::new("cc").arg("-O2").arg(source).arg("-o").arg(&application).arg("-lOpenCL"))?;
+
+    let clcheck = repository().join("target/release/cargo-clcheck");
+    let launch = |is_watched: bool, launches: &str| {
+        let mut command = Command::new("env");
+        command.arg(ONLY_POCL);
+        if is_watched {
+            command.arg(&clcheck).args(["exec", "--"]);
+        }
+        command.arg(&application).arg(launches);
+        command
+    };
+    // The first run fills the driver's cache.
+    run(&mut launch(true, "1"))?;
+    let time = |is_watched| wall_seconds(&mut launch(is_watched, "100000"));
+    let times = medians(7, [&|| time(true), &|| time(false)])?;
+    row("100,000 tiny launches watched, against unwatched", "s", times, Goal::AtMost(1.5));
+    row(
+        "Peak memory for 100,000 watched launches, against 10,000",
+        "MiB",
+        [mebibytes(&launch(true, "100000"))?, mebibytes(&launch(true, "10000"))?],
+        Goal::AtMost(1.1),
+    );
+    Ok(())
+}
