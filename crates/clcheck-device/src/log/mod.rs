@@ -86,6 +86,11 @@ pub fn errors(log: &str, build: Build<'_>) -> Vec<LogError> {
     errors
 }
 
+/// The token at a position that a driver gives apart from a log. The column counts bytes.
+pub fn place(build: Build<'_>, file: &str, line: usize, column: usize) -> Option<Place> {
+    build.locate(Spot { file, line, column: Column::Number(column) }, "")
+}
+
 /// The position, the spelling position and the message of a line that reports an error.
 fn error_line(line: &str) -> Option<(Option<Spot<'_>>, Option<Spot<'_>>, &str)> {
     fn after_label(text: &str) -> Option<&str> {
