@@ -24,6 +24,7 @@ mod pointers;
 mod programs;
 #[path = "../src/protocol/mod.rs"]
 mod protocol;
+mod shadow;
 #[allow(unsafe_code)]
 mod table;
 mod work;

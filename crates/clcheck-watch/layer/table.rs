@@ -15,7 +15,7 @@ use crate::cl::{self, Created, Handle, ImageDescription, ImageFormat, Outcome, S
 use crate::driver::{self, ENTRIES, Table};
 use crate::pointers::{Answer, In, Notify, Out, Text};
 use crate::protocol::Argument;
-use crate::{connection, kernels, mask, memory, objects, os, programs};
+use crate::{connection, kernels, mask, memory, objects, os, programs, shadow};
 
 /// Keeps a panic from reaching the application as anything but a failed call.
 pub fn guarded<R: Outcome>(hook: impl FnOnce() -> R) -> R {
@@ -124,17 +124,50 @@ table! {
         36 retain_kernel(kernel: Handle) -> Status = |next| objects::retain(kernel, next);
         37 release_kernel(kernel: Handle) -> Status = |next| objects::release(kernel, next);
         38 set_argument(kernel: Handle, index: u32, size: usize, value: In<Handle>) -> Status
-            = |next| kernels::set(kernel, index, memory::argument(size, value), next);
+            = |next| {
+                let status = kernels::set(kernel, index, memory::argument(size, value), next);
+                shadow::set(kernel, index, size, value, status)
+            };
         39 kernel_info(kernel: Handle, name: u32, room: usize, value: Out<u8>, size: Out<usize>)
             -> Status = |next| next();
         40 work_group_info(kernel: Handle, device: Handle, name: u32, room: usize, value: Out<u8>,
             size: Out<usize>) -> Status = |next| mask::work_group_info(name, room, value, next);
+        44 release_event(event: Handle) -> Status = |next| next();
+        49 write_buffer(queue: Handle, buffer: Handle, blocks: u32, offset: usize, size: usize,
+            host: Handle, count: u32, waits: In<Handle>, event: Out<Handle>) -> Status
+            = |next| shadow::stored(buffer, next());
+        50 copy_buffer(queue: Handle, from: Handle, to: Handle, from_offset: usize,
+            to_offset: usize, size: usize, count: u32, waits: In<Handle>, event: Out<Handle>)
+            -> Status = |next| shadow::stored(to, next());
+        54 image_to_buffer(queue: Handle, from: Handle, to: Handle, origin: Handle, region: Handle,
+            offset: usize, count: u32, waits: In<Handle>, event: Out<Handle>) -> Status
+            = |next| shadow::stored(to, next());
+        58 unmap(queue: Handle, memory: Handle, host: Handle, count: u32, waits: In<Handle>,
+            event: Out<Handle>) -> Status = |next| next();
         59 launch(queue: Handle, kernel: Handle, dimensions: u32, offset: In<usize>,
             global: In<usize>, local: In<usize>, count: u32, waits: In<Handle>, event: Out<Handle>)
-            -> Status = |next| kernels::launch(queue, kernel, dimensions, global, local, next);
+            -> Status
+            = |_| kernels::launch(queue, kernel, dimensions, global, local, || {
+                shadow::launch(queue, kernel, (count, waits), |count, waits| {
+                    launch(queue, kernel, dimensions, offset, global, local, count, waits, event)
+                })
+            });
         60 task(queue: Handle, kernel: Handle, count: u32, waits: In<Handle>, event: Out<Handle>)
-            -> Status = |next| kernels::launch(queue, kernel, 1, In::new(&[1]), In::new(&[1]), next);
+            -> Status
+            = |_| kernels::launch(queue, kernel, 1, In::new(&[1]), In::new(&[1]), || {
+                shadow::launch(queue, kernel, (count, waits), |count, waits| {
+                    task(queue, kernel, count, waits, event)
+                })
+            });
         65 extension(name: Text) -> Handle = |next| memory::extension(name, next());
+        87 write_rectangle(queue: Handle, buffer: Handle, blocks: u32, origin: Handle,
+            host_origin: Handle, region: Handle, row: usize, slice: usize, host_row: usize,
+            host_slice: usize, host: Handle, count: u32, waits: In<Handle>, event: Out<Handle>)
+            -> Status = |next| shadow::stored(buffer, next());
+        88 copy_rectangle(queue: Handle, from: Handle, to: Handle, from_origin: Handle,
+            to_origin: Handle, region: Handle, from_row: usize, from_slice: usize, to_row: usize,
+            to_slice: usize, count: u32, waits: In<Handle>, event: Out<Handle>) -> Status
+            = |next| shadow::stored(to, next());
         98 compile_program(program: Handle, count: u32, devices: In<Handle>, options: Text,
             header_count: u32, headers: In<Handle>, names: In<Text>, notify: Notify, data: Handle)
             -> Status
@@ -142,6 +175,9 @@ table! {
                 let step = Step { count, devices, options, notify, data };
                 builds::compile(program, header_count, headers, names, step).unwrap_or_else(next)
             };
+        102 fill_buffer(queue: Handle, buffer: Handle, pattern: Handle, pattern_size: usize,
+            offset: usize, size: usize, count: u32, waits: In<Handle>, event: Out<Handle>) -> Status
+            = |next| shadow::stored(buffer, next());
         107 platform_extension(platform: Handle, name: Text) -> Handle
             = |next| memory::extension(name, next());
         126 svm_alloc(context: Handle, flags: u64, size: usize, alignment: u32) -> Handle
@@ -176,6 +212,9 @@ table! {
             binaries: Handle, statuses: Handle)
             = |next| programs::opaque(next(), context, "a binary");
         34 create_kernel(program: Handle, name: Text) = |next| kernels::create(program, name, next);
+        56 map_buffer(queue: Handle, buffer: Handle, blocks: u32, flags: u64, offset: usize,
+            size: usize, count: u32, waits: In<Handle>, event: Out<Handle>)
+            = |next| shadow::mapped(buffer, flags, next());
         66 from_gl_buffer(context: Handle, flags: u64, buffer: u32)
             = |next| memory::track(next(), Argument::Unknown);
         67 from_gl_texture_2d(context: Handle, flags: u64, target: u32, level: i32, texture: u32)

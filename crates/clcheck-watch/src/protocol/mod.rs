@@ -10,6 +10,9 @@ use self::wire::{Wire, message};
 /// The variable that holds the path of the command's socket.
 pub const SOCKET_VARIABLE: &str = "CLCHECK_WATCH_SOCKET";
 
+/// The variable that is set when the driver is Oclgrind, with its check for uninitialised values.
+pub const SANITIZER_VARIABLE: &str = "CLCHECK_WATCH_SANITIZER";
+
 /// A distinct program: its source, headers and options.
 pub type ProgramId = u32;
 

@@ -1,0 +1,125 @@
+//! Keeps Oclgrind from taking what the host has stored for uninitialised.
+//!
+//! Oclgrind 21.10 knows a buffer to be written only if one plain write covers all of it. It misses
+//! fills, `CL_MEM_USE_HOST_PTR` and most mappings, and a partial write makes it forget the rest. So
+//! before a launch, each buffer that the host has stored in is mapped whole for writing and
+//! unmapped, which changes no byte. A buffer that the host never touched is still tracked.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{LazyLock, Mutex};
+
+use crate::cl::{self, Handle, Status};
+use crate::objects::{self, Object};
+use crate::pointers::{In, Out};
+use crate::protocol::{Argument, SANITIZER_VARIABLE};
+use crate::{driver, lock, table};
+
+const MEM_FLAGS: u32 = 0x1101;
+const MEM_CONTEXT: u32 = 0x1106;
+const MEM_ASSOCIATED_MEMOBJECT: u32 = 0x1107;
+const MEM_USE_HOST_PTR: u64 = 1 << 3;
+const MAP_READ: u64 = 1;
+const MAP_WRITE: u64 = 2;
+
+static IS_ON: LazyLock<bool> = LazyLock::new(|| std::env::var_os(SANITIZER_VARIABLE).is_some());
+
+/// The buffers that the host has stored in since a kernel last had them.
+static STORED: Mutex<BTreeSet<Handle>> = Mutex::new(BTreeSet::new());
+
+/// The buffer for each kernel and index. Handles are reused, so this grows no further than they do.
+static BUFFERS: Mutex<BTreeMap<(Handle, u32), Handle>> = Mutex::new(BTreeMap::new());
+
+/// Notes the outcome of a command that stores in a buffer.
+pub fn stored(buffer: Handle, status: Status) -> Status {
+    if *IS_ON && status == cl::SUCCESS {
+        let whole = whole(buffer);
+        lock(&STORED).insert(whole);
+    }
+    status
+}
+
+pub fn mapped(buffer: Handle, flags: u64, created: cl::Created) -> cl::Created {
+    if flags != MAP_READ {
+        stored(buffer, created.status);
+    }
+    created
+}
+
+/// Notes the outcome of `clSetKernelArg`.
+pub fn set(kernel: Handle, index: u32, size: usize, value: In<Handle>, status: Status) -> Status {
+    if *IS_ON && status == cl::SUCCESS {
+        let handle = if size == size_of::<Handle>() { value.first() } else { None };
+        match handle.filter(|&handle| is_buffer(handle)) {
+            Some(buffer) => lock(&BUFFERS).insert((kernel, index), buffer),
+            None => lock(&BUFFERS).remove(&(kernel, index)),
+        };
+    }
+    status
+}
+
+/// Calls `next` with the events to wait for, after the commands that mark the kernel's buffers.
+pub fn launch(
+    queue: Handle,
+    kernel: Handle,
+    (count, waits): (u32, In<Handle>),
+    next: impl FnOnce(u32, In<Handle>) -> Status,
+) -> Status {
+    if !*IS_ON || waits.is_null() != (count == 0) {
+        return next(count, waits);
+    }
+    let buffers: Vec<Handle> =
+        lock(&BUFFERS).range((kernel, 0)..=(kernel, u32::MAX)).map(|(_, each)| *each).collect();
+    let mut marks = Vec::new();
+    for buffer in buffers.into_iter().filter(|&buffer| is_buffer(buffer)).map(whole) {
+        let flags = driver::fixed(table::memory_info, buffer, MEM_FLAGS).map(u64::from_ne_bytes);
+        let was_stored = lock(&STORED).remove(&buffer);
+        if was_stored || flags.is_some_and(|flags| flags & MEM_USE_HOST_PTR != 0) {
+            marks.extend(mark(queue, buffer, count, waits));
+        }
+    }
+    if marks.is_empty() {
+        return next(count, waits);
+    }
+    let events = [waits.list(count as usize).unwrap_or_default(), marks.clone()].concat();
+    let status = next(events.len() as u32, In::new(&events));
+    for event in marks {
+        table::release_event(event);
+    }
+    status
+}
+
+fn is_buffer(handle: Handle) -> bool {
+    let is_one =
+        |object: &mut Object| Some(matches!(object, Object::Argument(Argument::Buffer { .. })));
+    objects::with(handle, is_one) == Some(true)
+}
+
+/// The buffer itself, or the one that it is a part of.
+fn whole(buffer: Handle) -> Handle {
+    let parent = driver::word(table::memory_info, buffer, MEM_ASSOCIATED_MEMOBJECT);
+    parent.filter(|&parent| parent != 0).unwrap_or(buffer)
+}
+
+/// Enqueues two commands that leave a buffer as it is, and returns the event of the second.
+fn mark(queue: Handle, buffer: Handle, count: u32, waits: In<Handle>) -> Option<Handle> {
+    let size = driver::word(table::memory_info, buffer, cl::MEM_SIZE)?;
+    let (mut first, mut second) = (0, 0);
+    let map =
+        table::map_buffer(queue, buffer, 0, MAP_WRITE, 0, size, count, waits, Out::one(&mut first));
+    if map.status == cl::SUCCESS {
+        table::unmap(queue, buffer, map.handle, 1, In::new(&[first]), Out::one(&mut second));
+    } else {
+        // The host may not map this one, so it is copied there and back.
+        let context = driver::word(table::memory_info, buffer, MEM_CONTEXT)?;
+        let spare = table::create_buffer(context, 0, size, 0).handle;
+        table::copy_buffer(queue, buffer, spare, 0, 0, size, count, waits, Out::one(&mut first));
+        if first != 0 {
+            let after = [first];
+            let event = Out::one(&mut second);
+            table::copy_buffer(queue, spare, buffer, 0, 0, size, 1, In::new(&after), event);
+        }
+        table::release_memory(spare);
+    }
+    table::release_event(first);
+    Some(second).filter(|&event| event != 0)
+}
