@@ -1,12 +1,32 @@
 //! Runs kernels on Oclgrind, and turns its reports into findings.
+//!
+//! [`log`] collects what all processes write, [`report`] reads it, [`locate`] finds each report's
+//! place, and [`interpret`] decides what it means and how far it can be trusted.
+
+mod findings;
+mod install;
+mod interpret;
+mod locate;
+mod log;
+mod report;
+mod synchronisation;
+#[cfg(test)]
+mod tests;
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{env, fs, io};
 
 use clcheck_frontend::Outline;
-use clcheck_judge::Finding;
-use clcheck_program::Unit;
+use clcheck_judge::{Finding, Level};
+use clcheck_program::{Code, Unit};
+
+use self::log::Log;
+use crate::protocol::SANITIZER_VARIABLE;
+
+/// Users may set it to 0, since Oclgrind cannot run some kernels with that check.
+const UNINITIALISED_VARIABLE: &str = "OCLGRIND_UNINITIALIZED";
 
 /// A program of which kernels were launched.
 pub struct Launched {
@@ -16,12 +36,18 @@ pub struct Launched {
     pub outline: Arc<Outline>,
     /// The kernels that were launched.
     pub kernels: Vec<String>,
-    /// How many lines the layer put before the source.
+    /// How many lines the layer put before the source. The last of them is `#line 1`.
     pub prelude_lines: usize,
 }
 
 /// Collects the reports of every process of one run.
-pub struct Sanitizer {}
+pub struct Sanitizer {
+    library: PathBuf,
+    /// A folder of `.icd` files that names only Oclgrind.
+    vendors: PathBuf,
+    log: Log,
+    finds_uninitialised: bool,
+}
 
 /// The build options that Oclgrind gets. Its optimiser would remove some mistakes.
 pub fn options(given: &str) -> String {
@@ -30,18 +56,64 @@ pub fn options(given: &str) -> String {
 
 impl Sanitizer {
     /// Finds Oclgrind, and starts to listen in a private folder.
+    ///
+    /// # Errors
+    /// If Oclgrind is not installed, or the folder cannot be used.
     #[allow(clippy::result_large_err)]
-    pub fn start(_folder: &Path) -> Result<Self, Finding> {
-        Err(Finding::cannot_check("this build cannot read Oclgrind's reports"))
+    pub fn start(folder: &Path) -> Result<Self, Finding> {
+        let library = install::library().ok_or_else(install::missing)?;
+        Self::start_with(library, &folder.join("oclgrind")).map_err(|error| {
+            let folder = folder.display();
+            Finding::cannot_check(format!("cannot set up Oclgrind's log in `{folder}`: {error}"))
+        })
     }
 
-    /// The variables that the application needs.
+    fn start_with(library: PathBuf, folder: &Path) -> io::Result<Self> {
+        let vendors = folder.join("vendors");
+        fs::create_dir_all(&vendors)?;
+        let line = [library.as_os_str().as_encoded_bytes(), b"\n"].concat();
+        fs::write(vendors.join("oclgrind.icd"), line)?;
+        let finds_uninitialised = env::var_os(UNINITIALISED_VARIABLE).is_none_or(|on| on != "0");
+        Ok(Self { library, vendors, log: Log::listen(folder.join("log"))?, finds_uninitialised })
+    }
+
+    /// The variables that make Oclgrind the application's only driver, with its checks on.
     pub fn variables(&self) -> Vec<(OsString, OsString)> {
-        Vec::new()
+        let mut variables: Vec<(&str, OsString)> = vec![
+            // Older loaders from Khronos put nothing between the folder and a file's name.
+            ("OCL_ICD_VENDORS", self.vendors.join("").into()),
+            ("OCLGRIND_LOG", self.log.path().into()),
+            ("OCLGRIND_DATA_RACES", "1".into()),
+            (UNINITIALISED_VARIABLE, if self.finds_uninitialised { "1" } else { "0" }.into()),
+            // Each work-item reports, so one mistake would use up the usual 1,000 and hide the rest.
+            ("OCLGRIND_MAX_ERRORS", i32::MAX.to_string().into()),
+            ("OCLGRIND_QUICK", "0".into()),
+            ("OCLGRIND_INTERACTIVE", "0".into()),
+            ("OCLGRIND_UNIFORM_WRITES", "0".into()),
+        ];
+        if self.finds_uninitialised {
+            variables.push((SANITIZER_VARIABLE, "1".into()));
+        }
+        if env::var_os("OCL_ICD_FILENAMES").is_some() {
+            variables.push(("OCL_ICD_FILENAMES", self.library.clone().into()));
+        }
+        variables.into_iter().map(|(name, value)| (name.into(), value)).collect()
     }
 
-    /// The findings, once the application has ended.
-    pub fn finish(self, _launched: &[Launched]) -> Vec<Finding> {
-        Vec::new()
+    /// One finding for each place, once the application has ended.
+    pub fn finish(mut self, launched: &[Launched]) -> Vec<Finding> {
+        let mut findings = match self.log.close() {
+            Ok(reports) => findings::findings(&reports, launched),
+            Err(error) => {
+                vec![Finding::cannot_check(format!("cannot read Oclgrind's log: {error}"))]
+            }
+        };
+        if !self.finds_uninitialised {
+            let message = format!(
+                "uninitialised values were not looked for, since `{UNINITIALISED_VARIABLE}` is 0"
+            );
+            findings.push(Finding::new(Code::NotAnalysed, Level::Note, message));
+        }
+        findings
     }
 }

@@ -80,10 +80,14 @@ impl Session<'_> {
 
     pub(crate) fn conclude(mut self) -> Watched {
         let (mut captures, mut programs) = (Vec::new(), Vec::new());
-        let settled = std::mem::take(&mut self.report.findings);
+        let mut settled = std::mem::take(&mut self.report.findings);
         for Program { form, ticket } in std::mem::take(&mut self.programs) {
             let Form::Text(text) = form else { continue };
             programs.push(Arc::clone(&text.observed.unit().declaration));
+            let is_captured = |place: &Place| text.capture.holds(place);
+            for seen in settled.iter_mut().filter(|seen| seen.site.place.iter().any(is_captured)) {
+                add_caller(seen, self.remarks.callers(ticket).first(), false);
+            }
             captures.push(self.conclude_program(*text, ticket));
         }
         let mut hindered = HashSet::new();
