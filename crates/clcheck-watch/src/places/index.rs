@@ -1,6 +1,6 @@
 //! Every line that a program could have been made from.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 use std::path::Path;
@@ -12,9 +12,9 @@ use super::pattern::{Pattern, is_word, weight};
 use super::workspace::Workspace;
 
 /// Files that quote kernels or hold data, but that no application builds.
-const PASSIVE: [&str; 16] = [
+const PASSIVE: [&str; 17] = [
     "md", "rst", "html", "svg", "json", "sarif", "csv", "tsv", "lock", "log", "snap", "stderr",
-    "stdout", "orig", "bak", "patch",
+    "stdout", "orig", "bak", "patch", "options",
 ];
 
 /// No more text than this is read. Kernels and Rust come first.
@@ -73,7 +73,10 @@ fn extension(path: &Path) -> &str {
 impl Index {
     pub(super) fn of(workspace: &Workspace) -> Self {
         let mut paths: Vec<_> = workspace.paths().iter().collect();
-        paths.retain(|path| !PASSIVE.contains(&extension(path)));
+        // `--save` writes each program's options beside it. Those copies are no one's origin.
+        let options = paths.iter().filter(|path| extension(path) == "options");
+        let saved: HashSet<_> = options.map(|path| path.with_extension("cl")).collect();
+        paths.retain(|path| !PASSIVE.contains(&extension(path)) && !saved.contains(*path));
         paths.sort_by_key(|path| !matches!(extension(path), "cl" | "h" | "rs"));
         let (mut index, mut bytes) = (Self::default(), 0);
         for (number, path) in paths.into_iter().enumerate() {
