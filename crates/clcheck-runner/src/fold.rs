@@ -3,13 +3,14 @@
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
+use std::sync::Arc;
 
 use clcheck_judge::Finding;
 use clcheck_program::Code;
 use clcheck_text::{Place, words};
 
-/// Watched runs save the text that they capture in a folder of this name, in the target directory.
-const CAPTURED: &str = "/clcheck/";
+/// Watched runs save the text that they capture here, in the target directory.
+const CAPTURED: &str = "clcheck/captured/";
 
 /// How many of the other programs, and of the other messages, a note spells out.
 const MOST_NAMED: usize = 3;
@@ -46,8 +47,9 @@ struct Fold {
 pub fn fold(findings: Vec<Finding>) -> Vec<Finding> {
     let mut folds: Vec<Fold> = Vec::new();
     let mut indices = HashMap::new();
+    let generated = generated_paths(&findings);
     for finding in findings {
-        match indices.entry(Key::of(&finding)) {
+        match indices.entry(Key::of(&finding, &generated)) {
             Entry::Vacant(entry) => {
                 entry.insert(folds.len());
                 folds.push(Fold::new(finding));
@@ -59,9 +61,9 @@ pub fn fold(findings: Vec<Finding>) -> Vec<Finding> {
 }
 
 impl Key {
-    fn of(finding: &Finding) -> Self {
+    fn of(finding: &Finding, generated: &HashSet<String>) -> Self {
         let whereabouts = match &finding.site.place {
-            Some(place) if is_written(place) => {
+            Some(place) if !generated.contains(place.file().path()) => {
                 Whereabouts::Written { path: place.file().path().to_owned(), range: place.range() }
             }
             place => Whereabouts::Generated {
@@ -79,10 +81,18 @@ impl Key {
     }
 }
 
-fn is_written(place: &Place) -> bool {
-    let path = place.file().path();
-    let is_captured = path.split_once(CAPTURED).is_some_and(|(above, _)| above.contains("target"));
-    place.file().is_on_disk() && !is_captured
+/// The paths of text that no one wrote as it stands. That includes a name that several texts have,
+/// as when each filling of a template is given the template's name.
+fn generated_paths(findings: &[Finding]) -> HashSet<String> {
+    let (mut firsts, mut generated) = (HashMap::new(), HashSet::new());
+    for file in findings.iter().filter_map(|finding| finding.site.place.as_ref()).map(Place::file) {
+        let first = *firsts.entry(file.path()).or_insert(file);
+        let differs = !Arc::ptr_eq(first, file) && first.text() != file.text();
+        if differs || !file.is_on_disk() || file.path().contains(CAPTURED) {
+            generated.insert(file.path().to_owned());
+        }
+    }
+    generated
 }
 
 fn title(finding: &Finding) -> Option<String> {
