@@ -26,7 +26,7 @@
 //! | none | [`cl_kernel!`] and [`KernelSource`]. A binary gains only the strings. |
 //! | `check` | `Program`, `Profile`, `KernelSource::check` and `KernelSource::select` |
 //! | `device` | `Profile::query`, which opens the OpenCL library when it is first called, and `map_build_log` |
-//! | `test` | `tests!`, `assert_ok` and `assert_ok_with` |
+//! | `test` | `tests!`, `assert_ok`, `assert_ok_with` and `assert_all` |
 
 #[cfg(feature = "device")]
 mod build_log;
@@ -54,7 +54,7 @@ pub use kernel::KernelSource;
 #[cfg(feature = "check")]
 pub use profile::{Profile, ProfileError};
 #[cfg(feature = "test")]
-pub use testing::{assert_ok, assert_ok_with};
+pub use testing::{assert_all, assert_ok, assert_ok_with};
 
 #[doc(hidden)]
 pub mod __private {

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use clcheck_judge::{Finding, Level};
 use clcheck_runner::{
-    Batch, Cache, ProgramReport, Report, Run, Verdict, human, open_record, settings_finding,
+    Batch, Cache, ProgramReport, Report, Run, Verdict, fold, human, open_record, settings_finding,
 };
 use clcheck_settings::{Manifest, Settings};
 use clcheck_text::words::{self, printable};
@@ -63,6 +63,42 @@ pub fn assert_ok_with<P: Checkable>(mut program_for: impl FnMut(&Profile) -> P) 
             .collect();
         run.check_each(&batch, &programs)
     }));
+}
+
+/// Like [`assert_ok`] for many programs, such as the fillings of a template, in one run. Programs
+/// that fail for one cause give one finding.
+///
+/// ```
+/// clcheck::assert_all(["int", "uint", "float"].map(|ty| {
+///     let source = format!("kernel void fill(global {ty} *v) {{ v[get_global_id(0)] = 1; }}");
+///     clcheck::Program::new(format!("fill_{ty}"), source)
+/// }));
+/// ```
+///
+/// # Panics
+/// With the diagnostics, if there are errors, there is no program or the check cannot be made.
+#[track_caller]
+pub fn assert_all<P: Checkable>(programs: impl IntoIterator<Item = P>) {
+    let mut programs: Vec<_> = programs.into_iter().map(|each| each.__declaration()).collect();
+    // Findings tell programs apart by name.
+    let mut uses: BTreeMap<String, usize> = BTreeMap::new();
+    for program in &mut programs {
+        let count = uses.entry(program.outer.name.clone()).or_default();
+        *count += 1;
+        if *count > 1 {
+            Arc::make_mut(program).outer.name += &format!("#{count}");
+        }
+    }
+    let outcome = batch(package_folder()).and_then(|(mut batch, _)| {
+        if programs.is_empty() {
+            return Err(vec![Finding::cannot_check("`assert_all` was given no program")]);
+        }
+        batch.record.programs = programs;
+        let mut report = check(batch);
+        report.findings = fold(std::mem::take(&mut report.findings));
+        Ok(report)
+    });
+    conclude_with(outcome, human::brief_report);
 }
 
 #[doc(hidden)]
@@ -136,8 +172,16 @@ fn check(batch: Batch) -> Report {
 
 #[track_caller]
 fn conclude(outcome: Result<Report, Vec<Finding>>) {
+    conclude_with(outcome, human::report);
+}
+
+#[track_caller]
+fn conclude_with(
+    outcome: Result<Report, Vec<Finding>>,
+    render: fn(&Report, human::Style) -> String,
+) {
     let report = outcome.unwrap_or_else(Report::of_findings);
-    let text = human::report(&report, human::Style { colour: false });
+    let text = render(&report, human::Style { colour: false });
     if report.exit_status() == 0 {
         print!("{text}");
         announce(human::notices(&report).replace("note: ", "clcheck: "));

@@ -121,3 +121,24 @@ fn assertions_fail_with_the_diagnostics() {
         "{wrong_way_round}"
     );
 }
+
+#[test]
+fn many_programs_with_one_cause_fail_with_one_finding() {
+    fn filled(number: usize, statement: &str) -> clcheck::Program {
+        let padding = " ".repeat(number);
+        let source = format!("kernel void k(global int *v) {{{padding} {statement}; }}");
+        clcheck::Program::new("map", "").part("template.cl", source)
+    }
+    let message =
+        |check: fn()| *std::panic::catch_unwind(check).unwrap_err().downcast::<String>().unwrap();
+    clcheck::assert_all([filled(0, "*v = 1"), filled(1, "*v = 2")]);
+    let text = message(|| {
+        let statements = ["*v = absent", "*v = missing"];
+        clcheck::assert_all((0..8).map(|number| filled(number, statements[number % 2])));
+    });
+    assert_eq!(text.matches("error[").count(), 2, "{text}");
+    assert_eq!(text.matches("also in 3 other programs").count(), 2, "{text}");
+    assert!(text.contains("map and 7 more  failed on"), "{text}");
+    let none = message(|| clcheck::assert_all(Vec::<clcheck::Program>::new()));
+    assert!(none.contains("was given no program"), "{none}");
+}
