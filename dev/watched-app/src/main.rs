@@ -2,6 +2,7 @@
 //! any of them does. It knows nothing of clcheck.
 
 mod calls;
+mod sanitizer;
 mod scenario;
 mod with_ocl;
 mod with_opencl3;
@@ -20,7 +21,7 @@ fn main() -> ExitCode {
     };
     let mut status = ExitCode::SUCCESS;
     for name in &words[1..] {
-        let Some(scenario) = calls::scenario(name) else {
+        let Some(scenario) = calls::scenario(name).or_else(|| sanitizer::scenario(name)) else {
             eprintln!("there is no scenario `{name}`");
             return ExitCode::from(64);
         };

@@ -4,6 +4,8 @@ mod app;
 mod command;
 mod layer;
 mod messages;
+mod places;
+mod sanitizer;
 
 use crate::sandbox::Sandbox;
 

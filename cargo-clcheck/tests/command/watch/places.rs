@@ -1,0 +1,87 @@
+//! Where a watched run's findings are placed, and how they are folded.
+
+use crate::sandbox::Sandbox;
+
+/// Builds 200 programs from three templates, each of which has one mistake. It calls OpenCL
+/// itself, so that it compiles in a moment.
+const RUST: &str = r##"
+use std::ptr::null;
+#[link(name = "OpenCL")]
+unsafe extern "C" {
+    fn clGetPlatformIDs(room: u32, all: &mut usize, count: usize) -> i32;
+    fn clGetDeviceIDs(platform: usize, kind: u64, room: u32, all: &mut usize, count: usize) -> i32;
+    fn clCreateContext(_: usize, count: u32, all: &usize, _: usize, _: usize, _: usize) -> usize;
+    fn clCreateProgramWithSource(_: usize, n: u32, _: &*const u8, _: &usize, _: usize) -> usize;
+    fn clBuildProgram(_: usize, n: u32, _: usize, _: *const u8, _: usize, _: usize) -> i32;
+}
+fn source(n: usize) -> String {
+    match n % 3 {
+        0 => format!("kernel void a{n}(global int *v) {{\n\tv[{n}] = absent;\n}}"),
+        1 => format!(r#"kernel void b{n}(global int *v) {{
+            v[{n}] = (int)(double)v[0];
+        }}"#),
+        _ => format!("kernel void c{n}(global int *v) {{ v[{n}] = {}; }}", "filled"),
+    }
+}
+fn main() {
+    let (mut platform, mut device) = (0, 0);
+    unsafe {
+        clGetPlatformIDs(1, &mut platform, 0);
+        clGetDeviceIDs(platform, 0xffff_ffff, 1, &mut device, 0);
+        let context = clCreateContext(0, 1, &device, 0, 0, 0);
+        for text in (0..std::env::args().nth(1).unwrap().parse().unwrap()).map(source) {
+            let program = clCreateProgramWithSource(context, 1, &text.as_ptr(), &text.len(), 0);
+            clBuildProgram(program, 0, 0, null(), 0, 0);
+        }
+    }
+    std::process::exit(1);
+}
+"##;
+
+fn sandbox() -> Sandbox {
+    let sandbox = Sandbox::with_drivers(&["pocl"]);
+    sandbox.write("src/app.rs", RUST);
+    let arguments = ["--edition=2024", "-Cdebuginfo=1", "src/app.rs"];
+    assert!(sandbox.program("rustc").args(arguments).status().unwrap().success());
+    sandbox
+}
+
+const WATCH: [&str; 3] = ["exec", "--as", "apple-m4-pro"];
+
+#[test]
+fn two_hundred_programs_with_three_causes_give_three_findings() {
+    let sandbox = sandbox();
+    let arguments = [&WATCH[..], &["--save", "saved", "--format", "json", "--", "./app", "200"]];
+    // The second run finds the first one's copies in the workspace.
+    for _ in 0..2 {
+        let ran = sandbox.run(&arguments.concat()).exits(1);
+        let found = ran.findings();
+        assert_eq!(found.len(), 3, "{found:?}");
+        assert_eq!(found[0], "error[invalid-code] src/app.rs:13:70");
+        assert_eq!(found[1], "error[missing-capability] src/app.rs:15:28");
+        assert!(found[2].contains("clcheck/captured/c2-"), "{found:?}");
+        let captured = &ran.list("findings")[2];
+        assert!(sandbox.read(captured["file"].as_str().unwrap()).contains("v[2] = filled;"));
+        assert!(captured.to_string().contains("built here"), "{captured}");
+        ran.says("also in 66 other programs").says("also in 65 other programs");
+    }
+    let human = sandbox.run(&[&WATCH[..], &["--", "./app", "200"]].concat()).exits(1);
+    assert!(human.stdout.lines().count() + human.stderr.lines().count() < 70, "{human:?}");
+}
+
+#[test]
+fn every_format_points_into_the_template() {
+    let sandbox = sandbox();
+    for (format, parts) in [
+        ("human", &["--> src/app.rs:15:28"][..]),
+        ("json", &[r#""file":"src/app.rs""#, r#""line":15,"column":28"#]),
+        ("github", &["file=src/app.rs,line=15,", "col=28"]),
+        ("sarif", &[r#""uri":"src/app.rs""#, r#""startLine":15"#, r#""startColumn":28"#]),
+        ("cargo-json", &[r#""file_name":"src/app.rs""#, r#""line_start":15"#]),
+    ] {
+        let ran = sandbox.run(&[&WATCH[..], &["--format", format, "--", "./app", "2"]].concat());
+        let squeeze = |text: &str| text.split_whitespace().collect::<String>();
+        let output = squeeze(&(ran.stdout.clone() + &ran.stderr));
+        assert!(parts.iter().all(|part| output.contains(&squeeze(part))), "{format}: {ran:?}");
+    }
+}
