@@ -99,6 +99,28 @@ fn a_buffer_is_initialised_however_the_host_stores_in_it() {
 }
 
 #[test]
+fn a_fill_counts_on_a_queue_that_runs_out_of_order() {
+    let source = r#"int main() {
+        start();
+        queue = clCreateCommandQueue(context, device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, NULL);
+        cl_program program = build("kernel void k(global int *v) { v[get_global_id(0)]++; }", "");
+        cl_kernel kernel = clCreateKernel(program, "k", NULL);
+        cl_mem buffer = clCreateBuffer(context, 0, 32, NULL, NULL);
+        cl_event filled, ran;
+        size_t size = 8;
+        int value = 41;
+        clSetKernelArg(kernel, 0, sizeof buffer, &buffer);
+        clEnqueueFillBuffer(queue, buffer, &value, 4, 0, 32, 0, NULL, &filled);
+        clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &size, NULL, 1, &filled, &ran);
+        clEnqueueReadBuffer(queue, buffer, 1, 28, 4, &value, 1, &ran, NULL);
+        return value != 42;
+    }"#;
+    let sandbox = Sandbox::new();
+    let ran = sanitize(sandbox.c_application("app", source), &[], "./app").exits(0);
+    assert_eq!(ran.findings(), NOTHING);
+}
+
+#[test]
 fn the_reported_cases_are_found_in_many_processes_and_as_another_device() {
     let sandbox = sandbox();
     sandbox.write("sweep.cl", include_str!("barrier-divergence.cl"));
@@ -139,11 +161,12 @@ fn programs_that_share_a_kernels_name_are_told_apart() {
 fn what_oclgrind_cannot_tell_from_correct_code_is_a_warning() {
     let source = "kernel void k(global int4 *v, global int *flag) {\n\
                   int4 part; part.xy = 1; v[get_global_id(0)] = part;\n\
+                  int pair[2] = {1, 2}, last = (&pair[2])[-1];\n\
                   if (atomic_xchg(flag, 1) == 0) { flag[1] += 1; atomic_xchg(flag, 0); }\n}";
     let sandbox = sandbox();
     sandbox.write("k.cl", source);
     let ran = sanitize(&sandbox, &[], "./app k.cl cc").exits(0);
-    let ran = ran.says("never used").says("atomics and fences");
+    let ran = ran.says("never used").says("atomics and fences").says("index 2 of");
     assert_eq!(errors(&ran), NOTHING);
 }
 

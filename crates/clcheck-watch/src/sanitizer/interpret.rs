@@ -38,7 +38,13 @@ pub(super) fn meaning(report: &Report, suspects: &[Suspect]) -> Option<Finding> 
     if let Some((index, length)) = array_index(headline) {
         let text = format!("uses index {index} of an array of {length}");
         // A struct's last member of length 0 or 1 stands for what follows it in a buffer.
-        return (length > 1).then(|| say(Code::OutOfBounds, Level::Error, &text));
+        if length <= 1 {
+            return None;
+        }
+        // `(&v[N])[-1]` only takes the address of the end.
+        let may_be_end = index == length.to_string() && has_on_line(suspects, &["(&"]);
+        let level = if may_be_end { Level::Warning } else { Level::Error };
+        return Some(say(Code::OutOfBounds, level, &text));
     }
     Some(match headline {
         "Work-group divergence detected (barrier)" => {
@@ -136,7 +142,7 @@ fn race(report: &Report, suspects: &[Suspect]) -> Option<Finding> {
     };
     let doubt = if any("atomic_") && any("volatile") || suspects.iter().any(is_hand_made) {
         "Oclgrind does not follow an order that is made with atomics and fences"
-    } else if report.events.iter().any(is_on_vector) && names_component(suspects) {
+    } else if report.events.iter().any(is_on_vector) && has_on_line(suspects, &["].", ").", "->"]) {
         "Oclgrind takes the use of one component for a use of the whole vector"
     } else {
         let fence = format!("CLK_{}_MEM_FENCE", space.to_uppercase());
@@ -149,11 +155,11 @@ fn race(report: &Report, suspects: &[Suspect]) -> Option<Finding> {
     Some(Finding::new(Code::DataRace, Level::Warning, message).note(doubt))
 }
 
-/// Whether a line of the report may pick a vector's component in memory, as `v[i].x` does.
-fn names_component(suspects: &[Suspect]) -> bool {
+/// Whether a line that the report is about has any of these spellings.
+fn has_on_line(suspects: &[Suspect], spellings: &[&str]) -> bool {
     suspects.iter().flat_map(|suspect| suspect.places.iter().flatten()).any(|place| {
         let line = place.file().line(place.start().line).unwrap_or_default();
-        ["].", ").", "->"].iter().any(|access| place.file().text()[line.clone()].contains(access))
+        spellings.iter().any(|spelling| place.file().text()[line.clone()].contains(spelling))
     })
 }
 
