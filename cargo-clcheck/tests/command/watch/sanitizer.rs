@@ -183,6 +183,19 @@ fn a_kernel_that_oclgrind_cannot_run_does_not_pass() {
 }
 
 #[test]
+fn a_kernel_that_oclgrind_cannot_create_is_not_said_to_be_missing() {
+    let source = r#"int main() {
+        start();
+        cl_program program = build("int f(void); kernel void k(global int *v) { *v = f(); }", "");
+        return !clCreateKernel(program, "k", NULL);
+    }"#;
+    let sandbox = Sandbox::new();
+    let ran = sanitize(sandbox.c_application("app", source), &[], "./app");
+    assert!(!ran.stdout.contains("unknown-kernel"), "{ran:?}");
+    ran.exits(2).says("Oclgrind cannot run `k`");
+}
+
+#[test]
 fn a_missing_oclgrind_is_named_with_how_to_get_it() {
     let sandbox = Sandbox::with_drivers(&["pocl"]).env("PATH", "/nowhere");
     sandbox.run(&["exec", "--sanitize", "--", "/bin/true"]).exits(2).says("apt install oclgrind");

@@ -54,6 +54,13 @@ pub fn options(given: &str) -> String {
     format!("{given} -cl-opt-disable")
 }
 
+/// The finding for a kernel that the program has, but that Oclgrind refuses to create. It gives its
+/// reason only on the application's standard error.
+pub(crate) fn cannot_run(kernel: &str) -> Finding {
+    Finding::new(Code::NotAnalysed, Level::Warning, format!("Oclgrind cannot run `{kernel}`"))
+        .note("the command's output has its reason, such as a function that it lacks")
+}
+
 impl Sanitizer {
     /// Finds Oclgrind, and starts to listen in a private folder.
     ///

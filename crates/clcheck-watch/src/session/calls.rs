@@ -8,6 +8,7 @@ use super::builds::{Form, Text};
 use super::remarks::Fate;
 use crate::calls::{self, Device, Refusal};
 use crate::protocol::{Call, Decision, KernelName, ProgramId};
+use crate::sanitizer;
 
 fn kernel_of(call: &Call) -> Option<&KernelName> {
     match call {
@@ -57,6 +58,14 @@ impl Session<'_> {
     /// Why the real driver refused a call that nothing is known against.
     fn explain(&self, call: &Call, target: usize, status: i32) -> Option<(Finding, Fate)> {
         let (program, own) = (self.program_of(call, target), &self.report.targets[target]);
+        if let (Call::CreateKernel { kernel }, true) = (call, self.watch.sanitize) {
+            let mut judgements = program.iter().flat_map(|program| &program.judgements);
+            if judgements
+                .any(|own| own.outline.kernels.iter().any(|(name, _)| *name == kernel.name))
+            {
+                return Some((sanitizer::cannot_run(&kernel.name), Fate::Hindered));
+            }
+        }
         let explain = |profile: &Profile, title: &str| {
             calls::explain(call, program.as_ref(), &Device { profile, title }, status)
         };
