@@ -5,6 +5,7 @@ use std::fmt;
 
 use clcheck_judge::Profile;
 use clcheck_judge::profile::answers::Answers;
+use clcheck_judge::profile::host::{Gate, HostValue, Width};
 use clcheck_program::Version;
 use opencl3::device::Device;
 use opencl3::error_codes::{CL_INVALID_DEVICE, CL_INVALID_VALUE, ClError};
@@ -22,9 +23,6 @@ enum Shape {
     Named,
 }
 
-/// When it is legal to ask: from a version on, or with an extension.
-type Gate = (Option<Version>, &'static str);
-
 const ALWAYS: Gate = (Some(Version::V1_0), "");
 const FROM_2_0: Gate = (Some(Version::V2_0), "");
 const FROM_3_0: Gate = (Some(Version::V3_0), "");
@@ -36,7 +34,8 @@ const PLATFORM: u32 = 0x1031;
 pub(crate) const PLATFORM_NAME: u32 = 0x0902;
 pub(crate) const PLATFORM_EXTENSIONS: u32 = 0x0904;
 
-/// Nothing here identifies one machine, so a saved profile can be shared.
+/// These are asked besides every [`HostValue`]. None identifies one machine, so a saved profile
+/// can be shared.
 const QUERIES: &[(&str, u32, Shape, Gate)] = &[
     ("NAME", 0x102B, Shape::Text, ALWAYS),
     ("VENDOR", 0x102C, Shape::Text, ALWAYS),
@@ -47,24 +46,16 @@ const QUERIES: &[(&str, u32, Shape, Gate)] = &[
     ("ADDRESS_BITS", 0x100D, Shape::U32, ALWAYS),
     ("ENDIAN_LITTLE", 0x1026, Shape::U32, ALWAYS),
     ("IMAGE_SUPPORT", 0x1016, Shape::U32, ALWAYS),
-    ("IMAGE3D_MAX_WIDTH", 0x1013, Shape::Sizes, ALWAYS),
     ("MAX_READ_IMAGE_ARGS", 0x100E, Shape::U32, ALWAYS),
     ("MAX_WRITE_IMAGE_ARGS", 0x100F, Shape::U32, ALWAYS),
     ("MAX_SAMPLERS", 0x1018, Shape::U32, ALWAYS),
     ("MAX_CONSTANT_ARGS", 0x1021, Shape::U32, ALWAYS),
     ("LOCAL_MEM_SIZE", 0x1023, Shape::U64, ALWAYS),
     ("MAX_CONSTANT_BUFFER_SIZE", 0x1020, Shape::U64, ALWAYS),
-    ("SINGLE_FP_CONFIG", 0x101B, Shape::U64, ALWAYS),
-    ("MAX_WORK_GROUP_SIZE", 0x1004, Shape::Sizes, ALWAYS),
     ("MAX_WORK_ITEM_SIZES", 0x1005, Shape::Sizes, ALWAYS),
     ("MAX_PARAMETER_SIZE", 0x1017, Shape::Sizes, ALWAYS),
     ("OPENCL_C_VERSION", 0x103D, Shape::Text, (Some(Version::V1_1), "")),
-    ("DOUBLE_FP_CONFIG", 0x1032, Shape::U64, (Some(Version::V1_2), "cl_khr_fp64")),
-    ("HALF_FP_CONFIG", 0x1033, Shape::U64, (None, "cl_khr_fp16")),
     ("MAX_READ_WRITE_IMAGE_ARGS", 0x104C, Shape::U32, FROM_2_0),
-    ("MAX_GLOBAL_VARIABLE_SIZE", 0x104D, Shape::Sizes, FROM_2_0),
-    ("MAX_PIPE_ARGS", 0x1055, Shape::U32, FROM_2_0),
-    ("MAX_NUM_SUB_GROUPS", 0x105C, Shape::U32, (Some(Version::V2_1), "")),
     ("OPENCL_C_ALL_VERSIONS", 0x1066, Shape::Named, FROM_3_0),
     ("OPENCL_C_FEATURES", 0x106F, Shape::Named, FROM_3_0),
     ("ATOMIC_MEMORY_CAPABILITIES", 0x1063, Shape::U64, FROM_3_0),
@@ -143,11 +134,19 @@ pub(crate) fn ask(device: Device) -> Result<Vec<(String, String)>, i32> {
     let lists = |name: &str| {
         extensions.as_deref().is_some_and(|all| all.split_whitespace().any(|listed| listed == name))
     };
-    let allowed = QUERIES.iter().filter(|(.., (from, extension))| {
+    let for_host = HostValue::ALL.iter().map(|value| value.query()).map(|query| {
+        let shape = match query.width {
+            Width::U32 => Shape::U32,
+            Width::U64 => Shape::U64,
+            Width::Size => Shape::Sizes,
+        };
+        (query.name, query.code, shape, query.gate)
+    });
+    let allowed = QUERIES.iter().copied().chain(for_host).filter(|(.., (from, extension))| {
         from.is_some_and(|from| number >= from) || lists(extension)
     });
     let mut answers: Vec<_> =
-        allowed.map(|(name, code, shape, _)| (*name, get(*code, *shape).ok().flatten())).collect();
+        allowed.map(|(name, code, shape, _)| (name, get(code, shape).ok().flatten())).collect();
     answers.extend([("VERSION", version), ("EXTENSIONS", extensions)]);
     let platform = device
         .get_data(PLATFORM)

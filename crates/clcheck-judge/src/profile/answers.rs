@@ -6,7 +6,7 @@ use clcheck_frontend::Limit;
 use clcheck_program::Version;
 use clcheck_program::names::CORRECTLY_ROUNDED;
 
-use super::Profile;
+use super::{HostValue, HostValues, Profile};
 
 /// Stands for 3D images, which embedded devices up to 2.0 may lack and no extension names.
 pub const IMAGE_3D: &str = "CL_DEVICE_IMAGE3D_MAX_WIDTH";
@@ -189,6 +189,32 @@ impl Answers {
         queries
     }
 
+    /// The values for the host, for a profile that has all else.
+    fn host(&self, profile: &Profile) -> HostValues {
+        let is_meaningful = |value: HostValue, number: u64| match value {
+            HostValue::LargestAllocation | HostValue::GlobalMemory => number > 0,
+            HostValue::StatedWorkGroupSize => {
+                profile.limits.get(&Limit::WorkGroupSize) != Some(&number)
+            }
+            _ if value.is_about_images() => number > 0 && self.flag("IMAGE_SUPPORT") != Some(false),
+            _ => true,
+        };
+        let mut host = HostValues::default();
+        for &value in HostValue::ALL {
+            // `clinfo -A` asks every device everything, and some answer with anything.
+            let (from, extension) = value.query().gate;
+            let version = profile.version.unwrap_or(Version::V1_0);
+            let is_valid = from.is_some_and(|from| version >= from) || profile.lists(extension);
+            if let Some(number) = self.number(value.query().name)
+                && is_valid
+                && is_meaningful(value, number)
+            {
+                host.numbers.insert(value, number);
+            }
+        }
+        host
+    }
+
     /// The profile that these answers describe.
     pub fn profile(&self) -> Profile {
         let mut limits: BTreeMap<_, _> = LIMITS
@@ -244,6 +270,7 @@ impl Answers {
         if let Some(code) = self.owned("NAME").filter(|code| !code.contains(&profile.name)) {
             profile.name = format!("{} ({code})", profile.name);
         }
+        profile.host = self.host(&profile);
         profile.id = profile.default_id();
         profile
     }

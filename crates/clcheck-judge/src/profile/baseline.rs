@@ -7,7 +7,7 @@ use clcheck_program::Version;
 use clcheck_program::names::CORRECTLY_ROUNDED;
 
 use super::answers::IMAGE_3D;
-use super::{Profile, Support, canonical, implied_by};
+use super::{HostValues, Profile, Support, canonical, implied_by};
 
 impl Profile {
     /// A device of this version with nothing optional.
@@ -36,6 +36,7 @@ impl Profile {
             features: Some(BTreeSet::new()),
             queries: [CORRECTLY_ROUNDED, IMAGE_3D].map(|name| (name.to_owned(), false)).into(),
             limits: limits.map(|limit| (limit, limit.minimum(version, embedded))).collect(),
+            host: HostValues::minimum(version, embedded),
             ..Self::default()
         }
     }

@@ -19,6 +19,40 @@ impl HostValues {
     pub fn get(&self, value: HostValue) -> Option<u64> {
         self.numbers.get(&value).copied()
     }
+
+    /// What the specification guarantees. The sizes of images hold if a device has images at all.
+    pub(super) fn minimum(version: Version, embedded: bool) -> Self {
+        use HostValue::*;
+        let is_2_x = (Version::V2_0..Version::V3_0).contains(&version);
+        let full_2d = if version >= Version::V2_0 { 16384 } else { 8192 };
+        let full_allocation = if version >= Version::V2_0 { 32 << 20 } else { 128 << 20 };
+        // Each value, for the full and for the embedded profile.
+        let mut rows = vec![
+            (LargestAllocation, full_allocation, 1 << 20),
+            (WorkItemDimensions, 3, 3),
+            (Image2dWidth, full_2d, 2048),
+            (Image2dHeight, full_2d, 2048),
+            (ImageBufferSize, 65536, 2048),
+            (ImageArraySize, 2048, 256),
+            // The size of `long16`, or of `int16`.
+            (AlignmentBits, 1024, 512),
+            // Rounding to nearest with infinities and NaNs, or rounding to nearest alone.
+            (SingleConfig, 0b110, 0b100),
+        ];
+        if !embedded {
+            rows.extend([Image3dWidth, Image3dHeight, Image3dDepth].map(|size| (size, 2048, 0)));
+        }
+        if version >= Version::V2_0 {
+            rows.push((Svm, is_2_x.into(), is_2_x.into()));
+        }
+        if version >= Version::V3_0 {
+            rows.push((NonUniformWorkGroups, 0, 0));
+        }
+        let numbers = rows.into_iter();
+        let numbers =
+            numbers.map(|(value, full, small)| (value, if embedded { small } else { full }));
+        Self { numbers: numbers.collect(), image_formats: None }
+    }
 }
 
 /// The C type of an answer.

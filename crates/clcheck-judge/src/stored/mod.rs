@@ -1,6 +1,7 @@
 //! Profiles that are kept in files: the built-in ones, and those that users save.
 
 mod catalogue;
+mod host;
 mod profile;
 
 pub use self::catalogue::{GROUPS, built_in, built_in_names, group_members};

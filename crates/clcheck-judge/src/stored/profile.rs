@@ -8,6 +8,7 @@ use clcheck_program::versioned::{FormatError, read_versioned};
 use clcheck_text::words;
 use serde::{Deserialize, Serialize};
 
+use super::host::SavedHost;
 use crate::Profile;
 use crate::profile::clinfo::{self, Import};
 
@@ -45,6 +46,8 @@ struct Saved {
     sub_group_sizes: Option<Vec<u64>>,
     #[serde(default)]
     limits: BTreeMap<LimitKey, u64>,
+    #[serde(default, skip_serializing_if = "SavedHost::is_empty")]
+    host: SavedHost,
     #[serde(default)]
     queries: BTreeMap<String, bool>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -143,6 +146,7 @@ pub fn profile_to_toml(profile: &Profile) -> String {
             .into_iter()
             .map(|(limit, amount)| (LimitKey(limit), fit(amount)))
             .collect(),
+        host: profile.host.into(),
         queries: profile.queries,
         macros: profile
             .macros
@@ -189,7 +193,7 @@ pub(super) fn read_saved(text: &str) -> Result<Profile, FormatError> {
         platform_extensions: saved.platform_extensions,
         sub_group_sizes: saved.sub_group_sizes,
         limits: saved.limits.into_iter().map(|(key, amount)| (key.0, amount)).collect(),
-        host: Default::default(),
+        host: saved.host.into(),
         queries: saved.queries,
         macros: saved
             .macros

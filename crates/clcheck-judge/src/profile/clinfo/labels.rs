@@ -17,6 +17,8 @@ pub(super) enum Shape {
     Extensions,
     Features,
     Languages,
+    /// Any value for the host.
+    Host,
 }
 
 /// What a row is about.
@@ -69,6 +71,7 @@ fn shape_named(name: &str) -> Shape {
         "extensions" => Shape::Extensions,
         "features" => Shape::Features,
         "languages" => Shape::Languages,
+        "host" => Shape::Host,
         _ => unreachable!("labels.tsv names the shape `{name}`"),
     }
 }

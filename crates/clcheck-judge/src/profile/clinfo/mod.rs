@@ -4,6 +4,7 @@
 //! nothing; a value is known to be complete when the next label follows it.
 
 mod device;
+mod host;
 mod json;
 mod labels;
 mod lists;

@@ -3,7 +3,7 @@
 use super::labels::{self, Label, Shape};
 use super::marks::{self, Margin};
 use super::values::{End, Written};
-use super::{Entry, Value};
+use super::{Entry, Value, host};
 
 /// A label, and all that comes before the next one.
 struct Row<'a> {
@@ -67,7 +67,8 @@ pub(super) fn entries(text: &str) -> Vec<Entry> {
             continue;
         }
         let gap = marks::find_gap(row.value);
-        let is_long = matches!(row.label, Label::Query(_, Shape::Extensions | Shape::Bits));
+        let is_long =
+            matches!(row.label, Label::Query(_, Shape::Extensions | Shape::Bits | Shape::Host));
         let is_chopped = may_be_chopped
             && is_long
             && !row.text.trim_ascii_end().contains('\n')
@@ -99,6 +100,7 @@ pub(super) fn entries(text: &str) -> Vec<Entry> {
                 is_after_extensions = query == "CL_DEVICE_EXTENSIONS";
                 entries.extend(written.read(query, shape).map(|value| Entry::Answer(query, value)));
                 entries.extend(byte_order(query, written.text));
+                entries.extend(host::companions(query, &written));
             }
             Label::Epilogue | Label::Other => {}
         }

@@ -2,7 +2,7 @@
 
 use super::labels::Shape;
 use super::marks::{Margin, squeeze};
-use super::{Value, lists};
+use super::{Value, host, lists};
 
 /// What comes after a value.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,6 +38,9 @@ impl Written<'_> {
         let value = match shape {
             Shape::Extensions => return Some(lists::extensions(self)),
             Shape::Features => return Some(lists::features(&squeezed, is_closed)),
+            Shape::Host => {
+                return host::value(query, self).map(|number| Value::Whole(number.to_string()));
+            }
             Shape::Languages => lists::languages(&squeezed).filter(|_| is_closed),
             Shape::Text => Some(self.words()),
             Shape::Version => version(&squeezed),
@@ -79,7 +82,7 @@ impl Written<'_> {
         if text.trim() == "(n/a)" { String::new() } else { text.trim().to_owned() }
     }
 
-    fn number(&self) -> Option<String> {
+    pub(super) fn number(&self) -> Option<String> {
         let (mut digits, mut is_whole) = (String::new(), false);
         for (line, length) in self.lines().filter(|(line, _)| !line.trim_ascii().is_empty()) {
             let squeezed = squeeze(line);
@@ -109,7 +112,7 @@ fn version(squeezed: &str) -> Option<String> {
         .then(|| format!("OpenCL {number}"))
 }
 
-fn word(squeezed: &str) -> Option<String> {
+pub(super) fn word(squeezed: &str) -> Option<String> {
     let meanings = [
         (&["Yes", "CL_TRUE", "true", "Little", "1"][..], "1"),
         (&["No", "CL_FALSE", "false", "Big", "0"], "0"),
@@ -143,6 +146,11 @@ fn sizes(query: &str, text: &str) -> Option<String> {
 
 /// A bit field, as a number or as the names that `--raw` gives its bits.
 fn bits(query: &str, squeezed: &str) -> Option<String> {
+    if query.ends_with("_FP_CONFIG")
+        && let Some(config) = host::float_config(query, squeezed)
+    {
+        return Some(config.to_string());
+    }
     let is_raw = squeezed.is_empty() || squeezed.starts_with(|c: char| c.is_ascii_digit());
     if is_raw || squeezed.starts_with("CL_") {
         return Some(squeezed.to_owned());
