@@ -209,7 +209,10 @@ impl Answers {
                 && is_valid
                 && is_meaningful(value, number)
             {
-                host.numbers.insert(value, number);
+                // The eighth bit is only about `float`, and only some forms show it for the others.
+                let has_seven_bits =
+                    matches!(value, HostValue::HalfConfig | HostValue::DoubleConfig);
+                host.numbers.insert(value, if has_seven_bits { number & 0x7F } else { number });
             }
         }
         host

@@ -21,6 +21,13 @@ fn meaning(profile: &Profile) -> impl PartialEq + std::fmt::Debug + use<> {
         profile.support(names::CORRECTLY_ROUNDED),
         profile.limits.clone(),
         profile.known_languages(),
+        profile
+            .host
+            .numbers
+            .iter()
+            .filter(|(_, n)| **n > 0)
+            .map(|(v, n)| (*v, *n))
+            .collect::<Vec<_>>(),
     )
 }
 
@@ -253,4 +260,21 @@ fn the_order_of_json_keys_does_not_matter() {
             assert_eq!(read, clean);
         }
     }
+}
+
+#[test]
+fn a_device_without_its_platform_is_known_by_its_own_strings() {
+    let nvidia = include_str!("../data/clinfo-raw-nvidia.txt");
+    let intel = include_str!("../data/clinfo-raw-intel.txt");
+    for text in [HUMAN, RAW, nvidia, intel] {
+        let is_of_platform = |line: &&str| line.to_lowercase().contains("platform");
+        let rest: Vec<_> = text.lines().filter(|line| !is_of_platform(line)).collect();
+        let platforms = |text: &str| -> Vec<_> {
+            import(text).unwrap().profiles.into_iter().map(|own| own.platform).collect()
+        };
+        assert_eq!(platforms(&rest.join("\n")), platforms(text));
+    }
+    let unmarked =
+        "Device Name  X\nDevice Vendor  NVIDIA Corporation\nDevice Version  OpenCL 3.0\n";
+    assert_eq!(import(unmarked).unwrap().profiles[0].platform, None);
 }

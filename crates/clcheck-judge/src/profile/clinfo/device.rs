@@ -146,6 +146,12 @@ impl Device {
             });
         let mut profile = usable.collect::<Answers>().profile();
         profile.extensions_cut_off = matches!(self.get(EXTENSIONS), Some(Value::Part(_)));
+        if profile.platform.is_none()
+            && let Some(Value::Whole(version)) = self.get("CL_DEVICE_VERSION")
+        {
+            profile.platform = super::platform::identify(&profile, version).map(str::to_owned);
+            profile.id = profile.default_id();
+        }
         profile
     }
 

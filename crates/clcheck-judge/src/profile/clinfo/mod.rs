@@ -10,6 +10,7 @@ mod labels;
 mod lists;
 mod marks;
 mod paste;
+mod platform;
 mod text;
 mod values;
 

@@ -2,7 +2,7 @@
 
 use super::labels::Shape;
 use super::marks::{Margin, squeeze};
-use super::{Value, host, lists};
+use super::{Value, host, lists, platform};
 
 /// What comes after a value.
 #[derive(Clone, Copy, PartialEq)]
@@ -107,9 +107,10 @@ impl Written<'_> {
 }
 
 fn version(squeezed: &str) -> Option<String> {
-    let number = squeezed.strip_prefix("OpenCL")?.trim_start_matches('C').get(..3)?;
+    let text = squeezed.strip_prefix("OpenCL")?.trim_start_matches('C');
+    let (number, rest) = text.split_at_checked(3)?;
     matches!(number.as_bytes(), [b'0'..=b'9', b'.', b'0'..=b'9'])
-        .then(|| format!("OpenCL {number}"))
+        .then(|| format!("OpenCL {number} {}", platform::mark(rest)))
 }
 
 pub(super) fn word(squeezed: &str) -> Option<String> {
