@@ -39,6 +39,12 @@ pub fn run(arguments: &Arguments, save: Option<&Path>, audits: bool) -> Status {
         }
         if let Some(folder) = save {
             let path = folder.join(format!("{}.toml", profile.id));
+            if let Some(live) = &live
+                && profile.support("__opencl_c_images") == Support::Yes
+            {
+                profile.host.image_formats =
+                    live.pool.image_formats(&live.listing.devices[index], limit);
+            }
             profile.source = Some("cargo clcheck devices --save".into());
             match std::fs::create_dir_all(folder).and_then(|()| {
                 crate::edit::write::in_place(&path, stored::profile_to_toml(&profile).as_bytes())

@@ -1,5 +1,6 @@
 //! `devices`, saved profiles and pastes, on real drivers.
 
+use clcheck_judge::profile::HostValue;
 use clcheck_judge::{Profile, stored};
 use clcheck_program::names;
 
@@ -14,6 +15,12 @@ fn meaning(profile: &Profile) -> impl PartialEq + std::fmt::Debug + use<> {
         capabilities.map(|name| (name, profile.support(name))).collect::<Vec<_>>(),
         profile.limits.clone(),
         profile.known_languages(),
+        // clinfo leaves out the cache of a device without one, and a CPU's clock varies.
+        HostValue::ALL
+            .iter()
+            .filter(|value| !value.key().contains("cache") && **value != HostValue::Clock)
+            .map(|value| (value, profile.host.get(*value).unwrap_or(0)))
+            .collect::<Vec<_>>(),
     )
 }
 
@@ -31,6 +38,8 @@ fn a_live_device_its_saved_profile_and_its_three_clinfo_forms_agree() {
                 .all(|seen| seen.get("cl_khr_byte_addressable_store") == Some(&Some(1)))
                 && !saved.macros.is_empty()
         );
+        const RGBA_FLOAT: (u32, u32) = (0x10B5, 0x10DE);
+        assert!(saved.host.image_formats.as_ref().unwrap().contains(&RGBA_FLOAT), "{driver}");
         for form in [&[][..], &["--raw"], &["--json"]] {
             let pasted =
                 sandbox.program("clinfo").args(form).output().expect("clinfo is installed").stdout;

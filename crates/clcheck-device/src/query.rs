@@ -167,6 +167,28 @@ pub(crate) fn extension_bytes(device: Device) -> Option<Vec<u8>> {
     device.get_data(EXTENSIONS).ok()
 }
 
+/// Each order and type that a context takes for some kind of image and some access.
+#[cfg(feature = "workers")]
+pub(crate) fn image_formats(
+    context: &opencl3::context::Context,
+) -> Option<std::collections::BTreeSet<(u32, u32)>> {
+    use opencl3::memory::{
+        CL_MEM_OBJECT_IMAGE1D_BUFFER, CL_MEM_OBJECT_IMAGE2D, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE,
+        CL_MEM_WRITE_ONLY,
+    };
+    let mut all = std::collections::BTreeSet::new();
+    for kind in CL_MEM_OBJECT_IMAGE2D..=CL_MEM_OBJECT_IMAGE1D_BUFFER {
+        for access in [CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY, CL_MEM_READ_WRITE] {
+            // A device before OpenCL 1.2 refuses the later kinds.
+            let listed = context.get_supported_image_formats(access, kind).unwrap_or_default();
+            let pairs =
+                listed.iter().map(|own| (own.image_channel_order, own.image_channel_data_type));
+            all.extend(pairs);
+        }
+    }
+    (!all.is_empty()).then_some(all)
+}
+
 pub(crate) fn platform_text(platform: *mut c_void, code: u32) -> Option<String> {
     decode(&get_platform_data(platform, code).ok()?, Shape::Text)
 }

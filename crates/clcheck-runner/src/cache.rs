@@ -60,6 +60,9 @@ pub(crate) fn key(
     let mut variables: Vec<_> =
         std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_drivers)).collect();
     variables.sort();
+    // No build depends on the host's values, and some, such as a CPU's clock, change by themselves.
+    let mut device = device.clone();
+    device.host = Default::default();
     // The request's folder is left out: only the headers found in it affect the answer.
     let setting = format!("{version} {device:?} {variables:?} {}", request.only_names);
     let headers = outline.headers.iter().map(|header| header.as_str());

@@ -91,6 +91,9 @@ impl Server {
             Request::Describe { platform } => {
                 nth(platform).and_then(describe_platform).unwrap_or_else(Reply::Refused)
             }
+            Request::ImageFormats { platform, device } => nth(platform)
+                .and_then(|listed| image_formats(listed, device))
+                .unwrap_or_else(Reply::Refused),
             Request::NullPlatform => Reply::NullPlatform(null_platform(&platforms)),
             Request::Build { platform, device, build } => {
                 let built =
@@ -222,6 +225,12 @@ fn describe_platform(platform: &Platform) -> Result<Reply, String> {
         extensions: platform_text(platform.id(), PLATFORM_EXTENSIONS),
         devices,
     })
+}
+
+fn image_formats(platform: &Platform, index: usize) -> Result<Reply, String> {
+    let device = *devices(platform)?.get(index).ok_or("the device has gone")?;
+    let formats = query::image_formats(&context_for(platform, device)?);
+    Ok(Reply::ImageFormats(formats.ok_or("it lists no image format")?))
 }
 
 fn null_platform(platforms: &[Platform]) -> NullPlatform {

@@ -1,5 +1,6 @@
 //! Keeps workers between requests, and replaces those that fail.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -69,6 +70,16 @@ impl Pool {
                 format!("the driver {} before it was given the program", failure.describe()),
             )),
             Err(failure) => Err(failure),
+        }
+    }
+
+    /// The orders and types of a device's images, if it tells. This takes a context, which can be
+    /// slow to make, so a listing leaves them out.
+    pub fn image_formats(&self, device: &Device, limit: Duration) -> Option<BTreeSet<(u32, u32)>> {
+        let (driver, platform, device) = device.address;
+        match self.ask(driver, &Request::ImageFormats { platform, device }, limit) {
+            Ok(Reply::ImageFormats(formats)) => Some(formats),
+            _ => None,
         }
     }
 

@@ -1,5 +1,7 @@
 //! What the parent and a worker say to each other: one line of JSON for each message.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 /// Holds the mark that a worker puts before each reply. Its presence makes a process a worker.
@@ -10,6 +12,7 @@ pub(super) enum Request {
     CountPlatforms,
     Describe { platform: usize },
     Build { platform: usize, device: usize, build: BuildRequest },
+    ImageFormats { platform: usize, device: usize },
     NullPlatform,
 }
 
@@ -30,6 +33,7 @@ pub(super) enum Reply {
         devices: Vec<Result<DeviceReply, String>>,
     },
     Build(BuildReply),
+    ImageFormats(BTreeSet<(u32, u32)>),
     NullPlatform(NullPlatform),
 }
 
