@@ -97,7 +97,8 @@ impl Stage {
 /// The name by which the layer knows a device.
 pub(crate) fn name_of(device: &Profile) -> DeviceName {
     let platform = device.platform.as_deref().unwrap_or_default();
-    DeviceName { platform: platform.trim().to_owned(), device: device.name.trim().to_owned() }
+    let (_, name) = device.board_and_device_names();
+    DeviceName { platform: platform.trim().to_owned(), device: name.trim().to_owned() }
 }
 
 /// A mask that changes no answer, and only hides the other devices.

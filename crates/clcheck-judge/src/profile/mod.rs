@@ -7,6 +7,7 @@ mod capability;
 #[cfg(feature = "stored")]
 pub mod clinfo;
 pub mod host;
+pub mod image_format;
 pub mod macros;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -115,6 +116,14 @@ impl Profile {
             (Some(platform), None) => format!("{} ({platform})", self.short_name()),
             _ => self.name.clone(),
         }
+    }
+
+    /// Its board's name and its `CL_DEVICE_NAME`. They differ on AMD's drivers, whose devices are
+    /// called `board (code)` here.
+    pub fn board_and_device_names(&self) -> (&str, &str) {
+        let parts = self.name.strip_suffix(')').and_then(|name| name.rsplit_once(" ("));
+        let has_board = self.lists("cl_amd_device_attribute_query");
+        parts.filter(|_| has_board).unwrap_or((&self.name, &self.name))
     }
 
     /// The name without the details that Mesa puts in brackets after it.

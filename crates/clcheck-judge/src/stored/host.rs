@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use clcheck_text::words;
 use serde::{Deserialize, Serialize};
 
+use crate::profile::image_format::{Names, ORDERS, TYPES};
 use crate::profile::{HostValue, HostValues};
 
 /// The values for the host, as they are written.
@@ -72,32 +73,15 @@ impl From<ValueKey> for String {
 #[serde(try_from = "String", into = "String")]
 struct Format((u32, u32));
 
-/// The number of the first name, and the names in the order of their numbers.
-type Names = (u32, &'static str);
-
-const ORDERS: Names = (
-    0x10B0,
-    "R A RG RA RGB RGBA BGRA ARGB INTENSITY LUMINANCE Rx RGx RGBx DEPTH DEPTH_STENCIL sRGB sRGBx \
-     sRGBA sBGRA ABGR",
-);
-
-const TYPES: Names = (
-    0x10D0,
-    "SNORM_INT8 SNORM_INT16 UNORM_INT8 UNORM_INT16 UNORM_SHORT_565 UNORM_SHORT_555 \
-     UNORM_INT_101010 SIGNED_INT8 SIGNED_INT16 SIGNED_INT32 UNSIGNED_INT8 UNSIGNED_INT16 \
-     UNSIGNED_INT32 HALF_FLOAT FLOAT UNORM_INT24 UNORM_INT_101010_2",
-);
-
 /// A vendor's own order or type is written as a number.
-fn name((first, names): Names, number: u32) -> String {
-    let known = number.checked_sub(first).and_then(|index| names.split(' ').nth(index as usize));
-    known.map_or_else(|| format!("{number:#X}"), str::to_owned)
+fn name(names: Names, number: u32) -> String {
+    names.name(number).map_or_else(|| format!("{number:#X}"), str::to_owned)
 }
 
-fn number((first, names): Names, name: &str) -> Option<u32> {
+fn number(names: Names, name: &str) -> Option<u32> {
     match name.strip_prefix("0x") {
         Some(hex) => u32::from_str_radix(hex, 16).ok(),
-        None => Some((first..).zip(names.split(' ')).find(|(_, known)| *known == name)?.0),
+        None => names.number(name),
     }
 }
 

@@ -1,27 +1,14 @@
 //! The names of image formats, and the combinations that the specification forbids.
 
-/// A channel order and a channel type.
-pub(super) type Format = (u32, u32);
+pub(super) use clcheck_judge::profile::image_format::Format;
+use clcheck_judge::profile::image_format::{ORDERS, TYPES};
 
 pub(super) const ADVICE: &str =
     "take one from `clGetSupportedImageFormats`; every device has CL_RGBA with CL_UNORM_INT8";
 
-const FIRST_ORDER: u32 = 0x10B0;
-const ORDERS: &str = "R A RG RA RGB RGBA BGRA ARGB INTENSITY LUMINANCE Rx RGx RGBx DEPTH \
-                      DEPTH_STENCIL sRGB sRGBx sRGBA sBGRA ABGR";
-
-const FIRST_TYPE: u32 = 0x10D0;
-const TYPES: &str = "SNORM_INT8 SNORM_INT16 UNORM_INT8 UNORM_INT16 UNORM_SHORT_565 \
-                     UNORM_SHORT_555 UNORM_INT_101010 SIGNED_INT8 SIGNED_INT16 SIGNED_INT32 \
-                     UNSIGNED_INT8 UNSIGNED_INT16 UNSIGNED_INT32 HALF_FLOAT FLOAT UNORM_INT24 \
-                     UNORM_INT_101010_2";
-
 /// The names without `CL_`; `None` for a vendor's own.
 fn names((order, channel_type): Format) -> (Option<&'static str>, Option<&'static str>) {
-    let find = |names: &'static str, first: u32, value: u32| {
-        names.split(' ').nth(value.checked_sub(first)? as usize)
-    };
-    (find(ORDERS, FIRST_ORDER, order), find(TYPES, FIRST_TYPE, channel_type))
+    (ORDERS.name(order), TYPES.name(channel_type))
 }
 
 /// `CL_RGB with CL_FLOAT`.

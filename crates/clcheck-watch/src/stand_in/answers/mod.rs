@@ -120,7 +120,7 @@ pub(super) fn of_device(wanted: &Profile, real: &Profile) -> Answers {
         sheet.text(IL_VERSION, "");
         sheet.named(ILS_WITH_VERSION, std::iter::empty());
     }
-    identity(&mut sheet, wanted, extensions.contains("cl_amd_device_attribute_query"));
+    identity(&mut sheet, wanted);
     sheet.extensions(EXTENSIONS, &extensions);
     let features = lists::features(wanted, real);
     sheet.named(C_FEATURES, features.iter().map(|name| (name.as_str(), Version::V3_0)));
@@ -130,10 +130,8 @@ pub(super) fn of_device(wanted: &Profile, real: &Profile) -> Answers {
     sheet.finish(gates::closed(gates::DEVICE, version, &extensions))
 }
 
-fn identity(sheet: &mut Sheet, wanted: &Profile, has_board_name: bool) {
-    // AMD's devices are called `board (code)` in profiles.
-    let parts = wanted.name.strip_suffix(')').and_then(|name| name.rsplit_once(" ("));
-    let (board, name) = parts.filter(|_| has_board_name).unwrap_or((&wanted.name, &wanted.name));
+fn identity(sheet: &mut Sheet, wanted: &Profile) {
+    let (board, name) = wanted.board_and_device_names();
     sheet.text(NAME, name);
     sheet.text(BOARD_NAME_AMD, board);
     sheet.text(VENDOR, or_generic(wanted, wanted.vendor.as_deref()));
