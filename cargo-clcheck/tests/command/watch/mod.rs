@@ -6,6 +6,7 @@ mod layer;
 mod messages;
 mod places;
 mod sanitizer;
+mod stand_in;
 
 use crate::sandbox::Sandbox;
 
