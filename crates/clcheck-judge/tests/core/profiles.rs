@@ -1,6 +1,7 @@
 //! What profiles support, and their stored form.
 
 use clcheck_frontend::Limit;
+use clcheck_judge::profile::HostValue;
 use clcheck_judge::{Profile, Support, stored};
 use clcheck_program::Version;
 use proptest::prelude::*;
@@ -86,6 +87,29 @@ fn a_version_1_profile_opens_whole() {
     );
     assert_eq!(saved.macros[&Version::V1_2]["cles_khr_int64"], Some(1));
     assert_eq!(stored::profile_to_toml(&saved), text.replace("format = 1", "format = 2"));
+}
+
+#[test]
+fn a_version_2_profile_opens_whole() {
+    let text = include_str!("../data/profile-v2.toml");
+    let saved = stored::read_profiles(text).unwrap().profiles.remove(0);
+    assert_eq!(saved.host.get(HostValue::Image2dWidth), Some(16384));
+    const RGBA_FLOAT: (u32, u32) = (0x10B5, 0x10DE);
+    assert!(saved.host.image_formats.as_ref().unwrap().contains(&RGBA_FLOAT));
+    assert_eq!(stored::profile_to_toml(&saved), text);
+    for (right, wrong, message) in [
+        ("global_mem_size", "global_mem_sise", "did you mean `global_mem_size`"),
+        ("RGBA FLOAT", "RGBA DOUBLE", "`RGBA DOUBLE` is not an image format"),
+    ] {
+        let error = stored::read_profiles(&text.replace(right, wrong)).unwrap_err();
+        assert!(error.message.contains(message), "{}", error.message);
+    }
+}
+
+#[test]
+fn every_built_in_profile_has_its_largest_allocation() {
+    let lacks = |own: &Profile| own.host.get(HostValue::LargestAllocation).is_none();
+    assert_eq!(stored::built_in("all").into_iter().find(lacks), None);
 }
 
 #[test]
