@@ -110,7 +110,7 @@ fn every_local_driver_can_stand_in() {
         sandbox.c_application("app", GUARDS);
         for (id, options, seen) in [
             ("apple-m4-pro", "-Werror", "fp64 0, apple 1, images 1, version 120, language 120"),
-            ("baseline-3.0", "-cl-std=CL3.0", "images 0, version 300, language 300, literal 4"),
+            ("baseline-3.0", "-cl-std=CL3.0", "images 0, version 300, language 300"),
         ] {
             let ran = sandbox.run(&["exec", "--as", id, "--", "./app", options]);
             ran.exits(0).says(seen).says("line 12, sum 1");
@@ -120,7 +120,9 @@ fn every_local_driver_can_stand_in() {
 
 /// All that `wanted` knows and `seen` does not share.
 fn differences(wanted: &Profile, seen: &Profile) -> Vec<String> {
-    let capabilities = names::all().iter().map(|(name, _)| name.as_str());
+    // No device lists the extensions of clang itself.
+    let published = names::all().iter().map(|(name, _)| name.as_str());
+    let capabilities = published.filter(|name| !name.starts_with("cl_clang_"));
     let mut differences: Vec<String> = capabilities
         .chain([names::CORRECTLY_ROUNDED])
         .filter(|name| ![Support::Unknown, seen.support(name)].contains(&wanted.support(name)))
@@ -163,10 +165,7 @@ fn clinfo_as(sandbox: &Sandbox, name: &str) -> Profile {
 #[test]
 fn clinfo_describes_the_wanted_device() {
     let sandbox = Sandbox::with_drivers(&["pocl", "rusticl"]);
-    let ids = std::env::var("IDS").unwrap_or(
-        "apple-m4-pro nvidia-310m nvidia-h200 amd-rx-570 intel-hd-630 videocore-4 baseline-2.0"
-            .into(),
-    );
+    let ids = "apple-m4-pro nvidia-h200 amd-rx-570 amd-raven-clover videocore-4 baseline-2.0";
     let mut faults = Vec::new();
     for wanted in ids.split(' ').flat_map(stored::built_in) {
         let differences = differences(&wanted, &clinfo_as(&sandbox, &wanted.id));

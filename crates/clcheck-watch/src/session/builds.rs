@@ -164,8 +164,9 @@ impl Session<'_> {
             && !text.has_gap.contains_key(&target)
         {
             let unit = text.observed.unit();
-            let lacks =
+            let mut lacks =
                 Checker::new(unit, &settings.lints).lacks_of(&pretence.real, &device.profile);
+            lacks.retain(|(capability, _)| !pretence.stand_in.makes_up_for(capability));
             text.has_gap.insert(target, !lacks.is_empty());
             for (capability, site) in lacks {
                 let finding =

@@ -62,6 +62,12 @@ impl StandIn {
         options::for_real_compiler(&self.wanted, &self.real, given)
     }
 
+    /// Whether a program that uses a capability runs even if the real device lacks it.
+    pub fn makes_up_for(&self, capability: &str) -> bool {
+        // The real compiler is not given these options.
+        capability == "cl_nv_compiler_options"
+    }
+
     /// A sentence on what the real device cannot stand in for, and one on what the profile lacks.
     /// Either is left out if there is nothing to say.
     pub fn notices(&self) -> Vec<String> {

@@ -21,7 +21,7 @@ pub(super) fn for_real_compiler(wanted: &Profile, real: &Profile, given: &str) -
     // Added options come first, where a last `-D` without its argument cannot swallow them.
     let mut words = Vec::new();
     if let Some(language) = language {
-        words.push(format!("-cl-std=CL{}", real_language(real, language)));
+        words.push(format!("-cl-std=CL{}", real_language(wanted, real, language)));
     }
     words.push(format!("-D{LANGUAGE}={}", language.map_or(0, Version::as_macro)));
     // Without `double`, `0.5` is a `float`. That decides overloads as well as results.
@@ -46,14 +46,15 @@ pub(super) fn for_real_compiler(wanted: &Profile, real: &Profile, given: &str) -
     words.join(" ")
 }
 
-/// The nearest language from this one on that the real compiler takes. `-cl-std` cannot name 1.0.
-fn real_language(real: &Profile, wanted: Version) -> Version {
-    let wanted = wanted.max(Version::V1_1);
-    let taken = || {
-        let named = Version::LANGUAGES.into_iter().skip(1);
-        named.filter(|language| real.accepts(*language) == Support::Yes)
-    };
-    taken().find(|language| *language >= wanted).or_else(|| taken().next_back()).unwrap_or(wanted)
+/// The nearest language that the real compiler takes. `-cl-std` cannot name 1.0.
+fn real_language(wanted: &Profile, real: &Profile, language: Version) -> Version {
+    let named = Version::LANGUAGES.into_iter().skip(1);
+    let taken: Vec<Version> = named.filter(|own| real.accepts(*own) == Support::Yes).collect();
+    // Without generic pointers, 3.0 is nearer to 1.2 than to 2.0.
+    let has_generic = wanted.support("__opencl_c_generic_address_space") != Support::No;
+    let later = taken.iter().find(|own| **own >= language);
+    let earlier = taken.iter().rfind(|own| has_generic || **own != Version::V2_0);
+    later.or(earlier).copied().unwrap_or(language.max(Version::V1_1))
 }
 
 fn macro_name(option: &BuildOption) -> Option<&str> {

@@ -127,7 +127,10 @@ pub(super) fn of_device(wanted: &Profile, real: &Profile) -> Answers {
     languages(&mut sheet, wanted);
     amounts(&mut sheet, wanted);
     capabilities::answer(&mut sheet, wanted, real);
-    sheet.finish(gates::closed(gates::DEVICE, version, &extensions))
+    let mut invalid = gates::closed(gates::DEVICE, version, &extensions);
+    // NVIDIA's devices of OpenCL 1.0 answer this query of 1.1.
+    invalid.retain(|code| *code != C_VERSION || wanted.c_version.is_none());
+    sheet.finish(invalid)
 }
 
 fn identity(sheet: &mut Sheet, wanted: &Profile) {
