@@ -3,17 +3,22 @@
 //! `cargo test` passes on PoCL. `cargo clcheck test --as apple-m4-pro` shows both assumptions: that
 //! the device has `double`, and that it runs work-groups of 512.
 
+use std::sync::LazyLock;
+
 use ocl::{Device, Platform, ProQue};
 
 const GROUP_SIZE: usize = 512;
 
-/// Builds a program on the device that runs the largest work-groups.
-fn open(source: String, length: usize) -> ocl::Result<ProQue> {
+/// The device that runs the largest work-groups. PoCL crashes if two threads look for it at once.
+static DEVICE: LazyLock<Option<(Platform, Device)>> = LazyLock::new(|| {
     let devices = Platform::list().into_iter().flat_map(|platform| {
         Device::list_all(platform).into_iter().flatten().map(move |device| (platform, device))
     });
-    let largest = devices.max_by_key(|(_, device)| device.max_wg_size().unwrap_or(0));
-    let (platform, device) = largest.ok_or("there is no OpenCL device")?;
+    devices.max_by_key(|(_, device)| device.max_wg_size().unwrap_or(0))
+});
+
+fn open(source: String, length: usize) -> ocl::Result<ProQue> {
+    let (platform, device) = DEVICE.ok_or("there is no OpenCL device")?;
     ProQue::builder().platform(platform).device(device).src(source).dims(length).build()
 }
 
