@@ -13,7 +13,9 @@ fn in_example(name: &str, arguments: &[&str]) -> Ran {
     let mut command = sandbox.command(arguments);
     // Both bindings are built there already.
     command.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("watched-app"));
-    command.env("CARGO_PROFILE_DEV_DEBUG", "line-tables-only");
+    for profile in ["DEV", "TEST"] {
+        command.env(format!("CARGO_PROFILE_{profile}_DEBUG"), "line-tables-only");
+    }
     command.current_dir(repository().join("examples").join(name)).output().unwrap().into()
 }
 
@@ -40,8 +42,8 @@ fn an_example_that_assumes_too_much_fails_at_its_own_lines() {
     assert_eq!(
         found,
         [
-            format!("error[limit-exceeded] {}", place_of(source, "enq()")),
-            format!("error[unsupported] {}", place_of(source, "double sum")),
+            format!("error[limit-exceeded] {}", place_of(source, "enq() }")),
+            format!("error[missing-capability] {}", place_of(source, "double sum")),
         ]
     );
 }
