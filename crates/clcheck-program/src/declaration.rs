@@ -72,6 +72,8 @@ pub struct Declaration {
     pub declares: bool,
     /// The folder that a relative `-I` starts from; empty for the current one.
     pub folder: PathBuf,
+    /// Whether it is just what a running application gave to its driver, so that nothing is added.
+    pub is_captured: bool,
     /// Whether it is compiled alone and linked later, so that other parts may define its functions.
     pub is_part: bool,
 }

@@ -66,6 +66,7 @@ impl Capture {
         let mut declaration = Declaration {
             source: Arc::new(sources.trace(self.file.text(), &self.file)),
             folder: folder.into(),
+            is_captured: true,
             is_part,
             // If a kernel is missed, asking for it is the finding.
             allow: vec![Code::NoKernel],

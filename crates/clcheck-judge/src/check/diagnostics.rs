@@ -52,7 +52,7 @@ impl Checker {
     fn severity(&self, diagnostic: &Diagnostic) -> Severity {
         let allows_unknown = self.unit.declaration.allow.contains(&Code::NotAnalysed)
             || self.levels.get(&Code::NotAnalysed) == Some(&LintLevel::Allow);
-        if allows_unknown && is_undeclared_name(diagnostic) {
+        if allows_unknown && !self.unit.declaration.is_captured && is_undeclared_name(diagnostic) {
             Severity::Undecided
         } else {
             diagnostic.severity
@@ -92,7 +92,8 @@ impl Checker {
 
     /// Advice that depends on how the program was given to clcheck.
     fn advice_for(&self, diagnostic: &Diagnostic) -> Option<&'static str> {
-        let is_name = is_undeclared_name(diagnostic) || diagnostic.cause == Cause::ForeignName;
+        let is_name = (is_undeclared_name(diagnostic) || diagnostic.cause == Cause::ForeignName)
+            && !self.unit.declaration.is_captured;
         Some(match (diagnostic.cause, self.is_macro()) {
             (Cause::MissingHeader, true) => "name its folder in `include_dirs`, which embeds it",
             (Cause::MissingHeader, false) => "name its folder with `-I`",
