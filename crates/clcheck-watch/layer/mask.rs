@@ -17,17 +17,19 @@ struct Real {
 
 /// It is found on first use, since the loader cannot be called while it sets up its layers.
 fn real(mask: &Mask) -> Option<Real> {
-    static REAL: OnceLock<Real> = OnceLock::new();
-    if let Some(real) = REAL.get() {
-        return Some(*real);
-    }
+    static REAL: OnceLock<Option<Real>> = OnceLock::new();
+    // Other threads wait, since PoCL hides its devices or crashes while one thread sets them up.
+    *REAL.get_or_init(|| find(mask))
+}
+
+fn find(mask: &Mask) -> Option<Real> {
     for platform in driver::list(table::platform_ids).ok()? {
         let listed = driver::list(|room, devices, count| {
             table::device_ids(platform, cl::DEVICE_TYPE_ALL, room, devices, count)
         });
         for device in listed.unwrap_or_default() {
             if devices::name(device).as_ref() == Some(&mask.real) {
-                return Some(*REAL.get_or_init(|| Real { platform, device }));
+                return Some(Real { platform, device });
             }
         }
     }
