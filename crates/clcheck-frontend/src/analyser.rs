@@ -149,7 +149,7 @@ impl Analyser {
         locator.add_directives(analysis);
         let has_unknown_inputs = !analysis.stops.is_empty() || !text.undecided.is_empty();
         let mut outline = locator.outline(&interface::kernels(&tree), has_unknown_inputs);
-        if analysis.is_complete() {
+        if analysis.is_understood() {
             outline.signatures = signatures;
         }
         if self.describes_kernels {

@@ -6,7 +6,7 @@ use clcheck_program::Code;
 use clcheck_text::{Place, Site, SourceText};
 
 use crate::builtins::Rule;
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Cause, Diagnostic, Severity};
 use crate::limit::Limit;
 use crate::preprocess::LineMark;
 use crate::signature::Signature;
@@ -93,8 +93,15 @@ pub struct Analysis {
 impl Analysis {
     /// Whether all of the source was read and typed, so that no use can have been missed.
     pub fn is_complete(&self) -> bool {
+        self.is_understood() && self.diagnostics.iter().all(|own| own.cause != Cause::NeverDefined)
+    }
+
+    /// Like [`Self::is_complete`], but functions may be left for another program to define.
+    pub fn is_understood(&self) -> bool {
         let hides_uses = |diagnostic: &Diagnostic| {
-            diagnostic.severity == Severity::Undecided || diagnostic.code == Code::InvalidCode
+            diagnostic.cause != Cause::NeverDefined
+                && (diagnostic.severity == Severity::Undecided
+                    || diagnostic.code == Code::InvalidCode)
         };
         self.stops.is_empty() && !self.diagnostics.iter().any(hides_uses)
     }

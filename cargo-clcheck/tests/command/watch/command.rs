@@ -154,3 +154,47 @@ fn an_interrupt_keeps_the_findings_and_leaves_nothing() {
 fn a_command_past_its_time_limit_has_failed() {
     stop_a_hang(&["--timeout", "20"], None).exits(1).says("error[missing-capability]");
 }
+
+#[test]
+fn threads_that_start_at_once_all_find_the_stand_in() {
+    let sandbox = Sandbox::with_drivers(&["pocl"]);
+    let source = r#"#include <pthread.h>
+static void *find(void *unused) {
+    cl_platform_id platform;
+    cl_device_id own;
+    if (clGetPlatformIDs(1, &platform, NULL)) exit(1);
+    if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &own, NULL)) exit(2);
+    return unused;
+}
+int main() {
+    pthread_t threads[8];
+    for (int i = 0; i < 8; i++) pthread_create(&threads[i], NULL, find, NULL);
+    for (int i = 0; i < 8; i++) pthread_join(threads[i], NULL);
+}"#;
+    sandbox.c_application("app", source).run(&["exec", "--as", "nvidia", "--", "./app"]).exits(0);
+}
+
+#[test]
+fn the_arguments_of_a_linked_kernel_are_checked() {
+    let sandbox = Sandbox::with_drivers(&["pocl"]);
+    let source = r#"
+static cl_program part(const char *source) {
+    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    if (clCompileProgram(program, 0, NULL, "", 0, NULL, NULL, NULL, NULL)) exit(3);
+    return program;
+}
+int main() {
+    start();
+    cl_program parts[] = {
+        part("typedef struct { int a, b; } P; int f(int); kernel void k(P p) { f(p.a); }"),
+        part("int f(int x) { return x; }"),
+    };
+    cl_program whole = clLinkProgram(context, 0, NULL, "", 2, parts, NULL, NULL, NULL);
+    int small = 1;
+    return clSetKernelArg(clCreateKernel(whole, "k", NULL), 0, sizeof small, &small) != 0;
+}"#;
+    sandbox.c_application("app", source);
+    let ran = sandbox.run(&["exec", "--as", "apple-m4-pro", "--format", "json", "--", "./app"]);
+    assert_eq!(ran.verdicts(), ["predicted", "predicted"]);
+    assert_eq!(ran.exits(1).findings(), ["error[argument-mismatch] app.c:15:12"]);
+}
