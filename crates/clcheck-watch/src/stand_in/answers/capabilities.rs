@@ -52,8 +52,11 @@ const AMOUNTS: &[(&str, u32, Width, u64)] = &[
     ("__opencl_c_generic_address_space", 0x1069, U32, 1),
 ];
 
+/// The positions of bits, each with its capability.
+type Bits = &'static [(u32, &'static str)];
+
 /// Bit fields: the query, the bits that are always set, and the capability of each other bit.
-const BIT_FIELDS: &[(u32, u64, &[(u32, &str)])] = &[
+const BIT_FIELDS: &[(u32, u64, Bits)] = &[
     // ATOMIC_MEMORY_CAPABILITIES, with the relaxed order and the scope of a work-group.
     (0x1063, 0x11, ATOMICS),
     // ATOMIC_FENCE_CAPABILITIES, which also has acquire and release.
@@ -72,7 +75,7 @@ const BIT_FIELDS: &[(u32, u64, &[(u32, &str)])] = &[
     ),
 ];
 
-const ATOMICS: &[(u32, &str)] = &[
+const ATOMICS: Bits = &[
     (1, "__opencl_c_atomic_order_acq_rel"),
     (2, "__opencl_c_atomic_order_seq_cst"),
     (5, "__opencl_c_atomic_scope_device"),
