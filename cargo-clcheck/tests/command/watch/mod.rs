@@ -1,6 +1,7 @@
 //! Watched runs of real applications, on real drivers.
 
 mod app;
+mod calls;
 mod command;
 mod layer;
 mod messages;

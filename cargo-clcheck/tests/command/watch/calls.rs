@@ -1,0 +1,156 @@
+//! The host's mistakes, made through both bindings on real drivers.
+
+use serde_json::Value;
+
+use super::app::BINDINGS;
+use crate::sandbox::{NOTHING, Ran, Sandbox, repository};
+
+const AS_APPLE: &[&str] = &["--as", "apple-m4-pro"];
+
+/// The text of the line that a finding or a label is on.
+fn line_of(placed: &Value) -> String {
+    let file = placed["file"].as_str().unwrap_or_else(|| panic!("no place in {placed}"));
+    let text = std::fs::read_to_string(repository().join("dev/watched-app").join(file))
+        .or_else(|_| std::fs::read_to_string(repository().join(file)))
+        .unwrap();
+    text.lines().nth(placed["line"].as_u64().unwrap() as usize - 1).unwrap().to_owned()
+}
+
+/// The only finding, which must be placed in the file of this binding.
+#[track_caller]
+fn only_finding(ran: &Ran, binding: &str, code: &str) -> Value {
+    let findings = ran.list("findings");
+    let [finding] = &findings[..] else { panic!("{}{}", ran.stdout, ran.stderr) };
+    assert_eq!(finding["code"], code, "{finding}");
+    let file = finding["file"].as_str().unwrap_or_default();
+    assert!(file.ends_with(&format!("src/with_{binding}.rs")), "{finding}");
+    finding.clone()
+}
+
+/// Each scenario gives one error, whose message has these words, through each binding.
+#[track_caller]
+fn assert_errors(driver: &str, flags: &[&str], code: &str, scenarios: &[(&str, &str)]) {
+    let sandbox = Sandbox::with_drivers(&[driver]);
+    for binding in BINDINGS {
+        for (scenario, words) in scenarios {
+            let ran = sandbox.play(flags, binding, &[scenario]).exits(1);
+            let finding = only_finding(&ran, binding, code);
+            assert_eq!(finding["level"], "error", "{finding}");
+            assert!(finding["message"].as_str().unwrap().contains(words), "{finding}");
+        }
+    }
+}
+
+#[test]
+fn near_misses_give_no_finding() {
+    let scenarios = [
+        "ok-fill",
+        "ok-shown-kernel",
+        "ok-long",
+        "ok-required-group",
+        "ok-group",
+        "ok-local-memory",
+        "ok-constant-buffer",
+        "ok-image",
+    ];
+    for (driver, flags) in [("rusticl", &[][..]), ("pocl", AS_APPLE)] {
+        let sandbox = Sandbox::with_drivers(&[driver]);
+        for binding in BINDINGS {
+            assert_eq!(sandbox.play(flags, binding, &scenarios).exits(0).findings(), NOTHING);
+        }
+    }
+}
+
+#[test]
+fn an_unknown_kernel_gets_the_nearest_name_or_its_guard() {
+    let sandbox = Sandbox::with_drivers(&["rusticl"]);
+    for binding in BINDINGS {
+        let ran = sandbox.play(&[], binding, &["misspelt-kernel"]).exits(1);
+        let finding = only_finding(&ran, binding, "unknown-kernel");
+        assert_eq!(finding["help"], "did you mean `scale`?");
+        assert!(line_of(&finding).contains("scenario.kernel"), "{finding}");
+
+        let ran = sandbox.play(&[], binding, &["hidden-kernel"]).exits(1);
+        let finding = only_finding(&ran, binding, "unknown-kernel");
+        assert_eq!(line_of(&finding["labels"][0]), "#ifdef WITH_SHIFT");
+    }
+}
+
+#[test]
+fn arguments_that_do_not_suit_are_errors() {
+    let scenarios = [
+        ("extra-argument", "has no argument 2"),
+        ("unset-argument", "without argument 1"),
+        ("long-for-int", "is a value of 8 bytes, but `value` takes a value of 4 bytes"),
+        ("buffer-for-local", "is a buffer, but `scratch` takes a positive size"),
+        ("local-for-buffer", "with no value, but `out` takes a buffer"),
+        // The driver crashes on this one.
+        ("buffer-for-image", "is a buffer, but `picture` takes a 2D image"),
+    ];
+    assert_errors("rusticl", &[], "argument-mismatch", &scenarios);
+}
+
+/// cogciprocate/ocl#120. The drivers here crash on it, and a stand-in refuses it.
+#[test]
+fn a_scalar_for_a_buffer_marks_the_parameter() {
+    let sandbox = Sandbox::with_drivers(&["pocl"]);
+    for binding in BINDINGS {
+        for flags in [&[][..], &["--as", "apple-uhd-630"]] {
+            let ran = sandbox.play(flags, binding, &["scalar-for-buffer"]).exits(1);
+            let finding = only_finding(&ran, binding, "argument-mismatch");
+            assert_eq!(finding["level"], "error");
+            assert!(line_of(&finding["labels"][0]).ends_with("// <-- here"), "{finding}");
+        }
+    }
+}
+
+#[test]
+fn a_buffer_for_a_long_warns_and_is_not_refused() {
+    let sandbox = Sandbox::with_drivers(&["rusticl"]);
+    for binding in BINDINGS {
+        let ran = sandbox.play(AS_APPLE, binding, &["buffer-for-long"]).exits(0);
+        assert_eq!(only_finding(&ran, binding, "argument-mismatch")["level"], "warning");
+    }
+}
+
+#[test]
+fn launches_with_unsuitable_sizes_are_errors() {
+    let scenarios = [
+        ("uneven-groups", "of 64, which do not divide its global size of 100"),
+        ("other-group-than-required", "of 32, but requires 16 x 1 x 1"),
+    ];
+    assert_errors("rusticl", &[], "invalid-launch", &scenarios);
+}
+
+#[test]
+fn another_devices_limits_are_enforced() {
+    let scenarios = [
+        ("large-group", "512 work-items in a work-group"),
+        ("much-local-memory", "needs 32772 bytes of local memory"),
+        ("wide-image", "a width of 16385"),
+    ];
+    assert_errors("rusticl", AS_APPLE, "limit-exceeded", &scenarios);
+    let scenarios = [("large-constant-buffer", "constant buffer of 65540 bytes")];
+    assert_errors("rusticl", &["--as", "nvidia-h200"], "limit-exceeded", &scenarios);
+}
+
+#[test]
+fn the_real_devices_limits_are_explained() {
+    assert_errors("pocl", &[], "limit-exceeded", &[("huge-buffer", "17592186044416 bytes")]);
+}
+
+#[test]
+fn three_channels_are_no_image_format() {
+    let scenarios = [("three-channels", "CL_RGB with CL_UNORM_INT8")];
+    assert_errors("pocl", &[], "image-format", &scenarios);
+    assert_errors("rusticl", AS_APPLE, "image-format", &scenarios);
+}
+
+#[test]
+fn a_failure_without_a_finding_is_the_commands() {
+    let sandbox = Sandbox::with_drivers(&["rusticl"]);
+    for binding in BINDINGS {
+        let ran = sandbox.play(&[], binding, &["ok-fill", "no-such-scenario"]).exits(1);
+        assert_eq!(ran.findings(), ["error[command-failed]"]);
+    }
+}
