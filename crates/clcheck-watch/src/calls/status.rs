@@ -5,7 +5,6 @@ pub(super) const OUT_OF_RESOURCES: i32 = -5;
 pub(super) const OUT_OF_HOST_MEMORY: i32 = -6;
 pub(super) const IMAGE_FORMAT_NOT_SUPPORTED: i32 = -10;
 pub(super) const MISALIGNED_SUB_BUFFER_OFFSET: i32 = -13;
-pub(super) const INVALID_VALUE: i32 = -30;
 pub(super) const INVALID_MEM_OBJECT: i32 = -38;
 pub(super) const INVALID_IMAGE_FORMAT_DESCRIPTOR: i32 = -39;
 pub(super) const INVALID_IMAGE_SIZE: i32 = -40;

@@ -329,7 +329,7 @@ fn a_drivers_own_refusal_is_named() {
             taking("int a").with(|program, device| explain(&call, program, device, status));
         finding.map(|finding| (finding.code, finding.notes.last().unwrap().clone()))
     };
-    let note = "the driver returned CL_OUT_OF_RESOURCES".to_owned();
+    let note = "the driver returned CL_OUT_OF_RESOURCES (-5)".to_owned();
     let call = launch(&[value(4)], &[1], &[]);
     assert_eq!(explained(call.clone(), OUT_OF_RESOURCES), Some((Code::LimitExceeded, note)));
     assert_eq!(explained(call, -36), None);
