@@ -154,3 +154,50 @@ fn a_failure_without_a_finding_is_the_commands() {
         assert_eq!(ran.findings(), ["error[command-failed]"]);
     }
 }
+
+/// `CL_DEVICE_SVM_CAPABILITIES` is what an application should ask first.
+#[test]
+fn shared_virtual_memory_needs_a_device_that_has_it() {
+    let source = r#"int main() {
+        start();
+        return !clSVMAlloc(context, CL_MEM_READ_WRITE, 64, 0);
+    }"#;
+    let sandbox = Sandbox::with_drivers(&["pocl"]);
+    sandbox.c_application("app", source);
+    let run = |flags: &[&str]| {
+        sandbox.run(&[&["exec", "--format", "json"], flags, &["--", "./app"]].concat())
+    };
+    assert_eq!(run(&[]).exits(0).findings(), NOTHING);
+    let findings = run(AS_APPLE).exits(1).findings();
+    assert!(
+        matches!(&findings[..], [only] if only.starts_with("error[missing-capability] app.c:3:")),
+        "{findings:?}"
+    );
+}
+
+/// The driver here takes empty launches, and is handed this one only without `--as`.
+#[test]
+fn a_refused_call_returns_the_specifications_code() {
+    let source = r#"int main() {
+        start();
+        cl_kernel k = clCreateKernel(build("kernel void k(global int *v, float3 p) {}", ""), "k", NULL);
+        size_t none = 0;
+        cl_float3 p = {0};
+        cl_mem null = NULL;
+        printf("%d", clSetKernelArg(k, 0, sizeof null, &null));
+        printf(" %d", clSetKernelArg(k, 0, sizeof null, NULL));
+        printf(" %d", clSetKernelArg(k, 1, sizeof p, &p));
+        printf(" %d;", clEnqueueNDRangeKernel(queue, k, 1, NULL, &none, NULL, 0, NULL, NULL));
+    }"#;
+    let sandbox = Sandbox::with_drivers(&["pocl"]);
+    sandbox.c_application("app", source);
+    let run = |flags: &[&str]| {
+        sandbox.run(&[&["exec", "--format", "json"], flags, &["--", "./app"]].concat())
+    };
+    assert_eq!(run(&[]).exits(0).says("0 0 0 0;").findings(), NOTHING);
+    let findings = run(AS_APPLE).exits(0).says("0 0 0 -63;").findings();
+    assert!(
+        matches!(&findings[..], [only] if only.starts_with("warning[invalid-launch] app.c:10:")),
+        "{findings:?}"
+    );
+}
