@@ -25,7 +25,7 @@ pub fn explain(
 ) -> Option<Finding> {
     let finding = match call {
         Call::CreateKernel { kernel } if status == status::INVALID_KERNEL_NAME => {
-            unknown_kernel(&kernel.name, program, device)
+            unknown_kernel(&kernel.name, program)
         }
         Call::CreateKernel { .. } | Call::Svm { .. } => return None,
         Call::SetArgument { kernel, index, argument } => {
@@ -57,7 +57,7 @@ fn is_out_of_memory(status: i32) -> bool {
     )
 }
 
-fn unknown_kernel(name: &str, program: Option<&Program>, device: &Device) -> Finding {
+fn unknown_kernel(name: &str, program: Option<&Program>) -> Finding {
     let message = format!("the program has no kernel {}", quoted(name));
     let finding = error(Code::UnknownKernel, message).about(words::shorten(name, 80));
     let judgements = program.iter().flat_map(|program| &program.judgements);
@@ -70,8 +70,8 @@ fn unknown_kernel(name: &str, program: Option<&Program>, device: &Device) -> Fin
     }
     let mut hidden = outlines.iter().flat_map(|outline| &outline.hidden_kernels);
     if let Some((_, guard)) = hidden.find(|(own, _)| own == name) {
-        let mut finding = finding.help("ask for it only where that condition holds");
-        finding.site.add_note(Some(guard.clone()), format!("this hides it on {}", device.title));
+        let mut finding = finding.help("ask for it only where the program has it");
+        finding.site.add_note(Some(guard.clone()), "this condition hides it");
         return finding;
     }
     let nearest = words::closest(name, names());
