@@ -201,3 +201,54 @@ fn a_refused_call_returns_the_specifications_code() {
         "{findings:?}"
     );
 }
+
+/// The device's own compiler says how large each type is. That size passes, and no other.
+#[test]
+fn the_size_of_a_value_is_the_compilers() {
+    let types = [
+        "typedef char3 T;",
+        "typedef ulong16 T;",
+        "typedef enum { A, B } T;",
+        "typedef enum { A = 1L << 40 } T;",
+        "typedef enum __attribute__((packed)) { A, B } T;",
+        "typedef union { char c[5]; short s; } T;",
+        "typedef struct { char c; float3 v; short s[3]; } T;",
+        "typedef struct __attribute__((packed)) { char c; long l; } T;",
+        "typedef struct { char c; int i __attribute__((aligned(32))); } T;",
+        "typedef struct { char c; } __attribute__((aligned(16))) T;",
+        "typedef struct { char c; } T __attribute__((aligned(16)));",
+        "typedef int T __attribute__((aligned(16)));",
+        "_Pragma(\"pack(2)\") typedef struct { char c; long l; } T;",
+        "typedef struct { struct { char c; int i; }; enum { A } e; uchar2 v[2][3]; } T;",
+    ];
+    let source = r#"int main(int count, char **types) {
+        start();
+        char text[999], value[256] = {1};
+        cl_mem out = clCreateBuffer(context, 0, 4, NULL, NULL);
+        for (int i = 2; i < count; i++) {
+            sprintf(text, "%s kernel void size(global int *n) { *n = sizeof(T); } kernel void k%d(T v) {}", types[i], i);
+            cl_program program = build(text, "");
+            cl_kernel size = clCreateKernel(program, "size", NULL);
+            int bytes;
+            clSetKernelArg(size, 0, sizeof out, &out);
+            clEnqueueTask(queue, size, 0, NULL, NULL);
+            if (clEnqueueReadBuffer(queue, out, CL_TRUE, 0, 4, &bytes, 0, NULL, NULL)) return 1;
+            sprintf(text, "k%d", i);
+            clSetKernelArg(clCreateKernel(program, text, NULL), 0, bytes + atoi(types[1]), value);
+        }
+    }"#;
+    let sandbox = Sandbox::with_drivers(&["oclgrind"]);
+    sandbox.c_application("app", source);
+    let objections = |extra_bytes: &str| {
+        let command = [&["exec", "--format", "json", "--", "./app", extra_bytes], &types[..]];
+        let findings = sandbox.run(&command.concat()).exits(0).list("findings");
+        let messages = findings.iter().map(|finding| finding["message"].as_str().unwrap());
+        messages
+            .filter(|message| message.contains("`v` takes"))
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(objections("0"), NOTHING);
+    let wrong = objections("1");
+    assert_eq!(wrong.len(), types.len(), "{wrong:#?}");
+}
