@@ -123,6 +123,7 @@ pub const BEHAVIOURS: &[Behaviour] = &[
             "__opencl_c_atomic_order_seq_cst",
             "__opencl_c_atomic_scope_device",
             "__opencl_c_generic_address_space",
+            "__opencl_c_program_scope_global_variables",
             "__opencl_c_read_write_images",
             "__opencl_c_work_group_collective_functions",
         ]),

@@ -95,3 +95,10 @@ fn the_manual_has_every_row_with_its_source() {
         assert!(manual.contains(&cells), "{cells}");
     }
 }
+
+#[test]
+fn nvidia_builds_a_constant_that_is_only_const() {
+    let unit = program("const float pi = 3.14f; kernel void k(global float *v) { *v = pi; }", "");
+    assert_eq!(judge(&unit, &profile("nvidia-h200")).weight, Weight::Unknown);
+    assert_eq!(judge(&unit, &profile("apple-m4-pro")).weight, Weight::Lacks);
+}
