@@ -188,6 +188,7 @@ fn a_refused_call_returns_the_specifications_code() {
         printf(" %d", clSetKernelArg(k, 0, sizeof null, NULL));
         printf(" %d", clSetKernelArg(k, 1, sizeof p, &p));
         printf(" %d;", clEnqueueNDRangeKernel(queue, k, 1, NULL, &none, NULL, 0, NULL, NULL));
+        return clFinish(queue);
     }"#;
     let sandbox = Sandbox::with_drivers(&["pocl"]);
     sandbox.c_application("app", source);
