@@ -5,6 +5,7 @@ mod checks;
 mod hashcat;
 mod launches;
 mod measure;
+mod suite;
 
 pub use self::checks::serial_builds;
 use crate::Result;
@@ -13,7 +14,7 @@ type Scenario = fn() -> Result;
 
 /// Runs the scenarios whose names contain `filter`, and prints a Markdown table.
 pub fn run(filter: &str) -> Result {
-    let scenarios: [(&str, Scenario); 9] = [
+    let scenarios: [(&str, Scenario); 10] = [
         ("hashcat", hashcat::against_clang),
         ("memory", hashcat::memory),
         ("large", checks::large_file),
@@ -21,6 +22,7 @@ pub fn run(filter: &str) -> Result {
         ("scaling", checks::scaling),
         ("live", checks::live),
         ("launches", launches::watched),
+        ("suite", suite::watched),
         ("cold", builds::cold),
         ("rebuild", builds::rebuild),
     ];
