@@ -3,9 +3,9 @@
 use std::sync::OnceLock;
 
 use crate::cl::{self, Created, Handle, ImageFormat, Outcome, Status};
-use crate::connection::mask;
+use crate::connection::{ask, mask};
 use crate::pointers::{Answer, In, Out};
-use crate::protocol::Mask;
+use crate::protocol::{Mask, Request};
 use crate::{devices, driver, table};
 
 /// The only platform and device that the application sees.
@@ -33,6 +33,7 @@ fn find(mask: &Mask) -> Option<Real> {
             }
         }
     }
+    ask(&Request::NoDevice);
     None
 }
 

@@ -47,6 +47,17 @@ pub fn install(folder: &Path) -> Result<Vec<(OsString, OsString)>, Finding> {
     Ok(variables)
 }
 
+/// What to tell the user if these variables, from [`install`], replace the usual loader.
+pub fn notice(variables: &[(OsString, OsString)]) -> Option<String> {
+    variables.iter().find(|(name, _)| name == PATH_VARIABLE)?;
+    let (usual, better) = (loaders().next()?, loaders().find(|loader| honours_layers(loader))?);
+    Some(format!(
+        "the loader {} ignores layers, so the command ran with {}, which may find other drivers",
+        usual.display(),
+        better.display()
+    ))
+}
+
 /// Why a run may have ended without a word from the layer.
 pub fn why_not_loaded() -> Finding {
     let chosen = env::var_os("OPENCL_DYLIB_PATH").map(PathBuf::from);

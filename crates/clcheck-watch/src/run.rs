@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use clcheck_judge::Finding;
 use clcheck_program::Declaration;
-use clcheck_runner::{Cache, Report};
+use clcheck_runner::{Cache, Notice, Report};
 use clcheck_settings::Settings;
 
 use crate::command::{self, Ending};
@@ -59,13 +59,14 @@ impl Watch {
         let mut variables = loader::install(private.path()).map_err(one)?;
         // Otherwise it would build most programs from binaries, which cannot be checked.
         variables.push(("PYOPENCL_NO_CACHE".into(), "1".into()));
-        let oclgrind = self.start_sanitizer(&private.path().join("listing"))?.map(|sanitizer| {
-            let variables = sanitizer.variables();
+        let mut listed_with = variables.clone();
+        if let Some(sanitizer) = self.start_sanitizer(&private.path().join("listing"))? {
+            listed_with.extend(sanitizer.variables());
             sanitizer.finish(&[]);
-            variables
-        });
-        let drivers = Drivers::new(self, oclgrind);
+        }
+        let drivers = Drivers::new(self, listed_with);
         let mut report = Report::default();
+        report.notices.extend(loader::notice(&variables).map(Notice::Other));
         let stages = stage::plan(&self.settings, &drivers, &mut report)?;
         let mut session = Mutex::new(Session::new(self, &drivers, report));
 

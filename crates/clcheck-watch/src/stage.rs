@@ -16,19 +16,19 @@ use crate::stand_in::{self, StandIn};
 /// The machine's drivers, listed when they are first needed.
 pub(crate) struct Drivers<'a> {
     watch: &'a Watch,
-    /// The variables that leave only Oclgrind, if the command runs on that.
-    oclgrind: Option<Vec<(OsString, OsString)>>,
+    /// The command's variables, which may choose its loader and its drivers.
+    variables: Vec<(OsString, OsString)>,
     live: OnceLock<Live>,
 }
 
 impl<'a> Drivers<'a> {
-    pub(crate) fn new(watch: &'a Watch, oclgrind: Option<Vec<(OsString, OsString)>>) -> Self {
-        Self { watch, oclgrind, live: OnceLock::new() }
+    pub(crate) fn new(watch: &'a Watch, variables: Vec<(OsString, OsString)>) -> Self {
+        Self { watch, variables, live: OnceLock::new() }
     }
 
     pub(crate) fn live(&self) -> &Live {
         self.live.get_or_init(|| {
-            let pool = self.oclgrind.as_deref().map_or_else(Pool::find, Pool::with_variables);
+            let pool = Pool::with_variables(&self.variables);
             Live::of_pool(pool, self.watch.cache.clone(), self.watch.settings.time_limit())
         })
     }

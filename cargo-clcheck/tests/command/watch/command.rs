@@ -198,3 +198,12 @@ int main() {
     assert_eq!(ran.verdicts(), ["predicted", "predicted"]);
     assert_eq!(ran.exits(1).findings(), ["error[argument-mismatch] app.c:15:12"]);
 }
+
+#[test]
+fn an_application_that_hides_the_stand_in_is_not_checked() {
+    let sandbox = probing();
+    let elsewhere = "OCL_ICD_VENDORS=/etc/OpenCL/vendors/rusticl.icd";
+    let ran =
+        sandbox.run(&["exec", "--as", "apple-m4-pro", "--", "env", elsewhere, "./app", "cope"]);
+    ran.exits(2).says("did not find the device");
+}

@@ -25,10 +25,10 @@ impl Pool {
         Self { drivers, idle: Mutex::default() }
     }
 
-    /// Only the drivers that the loader finds with these variables set.
+    /// Only the drivers that an application finds with these variables set.
     pub fn with_variables(variables: &[(OsString, OsString)]) -> Self {
         let mut driver = Driver::all();
-        for name in ["OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"] {
+        for name in ["OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "LD_LIBRARY_PATH"] {
             let set = variables.iter().filter(|(own, _)| own == name);
             driver.environment.extend(set.map(|(_, value)| (name, value.clone())));
         }

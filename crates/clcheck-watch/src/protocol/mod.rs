@@ -24,6 +24,8 @@ message! {
     pub enum Request {
         /// The first on a connection. The reply is `Setup`.
         Hello,
+        /// The process does not have the mask's real device. The reply is `Done`.
+        NoDevice,
         /// A real device that the process uses. The reply is `Id`.
         Device { name: DeviceName },
         /// A program is about to be built, compiled or linked for these devices. `folder` is the

@@ -31,8 +31,14 @@ impl Session<'_> {
                 self.add_finding(finding);
             }
         }
-        let (title, has_layer) = (run.stage.title(), run.has_layer);
-        self.ended.push(EndedRun { ending, title, has_layer, targets: run.targets });
+        let Run { stage, has_layer, lacks_device, targets, .. } = run;
+        self.ended.push(EndedRun {
+            ending,
+            title: stage.title(),
+            has_layer,
+            lacks_device,
+            targets,
+        });
     }
 
     fn note_unfinished_builds(&mut self, run: &Run, ending: &Ending) {
@@ -110,6 +116,15 @@ impl Session<'_> {
         }
         self.show_paths_from_root();
         self.report.findings = fold(std::mem::take(&mut self.report.findings));
+        for finding in &mut self.report.findings {
+            // These name their parameter, kernel or format there, only so as not to be folded.
+            if matches!(
+                finding.code,
+                Code::ArgumentMismatch | Code::UnknownKernel | Code::ImageFormat
+            ) {
+                finding.capability = None;
+            }
+        }
         self.report.findings.sort_by_key(|finding| std::cmp::Reverse(finding.level));
         self.report.undecided = words::distinct(std::mem::take(&mut self.report.undecided));
         self.write_files(&captures);
@@ -157,6 +172,11 @@ impl Session<'_> {
         }
         let callers = self.remarks.callers(ticket).to_vec();
         if callers.is_empty() {
+            if finding.site.place.is_none() {
+                let note =
+                    "the call is not shown: no frame with debug information is in your files";
+                finding.notes.push(note.into());
+            }
             add_caller(&mut finding, None, false);
             return self.add_finding(finding);
         }
@@ -209,6 +229,11 @@ impl Session<'_> {
             }
             (_, failure) if !run.has_layer => {
                 failure.into_iter().fold(loader::why_not_loaded(), Finding::note)
+            }
+            _ if run.lacks_device => {
+                Finding::cannot_check(format!("`{command}` did not find the device of this run"))
+                    .note("it may choose its own drivers, as by setting OCL_ICD_VENDORS")
+                    .help("give clcheck the same environment, or choose a device with `--device`")
             }
             (_, Some(_)) if self.is_explained(run) => return,
             (_, Some(failure)) if is_hindered => {

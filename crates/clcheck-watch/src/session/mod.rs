@@ -43,6 +43,8 @@ pub(crate) struct Session<'a> {
 struct Run {
     stage: Stage,
     has_layer: bool,
+    /// Whether a process did not find the one device that it was to see.
+    lacks_device: bool,
     targets: BTreeSet<usize>,
     /// For each program and target, whether the driver has finished building it.
     builds: BTreeMap<(ProgramId, usize), bool>,
@@ -54,6 +56,7 @@ struct EndedRun {
     ending: Ending,
     title: Option<String>,
     has_layer: bool,
+    lacks_device: bool,
     targets: BTreeSet<usize>,
 }
 
@@ -83,6 +86,10 @@ impl<'a> Session<'a> {
             Request::Hello => {
                 self.run.has_layer = true;
                 Reply::Setup { mask: self.run.stage.mask() }
+            }
+            Request::NoDevice => {
+                self.run.lacks_device = true;
+                Reply::Done
             }
             Request::Device { name } => Reply::Id { id: self.device(&name) as u32 },
             Request::Program { origin, options, folder, devices } => {
