@@ -3,19 +3,22 @@
 use std::process::Command;
 
 use super::measure::{Goal, mebibytes, medians, row, wall_seconds};
-use crate::{Result, repository, run, scratch};
+use crate::{Result, repository, run};
 
 const ONLY_POCL: &str = "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd";
 
 pub fn watched() -> Result {
-    let application = scratch("bench")?.join("launches");
-    let source = repository().join("dev/xtask/src/bench/launches.c");
+    // The application is a project of its own. In this repository, clcheck would read all our files.
+    let project = tempfile::tempdir()?;
+    let (source, application) =
+        (project.path().join("launches.c"), project.path().join("launches"));
+    std::fs::write(&source, include_str!("launches.c"))?;
     run(Command::new("cc").arg("-O2").arg(source).arg("-o").arg(&application).arg("-lOpenCL"))?;
 
     let clcheck = repository().join("target/release/cargo-clcheck");
     let launch = |is_watched: bool, launches: &str| {
         let mut command = Command::new("env");
-        command.arg(ONLY_POCL);
+        command.arg("--chdir").arg(project.path()).arg(ONLY_POCL);
         if is_watched {
             command.arg(&clcheck).args(["exec", "--"]);
         }
