@@ -15,6 +15,7 @@ mod parser;
 mod passes;
 mod preprocess;
 mod semantics;
+pub mod shapes;
 mod signature;
 mod target;
 mod tokens;
