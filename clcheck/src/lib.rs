@@ -37,6 +37,7 @@ mod kernel;
 mod profile;
 #[cfg(feature = "test")]
 mod testing;
+pub mod typed;
 
 #[cfg(feature = "device")]
 pub use build_log::{BuildError, map_build_log};

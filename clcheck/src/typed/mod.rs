@@ -1,0 +1,50 @@
+//! Typed kernel calls: Rust types with a device's layout, and named arguments.
+//!
+//! `Recorder::bindings()` in `build.rs` generates a module for each program, and
+//! [`bindings!`](crate::bindings) includes them. This module holds what they are made of.
+//!
+//! ```
+//! use clcheck::typed::Float3;
+//!
+//! let at = Float3::new(1.0, 2.0, 3.0);
+//! assert_eq!(at[2], 3.0);
+//! assert_eq!((size_of::<Float3>(), align_of::<Float3>()), (16, 16));
+//! ```
+
+// Handing bytes to a driver cannot be checked by the compiler. Each use states its contract.
+#![allow(unsafe_code)]
+
+mod half;
+mod layout;
+mod plain;
+mod scalar;
+mod storage;
+mod vector;
+
+#[doc(hidden)]
+pub use crate::__plain;
+pub use half::Half;
+pub use layout::{Fields, Mirrors};
+pub use plain::Plain;
+pub use scalar::{Arithmetic, Float, Integer, Scalar};
+pub use storage::*;
+pub use vector::*;
+
+#[doc(hidden)]
+pub mod __private {
+    pub use super::plain::Element;
+}
+
+/// Includes the modules that `Recorder::bindings()` generated, one for each program.
+///
+/// Call `clcheck_build::Recorder::new().bindings().record()` in `build.rs`, and write
+/// `mod kernels { clcheck::bindings!(); }`. The program `NBODY` is then `kernels::nbody`.
+#[macro_export]
+macro_rules! bindings {
+    () => {
+        ::core::include!(::core::env!(
+            "CLCHECK_BINDINGS",
+            "`clcheck::bindings!()` needs the build helper: add `clcheck-build` to [build-dependencies] and call `clcheck_build::Recorder::new().bindings().record()` in build.rs"
+        ));
+    };
+}
