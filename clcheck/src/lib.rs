@@ -27,6 +27,7 @@
 //! | `check` | `Program`, `Profile`, `KernelSource::check` and `KernelSource::select` |
 //! | `device` | `Profile::query`, which opens the OpenCL library when it is first called, and `map_build_log` |
 //! | `test` | `tests!`, `assert_ok`, `assert_ok_with` and `assert_all` |
+//! | `ocl`, `opencl3` | `typed::ocl` and `typed::opencl3`: [typed calls](typed) through those bindings |
 
 #[cfg(feature = "device")]
 mod build_log;

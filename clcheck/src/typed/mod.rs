@@ -14,18 +14,35 @@
 // Handing bytes to a driver cannot be checked by the compiler. Each use states its contract.
 #![allow(unsafe_code)]
 
+mod arguments;
+mod buffer;
+mod error;
 mod half;
+mod image;
 mod layout;
+#[cfg(feature = "ocl")]
+pub mod ocl;
+#[cfg(feature = "opencl3")]
+pub mod opencl3;
 mod plain;
+mod program;
+pub mod raw;
 mod scalar;
 mod storage;
 mod vector;
 
 #[doc(hidden)]
 pub use crate::__plain;
+pub use arguments::{Arguments, Form, Local, Sink};
+pub use buffer::{AnyBuffer, Buffer, Memory, Mirrored, Null, mirrored};
+pub use error::Error;
 pub use half::Half;
+pub use image::{
+    Dimension, Image, Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d, Sampler,
+};
 pub use layout::{Fields, Mirrors};
 pub use plain::Plain;
+pub use program::{Bound, Built, Unbound};
 pub use scalar::{Arithmetic, Float, Integer, Scalar};
 pub use storage::*;
 pub use vector::*;

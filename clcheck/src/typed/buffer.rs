@@ -1,0 +1,110 @@
+//! What may stand for a `global` or `constant` pointer.
+
+use std::ffi::c_void;
+use std::marker::PhantomData;
+use std::ptr;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::Mirrors;
+
+/// How a driver knows a piece of memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Memory {
+    /// No memory: the kernel gets a null pointer.
+    Null,
+    /// The `cl_mem` of a buffer.
+    Buffer(*mut c_void),
+    /// An address in shared virtual memory.
+    Svm(*const c_void),
+}
+
+/// Memory with elements of any type, which is what a `void *` takes.
+///
+/// # Safety
+///
+/// What `memory` returns must be valid for as long as `self` is borrowed.
+#[diagnostic::on_unimplemented(
+    message = "the kernel takes a buffer here, not `{Self}`",
+    label = "not a buffer",
+    note = "the buffers of `ocl` and `opencl3` need clcheck's feature of that name"
+)]
+pub unsafe trait AnyBuffer {
+    /// The handle or address to give to the driver.
+    fn memory(&self) -> Memory;
+}
+
+/// Memory with elements of type `T`: a binding's buffer, shared virtual memory, [`Null`], or an
+/// `Option` of one of those.
+#[diagnostic::on_unimplemented(
+    message = "the kernel takes a buffer of `{T}` here, not `{Self}`",
+    label = "not a buffer of `{T}`"
+)]
+pub trait Buffer<T>: AnyBuffer {}
+
+/// A null pointer, in place of any buffer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Null;
+
+// SAFETY: there is no handle.
+unsafe impl AnyBuffer for Null {
+    fn memory(&self) -> Memory {
+        Memory::Null
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> Buffer<T> for Null {}
+
+// SAFETY: the buffer inside is borrowed with the option.
+unsafe impl<B: AnyBuffer> AnyBuffer for Option<B> {
+    fn memory(&self) -> Memory {
+        self.as_ref().map_or(Memory::Null, B::memory)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, B: Buffer<T>> Buffer<T> for Option<B> {}
+
+macro_rules! through_pointers {
+    ($($pointer:ty),*) => {$(
+        // SAFETY: the buffer lives as long as the pointer to it.
+        unsafe impl<B: AnyBuffer + ?Sized> AnyBuffer for $pointer {
+            fn memory(&self) -> Memory {
+                B::memory(self)
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T, B: Buffer<T> + ?Sized> Buffer<T> for $pointer {}
+    )*};
+}
+
+through_pointers!(&B, &mut B, Box<B>, Rc<B>, Arc<B>);
+
+/// Lets a buffer of your own type `U` stand for a buffer of the kernel's type `T`, once
+/// [`assert_layout!`](crate::assert_layout) has compared the two.
+pub fn mirrored<T, U, B, Proof>(buffer: &B) -> &Mirrored<T, B>
+where
+    U: Mirrors<T, Proof>,
+    B: Buffer<U>,
+{
+    // SAFETY: `Mirrored` is a transparent wrapper of `B`, and the borrow stays the same.
+    unsafe { &*ptr::from_ref(buffer).cast() }
+}
+
+/// The buffer `B`, seen as a buffer of `T`. [`mirrored`] makes it.
+#[derive(Debug)]
+#[repr(transparent)]
+pub struct Mirrored<T, B>(B, PhantomData<fn() -> T>);
+
+// SAFETY: this is the buffer itself.
+unsafe impl<T, B: AnyBuffer> AnyBuffer for Mirrored<T, B> {
+    fn memory(&self) -> Memory {
+        self.0.memory()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, B: AnyBuffer> Buffer<T> for Mirrored<T, B> {}

@@ -1,0 +1,147 @@
+//! Typed calls through the `ocl` crate.
+//!
+//! Its `Buffer`, `Image` and `Sampler` serve as arguments, and a buffer of its vectors stands for
+//! one of clcheck's. Its own check of arguments' types is off, since that refuses right calls.
+
+use std::ffi::{CString, c_void};
+
+use ::ocl::core::{self, ArgVal, MemInfo, MemInfoResult};
+use ::ocl::{Context, Kernel, OclPrm, Program, prm};
+
+use super::raw::{RawArgument, RawKernel, RawProgram};
+use super::{AnyBuffer, Buffer, Built, Dimension, Error, Form, Image, Memory, Sampler, program};
+use crate::KernelSource;
+
+/// Builds the form `F` of a program for every device of the context.
+///
+/// `source` is the whole declaration, or the case of it that `select` chose.
+pub fn build<F: Form>(
+    context: &Context,
+    source: &KernelSource,
+) -> Result<Built<F, Program>, Error> {
+    build_with(context, source, "", "")
+}
+
+/// Builds like [`build`], with `prelude` before the source and `options` after its own.
+///
+/// They are what `sample_prelude` and `sample_options` stand in for, and must not change a
+/// signature or a type that has bindings.
+pub fn build_with<F: Form>(
+    context: &Context,
+    source: &KernelSource,
+    prelude: &str,
+    options: &str,
+) -> Result<Built<F, Program>, Error> {
+    program::build(source, prelude, options, |source, options| {
+        let text = |text| CString::new(text).map_err(|error| Error::new(error.to_string()));
+        Program::with_source(context, &[text(source)?], Some(&context.devices()), &text(options)?)
+            .map_err(convert)
+    })
+}
+
+/// Says in one line what `ocl` says under a banner.
+#[cold]
+fn convert(error: ::ocl::Error) -> Error {
+    if let Some(status) = error.api_status() {
+        return Error::new(format!("{status:?}")).with_status(status as i32);
+    }
+    let text = error.to_string();
+    // The type that holds the log is private, so the log is cut from between its two rules.
+    let log = text.split_once("#\n\n").and_then(|(_, rest)| rest.rsplit_once("\n##"));
+    match (&error, log) {
+        (::ocl::Error::OclCore(core::Error::ProgramBuild(_)), Some((log, _))) => {
+            Error::new("the driver refused it").with_log(log)
+        }
+        _ => Error::new(text),
+    }
+}
+
+impl From<Error> for ::ocl::Error {
+    fn from(error: Error) -> Self {
+        error.to_string().into()
+    }
+}
+
+// SAFETY: the builder makes a new kernel of that name.
+unsafe impl RawProgram for Program {
+    type Kernel = Kernel;
+
+    fn kernel(&self, name: &str, parameters: u32) -> Result<Kernel, Error> {
+        let mut builder = Kernel::builder();
+        builder.program(self).name(name);
+        // The builder counts these, but does not give them to the driver.
+        for _ in 0..parameters {
+            builder.arg(None::<&::ocl::Buffer<u8>>);
+        }
+        // SAFETY: the generated types take the place of the check.
+        unsafe { builder.disable_arg_type_check() }.build().map_err(convert)
+    }
+}
+
+impl RawKernel for Kernel {
+    #[inline]
+    unsafe fn set(&self, index: u32, argument: RawArgument) -> Result<(), Error> {
+        let RawArgument::Bytes { size, value } = argument else {
+            return Err(Error::new("`ocl` has no shared virtual memory"));
+        };
+        // SAFETY: the caller promises a valid argument of the right kind.
+        unsafe { self.set_arg_unchecked(index, ArgVal::from_raw(size, value, false)) }
+            .map_err(convert)
+    }
+}
+
+// SAFETY: the buffer owns its handle.
+unsafe impl<T: OclPrm> AnyBuffer for ::ocl::Buffer<T> {
+    fn memory(&self) -> Memory {
+        Memory::Buffer(self.as_core().as_ptr())
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: OclPrm> Buffer<T> for ::ocl::Buffer<T> {}
+
+// `ocl`'s vectors are less aligned than a device's, which does not matter in a buffer of their own.
+macro_rules! vector_buffers {
+    ($($name:ident)*) => {$(
+        const _: () = assert!(size_of::<super::$name>() == size_of::<prm::$name>());
+
+        #[diagnostic::do_not_recommend]
+        impl Buffer<super::$name> for ::ocl::Buffer<prm::$name> {}
+    )*};
+}
+
+vector_buffers! {
+    Char2 Char3 Char4 Char8 Char16
+    Uchar2 Uchar3 Uchar4 Uchar8 Uchar16
+    Short2 Short3 Short4 Short8 Short16
+    Ushort2 Ushort3 Ushort4 Ushort8 Ushort16
+    Int2 Int3 Int4 Int8 Int16
+    // `ocl`'s `Uint8` holds eight `i8`s by mistake.
+    Uint2 Uint3 Uint4 Uint16
+    Long2 Long3 Long4 Long8 Long16
+    Ulong2 Ulong3 Ulong4 Ulong8 Ulong16
+    Float2 Float3 Float4 Float8 Float16
+    Double2 Double3 Double4 Double8 Double16
+}
+
+// SAFETY: the image owns its handle.
+unsafe impl<T: OclPrm, D: Dimension> Image<D> for ::ocl::Image<T> {
+    fn handle(&self) -> *mut c_void {
+        self.as_core().as_ptr()
+    }
+
+    fn memory_type(&self) -> Option<u32> {
+        match self.mem_info(MemInfo::Type) {
+            Ok(MemInfoResult::Type(memory_type)) => Some(memory_type as u32),
+            _ => None,
+        }
+    }
+}
+
+// SAFETY: the sampler owns its handle.
+unsafe impl Sampler for ::ocl::Sampler {
+    fn handle(&self) -> *mut c_void {
+        // SAFETY: the handle is not released here.
+        unsafe { self.as_ptr() }
+    }
+}

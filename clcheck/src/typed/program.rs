@@ -1,0 +1,138 @@
+//! A program that is tied to its form, and kernels that borrow their arguments.
+
+use std::marker::PhantomData;
+use std::ops::Deref;
+
+use super::raw::{self, RawKernel, RawProgram};
+use super::{Arguments, Error, Form};
+
+/// A binding's program `P`, built from the form `F`. It dereferences to that program.
+#[derive(Clone, Debug)]
+pub struct Built<F, P> {
+    program: P,
+    form: PhantomData<F>,
+}
+
+impl<F: Form, P: RawProgram> Built<F, P> {
+    /// Takes a program that was built elsewhere, such as from a cached binary.
+    ///
+    /// # Safety
+    ///
+    /// The program must have been built from the source and options of the form `F`.
+    pub unsafe fn assume(program: P) -> Self {
+        Self { program, form: PhantomData }
+    }
+
+    /// Makes the kernel that `arguments` belong to, and sets them all.
+    ///
+    /// To launch a kernel many times, make it once and call [`Bound::set`].
+    pub fn bind<A: Arguments<F>>(&self, arguments: A) -> Result<Bound<F, A, P::Kernel>, Error> {
+        let kernel = self.program.kernel(A::KERNEL, A::COUNT).map_err(|error| {
+            error.during(format_args!("cannot make the kernel `{}` of {}", A::KERNEL, title::<F>()))
+        })?;
+        Unbound { kernel, name: A::KERNEL, form: PhantomData }.bind(arguments)
+    }
+
+    /// The binding's program.
+    pub fn into_inner(self) -> P {
+        self.program
+    }
+}
+
+impl<F, P> Deref for Built<F, P> {
+    type Target = P;
+
+    fn deref(&self) -> &P {
+        &self.program
+    }
+}
+
+/// A binding's kernel `K` with all its arguments set. It dereferences to that kernel, and keeps
+/// the buffers, images and samplers of the arguments `A` borrowed.
+#[derive(Debug)]
+pub struct Bound<F, A, K> {
+    kernel: K,
+    arguments: PhantomData<(F, A)>,
+}
+
+impl<F: Form, A: Arguments<F>, K: RawKernel> Bound<F, A, K> {
+    /// Sets new arguments. Both the old and the new ones stay borrowed.
+    ///
+    /// After an error, the arguments before the one that failed are new, and the others are old.
+    #[inline]
+    pub fn set(&mut self, arguments: A) -> Result<(), Error> {
+        // SAFETY: the kernel was made from a program of the form `F`, under the name in `A`.
+        raw::set_arguments(&arguments, |index, argument| unsafe {
+            self.kernel.set(index, argument)
+        })
+    }
+
+    /// Ends the borrows, and keeps the kernel for other arguments.
+    pub fn unbind(self) -> Unbound<F, K> {
+        Unbound { kernel: self.kernel, name: A::KERNEL, form: PhantomData }
+    }
+}
+
+impl<F, A, K> Deref for Bound<F, A, K> {
+    type Target = K;
+
+    fn deref(&self) -> &K {
+        &self.kernel
+    }
+}
+
+/// A kernel that borrows nothing and cannot be launched, so it can be stored beside its buffers.
+#[derive(Debug)]
+pub struct Unbound<F, K> {
+    kernel: K,
+    name: &'static str,
+    form: PhantomData<F>,
+}
+
+impl<F: Form, K: RawKernel> Unbound<F, K> {
+    /// Sets all the arguments. Those of another kernel give an error.
+    pub fn bind<A: Arguments<F>>(self, arguments: A) -> Result<Bound<F, A, K>, Error> {
+        if self.name != A::KERNEL {
+            let (own, other) = (self.name, A::KERNEL);
+            return Err(Error::new(format!(
+                "the kernel `{own}` cannot take the arguments of `{other}`"
+            )));
+        }
+        let mut bound = Bound { kernel: self.kernel, arguments: PhantomData };
+        bound.set(arguments)?;
+        Ok(bound)
+    }
+}
+
+/// The form's name in messages.
+pub(super) fn title<F: Form>() -> String {
+    let program = F::PROGRAM;
+    match (F::INSTANCE, F::VARIANT) {
+        (None, None) => format!("`{program}`"),
+        (Some(case), None) | (None, Some(case)) => format!("`{program}` ({case})"),
+        (Some(instance), Some(variant)) => format!("`{program}` ({instance}, {variant})"),
+    }
+}
+
+/// Checks the source against the form, and has `compile` build its text with its options.
+#[cfg(any(feature = "ocl", feature = "opencl3"))]
+pub(super) fn build<F: Form, P: RawProgram>(
+    declaration: &crate::KernelSource,
+    prelude: &str,
+    options: &str,
+    compile: impl FnOnce(&str, &str) -> Result<P, Error>,
+) -> Result<Built<F, P>, Error> {
+    let case = raw::source::<F>(declaration)?;
+    let line_end = if prelude.is_empty() || prelude.ends_with('\n') { "" } else { "\n" };
+    let source = format!("{prelude}{line_end}{}", case.source());
+    let options = format!("{} {options}", case.options());
+    let program = if source.contains('\0') || options.contains('\0') {
+        Err(Error::new("the source or the options hold a zero byte"))
+    } else {
+        compile(&source, options.trim())
+    };
+    match program {
+        Ok(program) => Ok(Built { program, form: PhantomData }),
+        Err(error) => Err(error.during(format_args!("cannot build {}", title::<F>()))),
+    }
+}
