@@ -17,9 +17,11 @@
 mod arguments;
 mod buffer;
 mod error;
+mod field;
 mod half;
 mod image;
 mod layout;
+mod message;
 #[cfg(feature = "ocl")]
 pub mod ocl;
 #[cfg(feature = "opencl3")]
@@ -49,6 +51,8 @@ pub use vector::*;
 
 #[doc(hidden)]
 pub mod __private {
+    pub use super::field::{Classify, Field, Probe};
+    pub use super::layout::compare;
     pub use super::plain::Element;
 }
 

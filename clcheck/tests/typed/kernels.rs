@@ -1,0 +1,40 @@
+//! Structs in the form that the build helper gives them.
+
+#![allow(dead_code)]
+
+use clcheck::typed::{Fields, Float3, Half, Padding, Scalar, Unaligned, Vector3};
+
+macro_rules! structs {
+    ($($name:ident { $($field:ident: $type:ty),+ } $($padding:literal)?)+) => {$(
+        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        #[repr(C)]
+        pub struct $name {
+            $(pub $field: $type,)+
+            $(pub _padding: Padding<$padding>,)?
+        }
+
+        clcheck::typed::__plain!(impl[] $name);
+
+        impl Fields for $name {
+            const NAMES: &[&str] = &[$(stringify!($field)),+];
+        }
+    )+};
+}
+
+structs! {
+    // typedef struct { float3 at; float3 speed; float mass; } Body;
+    Body { at: Float3, speed: Float3, mass: f32 } 12
+    Pair { count: i32, scale: f32 }
+    Packed { r#type: u8, weight: Unaligned<Half>, at: Unaligned<Float3> }
+    Nested { pair: Pair, grid: [[u16; 2]; 2] }
+    Corners { corners: [Float3; 2] }
+}
+
+#[repr(C)]
+pub struct Point<T: Scalar> {
+    pub at: Vector3<T>,
+}
+
+impl<T: Scalar> Fields for Point<T> {
+    const NAMES: &[&str] = &["at"];
+}
