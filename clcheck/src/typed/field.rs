@@ -29,7 +29,7 @@ impl Field {
 
 /// A type that is made of one kind of scalar.
 pub trait Numbers {
-    /// The scalar's name in Rust.
+    /// The scalar's name in Rust, or `enum`.
     const SCALAR: &'static str;
     /// How many bytes at its end a user's field may leave out.
     const SPARE: usize = 0;

@@ -52,8 +52,9 @@ pub unsafe trait Mirrors<T, Proof> {}
 ///
 /// The structs must have the same size, and each field the same offset and size. A field for a
 /// vector of 3 may have 3 lanes or 4. Where both fields are scalars, vectors or arrays of them, they
-/// must hold the same scalar, though `u16` may stand for `half`. Of any other field only the offset
-/// and size are compared, so give a nested struct an assertion of its own. Alignments may differ.
+/// must hold the same scalar, though `u16` may stand for `half`, and any integer for an enum. Of any
+/// other field only the offset and size are compared, so give a nested struct an assertion of its
+/// own. Alignments may differ.
 ///
 /// The assertion also implements [`Mirrors`](crate::typed::Mirrors).
 #[macro_export]
@@ -191,8 +192,13 @@ const fn is_listed(name: &str, expected_at: usize, pairs: &[(Field, Field)]) -> 
 }
 
 const fn may_stand_for(own: &[u8], kernel: &[u8]) -> bool {
-    // Rust has no half, so the bindings keep its bits in a `u16`.
-    are_equal(own, kernel) || matches!((own, kernel), (b"u16", b"Half"))
+    match (own, kernel) {
+        // Rust has no half, so the bindings keep its bits in a `u16`.
+        (b"u16", b"Half") => true,
+        // Whether an enum is signed is the compiler's choice.
+        ([b'i' | b'u', ..], b"enum") | (b"enum", [b'i' | b'u', ..]) => true,
+        _ => are_equal(own, kernel),
+    }
 }
 
 const fn is_same_name(left: &str, right: &str) -> bool {

@@ -51,7 +51,7 @@ pub use vector::*;
 
 #[doc(hidden)]
 pub mod __private {
-    pub use super::field::{Classify, Field, Probe};
+    pub use super::field::{Classify, Field, Numbers, Probe};
     pub use super::layout::compare;
     pub use super::plain::Element;
 }

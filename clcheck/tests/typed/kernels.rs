@@ -27,6 +27,7 @@ structs! {
     Pair { count: i32, scale: f32 }
     Packed { r#type: u8, weight: Unaligned<Half>, at: Unaligned<Float3> }
     Nested { pair: Pair, grid: [[u16; 2]; 2] }
+    Tagged { kinds: [Kind; 2] }
     Corners { corners: [Float3; 2] }
 }
 
@@ -38,3 +39,9 @@ pub struct Point<T: Scalar> {
 impl<T: Scalar> Fields for Point<T> {
     const NAMES: &[&str] = &["at"];
 }
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(transparent)]
+pub struct Kind(pub u32);
+
+clcheck::typed::__plain!(enum Kind);

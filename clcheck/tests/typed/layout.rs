@@ -6,7 +6,7 @@
 use clcheck::assert_layout;
 use clcheck::typed::{Double3, Float3, Mirrors};
 
-use crate::kernels::{Body, Nested, Packed, Pair, Point};
+use crate::kernels::{Body, Nested, Packed, Pair, Point, Tagged};
 
 /// Compiles only after an assertion about the pair, and gives both sizes.
 fn mirrored<Own: Mirrors<Kernel, Proof>, Kernel, Proof>() -> (usize, usize) {
@@ -83,4 +83,11 @@ fn generic_and_foreign_types_are_accepted_also_twice() {
     assert_layout!((Float3,), Point<f32> { at: 0 });
     assert_layout!((Double3,), Point::<f64> { at: 0 });
     assert_eq!(mirrored::<(Double3,), Point<f64>, _>(), (32, 32));
+}
+
+#[test]
+fn an_integer_of_either_sign_may_stand_for_an_enum() {
+    assert_layout!(([i32; 2],), Tagged { kinds: 0 });
+    assert_layout!(([u32; 2],), Tagged { kinds: 0 });
+    assert_eq!(mirrored::<([i32; 2],), Tagged, _>(), (8, 8));
 }

@@ -5,7 +5,7 @@ mod kernels;
 
 use clcheck::assert_layout;
 use clcheck::typed::{Float3, Int3};
-use kernels::{Body, Corners, Packed, Pair, Point};
+use kernels::{Body, Corners, Packed, Pair, Point, Tagged};
 
 // The usual twin of two `float3` and a `float`.
 #[repr(C)]
@@ -57,3 +57,6 @@ assert_layout!(Dense, Corners { corners: 0 });
 struct Signed(bool, i16, [f32; 4]);
 // error: `0` (for `r#type`) holds `bool`, but the kernel's holds `u8`; `1` (for `weight`) holds `i16`, but the kernel's holds `Half`
 assert_layout!(Signed, Packed { r#type: 0, weight: 1, at: 2 });
+
+// error: `0` (for `kinds`) holds `f32`, but the kernel's holds `enum`
+assert_layout!(([f32; 2],), Tagged { kinds: 0 });
