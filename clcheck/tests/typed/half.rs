@@ -1,6 +1,14 @@
 //! `Half`, over all of its values.
 
 use clcheck::typed::Half;
+use opencl3::command_queue::CommandQueue;
+use opencl3::context::Context;
+use opencl3::device::{CL_DEVICE_TYPE_ALL, Device};
+use opencl3::kernel::{ExecuteKernel, Kernel};
+use opencl3::memory::{Buffer, CL_MEM_COPY_HOST_PTR};
+use opencl3::platform::get_platforms;
+use opencl3::program::Program;
+use opencl3::types::CL_BLOCKING;
 
 /// The value by the definition of IEEE 754, in which infinity takes the place of 65,536.
 fn defined(bits: u16) -> f64 {
@@ -69,4 +77,37 @@ fn halves_compare_and_print_as_numbers() {
     assert_eq!(Half::from_f32(0.0), Half::from_f32(-0.0));
     assert!(MINUS_TWO < Half::from_f32(-1.0));
     assert_eq!(format!("{MINUS_TWO:?} {MINUS_TWO:.2}"), "-2.0 -2.00");
+}
+
+#[test]
+#[allow(unsafe_code)]
+fn a_driver_reads_and_rounds_every_half_in_the_same_way() {
+    const SOURCE: &str = "kernel void scale(global half *v) {
+        vstore_half_rte(vload_half(get_global_id(0), v) * 1.25f, get_global_id(0), v);
+    }";
+    let mut platforms = get_platforms().unwrap().into_iter();
+    let pocl = platforms.find(|platform| platform.name().unwrap().contains("Portable"));
+    let devices = pocl.expect("no PoCL; run scripts/test").get_devices(CL_DEVICE_TYPE_ALL).unwrap();
+    let context = Context::from_device(&Device::new(devices[0])).unwrap();
+    let queue = CommandQueue::create_default(&context, 0).unwrap();
+    let program = Program::create_and_build_from_source(&context, SOURCE, "").unwrap();
+    let kernel = Kernel::create(&program, "scale").unwrap();
+
+    let mut halves: Vec<Half> = all_finite().map(Half::from_bits).collect();
+    // SAFETY: the buffer, the launch and the read all cover exactly `halves`.
+    unsafe {
+        let host = halves.as_mut_ptr().cast();
+        let buffer =
+            Buffer::<Half>::create(&context, CL_MEM_COPY_HOST_PTR, halves.len(), host).unwrap();
+        ExecuteKernel::new(&kernel)
+            .set_arg(&buffer)
+            .set_global_work_size(halves.len())
+            .enqueue_nd_range(&queue)
+            .unwrap();
+        queue.enqueue_read_buffer(&buffer, CL_BLOCKING, 0, &mut halves, &[]).unwrap();
+    }
+    for (bits, found) in all_finite().zip(halves) {
+        let expected = Half::from_f32(Half::from_bits(bits).to_f32() * 1.25);
+        assert_eq!(found.to_bits(), expected.to_bits(), "{bits:#x}");
+    }
 }
