@@ -14,21 +14,18 @@ fn errors_in(file: &Path) -> Vec<(usize, String)> {
     let name = file.file_stem().unwrap().to_str().unwrap();
     let package = scratch.join(name);
     let manifest = format!(
-        "package = {{ name = {name:?}, edition = '2024' }}\nlib.path = {file:?}\ndependencies.clcheck.path = {clcheck:?}\n[workspace]\n"
+        "package = {{ name = {name:?}, edition = '2024' }}
+         lib.path = {file:?}
+         dependencies.clcheck = {{ path = {clcheck:?}, features = ['ocl'] }}
+         dependencies.ocl = {{ version = '0.19', default-features = false }}
+         [workspace]"
     );
     fs::create_dir_all(&package).unwrap();
     fs::write(package.join("Cargo.toml"), manifest).unwrap();
     fs::copy(clcheck.join("../Cargo.lock"), package.join("Cargo.lock")).unwrap();
 
     let output = Command::new(env!("CARGO"))
-        .args([
-            "check",
-            "--offline",
-            "--quiet",
-            "--color=never",
-            "--message-format=short",
-            "--target-dir",
-        ])
+        .args(["check", "--quiet", "--color=never", "--message-format=short", "--target-dir"])
         .arg(scratch.join("target"))
         .current_dir(package)
         .output()
@@ -62,6 +59,11 @@ fn assert_refused(name: &str) {
 #[test]
 fn a_wrong_struct_is_refused_with_each_field_and_both_numbers() {
     assert_refused("own_structs.rs");
+}
+
+#[test]
+fn the_vectors_of_ocl_are_compared_too() {
+    assert_refused("ocl_vectors.rs");
 }
 
 #[test]
