@@ -15,8 +15,10 @@ use crate::parser::parse;
 use crate::passes::calls::CallGraph;
 use crate::passes::survey::Survey;
 use crate::passes::{Walk, half, interface, limits, lints};
-use crate::preprocess::{Extent, Input, Preprocessed, preprocess};
+use crate::preprocess::{Extent, Input, Preprocessed, Trace, preprocess, preprocess_with};
 use crate::semantics::{Dialect, Semantics};
+use crate::shapes::notes::Notes;
+use crate::shapes::{Causes, Damage, Reading};
 use crate::target::{Answers, NoTarget, Target};
 use crate::tokens::Tokens;
 
@@ -83,9 +85,8 @@ impl Analyser {
     fn read(&mut self, language: Version, target: &dyn Target, extent: Extent) -> Analysis {
         let mut analysis = Analysis::default();
         let flags = self.read_options(&mut analysis);
-        if let Some(std) = self.unit.std_option().filter(|std| options::is_cxx(&std.value)) {
-            let site = Site::at(self.unit.options.place(std.range));
-            analysis.diagnostics.push(Diagnostic::new(Cause::OtherLanguage, &[], site));
+        if let Some(diagnostic) = self.other_language() {
+            analysis.diagnostics.push(diagnostic);
             analysis.outline = Arc::new(Outline { has_unknown_inputs: true, ..Outline::default() });
             return analysis;
         }
@@ -97,15 +98,56 @@ impl Analyser {
         if extent == Extent::Directives || is_refused {
             return analysis;
         }
-        let last = *text.tokens.last().unwrap_or(&Token::END);
-        text.tokens.push(Token { sym: Token::END.sym, kind: Token::END.kind, ..last });
-        let dialect = Dialect {
-            is_modern: language >= Version::V2_0,
-            single_constants: flags.iter().any(|flag| flag == "-cl-single-precision-constant"),
-            packing: &text.packing,
-        };
-        self.read_tokens(&text, dialect, target, &mut analysis);
+        end_tokens(&mut text);
+        self.read_tokens(&text, dialect(language, &flags, &text), target, &mut analysis);
         analysis
+    }
+
+    /// Reads the types and kernels that the host sees on one target. Nothing is kept.
+    pub fn shapes(&mut self, language: Version, target: &dyn Target) -> Reading {
+        let language = language.clamp(Version::V1_2, Version::V2_0);
+        if let Some(diagnostic) = self.other_language() {
+            return Reading::damaged(Damage::Unread, diagnostic);
+        }
+        let mut invalid = Analysis::default();
+        let flags = self.read_options(&mut invalid);
+        if let Some(stop) = invalid.stops.pop() {
+            return Reading::damaged(Damage::Fails(Causes::NONE), stop);
+        }
+        // Only the end of a reading tells the target's macros from the guards of headers.
+        let mut text = preprocess(&mut self.input, language, target, Extent::Whole);
+        let mut trace = Trace::new(&self.unit, &mut self.input, &text.reads);
+        if !text.reads.is_empty() || self.unit.declaration.has_samples() {
+            let trace = Some(&mut trace);
+            text = preprocess_with(&mut self.input, language, target, Extent::Whole, trace);
+        }
+        let past_limit = text.stops.iter().find(|stop| stop.code == Code::CannotCheck);
+        let reading = if let Some(stop) = past_limit {
+            Reading::damaged(Damage::Unread, stop.clone())
+        } else if let Some((test, site)) = text.undecided.first().cloned() {
+            Reading::damaged(Damage::Unread, Diagnostic::new(Cause::DependsOnDisk, &[test], site))
+        } else if let Some(stop) = text.stops.first() {
+            let causes = trace.first_stop.unwrap_or(Causes::ANY_MACRO);
+            Reading::damaged(Damage::Fails(causes), stop.clone())
+        } else {
+            end_tokens(&mut text);
+            let tokens = Tokens { list: &text.tokens, symbols: &self.input.buffers.symbols };
+            let mut semantics =
+                Semantics::new(tokens, dialect(language, &flags, &text), Answers::new(target));
+            semantics.notes = Some(Notes::default());
+            let mut semantics = parse(semantics);
+            let notes = semantics.notes.take().unwrap_or_default();
+            let locator = Locator { text: &text, buffers: &self.input.buffers };
+            Reading::of(&semantics, &notes, &trace, &locator)
+        };
+        Reading { reads: text.reads, valued: trace.valued, tokens: text.tokens.len(), ..reading }
+    }
+
+    /// The diagnostic for a program in C++ for OpenCL.
+    fn other_language(&self) -> Option<Diagnostic> {
+        let std = self.unit.std_option().filter(|std| options::is_cxx(&std.value))?;
+        let site = Site::at(self.unit.options.place(std.range));
+        Some(Diagnostic::new(Cause::OtherLanguage, &[], site))
     }
 
     /// Builds the tree, runs the passes over it, and keeps what they find.
@@ -187,6 +229,20 @@ impl Analyser {
             }));
         }
         flags.into_iter().map(|flag| flag.value).collect()
+    }
+}
+
+/// Adds the token that the parser never passes, at the place of the last one.
+fn end_tokens(text: &mut Preprocessed) {
+    let last = *text.tokens.last().unwrap_or(&Token::END);
+    text.tokens.push(Token { sym: Token::END.sym, kind: Token::END.kind, ..last });
+}
+
+fn dialect<'a>(language: Version, flags: &[String], text: &'a Preprocessed) -> Dialect<'a> {
+    Dialect {
+        is_modern: language >= Version::V2_0,
+        single_constants: flags.iter().any(|flag| flag == "-cl-single-precision-constant"),
+        packing: &text.packing,
     }
 }
 

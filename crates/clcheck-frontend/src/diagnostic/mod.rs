@@ -108,6 +108,11 @@ pub(crate) struct Diagnostics {
 }
 
 impl Diagnostics {
+    /// Whether there were too many to keep them all.
+    pub(crate) fn has_dropped_any(&self) -> bool {
+        self.errors.max(self.undecided) > MOST_OF_A_SEVERITY
+    }
+
     /// Adds a diagnostic with the severity that the catalogue gives it.
     pub(crate) fn add(
         &mut self,

@@ -34,6 +34,11 @@ impl Buffer {
         self.base
     }
 
+    /// The offset just past its text.
+    pub(crate) fn end(&self) -> u32 {
+        self.base + self.text().len() as u32
+    }
+
     fn text(&self) -> &str {
         self.spliced.text.as_deref().unwrap_or(self.source.as_str())
     }

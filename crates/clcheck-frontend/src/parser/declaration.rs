@@ -85,8 +85,16 @@ impl Parser<'_> {
         let Some(parameters) = declarator.parameters() else { return self.unexpected("`;`") };
         let id = self.semantics.function(specifiers, declarator, name, signature);
         let id = self.semantics.begin_function(id, name, parameters);
+        let (notes, first) = (self.semantics.notes.take(), self.here());
+        let asked = self.semantics.answers.given.len();
         let body = self.block();
         self.semantics.end_function(id, body);
+        // No shape depends on what a body declares or asks.
+        if let Some(mut notes) = notes {
+            notes.bodies.push(first.0..self.here().0);
+            self.semantics.notes = Some(notes);
+            self.semantics.answers.given.truncate(asked);
+        }
     }
 
     pub(super) fn static_assertion(&mut self) {

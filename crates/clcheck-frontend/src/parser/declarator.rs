@@ -7,6 +7,7 @@ use super::recovery::Stop;
 use crate::diagnostic::Cause;
 use crate::lex::{Kind, sym};
 use crate::semantics::{Context, Declarator, Derivation, Specifiers};
+use crate::shapes::notes::Noted;
 use crate::types::{Qualified, Qualifiers};
 
 impl Parser<'_> {
@@ -45,6 +46,12 @@ impl Parser<'_> {
             )
         {
             self.skip_macro(&mut declarator);
+        }
+        if let Some(name) = declarator.name {
+            self.note(
+                specifiers.first,
+                Noted::Declarator { name, type_at: specifiers.type_at, context },
+            );
         }
         declarator
     }

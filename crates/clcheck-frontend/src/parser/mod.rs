@@ -21,6 +21,7 @@ use self::recovery::Stop;
 use crate::diagnostic::Cause;
 use crate::lex::{Kind, Sym, Token, sym};
 use crate::semantics::Semantics;
+use crate::shapes::notes::{Note, Noted};
 use crate::tree::TokenId;
 
 /// Reads a whole program into the tree of `semantics`.
@@ -37,7 +38,9 @@ pub(crate) fn parse(semantics: Semantics<'_>) -> Semantics<'_> {
         surplus_braces: None,
     };
     while parser.next != sym::END && !parser.semantics.has_given_up {
+        let first = parser.here();
         parser.external_declaration();
+        parser.note(first, Noted::Declaration);
     }
     parser.semantics
 }
@@ -72,6 +75,14 @@ impl Parser<'_> {
             self.next = self.tokens[self.at].sym;
         }
         consumed
+    }
+
+    /// Notes what has been read from `first` on, if shapes are wanted.
+    #[inline(always)]
+    fn note(&mut self, first: TokenId, what: Noted) {
+        if let Some(notes) = &mut self.semantics.notes {
+            notes.list.push(Note { what, first, next: TokenId(self.at as u32) });
+        }
     }
 
     fn seek(&mut self, at: usize) {

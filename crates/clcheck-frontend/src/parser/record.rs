@@ -4,6 +4,7 @@ use super::Parser;
 use crate::diagnostic::Cause;
 use crate::lex::sym;
 use crate::semantics::{Attributes, Context, Enumerators};
+use crate::shapes::notes::Noted;
 use crate::tree::TokenId;
 use crate::types::{Field, Type};
 
@@ -17,7 +18,15 @@ impl Parser<'_> {
             return (Type::Unknown, tag);
         }
         let defines = self.next == sym::L_BRACE;
-        (self.semantics.tagged_type(keyword, tag, defines || self.next == sym::SEMI, defines), tag)
+        let ty =
+            self.semantics.tagged_type(keyword, tag, defines || self.next == sym::SEMI, defines);
+        self.semantics.share_tag_attributes(ty, attributes);
+        (ty, tag)
+    }
+
+    fn note_definition(&mut self, keyword: TokenId, ty: Type, tag: Option<TokenId>) {
+        let is_at_program_scope = self.semantics.scopes.depth() == 0;
+        self.note(keyword, Noted::Definition { ty, tag, is_at_program_scope });
     }
 
     pub(super) fn record(&mut self, is_anonymous: &mut bool) -> Type {
@@ -35,6 +44,7 @@ impl Parser<'_> {
         }
         self.expect(sym::R_BRACE);
         self.attributes(&mut attributes);
+        self.note_definition(keyword, ty, tag);
         let is_damaged = self.semantics.diagnostics.problems > problems;
         self.semantics.end_record(id, keyword, &mut fields, &attributes, is_damaged)
     }
@@ -72,12 +82,12 @@ impl Parser<'_> {
     }
 
     pub(super) fn enumeration(&mut self) -> Type {
-        let mut attributes = Attributes::NONE;
+        let (keyword, mut attributes) = (self.here(), Attributes::NONE);
         if self.peek(1).sym == sym::COLON || (self.peek(2).sym == sym::COLON && self.starts_type(3))
         {
             self.foreign("an enumeration with a type of its own");
         }
-        let (ty, _) = self.tag(&mut attributes);
+        let (ty, tag) = self.tag(&mut attributes);
         let (Type::Enum(id), sym::L_BRACE) = (ty, self.next) else { return ty };
         self.bump();
         if self.next == sym::R_BRACE {
@@ -89,7 +99,9 @@ impl Parser<'_> {
             self.attributes(&mut Attributes::NONE.clone());
             let value = if self.eat(sym::ASSIGN) { Some(self.conditional()) } else { None };
             if self.stop.is_none() {
-                self.semantics.enumerator(&mut list, name, value);
+                let is_counted = value.is_none();
+                let value = self.semantics.enumerator(&mut list, name, value);
+                self.note(name, Noted::Enumerator { value, is_counted });
             }
             if !self.eat(sym::COMMA) {
                 break;
@@ -101,6 +113,7 @@ impl Parser<'_> {
         self.bump();
         self.attributes(&mut attributes);
         self.semantics.end_enumeration(id, &list, &attributes);
+        self.note_definition(keyword, ty, tag);
         ty
     }
 }

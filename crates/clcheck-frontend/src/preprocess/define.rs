@@ -45,6 +45,9 @@ impl Preprocessor<'_> {
     /// The target is asked only when a word is first met, so the questions asked are exactly what
     /// the result depends on.
     pub(super) fn lookup(&mut self, name: Sym) -> Option<Rc<Macro>> {
+        if let Some(trace) = &mut self.trace {
+            trace.look_up(name);
+        }
         let index = name as usize;
         if index >= self.macros.len() {
             self.macros.resize(self.input.buffers.symbols.len(), Slot::Unseen);
@@ -68,6 +71,9 @@ impl Preprocessor<'_> {
     /// Asks the target, and notes the answer.
     pub(super) fn ask(&mut self, name: String) -> Option<i64> {
         let value = self.target.macro_value(&name);
+        if let Some(trace) = &mut self.trace {
+            trace.ask(&name);
+        }
         if self.asked.insert(name.clone()) {
             self.out.reads.push((name, value));
         }

@@ -21,6 +21,10 @@ pub(super) struct Line<'a> {
 impl Preprocessor<'_> {
     /// Obeys the directive whose `#` is next in the innermost file.
     pub(super) fn directive(&mut self) {
+        if self.trace.is_some() { self.traced_directive() } else { self.obey_directive() }
+    }
+
+    pub(super) fn obey_directive(&mut self) {
         let Some(file) = self.files.last_mut() else { return };
         let buffer = Arc::clone(&file.buffer);
         let start = file.next;

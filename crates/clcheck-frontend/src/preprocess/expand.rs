@@ -8,6 +8,7 @@ use clcheck_text::words;
 use super::define::{Body, Macro};
 use super::{Context, Expansion, Preprocessor, Slot, count_plain};
 use crate::lex::{Kind, Token, single_token, sym};
+use crate::shapes::Causes;
 
 /// Of a longer chain of expansions, findings get the outer ones and the innermost.
 const MOST_KEPT_DEPTH: u32 = 32;
@@ -43,6 +44,10 @@ impl Preprocessor<'_> {
     pub(super) fn next_expanded(&mut self) -> Token {
         loop {
             let token = self.next_raw();
+            if let Some(trace) = &mut self.trace {
+                let context = self.contexts.last().map_or(Causes::NONE, |own| own.causes);
+                trace.expand(self.input.buffers.symbols.text(token.sym), context);
+            }
             if !matches!(token.kind, Kind::Word) || token.flags & Token::PAINTED != 0 {
                 return token;
             }
@@ -66,7 +71,7 @@ impl Preprocessor<'_> {
     /// Runs `read` with `tokens` as all the input that is left.
     pub(super) fn within<T>(&mut self, tokens: Vec<Token>, read: impl FnOnce(&mut Self) -> T) -> T {
         let depth = self.contexts.len();
-        self.contexts.push(Context { tokens, next: 0, origin: None });
+        self.contexts.push(Context { tokens, next: 0, origin: None, causes: Causes::NONE });
         let value = read(self);
         for origin in self.contexts.drain(depth..).filter_map(|context| context.origin) {
             origin.active.set(false);
@@ -82,7 +87,10 @@ impl Preprocessor<'_> {
             self.refuse(tokens[0], format!("macro calls nest deeper than the limit of {NESTING}"));
             return expanded;
         }
-        if count_plain(tokens, &self.macros) == tokens.len() && !self.stopped {
+        if count_plain(tokens, &self.macros) == tokens.len()
+            && !self.stopped
+            && self.trace.is_none()
+        {
             expanded.extend_from_slice(tokens);
             return expanded;
         }
@@ -102,6 +110,7 @@ impl Preprocessor<'_> {
     /// Starts rescanning a macro's replacement. False for a function-like macro that is not called.
     fn expand(&mut self, name: Token, definition: &Rc<Macro>, body: &[Token]) -> bool {
         let mut arguments = Vec::new();
+        let gaps = if let Some(trace) = &self.trace { trace.gaps.len() } else { 0 };
         if let Some(count) = definition.parameters {
             let next = self.next_raw();
             if next.sym != sym::L_PAREN {
@@ -124,7 +133,14 @@ impl Preprocessor<'_> {
             first.flags = first.flags & !Token::SPACED | name.flags & Token::SPACED;
         }
         definition.active.set(true);
-        self.contexts.push(Context { tokens, next: 0, origin: Some(Rc::clone(definition)) });
+        let causes =
+            if let Some(trace) = &mut self.trace { trace.replacement(gaps) } else { Causes::NONE };
+        self.contexts.push(Context {
+            tokens,
+            next: 0,
+            origin: Some(Rc::clone(definition)),
+            causes,
+        });
         true
     }
 

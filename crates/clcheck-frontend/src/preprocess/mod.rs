@@ -9,6 +9,7 @@ mod input;
 mod pack;
 mod pragma;
 mod reserved;
+mod trace;
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -22,8 +23,10 @@ use clcheck_text::{Place, Site};
 use self::define::Macro;
 pub(crate) use self::input::Input;
 pub(crate) use self::pack::Packing;
+pub(crate) use self::trace::Trace;
 use crate::diagnostic::{Cause, Diagnostic};
 use crate::lex::{Buffer, Buffers, Flaw, Kind, Role, Sym, Token, sym};
+use crate::shapes::Causes;
 use crate::target::Target;
 
 /// How much of a program is read.
@@ -37,9 +40,9 @@ pub enum Extent {
 
 /// One use of a macro.
 #[derive(Clone, Copy)]
-struct Expansion {
-    name: Sym,
-    at: u32,
+pub(crate) struct Expansion {
+    pub(crate) name: Sym,
+    pub(crate) at: u32,
     parent: u32,
     /// How many expansions enclose it, as far as they are kept.
     depth: u32,
@@ -101,6 +104,12 @@ impl Preprocessed {
         number.checked_sub(1).map(|index| self.expansions[index as usize])
     }
 
+    /// The macro calls that brought a token, innermost first, each with its number.
+    pub(crate) fn calls(&self, token: Token) -> impl Iterator<Item = (u32, Expansion)> {
+        let call = |number| Some((number, self.expansion(number)?));
+        std::iter::successors(call(token.expansion), move |(_, inner)| call(inner.parent))
+    }
+
     /// Where a token is written, and the macro calls that brought it here.
     pub(crate) fn site(&self, buffers: &Buffers, token: Token) -> Site {
         let mut site = Site::default();
@@ -133,12 +142,24 @@ pub(crate) fn preprocess(
     target: &dyn Target,
     extent: Extent,
 ) -> Preprocessed {
+    preprocess_with(input, language, target, extent, None)
+}
+
+/// The same, and fills in a trace if one is given.
+pub(crate) fn preprocess_with(
+    input: &mut Input,
+    language: Version,
+    target: &dyn Target,
+    extent: Extent,
+    trace: Option<&mut Trace>,
+) -> Preprocessed {
     let (predefined, source) = (Arc::clone(&input.predefined), Arc::clone(&input.source));
     let mut preprocessor = Preprocessor {
         budget: EXPANSION_TOKENS + source.source.as_str().len(),
         input,
         language,
         target,
+        trace,
         out: Preprocessed {
             tokens: Vec::with_capacity(source.tokens.len() + 1),
             ..Default::default()
@@ -193,6 +214,8 @@ struct Context {
     next: usize,
     /// The macro that they came from. Without one, reading stops at their end.
     origin: Option<Rc<Macro>>,
+    /// What they rest on, if there is a trace.
+    causes: Causes,
 }
 
 struct Conditional {
@@ -206,6 +229,7 @@ struct Preprocessor<'a> {
     input: &'a mut Input,
     language: Version,
     target: &'a dyn Target,
+    trace: Option<&'a mut Trace>,
     out: Preprocessed,
     /// By symbol.
     macros: Vec<Slot>,
@@ -263,6 +287,11 @@ impl Preprocessor<'_> {
                 _ if self.out.tokens.len() >= PROGRAM_TOKENS => self.refuse_size(token),
                 _ => self.out.tokens.push(token),
             }
+            if let Some(trace) = &mut self.trace
+                && trace.tokens.len() < self.out.tokens.len()
+            {
+                trace.emit(token, self.files.len());
+            }
         }
     }
 
@@ -281,7 +310,7 @@ impl Preprocessor<'_> {
 
     /// The fast path: most tokens are neither macros nor directives.
     fn copy_plain_tokens(&mut self) {
-        if self.pushed_back.is_some() || self.stopped {
+        if self.pushed_back.is_some() || self.stopped || self.trace.is_some() {
             return;
         }
         let (tokens, next) = match (self.contexts.last_mut(), self.files.last_mut()) {

@@ -5,6 +5,7 @@ use crate::lex::{Kind, Token, literal, sym, tokenize};
 
 impl Preprocessor<'_> {
     pub(super) fn pragma(&mut self, operands: &[Token]) {
+        self.trace_pragma(operands);
         let symbols = &self.input.buffers.symbols;
         let words: Vec<&str> =
             operands.iter().take(8).map(|token| symbols.text(token.sym)).collect();
@@ -20,6 +21,10 @@ impl Preprocessor<'_> {
             }
             ["once"] => self.once.extend(self.files.last().map(|file| file.buffer.id())),
             ["pack", ..] => self.out.packing.obey(self.out.tokens.len(), &words[1..]),
+            // Apple's spellings of `pack` are not followed.
+            ["options", "align", ..] | ["align", "=", ..] => {
+                self.out.packing.obey(self.out.tokens.len(), &[]);
+            }
             [action @ ("push_macro" | "pop_macro"), "(", name, ")"] => {
                 let (push, name) = (action == "push_macro", name.trim_matches('"').to_owned());
                 let name = self.input.buffers.symbols.intern(&name);

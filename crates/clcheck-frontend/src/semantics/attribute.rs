@@ -41,8 +41,8 @@ pub(crate) enum Operands {
     Type,
 }
 
-/// What `aligned` without a number means: the alignment of the largest built-in type.
-const LARGEST_ALIGNMENT: u32 = 128;
+/// What `aligned` without a number means: clang's choice, which the specification leaves open.
+const LARGEST_ALIGNMENT: u32 = 16;
 
 impl Attributes {
     pub(crate) const NONE: Self = Self {
@@ -138,7 +138,10 @@ impl Semantics<'_> {
             {
                 self.report(Cause::AttributeCount, at, &[&at, &"no arguments"]);
             }
-            "aligned" if values.is_empty() => attributes.align = LARGEST_ALIGNMENT,
+            "aligned" if values.is_empty() => {
+                attributes.align = attributes.align.max(LARGEST_ALIGNMENT);
+                self.bare_alignments.push(at);
+            }
             "Alignas" if matches!(values, [only] if matches!(self.node(*only).constant, Constant::Integer(0))) =>
                 {}
             "aligned" | "Alignas" => match self.positive_numbers(at, values) {

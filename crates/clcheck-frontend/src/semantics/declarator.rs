@@ -264,7 +264,10 @@ impl Semantics<'_> {
         mut ty: Qualified,
     ) {
         self.check_specifiers(specifiers, Context::Declaration);
-        ty.align = ty.align.max(declarator.attributes.align);
+        // A typedef can lower an alignment too.
+        if declarator.attributes.align > 0 {
+            ty.align = declarator.attributes.align;
+        }
         let symbol = self.tokens.sym(name);
         if let Type::Record(id) = ty.ty {
             self.tree.types.record_mut(id).alias.get_or_insert(symbol);

@@ -46,6 +46,7 @@ use crate::diagnostic::{Added, Cause, Diagnostics, Severity};
 use crate::lex::Sym;
 use crate::lex::literal::Number;
 use crate::preprocess::Packing;
+use crate::shapes::notes::Notes;
 use crate::target::{Answers, Question};
 use crate::tokens::Tokens;
 use crate::tree::{
@@ -83,6 +84,8 @@ pub(crate) struct Semantics<'a> {
     body: Body,
     /// The structures and unions whose members are being read.
     open_records: Vec<RecordId>,
+    /// The alignment and the packing that a tag was given before its definition.
+    tag_attributes: HashMap<Type, (u32, bool)>,
     /// The literals read so far, by symbol.
     numbers: Box<[Option<Number>]>,
     /// The calls of each built-in that have been resolved, by symbol.
@@ -91,6 +94,10 @@ pub(crate) struct Semantics<'a> {
     undeclared: HashMap<Sym, usize>,
     /// What is left of the steps that [`Self::spend`] counts.
     pub(crate) steps: usize,
+    /// Where declarations are written, if shapes are wanted.
+    pub(crate) notes: Option<Notes>,
+    /// Each `aligned` that has no number.
+    pub(crate) bare_alignments: Vec<TokenId>,
 }
 
 /// Something that a message names.
@@ -138,10 +145,13 @@ impl<'a> Semantics<'a> {
             scopes: Scopes::new(symbols),
             body: Body::default(),
             open_records: Vec::new(),
+            tag_attributes: HashMap::new(),
             numbers: vec![None; symbols].into_boxed_slice(),
             resolved: vec![Vec::new(); symbols].into_boxed_slice(),
             undeclared: HashMap::new(),
             steps: SEARCH_STEPS + SEARCH_STEPS_PER_TOKEN * tokens.list.len(),
+            notes: None,
+            bare_alignments: Vec::new(),
         }
     }
 

@@ -10,14 +10,15 @@ use crate::types::{EnumId, Field, Length, Opaque, RecordId, Scalar, Space, Type}
 
 /// An enumeration whose list is being read.
 pub(crate) struct Enumerators {
-    next: Constant,
-    least: i64,
-    most: i64,
+    /// `None` if it is not known.
+    next: Option<i128>,
+    least: i128,
+    most: i128,
 }
 
 impl Enumerators {
     pub(crate) fn new() -> Self {
-        Self { next: Constant::Integer(0), least: 0, most: 0 }
+        Self { next: Some(0), least: 0, most: 0 }
     }
 }
 
@@ -65,6 +66,17 @@ impl Semantics<'_> {
             self.scopes.bind_tag(name, ty, tag);
         }
         ty
+    }
+
+    /// Hands the attributes before a tag on from its declarations to its definition, as clang does.
+    pub(crate) fn share_tag_attributes(&mut self, ty: Type, attributes: &mut Attributes) {
+        if let Some((align, is_packed)) = self.tag_attributes.get(&ty) {
+            attributes.align = attributes.align.max(*align);
+            attributes.is_packed |= is_packed;
+        }
+        if attributes.align > 0 || attributes.is_packed {
+            self.tag_attributes.insert(ty, (attributes.align, attributes.is_packed));
+        }
     }
 
     pub(crate) fn begin_record(&mut self, id: RecordId) {
@@ -154,26 +166,31 @@ impl Semantics<'_> {
         attributes.retype(Type::Record(id))
     }
 
+    /// Declares an enumerator, and returns its value if that is known.
     pub(crate) fn enumerator(
         &mut self,
         list: &mut Enumerators,
         name: TokenId,
         value: Option<ExpressionId>,
-    ) {
+    ) -> Option<i128> {
         if let Some(value) = value {
             let number = self.integer_constant(value, "the value of an enumerator");
-            list.next = number.map_or(Constant::Unknown, Constant::Integer);
+            let is_unsigned = matches!(self.type_of(value), Type::Number(Scalar::ULong, 1));
+            list.next =
+                number.map(|bits| if is_unsigned { (bits as u64).into() } else { bits.into() });
         }
         let (mut scalar, own) = (Scalar::Int, list.next);
-        if let Constant::Integer(number) = own {
+        if let Some(number) = own {
             (list.least, list.most) = (list.least.min(number), list.most.max(number));
-            list.next = Constant::Integer(number.wrapping_add(1));
+            list.next = Some(number + 1);
             // C wants an `int`, but compilers take the first type that holds the value.
             if i32::try_from(number).is_err() {
                 scalar = holder(list.least, list.most, false);
             }
         }
-        self.declare_new(name, Binding::Enumerator(scalar, own));
+        let constant = own.map_or(Constant::Unknown, |number| Constant::Integer(number as i64));
+        self.declare_new(name, Binding::Enumerator(scalar, constant));
+        own
     }
 
     pub(crate) fn end_enumeration(
@@ -182,17 +199,19 @@ impl Semantics<'_> {
         list: &Enumerators,
         attributes: &Attributes,
     ) {
-        self.tree.types.close_enumeration(id, holder(list.least, list.most, attributes.is_packed));
+        let scalar = holder(list.least, list.most, attributes.is_packed);
+        self.tree.types.close_enumeration(id, scalar, attributes.align);
     }
 }
 
 /// The integer type of an enumeration: unsigned if it can be, and narrower than `int` if packed.
-fn holder(least: i64, most: i64, is_packed: bool) -> Scalar {
+fn holder(least: i128, most: i128, is_packed: bool) -> Scalar {
     let sizes = [Scalar::Char, Scalar::Short, Scalar::Int, Scalar::Long];
     let mut choices = sizes[if is_packed { 0 } else { 2 }..]
         .iter()
         .map(|signed| if least < 0 { *signed } else { signed.unsigned() });
-    choices
-        .find(|scalar| scalar.wrap(least) == least && scalar.wrap(most) == most)
-        .unwrap_or(Scalar::Long)
+    let holds = |scalar: Scalar, value: i128| {
+        scalar == Scalar::ULong || i128::from(scalar.wrap(value as i64)) == value
+    };
+    choices.find(|scalar| holds(*scalar, least) && holds(*scalar, most)).unwrap_or(Scalar::Long)
 }

@@ -18,6 +18,7 @@ pub(crate) enum StorageClass {
 
 /// Everything before the declarator.
 pub(crate) struct Specifiers {
+    pub(crate) first: TokenId,
     pub(crate) base: Qualified,
     /// The token that names the type.
     pub(crate) type_at: TokenId,
@@ -46,6 +47,7 @@ pub(crate) struct Specifiers {
 impl Specifiers {
     pub(crate) fn new(at: TokenId) -> Self {
         Self {
+            first: at,
             base: Qualified::plain(Type::Unknown),
             type_at: at,
             storage: StorageClass::None,

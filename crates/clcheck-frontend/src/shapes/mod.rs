@@ -1,6 +1,17 @@
 //! A program's types and kernels, as typed calls need them.
 
+mod causes;
+mod comments;
+mod convert;
+mod describe;
+pub(crate) mod notes;
+mod reach;
+mod reading;
+
 use clcheck_text::Site;
+
+pub use self::causes::Causes;
+pub use self::reading::{Damage, Item, Name, Reading};
 
 /// The types and kernels of a program that have one form on the host.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

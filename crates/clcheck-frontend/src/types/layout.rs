@@ -41,7 +41,11 @@ impl Types {
         // A vector of three takes the room of four.
         let lanes = u64::from(width).next_power_of_two();
         let size = scalar.bytes().unwrap_or(self.address_bytes) * lanes;
-        Some(Layout { size, align: size, holds_address: scalar.bytes().is_none() })
+        let align = match ty {
+            Type::Enum(id) if self.enumeration(id).align > 0 => self.enumeration(id).align.into(),
+            _ => size,
+        };
+        Some(Layout { size, align, holds_address: scalar.bytes().is_none() })
     }
 
     pub(super) fn array_layout(&self, element: Type, length: Length, align: u32) -> Option<Layout> {
@@ -55,7 +59,7 @@ impl Types {
         let mut layout = match field.ty.ty {
             _ if field.is_bit_field => return None,
             Type::Array(id) if self.array(id).length == Length::Open => {
-                Layout { size: 0, ..self.layout(self.array(id).element)? }
+                self.array_layout(self.array(id).element, Length::Known(0), self.array(id).align)?
             }
             ty => self.layout(ty)?,
         };

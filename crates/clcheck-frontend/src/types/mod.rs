@@ -137,6 +137,8 @@ pub(crate) struct Array {
     pub(crate) length: Length,
     /// The element of the innermost dimension.
     pub(crate) leaf: Type,
+    /// What the element's typedef asks for; 0 for nothing.
+    align: u32,
     layout: Option<Layout>,
 }
 
@@ -179,6 +181,8 @@ pub(crate) struct Enumeration {
     pub(crate) tag: Option<Sym>,
     /// The integer type that holds it; `None` until its list is closed.
     pub(crate) scalar: Option<Scalar>,
+    /// What its `aligned` asks for; 0 for nothing.
+    align: u32,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -249,7 +253,7 @@ impl Types {
         }
         let id = ArrayId(self.arrays.len() as u32);
         let layout = self.array_layout(element, length, align);
-        self.arrays.push(Array { element, length, leaf: self.leaf(element), layout });
+        self.arrays.push(Array { element, length, leaf: self.leaf(element), align, layout });
         self.array_ids.insert((element, length, align), id);
         Type::Array(id)
     }
@@ -274,7 +278,7 @@ impl Types {
     }
 
     pub(crate) fn add_enumeration(&mut self, tag: Option<Sym>) -> EnumId {
-        self.enumerations.push(Enumeration { tag, scalar: None });
+        self.enumerations.push(Enumeration { tag, scalar: None, align: 0 });
         EnumId(self.enumerations.len() as u32 - 1)
     }
 
@@ -282,8 +286,9 @@ impl Types {
         self.enumerations[id.0 as usize]
     }
 
-    pub(crate) fn close_enumeration(&mut self, id: EnumId, scalar: Scalar) {
-        self.enumerations[id.0 as usize].scalar = Some(scalar);
+    pub(crate) fn close_enumeration(&mut self, id: EnumId, scalar: Scalar, align: u32) {
+        let enumeration = &mut self.enumerations[id.0 as usize];
+        (enumeration.scalar, enumeration.align) = (Some(scalar), align);
     }
 
     /// Signatures are not interned, since they are only ever compared part by part.

@@ -1,0 +1,238 @@
+//! Follows which tokens rest on a sample or on a target's macros. Only shapes ask for this.
+//!
+//! ```c
+//! #ifdef cl_khr_fp64
+//! #define REAL double
+//! #endif
+//! REAL x;
+//! ```
+//!
+//! The condition rests on `cl_khr_fp64`. So does `REAL`, whether or not its branch is taken, and so
+//! does whatever stands where `REAL` is used. The result may name too many causes, never too few.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use clcheck_program::Unit;
+use clcheck_program::options::{self, OptionKind};
+
+use super::{Input, Preprocessor};
+use crate::lex::{Kind, Sym, Token, sym};
+use crate::shapes::Causes;
+
+#[derive(Default)]
+pub(crate) struct Trace {
+    /// What each token of the output rests on.
+    pub(crate) tokens: Vec<Causes>,
+    /// The conditional directives that rest on something, with how many tokens precede each.
+    pub(crate) gaps: Vec<(usize, Causes)>,
+    /// For each word in a dead branch, what keeps that branch dead.
+    pub(crate) dead_words: HashMap<Sym, Causes>,
+    /// The macros whose value is used, and not only whether they are defined.
+    pub(crate) valued: Causes,
+    /// What the first error rests on, if a directive caused it.
+    pub(crate) first_stop: Option<Causes>,
+    /// What the next token of the output has gathered.
+    pub(super) pending: Causes,
+    asked: HashMap<String, Causes>,
+    macros: HashMap<Sym, Causes>,
+    conditionals: Vec<Causes>,
+    files: Vec<Causes>,
+    /// The offsets of the sample prelude.
+    prelude: Range<u32>,
+    has_sample_folder: bool,
+    /// What `#pragma pack` rests on, and the same for each `push` that is still open.
+    packing: Causes,
+    pushed: Vec<Causes>,
+    /// What the dead `#include`s rest on. Their headers may change anything after them.
+    unseen: Causes,
+}
+
+impl Trace {
+    /// `reads` are the target's macros that the program asks for.
+    pub(crate) fn new(unit: &Unit, input: &mut Input, reads: &[(String, Option<i64>)]) -> Self {
+        let mut trace = Self::default();
+        let mut seed = |name: &str, causes| {
+            let name = name.split(['=', '(']).next().unwrap_or(name);
+            *trace.macros.entry(input.buffers.symbols.intern(name)).or_default() |= causes;
+        };
+        for (index, (name, _)) in reads.iter().enumerate() {
+            trace.asked.insert(name.clone(), Causes::of_macro(index));
+            // `__has_builtin(x)` is asked anew each time.
+            if !name.contains('(') {
+                seed(name, Causes::of_macro(index));
+            }
+        }
+        for option in options::parse(unit.declaration.sample_options.as_str()) {
+            match (option.kind, option.value.as_str()) {
+                (OptionKind::Define | OptionKind::Undefine, name) => seed(name, Causes::SAMPLE),
+                (OptionKind::Std, _) => seed("__OPENCL_C_VERSION__", Causes::SAMPLE),
+                (OptionKind::Include, _) => trace.has_sample_folder = true,
+                (_, "-cl-fast-relaxed-math") => seed("__FAST_RELAXED_MATH__", Causes::SAMPLE),
+                _ => {}
+            }
+        }
+        let (source, length) = (&input.source, unit.declaration.sample_prelude.len());
+        if length > 0 {
+            seed("__LINE__", Causes::SAMPLE);
+            seed("__COUNTER__", Causes::SAMPLE);
+            let after = source.tokens.iter().find(|token| source.source_offset(token.at) >= length);
+            let end = source.tokens.last().map_or(source.id(), |last| last.at + 1);
+            trace.prelude = source.id()..after.map_or(end, |token| token.at);
+        }
+        trace
+    }
+
+    /// Notes that the outcome depends on what a word is defined as.
+    pub(super) fn look_up(&mut self, name: Sym) {
+        self.pending |= self.macros.get(&name).copied().unwrap_or_default();
+    }
+
+    /// Notes that the target was asked for a macro.
+    pub(super) fn ask(&mut self, name: &str) {
+        self.pending |= self.asked.get(name).copied().unwrap_or_default();
+    }
+
+    /// Notes that a word is expanded, in a context with these causes.
+    pub(super) fn expand(&mut self, name: &str, context: Causes) {
+        self.pending |= context;
+        self.valued |= self.asked.get(name).copied().unwrap_or_default();
+    }
+
+    /// What a macro's replacement rests on. `gaps` is how many there were before its arguments.
+    pub(super) fn replacement(&mut self, gaps: usize) -> Causes {
+        for (_, causes) in &self.gaps[gaps..] {
+            self.pending |= *causes;
+        }
+        self.pending
+    }
+
+    /// What it rests on that a token is reached at all, with so many files open.
+    fn around(&self, token: Token, files: usize) -> Causes {
+        let mut causes = self.unseen | self.conditionals.last().copied().unwrap_or_default();
+        causes |= self.files.get(files).copied().unwrap_or_default();
+        if self.prelude.contains(&token.at) {
+            causes |= Causes::SAMPLE;
+        }
+        causes
+    }
+
+    pub(super) fn emit(&mut self, token: Token, files: usize) {
+        let mut causes = std::mem::take(&mut self.pending) | self.around(token, files);
+        if matches!(token.sym, sym::STRUCT | sym::UNION) {
+            causes |= self.packing;
+        }
+        self.tokens.push(causes);
+    }
+
+    fn pack(&mut self, words: &[&str], causes: Causes) {
+        if words.contains(&"pop") {
+            self.packing = self.pushed.pop().unwrap_or(self.packing | causes);
+            return;
+        }
+        if words.contains(&"push") {
+            self.pushed.push(self.packing);
+        }
+        self.packing |= causes;
+    }
+}
+
+impl Preprocessor<'_> {
+    /// Obeys the next directive, and notes what its effects rest on.
+    pub(super) fn traced_directive(&mut self) {
+        let (Some(file), Some(trace)) = (self.files.last(), &mut self.trace) else { return };
+        let mut line = file.buffer.tokens[file.next..].iter().copied();
+        let Some(hash) = line.next() else { return };
+        let mut line = line.take_while(|token| token.flags & Token::STARTS_LINE == 0);
+        let (name, operand) = (line.next().unwrap_or(Token::END), line.next());
+        let (files, dead, stops) = (self.files.len(), self.out.dead.len(), self.out.stops.len());
+        let around = trace.around(hash, files);
+        let outer = std::mem::replace(&mut trace.pending, around);
+
+        self.obey_directive();
+
+        let Some(trace) = &mut self.trace else { return };
+        let own = std::mem::replace(&mut trace.pending, outer);
+        let name = self.input.buffers.symbols.text(name.sym);
+        let continues = matches!(name, "elif" | "elifdef" | "elifndef" | "else" | "endif");
+        if continues {
+            trace.conditionals.pop();
+        }
+        if continues || matches!(name, "if" | "ifdef" | "ifndef") {
+            if name != "endif" {
+                trace.conditionals.push(own);
+            }
+            if !own.is_empty() {
+                trace.gaps.push((self.out.tokens.len(), own));
+            }
+        }
+        // The options' own lines come before any output, in the only open file.
+        let is_option = self.input.buffers.at(hash.at).id() == self.input.predefined.id();
+        if let ("define" | "undef", Some(operand), false) = (name, operand, is_option) {
+            let known = trace.macros.entry(operand.sym).or_default();
+            *known = known.without(Causes::SAMPLE) | own;
+        }
+        if self.files.len() > files {
+            trace.files.resize(self.files.len(), Causes::NONE);
+            trace.files.push(if trace.has_sample_folder { own | Causes::SAMPLE } else { own });
+        }
+        if stops == 0 && !self.out.stops.is_empty() {
+            trace.first_stop = Some(own);
+        }
+        if self.out.dead.len() > dead && !own.is_empty() {
+            self.trace_dead_branch(own);
+        }
+    }
+
+    /// Notes what the branch that was just skipped would have changed.
+    fn trace_dead_branch(&mut self, causes: Causes) {
+        let (Some(branch), Some(trace)) = (self.out.dead.last(), &mut self.trace) else { return };
+        let symbols = &mut self.input.buffers.symbols;
+        let tokens = &branch.buffer.tokens[branch.tokens.clone()];
+        let mut last = sym::SEMI;
+        for line in tokens.chunk_by(|_, next| next.flags & Token::STARTS_LINE == 0) {
+            for word in line.iter().filter(|token| matches!(token.kind, Kind::Word)) {
+                *trace.dead_words.entry(word.sym).or_default() |= causes;
+            }
+            if !line[0].opens_directive() {
+                last = line[line.len() - 1].sym;
+                continue;
+            }
+            let words: Vec<_> = line[1..].iter().take(8).map(|own| symbols.text(own.sym)).collect();
+            let changed = match words[..] {
+                ["define" | "undef", name, ..] | ["pragma", "pop_macro", "(", name, ..] => name,
+                ["pragma", "pack", ..] => {
+                    trace.pack(&words, causes);
+                    continue;
+                }
+                ["include" | "include_next", ..] => {
+                    trace.unseen |= causes;
+                    continue;
+                }
+                _ => continue,
+            };
+            let changed = changed.trim_matches('"').to_owned();
+            *trace.macros.entry(symbols.intern(&changed)).or_default() |= causes;
+        }
+        // It would have been the start of the declaration that follows.
+        if !matches!(last, sym::SEMI | sym::R_BRACE) {
+            trace.pending |= causes;
+        }
+    }
+
+    /// Notes what a live pragma changes.
+    pub(super) fn trace_pragma(&mut self, operands: &[Token]) {
+        let (Some(trace), Some(first)) = (&mut self.trace, operands.first()) else { return };
+        let symbols = &mut self.input.buffers.symbols;
+        let causes = trace.pending | trace.around(*first, self.files.len());
+        let words: Vec<_> = operands.iter().take(8).map(|token| symbols.text(token.sym)).collect();
+        match words[..] {
+            ["pack", ..] => trace.pack(&words, causes),
+            ["push_macro" | "pop_macro", "(", name, ..] => {
+                let name = name.trim_matches('"').to_owned();
+                *trace.macros.entry(symbols.intern(&name)).or_default() |= causes;
+            }
+            _ => {}
+        }
+    }
+}

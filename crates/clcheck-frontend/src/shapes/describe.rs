@@ -1,0 +1,304 @@
+//! Describes each type and kernel of a finished tree.
+
+use std::collections::{HashMap, HashSet};
+
+use clcheck_text::{Site, words};
+
+use super::comments::{Anchor, text_of};
+use super::convert::{Converter, number};
+use super::notes::{Note, Noted, Notes};
+use super::reach::Reach;
+use super::{Enum, Field, Item, Kernel, Name, Number, Parameter, Reading, Record, Shape};
+use crate::lex::{Kind, sym};
+use crate::locator::Locator;
+use crate::passes::interface;
+use crate::semantics::{Binding, Context, Semantics};
+use crate::tree::{Function, TokenId};
+use crate::types::{EnumId, Member, RecordId, Type};
+
+/// Rust's limits, on hosts with 32-bit addresses too.
+const MOST_BYTES: u64 = i32::MAX as u64;
+const MOST_ALIGNMENT: u64 = 1 << 29;
+
+type Refusal = (String, Site);
+
+struct Describer<'a> {
+    semantics: &'a Semantics<'a>,
+    locator: &'a Locator<'a>,
+    reach: &'a Reach<'a>,
+    converter: Converter<'a>,
+    /// By the token of the name, each with the token that names its type.
+    declarators: HashMap<TokenId, (&'a Note, TokenId)>,
+    declarations: Vec<&'a Note>,
+}
+
+/// The items of a reading, and their causes.
+pub(super) fn describe<'a>(
+    semantics: &'a Semantics<'a>,
+    notes: &'a Notes,
+    reach: &'a Reach<'a>,
+    locator: &'a Locator<'a>,
+) -> Reading {
+    let (types, symbols) = (&semantics.tree.types, semantics.tokens.symbols);
+    let mut describer = Describer {
+        semantics,
+        locator,
+        reach,
+        converter: Converter { types, symbols, described: HashMap::new() },
+        declarators: HashMap::new(),
+        declarations: Vec::new(),
+    };
+    let mut names = describer.index(notes);
+    let (mut reading, mut enumerators) = (Reading::default(), Vec::new());
+    for note in &notes.list {
+        let (ty, tag, is_at_program_scope) = match note.what {
+            Noted::Definition { ty, tag, is_at_program_scope } => (ty, tag, is_at_program_scope),
+            Noted::Enumerator { value, .. } => {
+                enumerators.push((note, value));
+                continue;
+            }
+            _ => continue,
+        };
+        let causes = reach.types.get(&ty).copied().unwrap_or_default();
+        let mut names = names.remove(&ty).unwrap_or_default();
+        if let Some(tag) = tag.filter(|_| is_at_program_scope) {
+            names.push(Name { is_tag: true, causes, ..describer.name(tag) });
+        }
+        reading.places.insert(causes);
+        reading.places.extend(names.iter().map(|name| name.causes));
+        let site = names.first().map_or_else(|| locator.site(note.first), |own| own.site.clone());
+        let shape = match ty {
+            Type::Record(id) => {
+                let (value, refusal) = describer.record(id, note, site);
+                reading.records.push(Item { value, names, causes, refusal });
+                Shape::Record(reading.records.len() - 1)
+            }
+            Type::Enum(id) => {
+                let outer = enumerators.partition_point(|(own, _)| own.first < note.first);
+                let own = enumerators.split_off(outer);
+                let (value, refusal) = describer.enumeration(id, note, &own, site);
+                reading.enums.push(Item { value, names, causes, refusal });
+                Shape::Enum(reading.enums.len() - 1)
+            }
+            _ => continue,
+        };
+        describer.converter.described.insert(ty, shape);
+    }
+    for function in interface::kernels(&semantics.tree) {
+        let kernel = describer.kernel(function);
+        reading.places.insert(kernel.causes);
+        reading.kernels.push(kernel);
+    }
+    reading
+}
+
+impl<'a> Describer<'a> {
+    /// Indexes the notes, and returns each type's typedefs.
+    fn index(&mut self, notes: &'a Notes) -> HashMap<Type, Vec<Name>> {
+        let (mut typedefs, mut seen) = (HashMap::<_, Vec<_>>::new(), HashSet::new());
+        for note in &notes.list {
+            match note.what {
+                Noted::Declaration => self.declarations.push(note),
+                Noted::Declarator { name, type_at, context } => {
+                    self.declarators.insert(name, (note, type_at));
+                    let symbol = self.semantics.tokens.sym(name);
+                    if let Binding::Typedef(named) = self.semantics.scopes.binding(symbol)
+                        && context == Context::Declaration
+                        && seen.insert(symbol)
+                    {
+                        typedefs.entry(named.ty).or_default().push(self.name(name));
+                    }
+                }
+                _ => {}
+            }
+        }
+        typedefs
+    }
+
+    fn text(&self, at: TokenId) -> String {
+        self.semantics.tokens.text(at).to_owned()
+    }
+
+    fn name(&self, at: TokenId) -> Name {
+        let (causes, site) = (self.reach.name(at), self.locator.site(at));
+        Name { text: self.text(at), is_tag: false, causes, site }
+    }
+
+    fn anchor(&self, at: TokenId) -> Anchor<'a> {
+        Anchor::of(self.locator, at)
+    }
+
+    /// The declaration at program scope that holds a token.
+    fn declaration(&self, at: TokenId) -> Option<&'a Note> {
+        self.declarations.get(self.declarations.partition_point(|own| own.next <= at)).copied()
+    }
+
+    /// `role` is `member` or `parameter`.
+    fn refusal(&self, role: &str, name: TokenId, reason: &str) -> Refusal {
+        let text = words::shorten(self.semantics.tokens.text(name), 80);
+        (format!("its {role} `{text}` {reason}"), self.locator.site(name))
+    }
+
+    fn record(&self, id: RecordId, note: &Note, site: Site) -> (Record, Option<Refusal>) {
+        let record = self.converter.types.record(id);
+        let (size, align) = record.layout.map_or((0, 1), |layout| (layout.size, layout.align));
+        let (mut fields, mut refusal) = (Vec::new(), None);
+        for member in &record.members {
+            match self.field(member, note, &site) {
+                Ok(field) => fields.push(field),
+                Err(own) => refusal = refusal.or(Some(own)),
+            }
+        }
+        let own = match record.layout {
+            None => {
+                Some("clcheck cannot tell its layout, as after a `#pragma pack` in a rare form")
+            }
+            _ if size == 0 => Some("it is empty, and compilers differ on that"),
+            _ if size > MOST_BYTES || align > MOST_ALIGNMENT => Some("it is too large for Rust"),
+            _ => None,
+        };
+        let refusal = refusal.or(own.map(|reason| (reason.to_owned(), site.clone())));
+        let (names, is_union, docs) = (Vec::new(), record.is_union, self.type_docs(note));
+        (Record { names, is_union, size, align, fields, docs, site }, refusal)
+    }
+
+    fn field(&self, member: &Member, holder: &Note, site: &Site) -> Result<Field, Refusal> {
+        let (shape, offset) = (self.converter.shape(member.ty), member.offset.unwrap_or(0));
+        let Some((name, &(note, type_at))) =
+            member.name.and_then(|name| Some((name, self.declarators.get(&name)?)))
+        else {
+            let Ok(shape @ Shape::Record(_)) = shape else {
+                return Err(("it has a bit-field, which OpenCL C lacks".into(), site.clone()));
+            };
+            let (written, docs) = (String::new(), String::new());
+            return Ok(Field { name: None, shape, offset, written, docs });
+        };
+        if self.semantics.tokens.sym(note.next) == sym::COLON {
+            return Err(self.refusal("member", name, "is a bit-field, which OpenCL C lacks"));
+        }
+        Ok(Field {
+            name: Some(self.text(name)),
+            shape: shape.map_err(|why| self.refusal("member", name, &format!("is {why}")))?,
+            offset,
+            written: self.written(type_at, name),
+            docs: self.part_docs(note, holder.first),
+        })
+    }
+
+    fn enumeration(
+        &self,
+        id: EnumId,
+        note: &Note,
+        enumerators: &[(&Note, Option<i128>)],
+        site: Site,
+    ) -> (Enum, Option<Refusal>) {
+        let (mut values, mut refusal) = (Vec::new(), None);
+        for (own, value) in enumerators {
+            let unknown =
+                || self.refusal("enumerator", own.first, "has no value that clcheck knows");
+            match value {
+                Some(value) => {
+                    values.push((self.text(own.first), *value, self.part_docs(own, note.first)));
+                }
+                None => refusal = refusal.or_else(|| Some(unknown())),
+            }
+        }
+        let scalar = self.converter.types.enumeration(id).scalar;
+        let number = scalar.and_then(|scalar| number(scalar).ok()).unwrap_or(Number::I32);
+        let fits = |value: i128| i64::try_from(value).is_ok() || number == Number::U64;
+        if values.iter().any(|(_, value, _)| !fits(*value) || *value > u64::MAX.into()) {
+            refusal = Some(("no integer holds all its values".into(), site.clone()));
+        }
+        (Enum { names: Vec::new(), number, values, docs: self.type_docs(note), site }, refusal)
+    }
+
+    fn kernel(&self, function: &Function) -> Item<Kernel> {
+        let declaration = self.declaration(function.at);
+        let first = declaration.map_or(function.at, |own| own.first);
+        let (mut parameters, mut refusal) = (Vec::new(), None);
+        for variable in function.parameters.iter().map(|id| self.semantics.tree.variable(*id)) {
+            let (at, declarator) = (variable.at, self.declarators.get(&variable.at));
+            match self.converter.kind(variable.ty.ty) {
+                Ok(kind) => parameters.push(Parameter {
+                    name: if variable.has_name { self.text(at) } else { String::new() },
+                    kind,
+                    written: self.written(variable.type_at, at),
+                    docs: declarator.map(|(own, _)| self.part_docs(own, first)).unwrap_or_default(),
+                }),
+                Err(reason) => refusal = refusal.or(Some(self.refusal("parameter", at, &reason))),
+            }
+        }
+        // What precedes the name, such as the size of work-groups, is no part of the signature.
+        let causes = self.reach.signature(function.at, declaration.map_or(first, |own| own.next));
+        let name = Name { causes, ..self.name(function.at) };
+        let docs = text_of(&self.anchor(first).leading());
+        let value = Kernel { name: name.text.clone(), parameters, docs, site: name.site.clone() };
+        Item { value, names: vec![name], causes, refusal }
+    }
+
+    /// The comments before a type's declaration, after its `{` and after its `;`.
+    fn type_docs(&self, note: &Note) -> String {
+        let tokens = self.semantics.tokens;
+        let opens = |at: &u32| matches!(tokens.sym(TokenId(*at)), sym::L_BRACE | sym::L_PAREN);
+        let is_outermost =
+            |outer: &&Note| !(outer.first.0..note.first.0).rev().any(|at| opens(&at));
+        let outer = self.declaration(note.first).filter(is_outermost);
+        let mut comments = self.anchor(outer.map_or(note.first, |own| own.first)).leading();
+        let brace = (note.first.0..note.next.0).find(|at| tokens.sym(TokenId(*at)) == sym::L_BRACE);
+        for at in brace.into_iter().chain(outer.map(|own| own.next.0 - 1)) {
+            comments.extend(self.anchor(TokenId(at)).trailing());
+        }
+        text_of(&comments)
+    }
+
+    /// The comments around a member, an enumerator or a parameter of what starts at `holder`.
+    fn part_docs(&self, note: &Note, holder: TokenId) -> String {
+        let (first, next) = (self.anchor(note.first), self.anchor(note.next));
+        if first.is(self.anchor(holder)) {
+            return String::new();
+        }
+        let mut comments = first.leading();
+        match self.semantics.tokens.sym(note.next) {
+            sym::R_BRACE | sym::R_PAREN if next.starts_line() => {
+                comments.extend(self.anchor(TokenId(note.next.0 - 1)).trailing());
+            }
+            _ if next.is(first) => {}
+            sym::R_BRACE => comments.extend(next.preceding()),
+            sym::R_PAREN if !first.starts_line() => comments.extend(next.preceding()),
+            _ => comments.extend([next.preceding(), next.trailing()].concat()),
+        }
+        text_of(&comments)
+    }
+
+    /// The source's own word for the type at a token: the macro that stands for it, if one does.
+    fn written(&self, type_at: TokenId, name: TokenId) -> String {
+        let (tokens, text) = (self.semantics.tokens, self.locator.text);
+        let start = type_at.0 as usize;
+        let is_keyword = |at: &usize| matches!(tokens.list[*at].sym, sym::CHAR..=sym::UNSIGNED);
+        let words = match tokens.sym(type_at) {
+            sym::STRUCT | sym::UNION | sym::ENUM => {
+                let tag = tokens.list[start + 1];
+                let is_tag = matches!(tag.kind, Kind::Word) && tag.sym > sym::ASTYPE;
+                return if is_tag { tokens.symbols.text(tag.sym).into() } else { String::new() };
+            }
+            _ => start..start + (start..name.0 as usize).take_while(is_keyword).count().max(1),
+        };
+        let neighbours = [start.checked_sub(1), Some(words.end)].into_iter().flatten();
+        let shared: Vec<_> = neighbours.flat_map(|at| text.calls(tokens.list[at])).collect();
+        let mut written = None;
+        for (number, call) in text.calls(tokens.list[start]) {
+            if shared.iter().any(|(other, _)| *other == number) {
+                break;
+            }
+            let after = Anchor::at_offset(self.locator, call.at).following();
+            if after.is_none_or(|after| after.sym != sym::L_PAREN) {
+                written = Some(call.name);
+            }
+        }
+        let words = written.map_or_else(
+            || tokens.list[words].iter().map(|token| tokens.symbols.text(token.sym)).collect(),
+            |name| vec![tokens.symbols.text(name)],
+        );
+        words.join(" ")
+    }
+}

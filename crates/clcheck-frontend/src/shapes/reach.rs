@@ -1,0 +1,179 @@
+//! Carries causes from tokens to the declarations that hold them, and on through their names.
+
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+
+use super::Causes;
+use super::notes::{Noted, Notes};
+use crate::lex::{Sym, sym};
+use crate::preprocess::Trace;
+use crate::semantics::{Binding, Context, Semantics};
+use crate::tree::TokenId;
+use crate::types::Type;
+
+/// What each declaration of one reading rests on.
+pub(super) struct Reach<'a> {
+    semantics: &'a Semantics<'a>,
+    notes: &'a Notes,
+    trace: &'a Trace,
+    /// For each token, without what its name brings.
+    tokens: Vec<Causes>,
+    /// For each token, whether it is the name of a member or a parameter, and so refers to nothing.
+    is_new_name: Vec<bool>,
+    /// By symbol. Tags and other names share it, which can only add causes.
+    names: Vec<Causes>,
+    /// What each structure, union and enumeration rests on.
+    pub(super) types: HashMap<Type, Causes>,
+}
+
+impl<'a> Reach<'a> {
+    /// `unread` are the tokens whose effect on a type is not known.
+    pub(super) fn of(
+        semantics: &'a Semantics<'a>,
+        notes: &'a Notes,
+        trace: &'a Trace,
+        unread: &[TokenId],
+    ) -> Self {
+        let count = semantics.tokens.list.len();
+        let mut reach = Self {
+            semantics,
+            notes,
+            trace,
+            tokens: trace.tokens.clone(),
+            is_new_name: vec![false; count],
+            names: vec![Causes::NONE; semantics.tokens.symbols.len()],
+            types: HashMap::new(),
+        };
+        reach.tokens.resize(count, Causes::NONE);
+        for at in unread {
+            reach.tokens[at.0 as usize] |= Causes::UNREAD;
+        }
+        reach.mark_alignments();
+        reach.follow_names();
+        reach
+    }
+
+    /// Marks the alignments that the types do not tell.
+    fn mark_alignments(&mut self) {
+        let tokens = self.semantics.tokens;
+        let is_aligned = |name: Sym| match self.semantics.scopes.binding(name) {
+            Binding::Typedef(named) => named.align > 0,
+            _ => false,
+        };
+        let has_aligned_typedef = (0..tokens.symbols.len() as Sym).any(is_aligned);
+        for at in &self.semantics.bare_alignments {
+            self.tokens[at.0 as usize] |= Causes::BARE_ALIGNED;
+        }
+        for (token, causes) in tokens.list.iter().zip(&mut self.tokens) {
+            // An expression keeps the alignment of its typedef, but not in the tree.
+            if has_aligned_typedef && matches!(token.sym, sym::TYPEOF | sym::TYPEOF_) {
+                *causes |= Causes::UNREAD;
+            }
+        }
+    }
+
+    fn follow_names(&mut self) {
+        let (tokens, notes) = (self.semantics.tokens, self.notes);
+        // A typedef may come before the definition of what it names.
+        let mut typedefs: HashMap<Type, Vec<Sym>> = HashMap::new();
+        let mut declared = Vec::new();
+        // Where the last enumerator ended, and what its value rests on.
+        let mut counted = None;
+        for note in &notes.list {
+            let own = note.first.0..note.next.0 + 1;
+            match note.what {
+                Noted::Declarator { name, context: Context::Declaration, .. } => {
+                    declared.push(tokens.sym(name));
+                }
+                Noted::Declarator { name, .. } => self.is_new_name[name.0 as usize] = true,
+                Noted::Enumerator { is_counted, .. } => {
+                    let causes = match counted {
+                        Some((end, earlier)) if is_counted => self.range(end..own.end) | earlier,
+                        None if is_counted => self.range(own.start.saturating_sub(1)..own.end),
+                        _ => self.range(own.clone()),
+                    };
+                    self.names[tokens.sym(note.first) as usize] |= causes;
+                    counted = Some((note.next.0, causes));
+                }
+                Noted::Definition { ty, tag, .. } => {
+                    let mut causes = self.range(own);
+                    // An earlier declaration of the tag may have given it attributes.
+                    if let Some(tag) = tag {
+                        causes |= self.name(tag);
+                    }
+                    self.types.insert(ty, causes);
+                    let names = typedefs.remove(&ty).unwrap_or_default();
+                    for name in names.into_iter().chain(tag.map(|tag| tokens.sym(tag))) {
+                        self.names[name as usize] |= causes;
+                    }
+                    if let Type::Enum(_) = ty {
+                        counted = None;
+                    }
+                }
+                Noted::Declaration => {
+                    let causes = self.range(note.first.0..note.next.0);
+                    for name in declared.drain(..) {
+                        self.names[name as usize] |= causes;
+                        if let Binding::Typedef(named) = self.semantics.scopes.binding(name) {
+                            typedefs.entry(named.ty).or_default().push(name);
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    /// What the name at a token stands for rests on these.
+    pub(super) fn name(&self, at: TokenId) -> Causes {
+        self.names[self.semantics.tokens.sym(at) as usize]
+    }
+
+    /// What a function's name and parameters rest on. Its declaration ends before `end`.
+    pub(super) fn signature(&self, name: TokenId, end: TokenId) -> Causes {
+        self.tokens[name.0 as usize] | self.range(name.0 + 1..end.0)
+    }
+
+    /// What some tokens rest on, up to any function's body.
+    pub(super) fn range(&self, range: Range<u32>) -> Causes {
+        let mut causes = Causes::NONE;
+        let mut end = range.end.min(self.tokens.len() as u32);
+        let bodies = &self.notes.bodies;
+        if let Some(body) = bodies.get(bodies.partition_point(|body| body.start < range.start)) {
+            end = end.min(body.start);
+        }
+        for at in range.start..end {
+            causes |= self.tokens[at as usize];
+            if !self.is_new_name[at as usize] {
+                causes |= self.name(TokenId(at));
+            }
+        }
+        let gaps = &self.trace.gaps;
+        let inside = &gaps[gaps.partition_point(|(before, _)| *before <= range.start as usize)..];
+        for (_, gap) in inside.iter().take_while(|(before, _)| *before < end as usize) {
+            causes |= *gap;
+        }
+        causes
+    }
+
+    /// What a mistake at a token rests on: its declaration, and the branches that share its words.
+    pub(super) fn mistake(&self, at: TokenId) -> Causes {
+        let mut declarations =
+            self.notes.list.iter().filter(|note| matches!(note.what, Noted::Declaration));
+        let Some(note) = declarations.find(|note| at < note.next) else { return Causes::ANY_MACRO };
+        let mut causes = self.range(note.first.0.saturating_sub(1)..note.next.0 + 1);
+        for token in &self.semantics.tokens.list[note.first.0 as usize..note.next.0 as usize] {
+            if token.sym > sym::ASTYPE {
+                causes |= self.trace.dead_words.get(&token.sym).copied().unwrap_or_default();
+            }
+        }
+        causes
+    }
+
+    /// The causes of each place outside functions at which a declaration could come or go.
+    pub(super) fn places(&self) -> BTreeSet<Causes> {
+        let tokens = self.trace.tokens.iter().copied().enumerate();
+        let all = tokens.chain(self.trace.gaps.iter().copied());
+        let outside = all.filter(|(at, own)| !own.is_empty() && !self.notes.is_in_body(*at as u32));
+        outside.map(|(_, causes)| causes).collect()
+    }
+}
