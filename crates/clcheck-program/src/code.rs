@@ -127,6 +127,8 @@ codes! {
     DataRace = "data-race",
     /// A watched command failed, and no finding explains it.
     CommandFailed = "command-failed",
+    /// A type or a kernel is left out of the bindings for typed calls.
+    NoRustForm = "no-rust-form",
 }
 
 impl Code {
@@ -150,7 +152,7 @@ impl Code {
     pub fn is_lint(self) -> bool {
         (Self::DoubleLiteral..=Self::RuntimeInclude).contains(&self)
             || (Self::NonportableCode..=Self::NoKernel).contains(&self)
-            || matches!(self, Self::UndeclaredRequirement | Self::NotAnalysed)
+            || matches!(self, Self::UndeclaredRequirement | Self::NotAnalysed | Self::NoRustForm)
     }
 }
 

@@ -11,6 +11,7 @@ mod needs;
 mod objection;
 mod obstacles;
 mod pragmas;
+mod shapes;
 mod unused;
 
 use std::sync::Arc;

@@ -144,6 +144,26 @@ pub fn has_value(name: &str) -> bool {
         || matches!(origin(name), Some(Origin::AddressBytes | Origin::ByteOrder | Origin::Clang(_)))
 }
 
+/// All that a macro can be on any device, or `None` if it may have any value.
+pub(crate) fn possible_values(name: &str) -> Option<Vec<Option<i64>>> {
+    let or_undefined = |values: &[i64]| values.iter().copied().map(Some).chain([None]).collect();
+    Some(match (name, origin(name)) {
+        ("__OPENCL_VERSION__", _) => [100, 110, 120, 200, 210, 220, 300, 310].map(Some).into(),
+        ("__OPENCL_C_VERSION__", _) => Version::LANGUAGES.map(|own| Some(own.as_macro())).into(),
+        ("POCL_DEVICE_ADDRESS_BITS", _) => or_undefined(&[32, 64]),
+        (_, Some(Origin::Specified)) => {
+            or_undefined(&[named_version(name).map_or(1, Version::as_macro)])
+        }
+        (_, Some(Origin::AddressBytes)) => or_undefined(&[4, 8]),
+        (_, Some(Origin::ByteOrder)) => or_undefined(&[1234, 4321]),
+        (_, Some(Origin::Clang(value))) => or_undefined(&[value]),
+        ("__GNUC__", _) => return None,
+        (_, Some(_)) if !has_value(name) => or_undefined(&[1]),
+        _ if names::is_well_formed(name) => or_undefined(&[1]),
+        _ => return None,
+    })
+}
+
 /// The capability whose presence a macro announces in a language.
 pub(crate) fn announced_by(name: &str, language: Version) -> Option<&str> {
     match name {

@@ -1,0 +1,229 @@
+//! Reads a program as every kind of device would, as far as its shapes can tell them apart.
+//!
+//! Trying every combination of the macros that a program tests would take too long. But a reading
+//! says which macros each place rests on, so only those that meet in one place are combined:
+//!
+//! ```c
+//! #ifdef cl_khr_fp16
+//! half twice(half x) { return x + x; }
+//! #endif
+//! #if defined(cl_khr_fp64) && defined(__NVPTX__)
+//! typedef double real;
+//! #endif
+//! ```
+//!
+//! This takes five readings: the least device, each macro alone, and the last two together. A
+//! reading that does not compile stands for no device, so whatever its mistake rests on is varied.
+
+use std::collections::{BTreeSet, HashSet, VecDeque};
+
+use clcheck_frontend::Question;
+use clcheck_frontend::shapes::{Causes, Damage, Reading};
+use clcheck_program::Version;
+
+use super::Refusal;
+use super::verdicts::Verdicts;
+use crate::check::{Checker, View};
+use crate::profile::macros::{announced_by, named_version, possible_values};
+use crate::{Profile, Support};
+
+/// The search stops after this many readings, or after the least once it has read so many tokens.
+const MOST_READINGS: usize = 600;
+const LEAST_READINGS: usize = 16;
+const MOST_TOKENS: usize = 3_000_000;
+
+/// With more ways than this to meet the requirements, further alternatives narrow nothing.
+const MOST_WORLDS: usize = 32;
+
+/// What is tried for a macro that may have any value.
+const SOME_VALUES: [Option<i64>; 3] = [None, Some(1), Some(1 << 20)];
+
+/// One way to meet the requirements.
+struct World {
+    /// The device that the search starts from.
+    start: Profile,
+    /// What even an embedded device then has.
+    least: Profile,
+    /// The alternatives that it takes.
+    chosen: Vec<String>,
+}
+
+/// A device to read the program for, as a world's start with some changes.
+#[derive(Clone, Default)]
+struct Trial {
+    world: usize,
+    supposed: BTreeSet<(String, Option<i64>)>,
+    reversed: Vec<Question>,
+    /// The macros that were changed for one place's sake, and not to get past a mistake.
+    focus: BTreeSet<String>,
+}
+
+struct Search {
+    /// The language, if the program asks for one.
+    std: Option<Version>,
+    worlds: Vec<World>,
+    queue: VecDeque<Trial>,
+    queued: HashSet<String>,
+    /// Whether a trial was dropped because the queue was full.
+    has_dropped: bool,
+}
+
+impl Checker {
+    /// Compares the readings. An error says why the whole program has no shapes.
+    pub(super) fn search(&mut self) -> Result<Verdicts, Refusal> {
+        let language = self.std.unwrap_or(Version::V1_2);
+        let mut search = Search::new(self.std, self.ways_to_meet_requirements(language));
+        let (mut verdicts, mut mistake) = (Verdicts::default(), None);
+        let (mut readings, mut tokens) = (0, 0);
+        while readings < MOST_READINGS && (readings < LEAST_READINGS || tokens < MOST_TOKENS) {
+            let Some(trial) = search.queue.pop_front() else { break };
+            let view = View {
+                supposed: trial.supposed.iter().cloned().collect(),
+                reversed: trial.reversed.clone(),
+                ..View::new(&search.worlds[trial.world].start, language)
+            };
+            let reading = self.analyser.shapes(language, &view);
+            (readings, tokens) = (readings + 1, tokens + reading.tokens);
+            search.follow(&trial, &reading);
+            if let Some((damage, diagnostic)) = &reading.damage {
+                if *damage == Damage::Unread {
+                    return Err(Refusal::after("it was not fully analysed", diagnostic));
+                }
+                mistake.get_or_insert_with(|| Refusal::after("it has a mistake", diagnostic));
+            }
+            let is_free = |(name, value): &(String, Option<i64>)| {
+                !search.other_values(&trial, name, *value).is_empty()
+            };
+            let free: Vec<bool> = reading.reads.iter().map(is_free).collect();
+            verdicts.add(reading, search.subjects(&trial), &free);
+        }
+        if let Some(mistake) = mistake.filter(|_| !verdicts.has_sound_reading) {
+            return Err(mistake);
+        }
+        if search.queue.iter().any(|trial| trial.focus.is_empty()) {
+            return Err(Refusal::new("it reads in more ways than clcheck tries"));
+        }
+        verdicts.is_cut_short = search.has_dropped || !search.queue.is_empty();
+        Ok(verdicts)
+    }
+
+    fn ways_to_meet_requirements(&self, language: Version) -> Vec<World> {
+        let mut ways = vec![Vec::new()];
+        for required in self.unit.requires() {
+            let alternatives = &required.alternatives;
+            if (1..=MOST_WORLDS).contains(&(ways.len() * alternatives.len())) {
+                let with = |way: &Vec<String>, one: &String| [&way[..], &[one.clone()]].concat();
+                let each =
+                    ways.iter().flat_map(|way| alternatives.iter().map(|one| with(way, one)));
+                ways = each.collect();
+            }
+        }
+        let world = |chosen: Vec<String>| {
+            let [start, least] = [false, true].map(|embedded| {
+                let mut profile = Profile::baseline(language, embedded);
+                chosen.iter().for_each(|capability| profile.grant(capability));
+                profile
+            });
+            World { start, least, chosen }
+        };
+        ways.into_iter().map(world).collect()
+    }
+}
+
+impl Search {
+    fn new(std: Option<Version>, worlds: Vec<World>) -> Self {
+        let queue = (0..worlds.len()).map(|world| Trial { world, ..Trial::default() }).collect();
+        Self { std, worlds, queue, queued: HashSet::new(), has_dropped: false }
+    }
+
+    /// Queues the trials that differ from this one in a single thing that matters.
+    fn follow(&mut self, trial: &Trial, reading: &Reading) {
+        for &question in &reading.questions {
+            let is_settled = match question {
+                Question::Has(name) => self.worlds[trial.world].least.support(name) == Support::Yes,
+                Question::LanguageFrom(_) => self.std.is_some(),
+                Question::Defines(_) | Question::WideAddresses => false,
+            };
+            if !is_settled && !trial.reversed.contains(&question) {
+                let mut next = trial.clone();
+                next.reversed.push(question);
+                self.push(next);
+            }
+        }
+        let macros = |causes: Causes| causes.macros().filter_map(|index| reading.reads.get(index));
+        if let Some((Damage::Fails(causes), _)) = reading.damage {
+            self.has_dropped |= causes.has(Causes::FURTHER_MACRO);
+            macros(causes).for_each(|read| self.vary(trial, read, false));
+            return;
+        }
+        let mut wanted = BTreeSet::new();
+        for &place in &reading.places {
+            self.has_dropped |= place.has(Causes::FURTHER_MACRO);
+            if trial.focus.iter().all(|own| macros(place).any(|(name, _)| name == own)) {
+                wanted.extend(macros(place));
+            }
+        }
+        wanted.into_iter().for_each(|read| self.vary(trial, read, true));
+    }
+
+    fn vary(&mut self, trial: &Trial, (name, value): &(String, Option<i64>), is_focus: bool) {
+        if trial.supposed.iter().any(|(own, _)| own == name) {
+            return;
+        }
+        for other in self.other_values(trial, name, *value) {
+            let mut next = trial.clone();
+            next.supposed.insert((name.clone(), other));
+            if is_focus {
+                next.focus.insert(name.clone());
+            }
+            self.push(next);
+        }
+    }
+
+    fn push(&mut self, mut trial: Trial) {
+        trial.reversed.sort_by_key(|question| format!("{question:?}"));
+        let Trial { world, supposed, reversed, focus } = &trial;
+        let key = format!("{world} {supposed:?} {reversed:?} {focus:?}");
+        if self.queued.contains(&key) {
+            return;
+        }
+        if self.queue.len() > MOST_READINGS && !focus.is_empty() {
+            self.has_dropped = true;
+            return;
+        }
+        self.queued.insert(key);
+        self.queue.push_back(trial);
+    }
+
+    /// What else a macro may be on a device that meets the requirements.
+    fn other_values(&self, trial: &Trial, name: &str, value: Option<i64>) -> Vec<Option<i64>> {
+        let (language, least) =
+            (self.std.unwrap_or(Version::V1_2), &self.worlds[trial.world].least);
+        let is_required =
+            announced_by(name, language).is_some_and(|own| least.support(own) == Support::Yes);
+        let is_fixed = match name {
+            "__OPENCL_C_VERSION__" => self.std.is_some(),
+            _ => {
+                (is_required && value.is_some())
+                    || named_version(name).is_some_and(|named| named <= language)
+            }
+        };
+        if is_fixed {
+            return Vec::new();
+        }
+        let mut values = possible_values(name).unwrap_or_else(|| SOME_VALUES.to_vec());
+        let is_too_old = |own: &Option<i64>| {
+            name == "__OPENCL_VERSION__" && *own < self.std.map(Version::as_macro)
+        };
+        values.retain(|own| *own != value && !is_too_old(own));
+        values
+    }
+
+    /// What sets a trial apart, as a message names it, each with its value.
+    fn subjects(&self, trial: &Trial) -> Vec<(String, Option<i64>)> {
+        let chosen = self.worlds[trial.world].chosen.iter().map(|name| (format!("`{name}`"), None));
+        let macros = trial.supposed.iter().map(|(name, value)| (format!("`{name}`"), *value));
+        let questions = trial.reversed.iter().map(|question| (question.to_string(), None));
+        chosen.chain(macros).chain(questions).collect()
+    }
+}

@@ -1,0 +1,197 @@
+//! Whether each name stands for the same thing in every reading.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use clcheck_frontend::shapes::{Causes, Damage, Item, Kind, Name, Reading, Shape};
+use clcheck_text::words;
+
+use super::Refusal;
+use crate::profile::macros::possible_values;
+
+/// What sets a reading apart, as a message names it, each with its value.
+type Subjects = Vec<(String, Option<i64>)>;
+
+/// A name, and whether it is a tag.
+pub(super) type Key = (String, bool);
+
+pub(super) fn key(name: &Name) -> Key {
+    (name.text.clone(), name.is_tag)
+}
+
+struct Verdict {
+    /// A hash of all that the host sees of it, and the first reading that has it.
+    form: u64,
+    reading: usize,
+    refusal: Option<Refusal>,
+    /// Whether it rests on a macro on which devices differ.
+    may_vary: bool,
+    /// Whether a reading without mistakes has it.
+    is_sound: bool,
+}
+
+/// What the readings so far say.
+#[derive(Default)]
+pub(super) struct Verdicts {
+    /// The readings that had something new.
+    pub(super) readings: Vec<Reading>,
+    pub(super) has_sound_reading: bool,
+    /// Whether some kinds of device were not tried.
+    pub(super) is_cut_short: bool,
+    subjects: Vec<Subjects>,
+    names: HashMap<Key, Verdict>,
+}
+
+impl Verdicts {
+    /// `free` says for each macro that the reading asked for whether devices differ on it.
+    pub(super) fn add(&mut self, reading: Reading, subjects: Subjects, free: &[bool]) {
+        self.has_sound_reading |= reading.damage.is_none();
+        self.subjects.push(subjects);
+        let forms = Forms::of(&reading);
+        let mut is_new = self.compare(&reading, &reading.records, &forms.records, free);
+        is_new |= self.compare(&reading, &reading.enums, &forms.enums, free);
+        is_new |= self.compare(&reading, &reading.kernels, &forms.kernels, free);
+        if is_new {
+            self.readings.push(reading);
+        }
+    }
+
+    /// Returns whether any of the items has a new name.
+    fn compare<T>(
+        &mut self,
+        reading: &Reading,
+        items: &[Item<T>],
+        forms: &[u64],
+        free: &[bool],
+    ) -> bool {
+        let (known, latest) = (self.names.len(), self.subjects.len() - 1);
+        for (item, &form) in items.iter().zip(forms) {
+            for name in &item.names {
+                let causes = item.causes | name.causes;
+                let fresh = Verdict {
+                    form,
+                    reading: latest,
+                    refusal: None,
+                    may_vary: false,
+                    is_sound: false,
+                };
+                let verdict = self.names.entry(key(name)).or_insert(fresh);
+                verdict.may_vary |= causes.macros().any(|index| free[index]);
+                verdict.is_sound |= reading.damage.is_none();
+                if verdict.refusal.is_none() {
+                    verdict.refusal = own_refusal(item).or_else(|| rests_on(causes, reading));
+                }
+                if verdict.refusal.is_none() && verdict.form != form {
+                    let first = &self.subjects[verdict.reading];
+                    verdict.refusal = Some(difference(first, &self.subjects[latest]));
+                }
+            }
+        }
+        self.names.len() > known
+    }
+
+    /// Why a name of a reading has no one form.
+    pub(super) fn refusal(&self, name: &Name, reading: &Reading) -> Option<Refusal> {
+        let verdict = self.names.get(&key(name))?;
+        match &reading.damage {
+            _ if verdict.refusal.is_some() => verdict.refusal.clone(),
+            _ if verdict.may_vary && self.is_cut_short => {
+                Some(Refusal::new("it depends on more of a device's macros than clcheck tries"))
+            }
+            Some((Damage::InBody, mistake)) if !verdict.is_sound => {
+                Some(Refusal::after("the devices that have it meet a mistake", mistake))
+            }
+            _ => None,
+        }
+    }
+}
+
+pub(super) fn own_refusal<T>(item: &Item<T>) -> Option<Refusal> {
+    let (reason, site) = item.refusal.clone()?;
+    Some(Refusal { site: Some(site), ..Refusal::new(reason) })
+}
+
+/// The causes that no search can settle.
+fn rests_on(causes: Causes, reading: &Reading) -> Option<Refusal> {
+    if causes.has(Causes::SAMPLE) {
+        let refusal = Refusal::new("it rests on a sample, which the application may replace");
+        return Some(refusal.help("give each form as an instance or a variant instead"));
+    }
+    if causes.has(Causes::BARE_ALIGNED) {
+        let refusal = Refusal::new("each compiler chooses what `aligned` without a number means");
+        return Some(refusal.help("give the alignment, as in `aligned(16)`"));
+    }
+    if causes.has(Causes::UNREAD) {
+        return Some(Refusal::new("it rests on a type that clcheck does not follow"));
+    }
+    if causes.has(Causes::FURTHER_MACRO) {
+        return Some(Refusal::new("it depends on more of a device's macros than clcheck tries"));
+    }
+    let valued = causes.macros().filter(|index| reading.valued.macros().any(|own| own == *index));
+    let mut names = valued.map(|index| &reading.reads[index].0);
+    let open = words::shorten(names.find(|name| possible_values(name).is_none())?, 80);
+    Some(Refusal::new(format!("it depends on the value of `{open}`, which may be any")))
+}
+
+fn difference(one: &Subjects, other: &Subjects) -> Refusal {
+    let differing = one.iter().chain(other).filter(|own| one.contains(own) != other.contains(own));
+    let subjects = words::list(words::distinct(differing.map(|(subject, _)| subject)), "and");
+    Refusal::new(format!("it differs between devices, with {subjects}"))
+        .help("make it the same on all devices, or give each form a variant with its `requires`")
+}
+
+/// For each item of a reading, a hash of all that the host sees of it and of what it holds.
+#[derive(Default)]
+struct Forms {
+    records: Vec<u64>,
+    enums: Vec<u64>,
+    kernels: Vec<u64>,
+}
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+impl Forms {
+    fn of(reading: &Reading) -> Self {
+        let mut forms = Self::default();
+        for Item { value, refusal, .. } in &reading.enums {
+            let values: Vec<_> = value.values.iter().map(|(name, own, _)| (name, own)).collect();
+            forms.enums.push(hash(("enum", value.number, values, refusal.is_some())));
+        }
+        for Item { value, refusal, .. } in &reading.records {
+            let fields = value.fields.iter();
+            let fields: Vec<_> =
+                fields.map(|own| (&own.name, own.offset, forms.shape(&own.shape))).collect();
+            let whole = (value.is_union, value.size, value.align, refusal.is_some());
+            forms.records.push(hash(("record", whole, fields)));
+        }
+        for Item { value, .. } in &reading.kernels {
+            let parameters = value.parameters.iter();
+            let parameters: Vec<_> =
+                parameters.map(|own| (&own.name, forms.kind(&own.kind))).collect();
+            forms.kernels.push(hash(("kernel", parameters)));
+        }
+        forms
+    }
+
+    fn shape(&self, shape: &Shape) -> u64 {
+        match shape {
+            Shape::Array(element, length) => hash(("array", self.shape(element), length)),
+            Shape::Record(index) => self.records[*index],
+            Shape::Enum(index) => self.enums[*index],
+            number => hash(number),
+        }
+    }
+
+    fn kind(&self, kind: &Kind) -> u64 {
+        match kind {
+            Kind::Value(shape) | Kind::Buffer(Some(shape)) | Kind::Local(Some(shape)) => {
+                hash((std::mem::discriminant(kind), self.shape(shape)))
+            }
+            other => hash(other),
+        }
+    }
+}
