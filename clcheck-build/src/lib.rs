@@ -8,9 +8,10 @@
 //! }
 //! ```
 //!
-//! [`Recorder`] adds generated programs and makes findings fatal.
+//! [`Recorder`] adds generated programs, makes findings fatal and generates typed calls.
 #![allow(clippy::needless_doctest_main)]
 
+mod bindings;
 mod recorder;
 #[doc(hidden)]
 pub mod scan;

@@ -11,6 +11,7 @@ use clcheck_text::words::printable;
 use clcheck_text::{Place, files};
 
 use crate::RECORD_FILE;
+use crate::bindings::{self, Generator};
 use crate::scan::{Configuration, Package, scan};
 
 /// Records a crate's programs in `$OUT_DIR/clcheck.toml`, and shows findings as warnings.
@@ -29,6 +30,7 @@ use crate::scan::{Configuration, Package, scan};
 pub struct Recorder {
     generated: Vec<Program>,
     denies_undeclared: bool,
+    writes_bindings: bool,
     is_silent_on_rerun: bool,
     variables: Vec<(String, String)>,
     cfgs: Vec<String>,
@@ -43,6 +45,13 @@ impl Recorder {
     /// Adds a program that the build script made.
     pub fn generated(mut self, program: Program) -> Self {
         self.generated.push(program);
+        self
+    }
+
+    /// Generates Rust types for each program's structs and for its kernels' arguments, which
+    /// `clcheck::bindings!()` includes. What has no one form in Rust is left out with a warning.
+    pub fn bindings(mut self) -> Self {
+        self.writes_bindings = true;
         self
     }
 
@@ -110,7 +119,26 @@ impl Recorder {
         };
         let mut found = scan(&package);
         found.record.programs.extend(self.generated.iter().map(Program::declaration));
-        let findings = analyse(&mut found.record, &manifest.settings.lints);
+        let levels = &manifest.settings.lints;
+        let mut findings = analyse(&mut found.record, levels);
+        let stored_path = |path: &str| stored_path(Path::new(path), &package_folder, &out_dir);
+        if self.writes_bindings {
+            let generator = Generator {
+                record: &found.record,
+                generated: self.generated.len(),
+                levels,
+                jobs: jobs(),
+                stored_path: &stored_path,
+            };
+            let (code, refusals) = generator.generate();
+            findings.extend(refusals);
+            let path = out_dir.join(bindings::FILE);
+            // Rewriting the same text would make cargo and editors compile it again.
+            if !std::fs::read(&path).is_ok_and(|old| old == code.as_bytes()) {
+                write(&path, &code)?;
+            }
+            cargo.say("rustc-env", &format!("CLCHECK_BINDINGS={}", path.display()));
+        }
 
         let shown = |place: &Place| {
             let (path, start) = (
@@ -152,10 +180,7 @@ impl Recorder {
         }
         found.record.inputs = Some(found.inputs);
         let path = out_dir.join(RECORD_FILE);
-        let text =
-            found.record.to_toml(&|path| stored_path(Path::new(path), &package_folder, &out_dir));
-        files::write_atomically(&path, text.as_bytes())
-            .map_err(|error| format!("cannot write `{}`: {error}", path.display()))?;
+        write(&path, &found.record.to_toml(&stored_path))?;
         cargo.say("rustc-env", &format!("CLCHECK_RECORD={}", path.display()));
         if !self.is_silent_on_rerun {
             found.files.extend(manifest.files);
@@ -185,16 +210,24 @@ impl Recorder {
     }
 }
 
+fn write(path: &Path, text: &str) -> Result<(), String> {
+    files::write_atomically(path, text.as_bytes())
+        .map_err(|error| format!("cannot write `{}`: {error}", path.display()))
+}
+
+/// How many jobs the user allows, as cargo says.
+fn jobs() -> usize {
+    std::env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok()).unwrap_or(1)
+}
+
 /// Fills in the needs, and returns the findings without repeats.
 fn analyse(record: &mut Record, levels: &LintLevels) -> Vec<Finding> {
     let mut findings: Vec<Finding> =
         record.skipped.iter().filter_map(|skipped| skipped_finding(skipped, levels)).collect();
     let units_by_program: Vec<_> = record.programs.iter().map(Declaration::units).collect();
     let all_units: Vec<_> = units_by_program.iter().flatten().collect();
-    // Cargo says how many jobs the user allows.
-    let jobs = std::env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok()).unwrap_or(1);
     let mut all_needs =
-        parallel::map(&all_units, jobs, |unit| Checker::new(unit, levels).needs()).into_iter();
+        parallel::map(&all_units, jobs(), |unit| Checker::new(unit, levels).needs()).into_iter();
     for units in &units_by_program {
         let mut all: Vec<_> = all_needs.by_ref().take(units.len()).collect();
         clcheck_judge::reconcile(units, all.iter_mut());

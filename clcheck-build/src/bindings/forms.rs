@@ -1,0 +1,136 @@
+//! The text of a program's trait `Form`, its markers, `Choice` and `SOURCE`.
+
+use std::sync::Arc;
+
+use clcheck_program::{Layer, Record, Unit};
+
+use super::associated::{Associated, Bound};
+use super::plan::{Form, Module};
+use super::text::{Scope, TYPED, Type, escaped, put};
+
+const OPTION: &str = "::core::option::Option";
+
+impl Module<'_> {
+    /// Writes the trait. Everything that may add an associated type comes before this.
+    pub fn write_trait(&self, text: &mut String, sealed: &str) {
+        let scope = Scope { form: "Self".into(), ..self.scope.clone() };
+        // The layouts are asserted only for the markers, so nothing else may have the trait.
+        put!(text, "mod {sealed} {{\n    pub trait Sealed {{}}\n}}\n");
+        put!(text, "/// One of the ways in which this program is built.");
+        put!(text, "pub trait {}: {TYPED}::Form + {sealed}::Sealed {{", self.form_trait);
+        for associated in &self.associated {
+            self.write_associated(text, &scope, associated);
+        }
+        put!(text, "}}\n");
+        for form in &self.forms {
+            self.write_marker(text, form, sealed);
+        }
+    }
+
+    fn write_associated(&self, text: &mut String, scope: &Scope, associated: &Associated) {
+        let Associated { name, bound, values } = associated;
+        if matches!(bound, Bound::Layout) {
+            put!(text, "    #[doc(hidden)]");
+        } else {
+            let case = |form: &Form| {
+                let value = scope.show(&values[&form.marker]).replace(&format!("{TYPED}::"), "");
+                format!("`{value}` in `{}`", form.marker)
+            };
+            let cases = clcheck_text::words::list(self.forms.iter().map(case), "and");
+            put!(text, "    /// It is {cases}.");
+        }
+        let has_arrays = values.values().any(|value| matches!(value, Type::Array(..)));
+        let bound = match bound {
+            Bound::Number(name) => format!("{TYPED}::{name}"),
+            Bound::Array(element) => {
+                let slice = format!("[{}]", scope.show(element));
+                format!(
+                    "{TYPED}::Plain + ::core::convert::AsRef<{slice}> + ::core::convert::AsMut<{slice}>"
+                )
+            }
+            Bound::Plain if !has_arrays => {
+                format!("{TYPED}::Plain + ::core::default::Default + {TYPED}::__private::Element")
+            }
+            Bound::Plain | Bound::Layout => format!("{TYPED}::Plain"),
+            Bound::Form(path, equalities) => {
+                let equality =
+                    |(name, own): &(String, Type)| format!("{name} = {}", scope.show(own));
+                let equalities: Vec<_> = equalities.iter().map(equality).collect();
+                format!("{}<{}>", scope.show_path(path), equalities.join(", "))
+            }
+        };
+        put!(text, "    type {name}: {bound};");
+    }
+
+    fn write_marker(&self, text: &mut String, form: &Form, sealed: &str) {
+        let Form { unit, marker, .. } = form;
+        let (str, u64) = (self.scope.primitive("str"), self.scope.primitive("u64"));
+        let name = |layers: &[Layer], index: Option<usize>| match index {
+            Some(index) => format!("{OPTION}::Some({:?})", layers[index].name),
+            None => format!("{OPTION}::None"),
+        };
+        put!(text, "/// The form {}.", escaped(&unit.title()));
+        put!(text, "#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]");
+        put!(text, "pub struct {marker};\n");
+        put!(text, "impl {sealed}::Sealed for {marker} {{}}\n");
+        put!(text, "impl {TYPED}::Form for {marker} {{");
+        put!(text, "    const PROGRAM: &'static {str} = {:?};", unit.name());
+        let instance = name(&self.declaration.instances, unit.instance);
+        put!(text, "    const INSTANCE: {OPTION}<&'static {str}> = {instance};");
+        let variant = name(&self.declaration.variants, unit.variant);
+        put!(text, "    const VARIANT: {OPTION}<&'static {str}> = {variant};");
+        put!(text, "    const FINGERPRINT: {u64} = {:#018x};\n}}\n", fingerprint(unit));
+        put!(text, "impl {} for {marker} {{", self.form_trait);
+        for Associated { name, values, .. } in &self.associated {
+            put!(text, "    type {name} = {};", self.scope.show(&values[marker]));
+        }
+        put!(text, "}}\n");
+    }
+
+    pub fn write_choice(&self, text: &mut String, name: &str) {
+        put!(text, "/// The forms as values, to go from what `select` chose to a type.");
+        put!(text, "#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]\npub enum {name} {{");
+        for Form { unit, marker, .. } in &self.forms {
+            put!(text, "    /// The form {}.\n    {marker},", escaped(&unit.title()));
+        }
+        put!(text, "}}\n\nimpl {name} {{");
+        put!(
+            text,
+            "    /// The form that `source` is. There is none if it is another program, or if a"
+        );
+        put!(text, "    /// variant or an instance has yet to be chosen.\n    #[must_use]");
+        put!(text, "    pub fn of(source: &::clcheck::KernelSource) -> {OPTION}<Self> {{");
+        for Form { unit, marker, .. } in &self.forms {
+            let innermost = unit.layers().pop().map_or("", |layer| &layer.name);
+            put!(text, "        if source.name() == {OPTION}::Some({innermost:?})");
+            put!(
+                text,
+                "            && {TYPED}::raw::source::<{marker}>(source).is_ok()\n        {{"
+            );
+            put!(text, "            return {OPTION}::Some(Self::{marker});\n        }}");
+        }
+        put!(text, "        {OPTION}::None\n    }}\n}}\n");
+    }
+
+    /// The constant that stands in for the `cl_kernel!` that a generated program lacks.
+    pub fn write_source(&self, text: &mut String, stored_path: &dyn Fn(&str) -> String) {
+        let record = Record { programs: vec![Arc::clone(&self.declaration)], ..Record::default() };
+        put!(text, "/// The program that the build script made.");
+        put!(text, "pub const SOURCE: ::clcheck::KernelSource = ::clcheck::KernelSource::__new(");
+        put!(text, "    {:?},", self.declaration.source.as_str());
+        put!(text, "    {:?},\n)", self.declaration.options(None, None).as_str());
+        put!(
+            text,
+            ".__record({:?}, {OPTION}::None, {OPTION}::None);\n",
+            record.to_toml(stored_path)
+        );
+    }
+}
+
+/// FNV-1a of what the macro gives to a driver, as `clcheck::typed::Form` defines it.
+fn fingerprint(unit: &Unit) -> u64 {
+    let options = unit.declaration.options(unit.instance, unit.variant);
+    let source = unit.declaration.source.as_str();
+    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    source.bytes().chain([0]).chain(options.as_str().bytes()).fold(0xcbf2_9ce4_8422_2325, step)
+}

@@ -1,0 +1,76 @@
+//! What the generator says. `dev/typed-tests` compiles and runs what it writes.
+
+use clcheck_judge::Program;
+use clcheck_program::{Code, LintLevels, Record, Skipped};
+use clcheck_text::limits::with_stack;
+
+use super::Generator;
+
+const KERNEL: &str = "kernel void fill(global int *out) { *out = 1; }";
+
+fn record(programs: &[Program]) -> Record {
+    Record { programs: programs.iter().map(Program::declaration).collect(), ..Record::default() }
+}
+
+fn generate(record: &Record) -> (String, Vec<String>) {
+    let (code, findings) = with_stack(|| {
+        let levels = &LintLevels::new();
+        Generator { record, generated: 0, levels, jobs: 1, stored_path: &str::to_owned }.generate()
+    });
+    (code, findings.into_iter().map(|finding| finding.message).collect())
+}
+
+#[test]
+fn a_module_with_an_unexpected_name_is_announced() {
+    let names = ["SUM", "sum", "my-fft", "3d", "MATCH"];
+    let (code, said) = generate(&record(&names.map(|name| Program::new(name, KERNEL))));
+    let modules: Vec<_> = code.lines().filter_map(|line| line.strip_prefix("pub mod ")).collect();
+    assert_eq!(modules, ["sum {", "sum_2 {", "my_fft {", "_3d {", "r#match {"]);
+    assert_eq!(
+        said,
+        [
+            "the module of `sum` is `sum_2`, since `sum` is another program's",
+            "the module of `3d` is `_3d`, since `3d` is not a name in Rust"
+        ]
+    );
+}
+
+#[test]
+fn a_skipped_program_is_announced_unless_that_is_allowed() {
+    let skipped = |allow| Skipped { name: "LATE".into(), place: None, reason: "why".into(), allow };
+    let skipped = vec![skipped(vec![]), skipped(vec![Code::NoRustForm])];
+    assert_eq!(
+        generate(&Record { skipped, ..Record::default() }).1,
+        ["`LATE` has no bindings: why"]
+    );
+}
+
+#[test]
+fn the_rest_is_generated_beside_what_is_refused() {
+    let source = format!("typedef struct {{ size_t n; }} Wide;\n{KERNEL}");
+    let (code, said) = generate(&record(&[Program::new("p", source)]));
+    assert!(code.contains("pub struct Fill<'a>") && !code.contains("Wide"), "{code}");
+    assert!(said.len() == 1 && said[0].contains("`Wide`"), "{said:?}");
+}
+
+#[test]
+fn comments_stay_text() {
+    let source = format!("// See [a] <b> at http://c.d\n//\n//      ```\n{KERNEL}");
+    let (code, _) = generate(&record(&[Program::new("p", source)]));
+    let expected = r"    /// See \[a\] \<b\> at http:\/\/c.d
+    ///
+    /// \`\`\`
+";
+    assert!(code.contains(expected), "{code}");
+}
+
+#[test]
+fn a_field_is_unaligned_only_where_it_must_be() {
+    let source = "typedef struct __attribute__((packed, aligned(4))) {
+        int fits; char byte; short odd; char gap; long too_strict;
+    } P;";
+    let (code, _) = generate(&record(&[Program::new("p", format!("{source}{KERNEL}"))]));
+    let unaligned = code.lines().filter(|line| line.contains("Unaligned<"));
+    let names: Vec<_> = unaligned.filter_map(|line| line.split_whitespace().nth(1)).collect();
+    assert_eq!(names, ["odd:", "too_strict:"]);
+}

@@ -1,0 +1,165 @@
+//! Rust types and comments as text.
+
+use clcheck_frontend::shapes::Number;
+use clcheck_text::words::printable;
+
+/// Adds a formatted line to a `String`.
+macro_rules! put {
+    ($text:expr, $($arguments:tt)*) => {{
+        let line = format!($($arguments)*);
+        $text.push_str(&line);
+        $text.push('\n');
+    }};
+}
+pub(super) use put;
+
+/// Library paths are written in full, since a program may have types called `Option` or `core`.
+pub(super) const TYPED: &str = "::clcheck::typed";
+
+/// The primitive types that generated code names.
+pub(super) const PRIMITIVES: &[&str] =
+    &["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f32", "f64", "str"];
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Type {
+    Primitive(&'static str),
+    /// A type of `clcheck::typed`, with its argument.
+    Library(String, Option<Box<Type>>),
+    /// A number as a type's argument.
+    Count(u64),
+    Array(Box<Type>, u64),
+    /// A generated type, with its form if it is generic.
+    Generated(Path, Option<Box<Type>>),
+    /// The form that generic code is given.
+    Form,
+    /// One of that form's associated types.
+    Associated(String),
+}
+
+/// Where a generated item is.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Path {
+    pub module: String,
+    pub submodule: Option<String>,
+    pub name: String,
+}
+
+impl Type {
+    pub fn number(number: Number) -> Self {
+        Self::Primitive(match number {
+            Number::I8 => "i8",
+            Number::U8 => "u8",
+            Number::I16 => "i16",
+            Number::U16 => "u16",
+            Number::I32 => "i32",
+            Number::U32 => "u32",
+            Number::I64 => "i64",
+            Number::U64 => "u64",
+            Number::F16 => return Self::Library("Half".into(), None),
+            Number::F32 => "f32",
+            Number::F64 => "f64",
+        })
+    }
+
+    pub fn library(name: impl Into<String>, argument: Self) -> Self {
+        Self::Library(name.into(), Some(Box::new(argument)))
+    }
+
+    pub fn generic(path: Path, form: Self) -> Self {
+        Self::Generated(path, Some(Box::new(form)))
+    }
+
+    pub fn depends_on_form(&self) -> bool {
+        match self {
+            Self::Primitive(_) | Self::Count(_) => false,
+            Self::Array(element, _) => element.depends_on_form(),
+            Self::Library(_, argument) | Self::Generated(_, argument) => {
+                argument.as_deref().is_some_and(Self::depends_on_form)
+            }
+            Self::Form | Self::Associated(_) => true,
+        }
+    }
+}
+
+/// The place in the generated code from which a type is named.
+#[derive(Clone)]
+pub(super) struct Scope {
+    pub module: String,
+    pub submodule: Option<String>,
+    /// What the form is called here: `F`, or `Self` in the trait.
+    pub form: String,
+    /// Whether the program has a type that is called `u32` or the like.
+    pub hides_primitives: bool,
+}
+
+impl Scope {
+    pub fn path(&self, name: &str) -> Path {
+        Path { module: self.module.clone(), submodule: self.submodule.clone(), name: name.into() }
+    }
+
+    pub fn primitive(&self, name: &str) -> String {
+        if self.hides_primitives { format!("::core::primitive::{name}") } else { name.into() }
+    }
+
+    pub fn show(&self, shown: &Type) -> String {
+        let applied = |name: String, argument: &Option<Box<Type>>| match argument {
+            Some(argument) => format!("{name}<{}>", self.show(argument)),
+            None => name,
+        };
+        match shown {
+            Type::Primitive(name) => self.primitive(name),
+            Type::Library(name, argument) => applied(format!("{TYPED}::{name}"), argument),
+            Type::Count(count) => count.to_string(),
+            Type::Array(element, length) => format!("[{}; {length}]", self.show(element)),
+            Type::Generated(path, form) => applied(self.show_path(path), form),
+            Type::Form => self.form.clone(),
+            Type::Associated(name) => format!("{}::{name}", self.form),
+        }
+    }
+
+    pub fn show_path(&self, path: &Path) -> String {
+        let mut parts = Vec::new();
+        if (&path.module, &path.submodule) != (&self.module, &self.submodule) {
+            parts.extend(self.submodule.as_ref().map(|_| "super"));
+            if path.module != self.module {
+                parts.extend(["super", &path.module]);
+            }
+            parts.extend(path.submodule.as_deref());
+        }
+        parts.push(&path.name);
+        parts.join("::")
+    }
+}
+
+/// A user's text as Markdown that shows just that text: no code, link or HTML comes of it.
+pub(super) fn escaped(line: &str) -> String {
+    // More spaces would start a code block, which rustdoc would run as a test.
+    let line = line.split_whitespace().collect::<Vec<_>>().join(" ");
+    let mut text = String::new();
+    for c in printable(&line).chars() {
+        if "\\`*_[]<>#|~&".contains(c) {
+            text.push('\\');
+        }
+        text.push(c);
+    }
+    text.replace("://", ":\\/\\/")
+}
+
+/// Documents the next item with the source's comments, or with `otherwise` if it has none.
+pub(super) fn docs(text: &mut String, indent: &str, comments: &str, otherwise: &str) {
+    if comments.trim().is_empty() {
+        return put!(text, "{indent}/// {otherwise}");
+    }
+    for line in comments.trim().lines() {
+        put!(text, "{}", format!("{indent}/// {}", escaped(line)).trim_end());
+    }
+}
+
+/// A module with this body.
+pub(super) fn module(text: &mut String, name: &str, body: &str) {
+    put!(text, "pub mod {name} {{");
+    for line in body.trim().lines() {
+        put!(text, "{}{line}", if line.is_empty() { "" } else { "    " });
+    }
+    put!(text, "}}");
+}
