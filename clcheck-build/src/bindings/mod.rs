@@ -67,13 +67,19 @@ impl Generator<'_> {
             pending.push((index, name, forms));
         }
 
-        // A shared struct is defined by the program with the most forms, whose type can be the
-        // others' too.
+        // A generic struct is defined by the program with the most forms, which can best serve
+        // the others.
         pending.sort_by_key(|(_, _, forms)| std::cmp::Reverse(forms.len()));
         let mut shared = Shared::default();
-        let mut texts = vec![String::new(); programs.len()];
+        let mut modules = Vec::new();
         for (index, name, forms) in pending {
-            let (mut module, mut source) = (Module::new(name, forms, &items), String::new());
+            let module = Module::new(name, forms, &items);
+            module.offer_generics(&mut shared);
+            modules.push((index, module));
+        }
+        let mut texts = vec![String::new(); programs.len()];
+        for (index, mut module) in modules {
+            let mut source = String::new();
             if index + self.generated >= programs.len() {
                 module.write_source(&mut source, self.stored_path);
             }

@@ -136,22 +136,40 @@ impl<'a> Module<'a> {
         }
     }
 
+    /// The names that every form has, each with its item in each form.
+    fn columns(&self) -> Vec<(String, Vec<ItemId>)> {
+        let mut columns: HashMap<&str, Vec<ItemId>> = HashMap::new();
+        for (name, id) in self.forms.iter().flat_map(|form| &form.contents.names) {
+            columns.entry(name).or_default().push(*id);
+        }
+        let names = self.forms[0].contents.names.iter().map(|(name, _)| name);
+        let all = names.filter_map(|name| Some((name.clone(), columns.remove(name.as_str())?)));
+        all.filter(|(_, column)| column.len() == self.forms.len()).collect()
+    }
+
+    fn is_generic(&self, column: &[ItemId]) -> bool {
+        !all_equal(column) && have_same_fields(column.iter().map(|id| self.items.get(*id)))
+    }
+
+    /// Offers each case of the generic structs to programs that have only that case. All modules
+    /// do this before any is planned, since a plain struct could not serve a generic one.
+    pub fn offer_generics(&self, shared: &mut Shared) {
+        for (name, column) in self.columns().iter().filter(|(_, column)| self.is_generic(column)) {
+            for (form, id) in column.iter().enumerate() {
+                let home = || Type::generic(self.scope.path(name), self.marker(form));
+                shared.homes.entry(*id).or_insert_with(home);
+            }
+        }
+    }
+
     /// Gives every item a Rust type, and returns the types of the module itself.
     pub fn plan(&mut self, shared: &mut Shared) -> Vec<(String, Entry)> {
-        let mut columns: HashMap<String, Vec<ItemId>> = HashMap::new();
-        for (name, id) in self.forms.iter().flat_map(|form| &form.contents.names) {
-            columns.entry(name.clone()).or_default().push(*id);
-        }
         let mut entries = Vec::new();
-        for (name, _) in self.forms[0].contents.names.clone() {
-            let column = &columns[&name];
-            if column.len() < self.forms.len() {
-                continue;
-            }
-            if all_equal(column) {
+        for (name, column) in self.columns() {
+            if all_equal(&column) {
                 entries.push((name.clone(), self.plan_common(&name, column[0], shared)));
-            } else if have_same_fields(column.iter().map(|id| self.items.get(*id))) {
-                entries.push((name.clone(), self.plan_generic(&name, column, shared)));
+            } else if self.is_generic(&column) {
+                entries.push((name.clone(), self.plan_generic(&name, &column, shared)));
             }
         }
         // The rest is defined by the first form that has it.
@@ -197,7 +215,6 @@ impl<'a> Module<'a> {
         };
         for ((form, id), marker) in self.forms.iter_mut().zip(column).zip(markers) {
             let home = Type::generic(path.clone(), Type::Generated(marker, None));
-            shared.homes.entry(*id).or_insert_with(|| home.clone());
             form.homes.entry(*id).or_insert(home);
         }
         entry

@@ -154,7 +154,12 @@ impl<'a> Module<'a> {
         }
         for (field, parameter) in fields.iter().zip(self.parameters(fields)) {
             let (name, value) = (&field.member.name, scope.show(&field.value));
-            docs(&mut declared, "    ", &field.member.docs.0, &format!("The field `{name}`."));
+            docs(
+                &mut declared,
+                "    ",
+                &field.member.docs.0,
+                &format!("The field `{}`.", bare(name)),
+            );
             if field.is_unaligned {
                 put!(declared, "    pub {name}: {TYPED}::Unaligned<{value}>,");
                 put!(values, "            {name}: {TYPED}::Unaligned::new({parameter}),");

@@ -55,8 +55,15 @@ pub const RENDER: KernelSource = cl_kernel! {
     },
 };
 
-/// Shares one form of them.
+/// Shares one form of them, though it has the most forms of all.
 pub const FIXED: KernelSource = cl_kernel! {
-    source: concat!(include_str!("body.h"), "kernel void clear(global Body *body) { body->mass = 0; }"),
+    source: concat!(include_str!("body.h"), "kernel void clear(global Body *body) { body->mass = N; }"),
     options: "-D REAL=float -D REAL3=float3",
+    instances: {
+        a: { options: "-D N=1" },
+        b: { options: "-D N=2" },
+        c: { options: "-D N=3" },
+        d: { options: "-D N=4" },
+        e: { options: "-D N=5" },
+    },
 };
