@@ -14,6 +14,7 @@ mod preprocessor;
 mod profiles;
 mod rules;
 mod samples;
+mod shapes;
 mod specification;
 
 use clcheck_judge::{Checker, Finding, Judgement, Needs, Profile, Program, stored};

@@ -76,7 +76,7 @@ fn every_cause_of_an_error_has_a_sample() {
     assert!(missing.is_empty(), "{missing:?}");
 }
 
-fn clang_takes(source: &str, options: &str) -> bool {
+pub(super) fn clang_takes(source: &str, options: &str) -> bool {
     let mut clang = Command::new("clang-19")
         .args(["-x", "cl", "-target", "spir64", "-fsyntax-only", options, "-"])
         .stdin(Stdio::piped())
