@@ -6,6 +6,7 @@ mod hashcat;
 mod launches;
 mod measure;
 mod suite;
+mod typed;
 
 pub use self::checks::serial_builds;
 use crate::Result;
@@ -14,7 +15,7 @@ type Scenario = fn() -> Result;
 
 /// Runs the scenarios whose names contain `filter`, and prints a Markdown table.
 pub fn run(filter: &str) -> Result {
-    let scenarios: [(&str, Scenario); 10] = [
+    let scenarios: [(&str, Scenario); 11] = [
         ("hashcat", hashcat::against_clang),
         ("memory", hashcat::memory),
         ("large", checks::large_file),
@@ -23,6 +24,7 @@ pub fn run(filter: &str) -> Result {
         ("live", checks::live),
         ("launches", launches::watched),
         ("suite", suite::watched),
+        ("typed", typed::launches),
         ("cold", builds::cold),
         ("rebuild", builds::rebuild),
     ];

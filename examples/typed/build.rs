@@ -1,0 +1,3 @@
+fn main() {
+    clcheck_build::Recorder::new().bindings().record();
+}

@@ -1,0 +1,3 @@
+//! Checks every OpenCL program of this package, as `cargo clcheck` does.
+
+clcheck::tests!();
