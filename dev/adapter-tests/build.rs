@@ -1,0 +1,5 @@
+//! Generates the bindings.
+
+fn main() {
+    clcheck_build::Recorder::new().bindings().record();
+}
