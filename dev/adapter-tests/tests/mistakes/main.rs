@@ -3,18 +3,19 @@
 use std::fs;
 use std::path::Path;
 use std::process::Command;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 const APPLICATION: &str = include_str!("application.rs");
 const KERNEL: &str = include_str!("shade.cl");
 
-/// Makes a package, and checks that it is right. Then edits one file, and checks again.
-///
-/// Returns the second check's errors, without their places.
-fn errors_after(old: &str, new: &str) -> String {
+/// All the tests share one package, so that its dependencies are checked once.
+fn turn() -> MutexGuard<'static, ()> {
     static TURN: Mutex<()> = Mutex::new(());
-    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    TURN.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
+/// Whether the package compiles with these two files, and what cargo says. Only changes are written.
+fn check(application: &str, kernel: &str) -> (bool, String) {
     let repository = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap();
     let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
     let package = scratch.join("typed-mistakes");
@@ -23,16 +24,6 @@ fn errors_after(old: &str, new: &str) -> String {
             fs::write(package.join(name), text).unwrap();
         }
     };
-    let check = || {
-        let output = Command::new(env!("CARGO"))
-            .args(["check", "--offline", "--quiet", "--color=never", "--message-format=short"])
-            .env("CARGO_TARGET_DIR", scratch.parent().unwrap())
-            .current_dir(&package)
-            .output()
-            .unwrap();
-        (output.status.success(), String::from_utf8(output.stderr).unwrap())
-    };
-
     let (library, helper) = (repository.join("clcheck"), repository.join("clcheck-build"));
     let manifest = format!(
         r#"package = {{ name = "typed-mistakes", edition = "2024" }}
@@ -48,16 +39,24 @@ fn errors_after(old: &str, new: &str) -> String {
     fs::copy(repository.join("Cargo.lock"), package.join("Cargo.lock")).unwrap();
     write("Cargo.toml", &manifest);
     write("build.rs", include_str!("../../build.rs"));
-    write("src/lib.rs", APPLICATION);
-    write("src/shade.cl", KERNEL);
-    assert_eq!(check(), (true, String::new()));
+    write("src/lib.rs", application);
+    write("src/shade.cl", kernel);
 
-    match (APPLICATION.matches(old).count(), KERNEL.matches(old).count()) {
-        (1, 0) => write("src/lib.rs", &APPLICATION.replace(old, new)),
-        (0, 1) => write("src/shade.cl", &KERNEL.replace(old, new)),
-        _ => panic!("`{old}` must stand in one place"),
-    }
-    let (passed, output) = check();
+    let output = Command::new(env!("CARGO"))
+        .args(["check", "--offline", "--quiet", "--color=never", "--message-format=short"])
+        .env("CARGO_TARGET_DIR", scratch.parent().unwrap())
+        .current_dir(&package)
+        .output()
+        .unwrap();
+    (output.status.success(), String::from_utf8(output.stderr).unwrap())
+}
+
+/// Checks the right package, edits one file, and returns the next check's errors without places.
+fn errors_after(old: &str, new: &str) -> String {
+    let _turn = turn();
+    assert_eq!(check(APPLICATION, KERNEL), (true, String::new()));
+    assert_eq!(APPLICATION.matches(old).count() + KERNEL.matches(old).count(), 1, "{old}");
+    let (passed, output) = check(&APPLICATION.replace(old, new), &KERNEL.replace(old, new));
     assert!(!passed, "the mistake compiles");
     let errors = output.lines().filter_map(|line| Some(line.split_once(": error")?.1));
     errors.collect::<Vec<_>>().join("\n")
@@ -68,7 +67,15 @@ fn assert_refused(old: &str, new: &str, words: &[&str]) {
     let errors = errors_after(old, new);
     let first = errors.lines().next().unwrap_or_default();
     assert!(words.iter().all(|words| first.contains(words)), "{errors}");
-    println!("{errors}");
+}
+
+#[test]
+fn the_first_example_of_the_manual_compiles() {
+    let manual = include_str!("../../../../docs/typed.md");
+    let block = manual.split("```").find(|block| block.contains("const SAXPY")).unwrap();
+    let _turn = turn();
+    let (passed, output) = check(block.strip_prefix("rust,ignore").unwrap(), "");
+    assert!(passed, "{output}");
 }
 
 #[test]
@@ -79,7 +86,8 @@ fn a_wrong_element_type() {
 
 #[test]
 fn a_float_buffer_for_the_double_variant() {
-    assert_refused("memory::Buffer<f64>", "memory::Buffer<f32>", &["`f64`", "`f32`"]);
+    let words = ["type mismatch resolving `<Double as Form>::Real == f32`"];
+    assert_refused("memory::Buffer<f64>", "memory::Buffer<f32>", &words);
 }
 
 #[test]
