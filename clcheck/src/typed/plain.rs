@@ -26,12 +26,11 @@ unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}
 /// Lets a type into the buffers of every binding: `__plain!(impl[F: Form] Body<F>)`.
 ///
 /// It is for generated code, which must uphold the contract of [`Plain`] and implement `Default`.
-/// `__plain!(enum Kind)` also tells `assert_layout!` that the type is an integer.
+/// For an enum, a further `__plain!(enum Kind)` tells `assert_layout!` that it is an integer.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __plain {
     (enum $type:ty) => {
-        $crate::__plain!(impl[] $type);
         impl $crate::typed::__private::Numbers for $type {
             const SCALAR: &'static ::core::primitive::str = "enum";
         }

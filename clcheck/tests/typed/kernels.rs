@@ -44,4 +44,5 @@ impl<T: Scalar> Fields for Point<T> {
 #[repr(transparent)]
 pub struct Kind(pub u32);
 
+clcheck::typed::__plain!(impl[] Kind);
 clcheck::typed::__plain!(enum Kind);
