@@ -15,11 +15,11 @@ mod tests;
 mod text;
 mod types;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use clcheck_judge::{Checker, Finding, Level, parallel};
-use clcheck_program::{Code, Declaration, LintLevels, Record};
+use clcheck_program::{Code, Declaration, LintLevels, Record, Unit};
 use clcheck_text::Site;
 
 use items::Items;
@@ -55,15 +55,12 @@ impl Generator<'_> {
         let mut items = Items::default();
         let mut pending = Vec::new();
         for (index, (units, name)) in units.into_iter().zip(names).enumerate() {
-            let (mut forms, mut said) = (Vec::new(), HashSet::new());
-            for (unit, (shapes, refusals)) in units.into_iter().zip(shapes.by_ref()) {
-                // Forms often have the same refusals.
-                findings.extend(refusals.into_iter().filter(|refusal| {
-                    let place = refusal.site.place.as_ref().map(ToString::to_string);
-                    said.insert((place, refusal.message.clone()))
-                }));
+            let (mut forms, mut refusals) = (Vec::new(), Vec::new());
+            for (unit, (shapes, own)) in units.into_iter().zip(shapes.by_ref()) {
+                refusals.push((unit.clone(), own));
                 forms.push((unit, items.add(shapes)));
             }
+            findings.extend(without_repeats(&refusals));
             pending.push((index, name, forms));
         }
 
@@ -122,6 +119,34 @@ impl Generator<'_> {
         }
         names
     }
+}
+
+/// The refusals of a program's forms. One that every form has is said once, of the program.
+fn without_repeats(forms: &[(Unit, Vec<Finding>)]) -> Vec<Finding> {
+    let gist = |unit: &Unit, refusal: &Finding| {
+        let (form, program) = (format!("`{}`", unit.title()), format!("`{}`", unit.name()));
+        let place = refusal.site.place.as_ref().map(ToString::to_string);
+        (place, refusal.message.replace(&form, &program))
+    };
+    let mut holders: HashMap<_, HashSet<usize>> = HashMap::new();
+    for (index, (unit, refusals)) in forms.iter().enumerate() {
+        for refusal in refusals {
+            holders.entry(gist(unit, refusal)).or_default().insert(index);
+        }
+    }
+    let mut findings = Vec::new();
+    for (index, (unit, refusals)) in forms.iter().enumerate() {
+        for mut refusal in refusals.iter().cloned() {
+            let gist = gist(unit, &refusal);
+            if holders[&gist].len() < forms.len() {
+                findings.push(refusal);
+            } else if index == 0 {
+                refusal.message = gist.1;
+                findings.push(refusal);
+            }
+        }
+    }
+    findings
 }
 
 fn warning(message: String) -> Finding {

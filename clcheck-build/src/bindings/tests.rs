@@ -1,7 +1,10 @@
 //! What the generator says. `dev/typed-tests` compiles and runs what it writes.
 
+use std::sync::Arc;
+
 use clcheck_judge::Program;
-use clcheck_program::{Code, LintLevels, Record, Skipped};
+use clcheck_program::{Code, Layer, LintLevels, Record, Skipped};
+use clcheck_text::SourceText;
 use clcheck_text::limits::with_stack;
 
 use super::Generator;
@@ -51,6 +54,22 @@ fn the_rest_is_generated_beside_what_is_refused() {
     let (code, said) = generate(&record(&[Program::new("p", source)]));
     assert!(code.contains("pub struct Fill<'a>") && !code.contains("Wide"), "{code}");
     assert!(said.len() == 1 && said[0].contains("`Wide`"), "{said:?}");
+}
+
+#[test]
+fn a_refusal_names_a_form_only_if_others_are_spared() {
+    let source = format!("struct All {{ size_t n; }};\nstruct One {{ T n; }};\n{KERNEL}");
+    let mut record = record(&[Program::new("p", source)]);
+    let variant = |name: &str| Layer {
+        name: name.into(),
+        options: SourceText::of_options(format!("-D T={name}").as_str()),
+        ..Layer::default()
+    };
+    Arc::make_mut(&mut record.programs[0]).variants = vec![variant("int"), variant("size_t")];
+    let (_, said) = generate(&record);
+    assert_eq!(said.len(), 2, "{said:?}");
+    assert!(said[0].contains("`All` of `p` "), "{said:?}");
+    assert!(said[1].contains("`One` of `p[size_t]` "), "{said:?}");
 }
 
 #[test]
