@@ -112,6 +112,13 @@ impl<'a> Reach<'a> {
                 }
                 Noted::Declaration => {
                     let causes = self.range(note.first.0..note.next.0);
+                    // As in `struct PACKED tag;`.
+                    if declared.is_empty() && note.next.0 >= note.first.0 + 3 {
+                        let tag = tokens.sym(TokenId(note.next.0 - 2));
+                        if tag > sym::ASTYPE {
+                            self.names[tag as usize] |= causes;
+                        }
+                    }
                     for name in declared.drain(..) {
                         self.names[name as usize] |= causes;
                         if let Binding::Typedef(named) = self.semantics.scopes.binding(name) {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use clcheck_frontend::shapes::Shapes;
+use clcheck_frontend::shapes::{Dimension, Kind, Number, Shape, Shapes};
 use clcheck_program::Code;
 use clcheck_text::SourceText;
 
@@ -50,9 +50,10 @@ fn hard_layouts_are_those_of_clang() {
         #pragma pack(push, 2)
         struct capped { char a; long b A(16); struct typedefs c; };
         #pragma pack(pop)
+        struct leading { char a; A(16) struct { char b; }; P struct { int c; }; char d; };
         union after { char a[5]; int b; };\n";
     let (shapes, findings) = shapes_of(&unit(&program(source, "")));
-    assert_eq!((findings, shapes.records.len()), (Vec::new(), 11));
+    assert_eq!((findings, shapes.records.len()), (Vec::new(), 14));
     assert_eq!(shapes.enums[2].values[0].1, u64::MAX.into());
     let mut claims = Vec::new();
     for record in shapes.records.iter().filter(|record| !record.names.is_empty()) {
@@ -129,6 +130,81 @@ fn what_rests_on_a_sample_is_refused() {
     declaration.sample_prelude = SourceText::of_options("typedef float given;");
     declaration.sample_options = SourceText::of_options("-D N=4");
     check_unit(&Arc::new(declaration).units()[0], "D a", &["rests on a sample"; 4]);
+}
+
+#[test]
+fn samples_reach_through_pragmas_pasting_and_earlier_declarations() {
+    for (source, kept) in [
+        (
+            "#if !N\n#pragma pack(push, 1)\n#endif\nstruct A { int a; };\n#if !N\n#pragma pack(pop)\n#endif\nstruct B { int b; };",
+            "B",
+        ),
+        (
+            "#define J(a, b) a##b\n#define V(a, b) J(a, b)\nstruct A { V(int, N) a; }; struct B { V(int, 2) b; };",
+            "B",
+        ),
+        ("struct EMPTY A; struct A { int a; }; struct B { int b; };", "B"),
+        (
+            "#if !N\n#define a c\n#endif\nstruct A { int a; };\n#undef N\n#define N 2\nstruct B { int b[N]; };",
+            "B",
+        ),
+    ] {
+        let mut declaration = (*program(source, "").declaration()).clone();
+        declaration.sample_options = SourceText::of_options("-D N=4 -D EMPTY=");
+        check_unit(&Arc::new(declaration).units()[0], kept, &["rests on a sample"]);
+    }
+}
+
+#[test]
+fn a_search_that_must_stop_keeps_only_what_no_macro_reaches() {
+    let all: Vec<_> = (0..14).map(|n| format!("defined(__VENDOR{n}__)")).collect();
+    let source = format!(
+        "struct A {{ int a;\n#if {}\nint b;\n#endif\n}}; struct B {{ int b; }};",
+        all.join(" && ")
+    );
+    check(&source, "B", &["more of a device's macros", "may be missing"]);
+}
+
+#[test]
+fn each_alternative_of_a_requirement_counts() {
+    let real = |test: &str| {
+        let source = format!("struct S {{\n#if {test}\ndouble x;\n#else\nfloat x;\n#endif\n}};");
+        unit(&program(&source, "").requires(["cl_khr_fp64 | cl_amd_fp64"]))
+    };
+    check_unit(&real("defined(cl_khr_fp64) || defined(cl_amd_fp64)"), "S", &[]);
+    check_unit(&real("defined(cl_khr_fp64)"), "", &["differs between devices"]);
+}
+
+#[test]
+fn each_parameter_has_its_kind() {
+    let source = "struct Open; kernel void a(uchar3 a, constant half *b, global struct Open *c,
+        local void *d, read_only image2d_array_t e, sampler_t f) {}";
+    let (shapes, _) = shapes_of(&unit(&program(source, "")));
+    let kinds: Vec<_> = shapes.kernels[0].parameters.iter().map(|own| own.kind.clone()).collect();
+    let expected = [
+        Kind::Value(Shape::Vector(Number::U8, 3)),
+        Kind::Buffer(Some(Shape::Scalar(Number::F16))),
+        Kind::Buffer(None),
+        Kind::Local(None),
+        Kind::Image(Dimension::Image2dArray),
+        Kind::Sampler,
+    ];
+    assert_eq!(kinds, expected);
+}
+
+#[test]
+fn no_cut_of_a_program_panics() {
+    let source = "/* é */ #define T(x) x // t\n#ifdef cl_khr_fp64\n#pragma pack(1)\n#endif
+        typedef struct S { T(int) a, b[2]; union { enum { X, Y = 2 } e; }; } S; /**/ ///<
+        kernel void k(S s /*s*/, global struct S *p) { struct L { int l; } l; }";
+    for (cut, c) in source.char_indices() {
+        let without = [&source[..cut], &source[cut + c.len_utf8()..]].concat();
+        for text in [&source[..cut], &without] {
+            let (shapes, findings) = shapes_of(&unit(&program(text, "")));
+            assert!(shapes.records.iter().all(|own| own.size % own.align == 0), "{text}");
+            assert!(findings.iter().all(|own| own.code == Code::NoRustForm), "{text}");
+        }
+    }
 }
 
 #[test]
