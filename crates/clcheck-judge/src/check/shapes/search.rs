@@ -112,7 +112,9 @@ impl Checker {
         for required in self.unit.requires() {
             let alternatives = &required.alternatives;
             if (1..=MOST_WORLDS).contains(&(ways.len() * alternatives.len())) {
-                let with = |way: &Vec<String>, one: &String| [&way[..], std::slice::from_ref(one)].concat();
+                let with = |way: &Vec<String>, one: &String| {
+                    [&way[..], std::slice::from_ref(one)].concat()
+                };
                 let each =
                     ways.iter().flat_map(|way| alternatives.iter().map(|one| with(way, one)));
                 ways = each.collect();
