@@ -269,6 +269,7 @@ fn write_enum(
     }
     put!(text, "}}\n");
     header.write_traits(text);
+    put!(text, "{TYPED}::__plain!(enum {name});\n");
 }
 
 /// Makes the compiler prove that a type has the device's layout.

@@ -21,10 +21,11 @@ mod kernels {
 pub struct MyBody {
     at: [f32; 4],
     speed: [f32; 4],
+    kinds: [u32; 4],
 }
 
 unsafe impl ocl::OclPrm for MyBody {}
-clcheck::assert_layout!(MyBody, Body { at, speed });
+clcheck::assert_layout!(MyBody, Body { at, speed, kinds });
 
 pub fn shade(
     context: &ocl::Context,

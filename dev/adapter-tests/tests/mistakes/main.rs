@@ -143,7 +143,7 @@ fn a_dropped_buffer() {
 fn an_own_struct_that_was_never_compared() {
     let words = ["`MyBody` is not known to have the layout of"];
     assert_refused(
-        "clcheck::assert_layout!(MyBody, Body { at, speed });",
+        "clcheck::assert_layout!(MyBody, Body { at, speed, kinds });",
         "use Body as _;",
         &words,
     );
@@ -152,4 +152,9 @@ fn an_own_struct_that_was_never_compared() {
 #[test]
 fn an_own_struct_of_another_layout() {
     assert_refused("at: [f32; 4]", "at: [f32; 3]", &["`speed`", "12", "16"]);
+}
+
+#[test]
+fn an_own_struct_with_a_float_for_an_enum() {
+    assert_refused("kinds: [u32; 4]", "kinds: [f32; 4]", &["`kinds`", "f32", "enum"]);
 }

@@ -1,4 +1,5 @@
-typedef struct { float3 at; float3 speed; } Body;
+typedef enum { ROCK, ICE } Kind;
+typedef struct { float3 at; float3 speed; Kind kinds[4]; } Body;
 
 kernel void shade(global REAL *out, global const Body *bodies, ulong stride, local int *tile)
 {
