@@ -5,6 +5,7 @@ use clcheck_program::{Code, Version};
 use clcheck_text::words;
 
 use super::{Checker, Objection, Reason, Weight};
+use crate::profile::behaviour::Effect;
 use crate::{Finding, Level, Profile, Support};
 
 /// Generated code can have thousands of kernels over one limit; the first few make the point.
@@ -105,6 +106,12 @@ fn compare(limit: Limit, amount: u64, profile: &Profile) -> Option<(Weight, Stri
         }
         Some(most) if limit == Limit::ParameterBytes => {
             Some((Weight::Harmless, format!("has {most}")))
+        }
+        Some(most)
+            if limit == Limit::ConstantArgs
+                && profile.behaviour(Effect::OverlooksConstantArguments).is_some() =>
+        {
+            Some((Weight::Unknown, format!("reports {most}, but may take more")))
         }
         Some(most) => Some((Weight::Excludes, format!("has {most}"))),
         None if amount <= guaranteed() || limit == Limit::ParameterBytes => None,

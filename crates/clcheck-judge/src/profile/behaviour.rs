@@ -43,6 +43,12 @@ pub enum Effect {
     MayFail(Code, Option<&'static str>),
     /// It runs a work-group of this size if the kernel requires it, whatever limit it reports.
     RunsRequiredGroups(u64),
+    /// It refuses a launch with no work-group size if the kernel requires one, in any version.
+    InsistsOnRequiredSize,
+    /// It takes more constant arguments than it reports, and larger ones.
+    OverlooksConstantArguments,
+    /// It makes a buffer that is larger than it reports, if its memory can hold it.
+    OverlooksLargestAllocation,
     /// It runs a kernel with a barrier only in work-groups of one.
     BarriersNeedGroupsOfOne,
     /// Its compiler defines clang's macros.
@@ -174,6 +180,24 @@ pub const BEHAVIOURS: &[Behaviour] = &[
         drivers: &[NVIDIA],
         effect: Effect::MayFail(Code::PlainInline, Some("-cl-opt-disable")),
         what: "cannot link a plain `inline` function when it does not optimise",
+        source: ON_NVIDIA,
+    },
+    Behaviour {
+        drivers: &[NVIDIA_580],
+        effect: Effect::InsistsOnRequiredSize,
+        what: "refuses a launch that does not repeat the kernel's `reqd_work_group_size`",
+        source: ON_NVIDIA,
+    },
+    Behaviour {
+        drivers: &[NVIDIA],
+        effect: Effect::OverlooksConstantArguments,
+        what: "takes more and larger `constant` arguments than it reports",
+        source: ON_NVIDIA,
+    },
+    Behaviour {
+        drivers: &[NVIDIA],
+        effect: Effect::OverlooksLargestAllocation,
+        what: "makes buffers larger than it reports, up to the size of its memory",
         source: ON_NVIDIA,
     },
     Behaviour {

@@ -3,6 +3,7 @@
 mod resources;
 
 use clcheck_frontend::{Limit, Signature};
+use clcheck_judge::profile::behaviour::Effect;
 use clcheck_judge::profile::host::HostValue;
 use clcheck_judge::{Finding, Profile};
 use clcheck_program::{Code, Version, options};
@@ -129,7 +130,11 @@ impl<'a> Launch<'a> {
             }
             Some(local) => format!("in work-groups of {}", shape(local)),
             // Later versions take the required size when none is given.
-            None if device.profile.version.is_none_or(|own| own >= Version::V2_0) => return Ok(()),
+            None if device.profile.version.is_none_or(|own| own >= Version::V2_0)
+                && !device.is_known_for(Effect::InsistsOnRequiredSize) =>
+            {
+                return Ok(());
+            }
             None => "with no work-group size".into(),
         };
         let predicate = format!("is launched {given}, but requires {}", shape(&required));

@@ -1,9 +1,10 @@
 //! Whether a device can allocate a buffer, or shared virtual memory.
 
+use clcheck_judge::profile::behaviour::Effect;
 use clcheck_judge::profile::host::HostValue;
 use clcheck_program::{Code, Version};
 
-use super::{Checked, Device, error, refuse, status};
+use super::{Checked, Device, error, refuse, refuse_unless, status};
 
 /// The flags of `clSVMAlloc`, each with the bit of `CL_DEVICE_SVM_CAPABILITIES` that it needs.
 const SVM_FLAGS: [(u64, u64, &str); 2] = [
@@ -17,7 +18,10 @@ pub(super) fn check_buffer(bytes: u64, device: &Device) -> Checked {
             .help("allocate one element, or pass a null buffer, when there is no data");
         return refuse(status::INVALID_BUFFER_SIZE, finding);
     }
-    check_size(bytes, device)
+    let memory = device.profile.host.get(HostValue::GlobalMemory);
+    let is_overlooked = device.is_known_for(Effect::OverlooksLargestAllocation)
+        && memory.is_none_or(|memory| bytes <= memory);
+    check_size(bytes, device, is_overlooked)
 }
 
 pub(super) fn check_svm(flags: u64, bytes: u64, device: &Device) -> Checked {
@@ -38,15 +42,15 @@ pub(super) fn check_svm(flags: u64, bytes: u64, device: &Device) -> Checked {
             return lack(name, name);
         }
     }
-    check_size(bytes, device)
+    check_size(bytes, device, false)
 }
 
-fn check_size(bytes: u64, device: &Device) -> Checked {
+fn check_size(bytes: u64, device: &Device, is_overlooked: bool) -> Checked {
     let largest = device.profile.host.get(HostValue::LargestAllocation);
     let Some(most) = largest.filter(|most| bytes > *most) else { return Ok(()) };
     let message = format!("this allocation has {bytes} bytes, but {} allows {most}", device.title);
     let finding = error(Code::LimitExceeded, message)
         .about(HostValue::LargestAllocation.key())
         .help("split the data into pieces of at most CL_DEVICE_MAX_MEM_ALLOC_SIZE");
-    refuse(status::INVALID_BUFFER_SIZE, finding)
+    refuse_unless(is_overlooked, status::INVALID_BUFFER_SIZE, finding)
 }

@@ -12,6 +12,7 @@ mod tests;
 
 use clcheck_device::error_name;
 use clcheck_frontend::Signature;
+use clcheck_judge::profile::behaviour::Effect;
 use clcheck_judge::{Finding, Judgement, Level, Profile};
 use clcheck_program::{Code, Version};
 use clcheck_text::{Site, words};
@@ -28,6 +29,12 @@ pub struct Device<'a> {
     pub profile: &'a Profile,
     /// What to call it in messages.
     pub title: &'a str,
+}
+
+impl Device<'_> {
+    fn is_known_for(&self, effect: Effect) -> bool {
+        self.profile.behaviour(effect).is_some()
+    }
 }
 
 /// The program that a call's kernel is in, as it reads on the device.
@@ -47,6 +54,8 @@ pub struct Refusal {
     pub finding: Finding,
     /// The specification's error code.
     pub status: i32,
+    /// Whether the device's driver is known to take the call all the same.
+    pub is_overlooked: bool,
 }
 
 /// The outcome of one of a call's checks.
@@ -87,8 +96,12 @@ fn error(code: Code, message: String) -> Finding {
 }
 
 fn refuse(status: i32, finding: Finding) -> Checked {
+    refuse_unless(false, status, finding)
+}
+
+fn refuse_unless(is_overlooked: bool, status: i32, finding: Finding) -> Checked {
     let finding = finding.note(format!("the specification's error is {}", error_name(status)));
-    Err(Box::new(Refusal { finding, status }))
+    Err(Box::new(Refusal { finding, status, is_overlooked }))
 }
 
 /// Adds a label in the kernel's text.

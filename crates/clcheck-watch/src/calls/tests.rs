@@ -280,6 +280,36 @@ fn allocations_stay_within_what_is_reported() {
 }
 
 #[test]
+fn nvidia_is_held_to_what_its_driver_was_seen_to_do() {
+    let on_nvidia = |source: &str| Case {
+        profile: stored::built_in("nvidia-h200").remove(0),
+        ..kernel(source)
+    };
+    let is_overlooked = |case: &Case, call| case.refusal(call).unwrap().is_overlooked;
+
+    let case = on_nvidia("kernel void k(constant int *a, local int *b) {}");
+    let largest = case.profile.host.get(HostValue::LargestAllocation).unwrap();
+    let buffer = |bytes| Call::Buffer { devices: vec![0], bytes };
+    assert!(is_overlooked(&case, buffer(largest * 3)));
+    assert!(!is_overlooked(&case, buffer(largest * 5)));
+    assert!(!is_overlooked(&case, Call::Svm { devices: vec![0], flags: 1, bytes: largest + 1 }));
+
+    let table = Argument::Buffer { bytes: 1 << 22 };
+    let with_local = |bytes| launch(&[table, Argument::Size { bytes }], &[1], &[]);
+    assert!(is_overlooked(&case, with_local(4)));
+    assert!(!is_overlooked(&case, with_local(1 << 17)));
+
+    let ten: Vec<_> = (0..10).map(|index| format!("constant int *a{index}")).collect();
+    let case = on_nvidia(&format!("kernel void k({}) {{}}", ten.join(", ")));
+    assert!(is_overlooked(&case, launch(&[BUFFER; 10], &[1], &[])));
+    let weight = case.with(|program, _| program.unwrap().judgements[0].objections[0].weight);
+    assert_eq!(weight, clcheck_judge::Weight::Unknown);
+
+    let case = on_nvidia("__attribute__((reqd_work_group_size(8, 1, 1))) kernel void k() {}");
+    assert_eq!(case.status(launch(&[], &[64], &[])), INVALID_WORK_GROUP_SIZE);
+}
+
+#[test]
 fn an_image_is_held_to_the_limits_of_its_kind() {
     let case =
         taking("").reporting(HostValue::Image2dHeight, 64).reporting(HostValue::Image3dDepth, 8);

@@ -27,10 +27,11 @@ impl Session<'_> {
         {
             self.run.launched.entry(kernel.program).or_default().insert(kernel.name.clone());
         }
-        let Some((target, Refusal { finding, status })) = self.objection(call) else {
+        let Some((target, Refusal { finding, status, is_overlooked })) = self.objection(call)
+        else {
             return Decision { refusal: None, ticket: self.doubt(call) };
         };
-        let refusal = self.run.stage.pretence().map(|_| status);
+        let refusal = self.run.stage.pretence().filter(|_| !is_overlooked).map(|_| status);
         let fate = if refusal.is_some() { Fate::Refused } else { Fate::Tolerated };
         Decision { refusal, ticket: self.remark(call, finding, target, fate) }
     }
@@ -44,8 +45,9 @@ impl Session<'_> {
 
     /// A call that the real driver has refused.
     pub(super) fn refused(&mut self, call: &Call, status: i32) -> Decision {
-        let objection = self.objection(call).map(|(target, refusal)| (target, refusal.finding));
-        let explained = objection.map(|(target, finding)| (target, (finding, Fate::Refused)));
+        let objection = self.objection(call).filter(|(_, refusal)| !refusal.is_overlooked);
+        let explained =
+            objection.map(|(target, refusal)| (target, (refusal.finding, Fate::Refused)));
         let explained = explained.or_else(|| {
             let target = *self.targets_of(call).first()?;
             Some((target, self.explain(call, target, status)?))
@@ -94,7 +96,8 @@ impl Session<'_> {
             let device = Device { profile: &own.profile, title: &own.title() };
             Some((target, calls::judge(call, self.program_of(call, target).as_ref(), &device)?))
         };
-        self.targets_of(call).into_iter().map(on).collect::<Option<Vec<_>>>()?.into_iter().next()
+        let refusals = self.targets_of(call).into_iter().map(on).collect::<Option<Vec<_>>>()?;
+        refusals.into_iter().min_by_key(|(_, refusal)| !refusal.is_overlooked)
     }
 
     fn targets_of(&self, call: &Call) -> Vec<usize> {

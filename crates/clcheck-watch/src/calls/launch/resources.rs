@@ -2,10 +2,11 @@
 
 use clcheck_frontend::types::basic::{Access, Space};
 use clcheck_frontend::{Limit, Parameter, ParameterKind};
+use clcheck_judge::profile::behaviour::Effect;
 use clcheck_program::Code;
 
 use super::Launch;
-use crate::calls::{Checked, Device, marking, refuse, status};
+use crate::calls::{Checked, Device, marking, refuse, refuse_unless, status};
 use crate::protocol::Argument;
 
 /// The limit on the number of parameters of this kind.
@@ -22,9 +23,12 @@ fn slot(kind: ParameterKind) -> Option<Limit> {
 
 impl Launch<'_> {
     pub(super) fn check_resources(&self, device: &Device) -> Checked {
-        self.check_local_memory(device)?;
-        self.check_constant_buffers(device)?;
-        self.check_slots(device)
+        let memory = [self.check_local_memory(device), self.check_constant_buffers(device)];
+        let limits = device.profile.limits.iter();
+        let slots = limits.map(|(&limit, &most)| self.check_slots(limit, most, device));
+        // What the driver overlooks must not hide what it refuses.
+        let refusals = memory.into_iter().chain(slots).filter_map(Result::err);
+        refusals.min_by_key(|refusal| refusal.is_overlooked).map_or(Ok(()), Err)
     }
 
     /// The parameters that point into a space, with their arguments.
@@ -87,25 +91,25 @@ impl Launch<'_> {
                     .about(limit.key())
                     .help(format!("make `{}` point to `global const` memory", parameter.name));
                 let finding = marking(finding, &parameter.site, format!("given {bytes} bytes"));
-                return refuse(status::OUT_OF_RESOURCES, finding);
+                let is_overlooked = device.is_known_for(Effect::OverlooksConstantArguments);
+                return refuse_unless(is_overlooked, status::OUT_OF_RESOURCES, finding);
             }
         }
         Ok(())
     }
 
-    fn check_slots(&self, device: &Device) -> Checked {
+    fn check_slots(&self, limit: Limit, most: u64, device: &Device) -> Checked {
         let Some(signature) = self.signature else { return Ok(()) };
-        for (&limit, &most) in &device.profile.limits {
-            let count = signature.parameters.iter().filter(|own| slot(own.kind) == Some(limit));
-            let count = count.count() as u64;
-            // A device that reports none lacks the facility, which is the program's finding.
-            if count > most && most > 0 {
-                let predicate =
-                    format!("has {count} {}, but {} allows {most}", limit.noun(), device.title);
-                let finding = self.error(Code::LimitExceeded, predicate).about(limit.key());
-                return refuse(status::OUT_OF_RESOURCES, self.marked(finding));
-            }
+        let count = signature.parameters.iter().filter(|own| slot(own.kind) == Some(limit));
+        let count = count.count() as u64;
+        // A device that reports none lacks the facility, which is the program's finding.
+        if count <= most || most == 0 {
+            return Ok(());
         }
-        Ok(())
+        let predicate = format!("has {count} {}, but {} allows {most}", limit.noun(), device.title);
+        let finding = self.error(Code::LimitExceeded, predicate).about(limit.key());
+        let is_overlooked =
+            limit == Limit::ConstantArgs && device.is_known_for(Effect::OverlooksConstantArguments);
+        refuse_unless(is_overlooked, status::OUT_OF_RESOURCES, self.marked(finding))
     }
 }
