@@ -1,7 +1,7 @@
 //! Remembers what drivers made of programs.
 
-use std::fmt::Write;
 use std::fs;
+use std::hash::Hasher;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -10,7 +10,7 @@ use clcheck_frontend::Outline;
 use clcheck_judge::Profile;
 use clcheck_text::files;
 use etcetera::BaseStrategy;
-use sha2::{Digest, Sha256};
+use siphasher::sip128::{Hasher128, SipHasher};
 
 /// The cache is cut back to this after each run that adds to it, least recently used first.
 const MOST_BYTES: u64 = 32 << 20;
@@ -38,15 +38,12 @@ pub struct Cache {
 }
 
 fn digest<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> String {
-    let mut hasher = Sha256::new();
+    let mut hasher = SipHasher::new();
     for part in parts {
-        hasher.update((part.len() as u64).to_le_bytes());
-        hasher.update(part);
+        hasher.write_u64(part.len() as u64);
+        hasher.write(part);
     }
-    hasher.finalize().iter().fold(String::new(), |mut hex, byte| {
-        let _ = write!(hex, "{byte:02x}");
-        hex
-    })
+    format!("{:032x}", hasher.finish128().as_u128())
 }
 
 /// All that the answer depends on; `None` if the driver may read files that are not known.
