@@ -88,8 +88,7 @@ fn read(path: &Path, entry: &Entry, report: &mut Report) -> Vec<Profile> {
         path.to_string_lossy().into_owned()
     };
     let file = match files::read_bytes(path) {
-        // A byte-order mark overrules the encoding, and PowerShell writes UTF-16 with one.
-        Ok(bytes) => clcheck_text::SourceFile::exact(&shown, encoding_rs::UTF_8.decode(&bytes).0),
+        Ok(bytes) => clcheck_text::SourceFile::exact(&shown, files::decode(&bytes)),
         Err(error) => {
             report.findings.push(at_entry(format!("cannot read `{shown}`: {error}"), entry));
             return Vec::new();

@@ -23,6 +23,19 @@ pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Text without its byte-order mark. It is UTF-8 unless the mark says UTF-16, as PowerShell writes it.
+pub fn decode(bytes: &[u8]) -> String {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16_lossy(&units)
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
+    }
+}
+
 /// Reads a file for a compiler. UTF-16 is refused, since that is what the compiler would do.
 fn read_source(path: &Path) -> io::Result<Vec<u8>> {
     let bytes = read_bytes(path)?;
@@ -110,6 +123,16 @@ mod tests {
         }
         fs::write(&path, b"/* caf\xe9 */ int a;").unwrap();
         assert_eq!(read(&path).unwrap().text(), "/* caf\u{fffd} */ int a;");
+    }
+
+    #[test]
+    fn a_byte_order_mark_chooses_the_encoding() {
+        let marked = "\u{feff}é 𝄞";
+        for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+            assert_eq!(decode(&marked.encode_utf16().flat_map(unit).collect::<Vec<_>>()), "é 𝄞");
+        }
+        assert_eq!(decode(marked.as_bytes()), "é 𝄞");
+        assert_eq!(decode(b"caf\xe9"), "caf\u{fffd}");
     }
 
     #[test]
