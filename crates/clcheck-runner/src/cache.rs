@@ -9,7 +9,6 @@ use clcheck_device::workers::{BuildReply, BuildRequest};
 use clcheck_frontend::Outline;
 use clcheck_judge::Profile;
 use clcheck_text::files;
-use etcetera::BaseStrategy;
 use siphasher::sip128::{Hasher128, SipHasher};
 
 /// The cache is cut back to this after each run that adds to it, least recently used first.
@@ -74,7 +73,10 @@ impl Cache {
     }
 
     /// The cache for loose files, if the user has a cache directory.
+    #[cfg(feature = "user-cache")]
     pub fn of_user() -> Option<Self> {
+        use etcetera::BaseStrategy;
+
         let folders = etcetera::base_strategy::choose_native_strategy().ok()?;
         Some(Self { folder: folders.cache_dir().join("clcheck") })
     }
