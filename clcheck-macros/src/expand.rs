@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clcheck_program::{Declaration, Layer, Record};
-use clcheck_text::{SourceText, files};
+use clcheck_program::{Declaration, Layer};
+use clcheck_text::SourceText;
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -24,7 +24,7 @@ pub(crate) fn kernel(
         }
         _ => quote!(#text),
     };
-    let record = if cfg!(feature = "record") { record(&declaration) } else { String::new() };
+    let record = record(&declaration);
     let value = case(clcheck, &declaration, None, None);
     // Naming the files and variables makes cargo rebuild when they change.
     let files = files.iter().map(|path| absolute(path));
@@ -50,7 +50,16 @@ fn is_whole_file(source: &SourceText, path: &Path) -> bool {
         && path.metadata().is_ok_and(|file| file.len() == source.len() as u64)
 }
 
+#[cfg(not(feature = "record"))]
+fn record(_: &Arc<Declaration>) -> String {
+    String::new()
+}
+
+#[cfg(feature = "record")]
 fn record(declaration: &Arc<Declaration>) -> String {
+    use clcheck_program::Record;
+    use clcheck_text::files;
+
     // Cargo runs the compiler in the workspace's root.
     let root = std::env::current_dir().unwrap_or_default();
     let record = Record { programs: vec![Arc::clone(declaration)], ..Record::default() };

@@ -3,6 +3,7 @@
 mod inputs;
 #[cfg(feature = "read")]
 mod read;
+#[cfg(feature = "write")]
 mod write;
 
 use std::sync::Arc;
@@ -52,11 +53,4 @@ pub struct Record {
     /// What each program, variant and instance needs, by title. It is there for people to read;
     /// checks infer it again with their own rules.
     pub needs: Vec<(String, Vec<Vec<String>>)>,
-}
-
-impl Record {
-    /// The oldest format that holds all of it, so that as many releases as possible can read it.
-    fn format(&self) -> u32 {
-        if self.off.is_empty() && self.inputs.is_none() { 1 } else { RECORD_FORMAT }
-    }
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use clcheck_text::{Place, SourceFile, SourceText};
 use toml_writer::{ToTomlValue, TomlStringBuilder};
 
-use super::{Off, Record, Skipped};
+use super::{Off, RECORD_FORMAT, Record, Skipped};
 use crate::{Code, Declaration, Layer};
 
 impl Record {
@@ -51,6 +51,11 @@ impl Record {
             writer.line(format_args!("text = {}", file.text().to_toml_value()));
         }
         writer.out
+    }
+
+    /// The oldest format that holds all of it, so that as many releases as possible can read it.
+    fn format(&self) -> u32 {
+        if self.off.is_empty() && self.inputs.is_none() { 1 } else { RECORD_FORMAT }
     }
 }
 
