@@ -1,6 +1,7 @@
-//! The procedural half of `cl_kernel!`. Use it through the `clcheck` crate.
+//! The procedural halves of `cl_kernel!` and `tests!`. Use them through the `clcheck` crate.
 
 mod compiler;
+mod empty_record;
 mod expand;
 
 use proc_macro2::TokenStream;
@@ -32,4 +33,15 @@ pub fn cl_kernel(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
         }
     };
     expansion.into()
+}
+
+/// Marks a test as ignored while the build helper has recorded nothing to check.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn ignore_if_empty(
+    _: proc_macro::TokenStream,
+    test: proc_macro::TokenStream,
+) -> proc_macro::TokenStream {
+    let (attribute, test) = (empty_record::attribute(), TokenStream::from(test));
+    quote!(#attribute #test).into()
 }

@@ -60,7 +60,7 @@ pub use testing::{assert_all, assert_ok, assert_ok_with};
 
 #[doc(hidden)]
 pub mod __private {
-    pub use clcheck_macros::cl_kernel;
+    pub use clcheck_macros::{cl_kernel, ignore_if_empty};
 
     #[cfg(feature = "test")]
     pub use crate::testing::assert_record;
@@ -108,10 +108,20 @@ macro_rules! cl_kernel {
 ///
 /// It needs the feature `test`, and `clcheck_build::record()` in `build.rs`; `cargo clcheck init`
 /// sets up both. Put it in `tests/clcheck.rs`.
+///
+/// `tests!()` fails if the package has no program. With `tests!(ignore_if_empty)`, the test is
+/// reported as ignored instead, until the build has a program.
 #[cfg(feature = "test")]
 #[macro_export]
 macro_rules! tests {
     () => {
+        $crate::tests!(@with);
+    };
+    (ignore_if_empty) => {
+        $crate::tests!(@with #[$crate::__private::ignore_if_empty]);
+    };
+    (@with $(#[$attribute:meta])?) => {
+        $(#[$attribute])?
         #[test]
         fn clcheck_programs() {
             const PATH: &str = ::core::env!(
@@ -127,7 +137,7 @@ macro_rules! tests {
 #[cfg(not(feature = "test"))]
 #[macro_export]
 macro_rules! tests {
-    () => {
+    ($(ignore_if_empty)?) => {
         ::core::compile_error!("`clcheck::tests!()` needs the feature `test`: list clcheck under [dev-dependencies] with `features = [\"test\"]`");
     };
 }

@@ -54,3 +54,11 @@ pub struct Record {
     /// checks infer it again with their own rules.
     pub needs: Vec<(String, Vec<Vec<String>>)>,
 }
+
+impl Record {
+    /// Whether a stored record has no program, not even a skipped one. This needs no TOML parser:
+    /// the only strings that span lines are those of the files that programs refer to.
+    pub fn is_empty_toml(text: &str) -> bool {
+        !text.lines().any(|line| matches!(line, "[[programs]]" | "[[skipped]]"))
+    }
+}
