@@ -13,10 +13,12 @@ use super::{indent_before, line_end, line_start};
 pub struct Helper {
     /// The crate's name in Rust.
     pub name: String,
-    /// The attribute under which the crate is there, with a blank after it, or why none will do.
-    pub condition: Result<String, String>,
+    /// The `cfg` under which the crate is there, if it is not always, or why none will do.
+    pub condition: Result<Option<String>, String>,
     /// Whether the script has other dependencies, which may name files for cargo to watch.
     pub has_company: bool,
+    /// The script's path from the package's folder.
+    pub script: String,
 }
 
 /// The script with the helper's call at the end of `main`, after whatever it generates.
@@ -52,11 +54,22 @@ pub fn extend(text: &str, helper: &Helper) -> Result<String, String> {
             "{reason}; add `{call}` by hand as the last step of every path that succeeds, and run `init` again"
         )
     };
-    let call = helper.condition.clone().map_err(|reason| by_hand(&reason))? + &call;
+    let condition = helper.condition.clone().map_err(|reason| by_hand(&reason))?;
+    let call = match condition {
+        // Without the helper, a script that names no file would run again after every edit.
+        Some(condition) if does_nothing => {
+            let watch = format!("cargo:rerun-if-changed={}", helper.script)
+                .replace('{', "{{")
+                .replace('}', "}}");
+            format!("println!({watch:?});\n#[cfg({condition})]\n{call}")
+        }
+        Some(condition) => format!("#[cfg({condition})]\n{call}"),
+        None => call.clone(),
+    };
     match mains[..] {
         [] if file.items.is_empty() => {
             let gap = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-            let main = format!("{gap}fn main() {{\n    {call}\n}}\n");
+            let main = format!("{gap}fn main() {{\n    {}\n}}\n", call.replace('\n', "\n    "));
             Ok(text.to_owned() + &main.replace('\n', line_end(text)))
         }
         [main] => match call_last(code, &file, main, &call) {
@@ -93,6 +106,7 @@ fn call_last(code: &str, file: &syn::File, main: &ItemFn, call: &str) -> Result<
                 Some(indent) => format!("{}{indent}", line_end(&code)),
                 None => " ".into(),
             };
+            let call = call.replace('\n', &gap);
             code.insert_str(end, &format!(";{gap}{call}{gap}outcome"));
             code.insert_str(start, "let outcome = ");
         }
@@ -109,11 +123,12 @@ fn call_last(code: &str, file: &syn::File, main: &ItemFn, call: &str) -> Result<
 /// Puts a statement before an offset, on a line of its own if the offset starts one.
 fn insert(code: &mut String, at: usize, indent: &str, statement: &str) {
     if indent_before(code, at).is_some() {
-        let line = format!("{indent}{statement}{}", line_end(code));
-        code.insert_str(line_start(code, at), &line);
+        let end = line_end(code);
+        let lines: String = statement.lines().map(|line| format!("{indent}{line}{end}")).collect();
+        code.insert_str(line_start(code, at), &lines);
     } else {
         let gap = if code[..at].ends_with(' ') { "" } else { " " };
-        code.insert_str(at, &format!("{gap}{statement} "));
+        code.insert_str(at, &format!("{gap}{} ", statement.replace('\n', " ")));
     }
 }
 
@@ -162,8 +177,16 @@ fn is_block(statement: &Stmt) -> bool {
 #[cfg(test)]
 mod tests {
     fn extend(text: &str, has_company: bool) -> Result<String, String> {
-        let condition = Ok(String::new());
-        super::extend(text, &super::Helper { name: "clcheck_build".into(), condition, has_company })
+        let condition = Ok(None);
+        super::extend(
+            text,
+            &super::Helper {
+                name: "clcheck_build".into(),
+                condition,
+                has_company,
+                script: "build.rs".into(),
+            },
+        )
     }
 
     #[test]
@@ -186,6 +209,10 @@ mod tests {
                 "fn main() -> R { if a { return Err(e); } CALL Ok(()) }",
             ),
             ("fn main() { if a { exit(1) } }", "fn main() { if a { exit(1) } CALL }"),
+            (
+                "fn main() { if var(\"DOCS_RS\").is_ok() { return; } a(); }",
+                "fn main() { if var(\"DOCS_RS\").is_ok() { return; } a(); CALL }",
+            ),
             ("fn main() { #[cfg(a)] b() }", "fn main() { #[cfg(a)] b(); CALL }"),
             ("fn main() { a(|| { return; }) }", "fn main() { a(|| { return; }); CALL }"),
             (
@@ -207,6 +234,8 @@ mod tests {
         for (script, reason) in [
             ("fn main() {\n if a { return; }\n b(); }", "`return` in line 2"),
             ("fn main() -> R { let Some(a) = b else { return Ok(()) }; Ok(()) }", "`return`"),
+            ("fn main() { if var(\"DOCS_RS\").is_err() { return; } a(); }", "`return`"),
+            ("fn main() { if var(\"DOCS_RS\").is_ok() {} else { return; } a(); }", "`return`"),
             ("fn main() { a(); std::process::exit(0) }", "`exit`"),
             ("fn main() { a(); } fn a() { exit(status) }", "`exit`"),
             ("use std::process::exit as quit; fn main() { quit(0) }", "`exit`"),

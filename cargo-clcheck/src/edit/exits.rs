@@ -1,6 +1,7 @@
 //! Finds the ways in which a build script can succeed without reaching the end of `main`.
 //!
-//! A way out that fails the build, such as `?` or `exit(1)`, needs no record.
+//! A way out that fails the build, such as `?` or `exit(1)`, needs no record. Nor does one that
+//! is taken only on docs.rs, where no test runs.
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 use syn::visit::{self, Visit};
@@ -35,6 +36,15 @@ pub fn find_word(tokens: TokenStream, word: &str) -> Option<Span> {
     })
 }
 
+/// Whether a condition is `var("DOCS_RS").is_ok()`, or the same with `var_os`.
+fn is_on_docs_rs(condition: &Expr) -> bool {
+    let Expr::MethodCall(test) = condition else { return false };
+    let arguments = ["var", "var_os"].iter().find_map(|name| arguments_of(&test.receiver, name));
+    let Some([Expr::Lit(name)]) = arguments.as_deref() else { return false };
+    matches!(&name.lit, Lit::Str(name) if name.value() == "DOCS_RS")
+        && (test.method == "is_ok" || test.method == "is_some")
+}
+
 struct Returns(Option<Span>);
 
 impl Visit<'_> for Returns {
@@ -43,6 +53,11 @@ impl Visit<'_> for Returns {
             |value: &Expr| arguments_of(value, "Err").is_some() || is_named(value, "FAILURE");
         match expression {
             Expr::Closure(_) | Expr::Async(_) => {}
+            Expr::If(branch) if is_on_docs_rs(&branch.cond) => {
+                if let Some((_, otherwise)) = &branch.else_branch {
+                    self.visit_expr(otherwise);
+                }
+            }
             Expr::Return(early) if !early.expr.as_deref().is_some_and(fails) => {
                 self.0.get_or_insert(early.return_token.span);
             }

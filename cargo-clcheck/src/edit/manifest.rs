@@ -2,9 +2,12 @@
 
 use std::path::Path;
 
-use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, TableLike, value};
+use toml_edit::{
+    Array, ArrayOfTables, DocumentMut, InlineTable, Item, RawString, Table, TableLike, Value, value,
+};
 
 use super::origin::Origin;
+use super::versions;
 
 const NORMAL: &str = "dependencies";
 const DEV: &str = "dev-dependencies";
@@ -26,23 +29,38 @@ pub struct Wanted<'a> {
     /// Whether a `[[test]]` table turns off cargo's search for tests, as in the 2015 edition.
     pub listing_ends_search: bool,
     pub origin: Origin,
+    /// What to write beside a path or git source.
+    pub version: &'a str,
+    /// The features that are to turn on the dependencies that are added. With none, they are always on.
+    pub features: &'a [String],
     pub folder: &'a Path,
     /// Whether the workspace sets `require-device`, which the package must then not override.
     pub workspace_decides_on_devices: bool,
 }
 
+impl Wanted<'_> {
+    fn source(&self, name: &str) -> InlineTable {
+        let mut source = self.origin.dependency(name, self.folder);
+        source.get_or_insert("version", self.version);
+        source
+    }
+}
+
+pub fn parse(text: &str) -> Result<DocumentMut, String> {
+    text.parse().map_err(|error: toml_edit::TomlError| error.message().to_owned())
+}
+
 pub fn extend(text: &str, wanted: &Wanted<'_>) -> Result<String, String> {
-    let mut document: DocumentMut =
-        text.parse().map_err(|error: toml_edit::TomlError| error.message().to_owned())?;
+    let mut document = parse(text)?;
     let package = |document: &DocumentMut, key: &str| document.get("package")?.get(key)?.as_bool();
     if package(&document, "build") == Some(false) {
         return Err("it has `build = false`, and the build helper needs a build script".into());
     }
+    versions::add_to_package(&mut document, wanted.version);
     add_library(&mut document, wanted)?;
     if !wanted.has_helper {
-        let helper = wanted.origin.dependency("clcheck-build", wanted.folder);
-        let table = dependencies(&mut document, None, BUILD)?;
-        table.insert("clcheck-build", value(helper));
+        let helper = wanted.source("clcheck-build");
+        add_dependency(&mut document, None, BUILD, "clcheck-build", helper, wanted)?;
     }
     let searches = package(&document, "autotests")
         .unwrap_or(!(wanted.listing_ends_search && document.contains_key("test")));
@@ -66,7 +84,7 @@ fn add_library(document: &mut DocumentMut, wanted: &Wanted<'_>) -> Result<(), St
         known = entries(document, DEV, name);
     }
     if known.is_empty() {
-        known.push((None, wanted.origin.dependency("clcheck", wanted.folder)));
+        known.push((None, wanted.source("clcheck")));
     }
     if known[0].0.is_none() {
         known.truncate(1);
@@ -74,12 +92,77 @@ fn add_library(document: &mut DocumentMut, wanted: &Wanted<'_>) -> Result<(), St
     // Cargo demands one source for a crate, whatever the kind of dependency.
     for (platform, source) in known {
         let platform = platform.as_deref();
-        dependencies(document, platform, NORMAL)?.entry(name).or_insert(value(source.clone()));
+        add_dependency(document, platform, NORMAL, name, source.clone(), wanted)?;
         add_test_feature(
             dependencies(document, platform, DEV)?.entry(name).or_insert(value(source)),
         )?;
     }
     Ok(())
+}
+
+/// Adds a dependency that is not there yet, under the wanted features.
+fn add_dependency(
+    document: &mut DocumentMut,
+    platform: Option<&str>,
+    kind: &str,
+    name: &str,
+    mut source: InlineTable,
+    wanted: &Wanted<'_>,
+) -> Result<(), String> {
+    let listed = dependencies(document, platform, kind)?;
+    if listed.contains_key(name) {
+        return Ok(());
+    }
+    if !wanted.features.is_empty() {
+        source.insert("optional", true.into());
+    }
+    listed.insert(name, value(source));
+    for feature in wanted.features {
+        // A feature that is not listed is the one that cargo gives an optional dependency.
+        let implicit = Array::from_iter([format!("dep:{feature}")]);
+        let entries = table(document, &["features"])?.entry(feature).or_insert(value(implicit));
+        let entries =
+            entries.as_array_mut().ok_or(format!("`features.{feature}` is not a list"))?;
+        push_once(entries, &format!("dep:{name}"));
+    }
+    Ok(())
+}
+
+/// Adds a string to a list, on a line of its own if the list ends on one.
+fn push_once(list: &mut Array, entry: &str) {
+    if list.iter().any(|known| known.as_str() == Some(entry)) {
+        return;
+    }
+    let text = |raw: Option<&RawString>| raw.and_then(RawString::as_str).unwrap_or("").to_owned();
+    let (mut indent, mut end) = ("    ".to_owned(), text(Some(list.trailing())));
+    if let Some(last) = list.iter_mut().last() {
+        if let Some((_, own)) = text(last.decor().prefix()).rsplit_once('\n') {
+            own.clone_into(&mut indent);
+        }
+        end.insert_str(0, &text(last.decor().suffix()));
+        last.decor_mut().set_suffix("");
+    }
+    match end.rsplit_once('\n') {
+        // A comment stays with the entry that it follows.
+        Some((comment, closing)) => {
+            list.push_formatted(Value::from(entry).decorated(format!("{comment}\n{indent}"), ""));
+            list.set_trailing(format!("\n{closing}"));
+            list.set_trailing_comma(true);
+        }
+        None => {
+            list.push(entry);
+            list.set_trailing(end);
+        }
+    }
+}
+
+/// Mends the blanks of an inline table that has gained a key.
+pub(super) fn respace(dependency: &mut Item) {
+    if let Some(keys) = dependency.as_inline_table_mut()
+        && !keys.to_string().trim().trim_end_matches(|c| c != '}').contains('\n')
+    {
+        keys.fmt();
+    }
 }
 
 /// The platform and source of each dependency of a kind and a name, the unconditional one first.
@@ -175,10 +258,10 @@ fn add_test_feature(dependency: &mut Item) -> Result<(), String> {
         .or_insert(value(Array::new()))
         .as_array_mut()
         .ok_or("`features` is not a list")?;
-    if features.iter().all(|feature| feature.as_str() != Some("test")) {
-        features.push("test");
+    push_once(features, "test");
+    if is_new {
+        respace(dependency);
     }
-    dependency.as_inline_table_mut().filter(|_| is_new).into_iter().for_each(InlineTable::fmt);
     Ok(())
 }
 

@@ -5,6 +5,7 @@ mod exits;
 pub mod manifest;
 pub mod origin;
 pub mod requires;
+pub mod versions;
 pub mod write;
 
 use std::path::{Path, PathBuf};

@@ -51,7 +51,7 @@ impl Origin {
         Some(Self::Git(url.to_owned(), pinned.or(named)))
     }
 
-    /// The dependency on one of the crates, for the package in `folder`.
+    /// Where one of the crates comes from, for the package in `folder`.
     pub fn dependency(&self, name: &str, folder: &Path) -> InlineTable {
         match self {
             Self::Registry(version) => InlineTable::from_iter([("version", version.as_str())]),

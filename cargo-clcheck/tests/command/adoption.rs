@@ -14,7 +14,9 @@ pub const SUM: KernelSource = cl_kernel! {
 fn from_a_plain_string_to_a_test_that_passes_and_then_fails_on_apple() {
     let sandbox = Sandbox::with_drivers(&["pocl"]);
     sandbox.package("newcomer", "", "").run(&["init"]).exits(0).says("created build.rs");
-    sandbox.cargo(&["test", "--test", "clcheck"]).exits(101).says("has no program to check");
+    sandbox.cargo(&["test"]).exits(0).says("ignored, this build declares no OpenCL program");
+    let with_ignored = ["test", "--test", "clcheck", "--", "--include-ignored"];
+    sandbox.cargo(&with_ignored).exits(101).says("has no program to check");
 
     sandbox
         .write("src/lib.rs", WRAPPED)
@@ -53,6 +55,21 @@ fn from_a_plain_string_to_a_test_that_passes_and_then_fails_on_apple() {
         .cargo(&["test", "--test", "clcheck"])
         .exits(101)
         .says(diagnostic.split("\n\n").next().unwrap());
+}
+
+#[test]
+fn only_a_test_that_asks_for_it_is_ignored_and_only_with_nothing_to_check() {
+    let sandbox = Sandbox::new();
+    sandbox.package("empty", "", "").run(&["init"]).exits(0);
+    let lenient = sandbox.read("tests/clcheck.rs");
+    sandbox.write("tests/clcheck.rs", "clcheck::tests!();");
+    sandbox.cargo(&["test", "--test", "clcheck"]).exits(101).says("has no program to check");
+
+    // The helper cannot read a kernel that a macro puts together.
+    let unread = "macro_rules! kernel { ($text:expr) => { clcheck::cl_kernel! { source: $text } } }
+        pub const K: clcheck::KernelSource = kernel!(\"kernel void k() {}\");";
+    sandbox.write("tests/clcheck.rs", lenient).write("src/lib.rs", unread);
+    sandbox.cargo(&["test", "--test", "clcheck"]).exits(101).says("not-analysed");
 }
 
 #[test]

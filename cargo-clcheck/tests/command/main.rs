@@ -4,6 +4,7 @@
 mod adoption;
 mod answers;
 mod configurations;
+mod dependencies;
 mod devices;
 mod documents;
 mod drivers;
@@ -13,7 +14,10 @@ mod fixing;
 mod formats;
 mod integrations;
 mod live;
+mod optional;
+mod packaging;
 mod records;
+mod rust_versions;
 mod sandbox;
 mod settings;
 mod setup;

@@ -166,6 +166,11 @@ impl Ran {
         self
     }
 
+    /// Standard output on one line, however it was wrapped.
+    pub fn prose(&self) -> String {
+        self.stdout.split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
     pub fn document(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:?}"))
     }

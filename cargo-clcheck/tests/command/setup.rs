@@ -17,10 +17,10 @@ fn init_follows_renamed_and_conditional_crates_and_a_nested_test() {
         [target.'cfg(unix)'.build-dependencies]\ncl-b = { package = 'clcheck-build', version = '0.1' }\n";
     sandbox.package("renamed", manifest, "").write("tests/clcheck/main.rs", "mod mine {}\n");
     sandbox.run(&["init"]).exits(0);
-    assert_eq!(sandbox.read("build.rs"), "fn main() {\n    #[cfg(unix)] cl_b::record();\n}\n");
+    assert!(sandbox.read("build.rs").ends_with("\n    #[cfg(unix)]\n    cl_b::record();\n}\n"));
     assert_eq!(
         sandbox.read("tests/clcheck/main.rs"),
-        "mod mine {}\n\n#[cfg(unix)] cl::tests!();\n"
+        "mod mine {}\n\n#[cfg(unix)]\ncl::tests!(ignore_if_empty);\n"
     );
     assert!(!sandbox.path("tests/clcheck.rs").exists());
     let package = metadata(&sandbox);
@@ -112,21 +112,27 @@ fn after_init_cargo_reads_the_manifest_with_all_that_it_had() {
         let list = |package: &Value, key: &str| package[key].as_array().unwrap().clone();
         let (old, new) = (list(&before, "dependencies"), list(&after, "dependencies"));
         for dependency in &old {
-            // The one change that is meant: the tests' own dependency gains their feature.
+            // Two changes are meant: a path gains a version, and the tests' dependency their feature.
+            let mut dependency = dependency.clone();
+            if dependency["path"].is_string() {
+                dependency["req"] = format!("^{}", env!("CARGO_PKG_VERSION")).into();
+            }
             let mut for_tests = dependency.clone();
             if dependency["name"] == "clcheck" && dependency["kind"] == "dev" {
                 for_tests["features"] = ["test"].into();
             }
             assert!(
-                new.contains(dependency) || new.contains(&for_tests),
+                new.contains(&dependency) || new.contains(&for_tests),
                 "{dependency}\n{written}"
             );
         }
-        for added in new.iter().filter(|own| !old.contains(own) && own["kind"] != "dev") {
-            let doubles =
-                |own: &Value| own["name"] == added["name"] && own["kind"] == added["kind"];
-            assert!(!old.iter().any(doubles), "{added}\n{written}");
+        for (name, kind) in [("clcheck", Value::Null), ("clcheck-build", "build".into())] {
+            let count = |all: &[Value]| {
+                all.iter().filter(|own| own["name"] == name && own["kind"] == kind).count()
+            };
+            assert!(count(&old) == 0 || count(&new) == count(&old), "{name}\n{written}");
         }
+        assert!(new.iter().all(|own| own["req"] != "*"), "{written}");
         assert!(new.iter().any(|own| own["name"] == "clcheck-build"), "{written}");
         assert!(new.iter().any(|own| own["features"][0] == "test"), "{written}");
         let targets = list(&after, "targets");

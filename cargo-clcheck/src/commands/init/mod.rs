@@ -1,5 +1,9 @@
 //! `cargo clcheck init`.
 
+mod gate;
+mod rust_version;
+mod summary;
+
 use std::path::{Path, PathBuf};
 
 use cargo_metadata::{Dependency, DependencyKind, Edition, Package};
@@ -7,20 +11,17 @@ use clcheck_macro_input::tokens::{flatten, is_punct, is_word};
 use clcheck_text::files;
 use clcheck_text::words::{self, printable};
 
+use self::gate::Gate;
+use self::summary::Additions;
 use crate::args::Arguments;
 use crate::edit::origin::Origin;
-use crate::edit::{Document, build_script, manifest};
+use crate::edit::{Document, build_script, manifest, versions};
 use crate::error::{CommandError, Status};
 use crate::project::Workspace;
 use crate::terminal;
 
-const NEXT: &str = "
-Next, wrap each kernel, and give your binding `KERNEL.source()` and `KERNEL.options()`:
-
-    const KERNEL: clcheck::KernelSource = clcheck::cl_kernel! { source: include_str!(\"kernel.cl\") };
-
-Then `cargo clcheck --fix` declares what the kernels need, and `cargo test` checks them.
-";
+/// A file, with the text that it should have.
+type Change = (Document, String);
 
 pub fn run(arguments: &Arguments) -> Status {
     let workspace = Workspace::open(&arguments.cargo)?;
@@ -35,11 +36,21 @@ pub fn run(arguments: &Arguments) -> Status {
         return Err(format!("say which package to set up, with `-p`: {names}").into());
     }
     // Nothing is written until every change is known to be possible.
-    let mut changes = Vec::new();
+    rust_version::require_toolchain()?;
+    let version = versions::in_use(&workspace.root());
+    let (mut changes, mut summary, mut flags) = (Vec::new(), String::new(), Vec::new());
     for package in &workspace.selected {
-        changes.extend(plan(package, &workspace)?);
+        let (files, additions) = plan(package, &workspace, &version)?;
+        changes.extend(files);
+        summary += &additions.describe(package);
+        flags.push(additions.gate.flag(package));
     }
+    complete_inherited(&mut changes, &workspace, &version)?;
     changes.retain(|(document, text)| document.text() != text);
+    if changes.is_empty() {
+        terminal::print("clcheck is already set up; nothing changed\n");
+        return Ok(0);
+    }
     for (document, text) in &changes {
         let verb = if document.path().exists() { "updated" } else { "created" };
         document.replace(text)?;
@@ -48,46 +59,48 @@ pub fn run(arguments: &Arguments) -> Status {
             printable(&files::relative(document.path(), &workspace.root()))
         ));
     }
-    terminal::print(if changes.is_empty() {
-        "clcheck is already set up; nothing changed\n"
-    } else {
-        NEXT
-    });
+    terminal::print(&summary);
+    terminal::print(&summary::next_steps(&words::distinct(flags).concat()));
     Ok(0)
 }
 
-/// Each file, with the text that it should have.
-fn plan(package: &Package, workspace: &Workspace) -> Result<Vec<(Document, String)>, CommandError> {
-    let folder: PathBuf = package.manifest_path.parent().map(Into::into).unwrap_or_default();
+fn plan(
+    package: &Package,
+    workspace: &Workspace,
+    version: &str,
+) -> Result<([Change; 3], Additions), CommandError> {
+    let folder = folder_of(package);
+    let in_builds = dependencies_on(package, "clcheck", DependencyKind::Normal);
+    let in_tests = dependencies_on(package, "clcheck", DependencyKind::Development);
+    let helpers = dependencies_on(package, "clcheck-build", DependencyKind::Build);
+    // A dependency that is there already stays as optional as it is, since code may rely on that.
+    let gate =
+        if in_builds.is_empty() { Gate::of_opencl(package) } else { Gate::of(package, &in_builds) };
+    let helper_gate = if helpers.is_empty() { gate.clone() } else { Gate::of(package, &helpers) };
+
     let existing_script = package.targets.iter().find(|target| target.is_custom_build());
     let script = Document::open_or_new(
         &existing_script
             .map_or_else(|| folder.join("build.rs"), |target| target.src_path.clone().into()),
     )?;
-    let helpers = dependencies_on(package, "clcheck-build", DependencyKind::Build);
     let helper = build_script::Helper {
         name: name_of(package, &helpers, "clcheck-build")?.replace('-', "_"),
-        condition: if helpers.iter().any(|helper| helper.optional) {
-            Err("`clcheck-build` is optional".into())
-        } else {
-            condition(&helpers)
-        },
+        condition: condition(&helpers, &helper_gate),
         has_company: package.dependencies.iter().any(|dependency| {
             dependency.kind == DependencyKind::Build && dependency.name != "clcheck-build"
         }),
+        script: files::relative(script.path(), folder),
     };
     let script_text = build_script::extend(script.text(), &helper)
         .map_err(|reason| cannot_edit(script.path(), &reason))?;
 
-    let mut libraries = dependencies_on(package, "clcheck", DependencyKind::Normal);
-    if libraries.is_empty() {
-        libraries = dependencies_on(package, "clcheck", DependencyKind::Development);
-    }
-    let crate_name = name_of(package, &libraries, "clcheck")?;
-    let (test_path, has_test_target) = test_file(package, &folder);
+    let libraries = if in_builds.is_empty() { &in_tests } else { &in_builds };
+    let crate_name = name_of(package, libraries, "clcheck")?;
+    let (test_path, has_test_target) = test_file(package, folder);
     let test = Document::open_or_new(&test_path)?;
-    let test_text = with_test(&test, &crate_name.replace('-', "_"), condition(&libraries))
-        .map_err(|reason| cannot_edit(test.path(), &reason))?;
+    let test_text =
+        with_test(&test, &crate_name.replace('-', "_"), condition(libraries, &helper_gate))
+            .map_err(|reason| cannot_edit(test.path(), &reason))?;
 
     let cargo_toml = Document::open_or_new(package.manifest_path.as_std_path())?;
     let wanted = manifest::Wanted {
@@ -96,18 +109,60 @@ fn plan(package: &Package, workspace: &Workspace) -> Result<Vec<(Document, Strin
         has_test_target,
         listing_ends_search: package.edition == Edition::E2015,
         origin: Origin::of_dependency(package).unwrap_or_else(Origin::of_this_command),
-        folder: &folder,
+        version,
+        features: &gate.features,
+        folder,
         workspace_decides_on_devices:
             !workspace.metadata.workspace_metadata["clcheck"]["require-device"].is_null(),
     };
     let manifest_text = manifest::extend(cargo_toml.text(), &wanted)
         .map_err(|reason| cannot_edit(cargo_toml.path(), &reason))?;
-    let manifest_text = if manifest_text == cargo_toml.text().replace("\r\n", "\n") {
-        cargo_toml.text().to_owned()
-    } else {
-        cargo_toml.with_own_line_ends(&manifest_text)
+    let manifest_text = in_own_form(&cargo_toml, &manifest_text);
+
+    let is_registry = matches!(wanted.origin, Origin::Registry(_));
+    let additions = Additions {
+        library: in_builds.is_empty(),
+        helper: helpers.is_empty(),
+        test_feature: !in_tests.iter().any(|own| own.features.iter().any(|name| name == "test")),
+        unpublished_version: (!is_registry).then(|| version.to_owned()),
+        gate,
     };
-    Ok(vec![(cargo_toml, manifest_text), (script, script_text), (test, test_text)])
+    Ok(([(cargo_toml, manifest_text), (script, script_text), (test, test_text)], additions))
+}
+
+/// Adds the versions that the workspace's own manifest lacks, which may be a package's too.
+fn complete_inherited(
+    changes: &mut Vec<Change>,
+    workspace: &Workspace,
+    version: &str,
+) -> Result<(), CommandError> {
+    let path = workspace.root().join("Cargo.toml");
+    if !changes.iter().any(|(document, _)| document.path() == path) {
+        let document = Document::open_or_new(&path)?;
+        let text = document.text().to_owned();
+        changes.push((document, text));
+    }
+    for (document, text) in changes.iter_mut().filter(|(document, _)| document.path() == path) {
+        let mut toml = manifest::parse(text).map_err(|reason| cannot_edit(&path, &reason))?;
+        let before = toml.to_string();
+        versions::add_to_workspace(&mut toml, version);
+        if toml.to_string() != before {
+            *text = in_own_form(document, &toml.to_string());
+        }
+    }
+    Ok(())
+}
+
+/// A manifest's new text with its own line ends, which editing it as TOML loses.
+fn in_own_form(manifest: &Document, text: &str) -> String {
+    if text == manifest.text().replace("\r\n", "\n") {
+        return manifest.text().to_owned();
+    }
+    manifest.with_own_line_ends(text)
+}
+
+fn folder_of(package: &Package) -> &Path {
+    package.manifest_path.as_std_path().parent().unwrap_or(Path::new(""))
 }
 
 fn dependencies_on<'a>(
@@ -138,20 +193,18 @@ fn name_of<'a>(
     }
 }
 
-/// The attribute for code that uses a crate which only some platforms have, with a blank after it.
-fn condition(dependencies: &[&Dependency]) -> Result<String, String> {
+/// The `cfg` for code that uses a crate which only some platforms or features have.
+fn condition(dependencies: &[&Dependency], gate: &Gate) -> Result<Option<String>, String> {
     let platforms: Option<Vec<String>> =
         dependencies.iter().map(|own| own.target.as_ref().map(ToString::to_string)).collect();
     let mut tests = Vec::new();
     for platform in platforms.iter().flatten() {
         let test = platform.strip_prefix("cfg(").and_then(|rest| rest.strip_suffix(')'));
-        tests.push(test.ok_or(format!("only `{platform}` has `{}`", dependencies[0].name))?);
+        tests.push(
+            test.ok_or(format!("only `{platform}` has `{}`", dependencies[0].name))?.to_owned(),
+        );
     }
-    Ok(match tests[..] {
-        [] => String::new(),
-        [test] => format!("#[cfg({test})] "),
-        _ => format!("#[cfg(any({}))] ", tests.join(", ")),
-    })
+    Ok(gate::join("all", gate::join("any", tests).into_iter().chain(gate.predicate()).collect()))
 }
 
 /// The file of the test called `clcheck`, and whether cargo knows it.
@@ -168,20 +221,21 @@ fn test_file(package: &Package, folder: &Path) -> (PathBuf, bool) {
 fn with_test(
     test: &Document,
     crate_name: &str,
-    condition: Result<String, String>,
+    condition: Result<Option<String>, String>,
 ) -> Result<String, String> {
-    let (text, call) = (test.text(), format!("{crate_name}::tests!();"));
+    let (text, call) = (test.text(), format!("{crate_name}::tests!(ignore_if_empty);"));
     let tokens = flatten(text.parse().map_err(|_| "it is not valid Rust")?);
     if tokens.windows(2).any(|pair| is_word(&pair[0], "tests") && is_punct(&pair[1], '!')) {
         return Ok(text.to_owned());
     }
     let condition = condition
         .map_err(|reason| format!("{reason}; add `{call}` by hand, and run `init` again"))?;
+    let attribute = condition.map(|test| format!("#[cfg({test})]\n")).unwrap_or_default();
     let before = match text {
         "" => "//! Checks every OpenCL program of this package, as `cargo clcheck` does.\n",
         _ => text,
     };
-    Ok(before.to_owned() + &test.with_own_line_ends(&format!("\n{condition}{call}\n")))
+    Ok(before.to_owned() + &test.with_own_line_ends(&format!("\n{attribute}{call}\n")))
 }
 
 fn cannot_edit(path: &Path, reason: &str) -> CommandError {
