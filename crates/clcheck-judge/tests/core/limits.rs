@@ -75,7 +75,7 @@ fn an_exact_fit_passes_and_one_more_does_not() {
     let list = |parameter: &str, count| {
         (0..count).map(|index| format!("{parameter}{index}")).collect::<Vec<_>>().join(", ")
     };
-    let kernels: [(&dyn Fn(usize) -> String, usize); 6] = [
+    let kernels: [(&dyn Fn(usize) -> String, usize); 5] = [
         (&|bytes| format!("kernel void k() {{ local char t[{bytes}]; t[0] = 1; }}"), 49152),
         (
             &|bytes| {
@@ -85,7 +85,6 @@ fn an_exact_fit_passes_and_one_more_does_not() {
             },
             65536,
         ),
-        (&|count| format!("kernel void k({}) {{}}", list("constant int *c", count)), 9),
         (&|count| format!("kernel void k({}) {{}}", list("write_only image2d_t p", count)), 32),
         (
             &|size| {
@@ -108,6 +107,15 @@ fn an_exact_fit_passes_and_one_more_does_not() {
             "{}",
             kernel(most + 1)
         );
+    }
+    // NVIDIA's driver is known to take more constant arguments than it reports.
+    for (id, most, beyond) in
+        [("pocl-3.1", 8, Weight::Excludes), ("nvidia-h200", 9, Weight::Unknown)]
+    {
+        let kernel =
+            |count| program(&format!("kernel void k({}) {{}}", list("constant int *c", count)), "");
+        assert_eq!(objections(&kernel(most), id), NOTHING);
+        assert_eq!(judge(&kernel(most + 1), &profile(id)).weight, beyond, "{id}");
     }
 }
 
