@@ -20,15 +20,15 @@ pub(crate) use self::capability::is_core_in_2_0;
 pub use self::capability::{canonical, implied_by};
 pub use self::host::{HostValue, HostValues};
 
-/// Whether a target has something.
+/// Whether a device has an extension, a feature or a language.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Support {
-    /// It does not.
+    /// The device lacks it.
     No,
-    /// It did not say.
+    /// The profile does not say.
     Unknown,
-    /// It does.
+    /// The device has it.
     Yes,
 }
 
