@@ -49,7 +49,8 @@ impl Recorder {
     }
 
     /// Generates Rust types for each program's structs and for its kernels' arguments, which
-    /// `clcheck::bindings!()` includes. What has no one form in Rust is left out with a warning.
+    /// `clcheck::bindings!()` includes. A type that differs between devices is left out, with a
+    /// warning.
     pub fn bindings(mut self) -> Self {
         self.writes_bindings = true;
         self

@@ -12,7 +12,7 @@ use super::predicate::{Effects, Predicate};
 use super::walk::Walker;
 
 const UNDER_FOREIGN_CFG: &str =
-    "it is among the arguments of a macro, beside a `cfg` whose reach only that macro knows";
+    "it is in another macro's arguments, next to a `cfg` that may or may not apply to it";
 
 /// The code of one branch, and its condition. The last branch may have none.
 type Branch = (Option<Predicate>, TokenStream);

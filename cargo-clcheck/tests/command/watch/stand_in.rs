@@ -246,7 +246,7 @@ fn a_capability_that_the_stand_in_lacks_is_not_analysed_if_it_is_used() {
     let unused = r#"int main() { start(); return !build("kernel void k() {}", ""); }"#;
     let ran =
         sandbox.c_application("app", unused).run(&["exec", "--as", "intel-hd-630", "--", "./app"]);
-    ran.exits(0).says("cannot stand in for intel-hd-630 in cl_khr_fp16");
+    ran.exits(0).says("stands in for intel-hd-630, but cannot provide cl_khr_fp16");
 }
 
 #[test]

@@ -197,7 +197,7 @@ catalogue! {
 
     // These are errors on the targets that have some capability, and warnings on the rest.
     Warning AmbiguousLiteral {
-        AmbiguousLiteral "`{0}` gets a `float` and a `double` where the device has fp64, and no overload wins" "write `float` constants, such as `0.5f` and `M_PI_F`";
+        AmbiguousLiteral "`{0}` gets a `float` and a `double` where the device has fp64, so the call is ambiguous" "write `float` constants, such as `0.5f` and `M_PI_F`";
         LiteralOutranks "a `float` vector cannot take this operand, which is a `double` where the device has fp64" "write `float` constants, such as `0.5f` and `M_PI_F`";
     }
     Warning PrivatePointer {
@@ -255,7 +255,7 @@ catalogue! {
         ForeignName "`{0}` is not declared, but may be a vendor's or a compiler's";
         ForeignSyntax "{0} is not OpenCL C, and only some compilers take it";
         OtherLanguage "clcheck does not read C++ for OpenCL";
-        DependsOnDisk "{0} depends on the user's disk";
+        DependsOnDisk "{0} depends on the files of the machine that builds the program";
         UnknownSize "cannot tell the size of `{0}`";
         UnknownArguments "cannot evaluate the arguments of `{0}`";
         ObscureAttribute "the attribute `{0}` changes a type in a way that clcheck does not follow";

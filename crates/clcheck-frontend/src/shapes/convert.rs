@@ -54,7 +54,9 @@ impl Converter<'_> {
                 Ok(Shape::Vector(number(scalar).map_err(named)?, width))
             }
             Type::Number(_, width) => Err(format!("a vector of {width}, which OpenCL lacks")),
-            Type::Pointer(..) => Err("a pointer, whose size is the width of addresses".into()),
+            Type::Pointer(..) => {
+                Err("a pointer, which has 32 or 64 bits depending on the device".into())
+            }
             Type::Pipe(..) => Err("a pipe, which typed calls do not cover".into()),
             Type::Record(_) | Type::Enum(_) if self.described.contains_key(&ty) => {
                 Ok(self.described[&ty].clone())
@@ -78,7 +80,7 @@ impl Converter<'_> {
                 match qualifiers.space {
                     Space::Global | Space::Constant => Ok(Kind::Buffer(element)),
                     Space::Local => Ok(Kind::Local(element)),
-                    _ => Err("points to no memory that the host can give".into()),
+                    _ => Err("points to memory that the host cannot pass".into()),
                 }
             }
             Type::Image(image, _) => Ok(Kind::Image(dimension(image))),
@@ -101,7 +103,9 @@ pub(super) fn number(scalar: Scalar) -> Result<Number, &'static str> {
         Scalar::Half => Number::F16,
         Scalar::Float => Number::F32,
         Scalar::Double => Number::F64,
-        Scalar::Size | Scalar::PtrDiff => return Err("whose size is the width of addresses"),
+        Scalar::Size | Scalar::PtrDiff => {
+            return Err("which has 32 or 64 bits depending on the device");
+        }
         Scalar::Literal => return Err("whose size depends on `cl_khr_fp64`"),
         Scalar::Bool | Scalar::LongLong | Scalar::ULongLong | Scalar::LongDouble => {
             return Err("whose size each compiler chooses");

@@ -150,10 +150,12 @@ impl<'a> Describer<'a> {
             }
         }
         let own = match record.layout {
-            None => {
-                Some("clcheck cannot tell its layout, as after a `#pragma pack` in a rare form")
+            None => Some(
+                "clcheck cannot work out its layout, perhaps because of an unusual `#pragma pack`",
+            ),
+            _ if size == 0 => {
+                Some("it is empty, and compilers disagree on the size of an empty type")
             }
-            _ if size == 0 => Some("it is empty, and compilers differ on that"),
             _ if size > MOST_BYTES || align > MOST_ALIGNMENT => Some("it is too large for Rust"),
             _ => None,
         };

@@ -43,8 +43,9 @@ impl Checker {
         finding.notes.push(format!("it depends on `{name}`, so some devices avoid it"));
         let lacked = announced_by(name, view.language).filter(|_| view.value(name).is_none());
         if let (Some(capability), true) = (lacked, self.unit.declaration.declares) {
-            finding.help =
-                Some(format!("if the program is only for those, require `{capability}`"));
+            finding.help = Some(format!(
+                "if the program is meant only for those devices, require `{capability}`"
+            ));
         }
     }
 }

@@ -112,7 +112,7 @@ pub(super) fn mentions(used: &Use, capability: &str) -> bool {
 
 /// A note on how to do without what a use needs.
 pub(super) fn way_around(used: &Use) -> Option<String> {
-    used.rule.instead.map(|instead| format!("to do without, {instead}"))
+    used.rule.instead.map(|instead| format!("to avoid this, {instead}"))
 }
 
 pub(super) fn level_of(used: &Use) -> Level {

@@ -63,9 +63,8 @@ impl Checker {
                     .help("pass large data in a buffer"),
                 Limit::ConstantData if !is_certain => finding
                     .note("each variable fits, but some drivers hold all of them in one buffer"),
-                Limit::ConstantArgs if !is_certain => {
-                    finding.note("a driver may spend one on each `constant` variable")
-                }
+                Limit::ConstantArgs if !is_certain => finding
+                    .note("a driver may count each `constant` variable as a constant argument"),
                 _ => finding,
             };
             let mut objection = Objection::new(weight, finding).with_detail(detail);

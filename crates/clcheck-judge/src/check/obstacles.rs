@@ -36,8 +36,8 @@ impl Obstacle {
     /// What to write under it when a capability would avoid it.
     pub(super) fn label(&self) -> &'static str {
         match self.stop.cause {
-            Cause::GuardedName => "not declared without it",
-            _ => "the build stops here without it",
+            Cause::GuardedName => "declared only where the device has that capability",
+            _ => "the build stops here on a device without that capability",
         }
     }
 }

@@ -73,9 +73,9 @@ fn hard_layouts_are_those_of_clang() {
 #[test]
 fn a_type_with_no_form_takes_its_holders_and_leaves_the_rest() {
     for (member, reason) in [
-        ("size_t n", "width of addresses"),
+        ("size_t n", "32 or 64 bits"),
         ("global int *p", "a pointer"),
-        ("char a[sizeof(size_t)]", "with the width of addresses"),
+        ("char a[sizeof(size_t)]", "depending on the width of addresses"),
         ("bool b", "`bool`"),
         ("int a : 3", "bit-field"),
         ("int n; int rest[]", "no fixed size"),
@@ -104,7 +104,7 @@ fn what_differs_between_the_devices_that_meet_the_requirements_is_refused() {
         )
     };
     let float = |test| either(test, "#define R float");
-    check(&float("defined(cl_khr_fp64)"), "b", &["with `cl_khr_fp64`"]);
+    check(&float("defined(cl_khr_fp64)"), "b", &["depending on `cl_khr_fp64`"]);
     check(&float("__OPENCL_VERSION__ == 210"), "b", &["`__OPENCL_VERSION__`"]);
     check(&float("defined(__AMD__) && cl_khr_fp16 && !__ENDIAN_LITTLE__"), "b", &["`__AMD__`"]);
     check(&float("__GNUC__ * 3 == 21"), "b", &["the value of `__GNUC__`"]);
@@ -129,7 +129,7 @@ fn what_rests_on_a_sample_is_refused() {
     let mut declaration = (*program(source, "").declaration()).clone();
     declaration.sample_prelude = SourceText::of_options("typedef float given;");
     declaration.sample_options = SourceText::of_options("-D N=4");
-    check_unit(&Arc::new(declaration).units()[0], "D a", &["rests on a sample"; 4]);
+    check_unit(&Arc::new(declaration).units()[0], "D a", &["depends on `sample_prelude`"; 4]);
 }
 
 #[test]
@@ -151,7 +151,7 @@ fn samples_reach_through_pragmas_pasting_and_earlier_declarations() {
     ] {
         let mut declaration = (*program(source, "").declaration()).clone();
         declaration.sample_options = SourceText::of_options("-D N=4 -D EMPTY=");
-        check_unit(&Arc::new(declaration).units()[0], kept, &["rests on a sample"]);
+        check_unit(&Arc::new(declaration).units()[0], kept, &["depends on `sample_prelude`"]);
     }
 }
 

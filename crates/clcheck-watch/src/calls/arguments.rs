@@ -40,7 +40,9 @@ pub(super) fn doubt(kernel: &Signature, index: u32, argument: Argument) -> Optio
     }
     let mut finding = mismatch(kernel, index, parameter, argument);
     finding.level = Level::Warning;
-    Some(finding.note("the sizes agree, so the kernel gets the host's handle as its value"))
+    Some(finding.note(
+        "a handle has the parameter's size, so the kernel gets the handle itself as the value",
+    ))
 }
 
 /// What a finding is about, so that two arguments that one line sets give two findings.

@@ -59,7 +59,8 @@ impl Session<'_> {
                     text.observed.answer(target, Err(failure));
                 }
                 (_, None) => {
-                    let reason = "the driver was still at it when the command was stopped".into();
+                    let reason =
+                        "the driver was still building it when the command was stopped".into();
                     text.observed.answer(target, Ok(BuildReply::Unusable(reason)));
                 }
             }
@@ -214,7 +215,9 @@ impl Session<'_> {
         }
         finding.level = Level::Warning;
         if self.runs_on(targets).all(|run| run.ending != Ending::Interrupted) {
-            finding.notes.push("the command went on to succeed, so it may cope with this".into());
+            finding.notes.push(
+                "the command went on to succeed, so it may have expected this refusal".into(),
+            );
         }
     }
 

@@ -111,7 +111,7 @@ impl Shortfalls {
         }
         items.extend(self.others.iter().cloned());
         let items = words::list(items, "or");
-        Some(format!("{} cannot stand in for {} in {items}", real.title(), wanted.id))
+        Some(format!("{} stands in for {}, but cannot provide {items}", real.title(), wanted.id))
     }
 }
 

@@ -101,7 +101,7 @@ impl Checker {
             return Err(mistake);
         }
         if search.queue.iter().any(|trial| trial.focus.is_empty()) {
-            return Err(Refusal::new("it reads in more ways than clcheck tries"));
+            return Err(Refusal::new("its macros have more combinations than clcheck tries"));
         }
         verdicts.is_cut_short = search.has_dropped || !search.queue.is_empty();
         Ok(verdicts)

@@ -98,9 +98,10 @@ impl Verdicts {
             _ if verdict.may_vary && self.is_cut_short => {
                 Some(Refusal::new("it depends on more of a device's macros than clcheck tries"))
             }
-            Some((Damage::InBody, mistake)) if !verdict.is_sound => {
-                Some(Refusal::after("the devices that have it meet a mistake", mistake))
-            }
+            Some((Damage::InBody, mistake)) if !verdict.is_sound => Some(Refusal::after(
+                "the program has a mistake on every device that compiles it",
+                mistake,
+            )),
             _ => None,
         }
     }
@@ -114,7 +115,9 @@ pub(super) fn own_refusal<T>(item: &Item<T>) -> Option<Refusal> {
 /// The causes that no search can settle.
 fn rests_on(causes: Causes, reading: &Reading) -> Option<Refusal> {
     if causes.has(Causes::SAMPLE) {
-        let refusal = Refusal::new("it rests on a sample, which the application may replace");
+        let refusal = Refusal::new(
+            "it depends on `sample_prelude` or `sample_options`, which the application may replace",
+        );
         return Some(refusal.help("give each form as an instance or a variant instead"));
     }
     if causes.has(Causes::BARE_ALIGNED) {
@@ -122,7 +125,7 @@ fn rests_on(causes: Causes, reading: &Reading) -> Option<Refusal> {
         return Some(refusal.help("give the alignment, as in `aligned(16)`"));
     }
     if causes.has(Causes::UNREAD) {
-        return Some(Refusal::new("it rests on a type that clcheck does not follow"));
+        return Some(Refusal::new("it depends on a type that clcheck does not understand"));
     }
     if causes.has(Causes::FURTHER_MACRO) {
         return Some(Refusal::new("it depends on more of a device's macros than clcheck tries"));
@@ -130,13 +133,13 @@ fn rests_on(causes: Causes, reading: &Reading) -> Option<Refusal> {
     let valued = causes.macros().filter(|index| reading.valued.macros().any(|own| own == *index));
     let mut names = valued.map(|index| &reading.reads[index].0);
     let open = words::shorten(names.find(|name| possible_values(name).is_none())?, 80);
-    Some(Refusal::new(format!("it depends on the value of `{open}`, which may be any")))
+    Some(Refusal::new(format!("it depends on the value of `{open}`, which each compiler chooses")))
 }
 
 fn difference(one: &Subjects, other: &Subjects) -> Refusal {
     let differing = one.iter().chain(other).filter(|own| one.contains(own) != other.contains(own));
     let subjects = words::list(words::distinct(differing.map(|(subject, _)| subject)), "and");
-    Refusal::new(format!("it differs between devices, with {subjects}"))
+    Refusal::new(format!("it differs between devices, depending on {subjects}"))
         .help("make it the same on all devices, or give each form a variant with its `requires`")
 }
 
