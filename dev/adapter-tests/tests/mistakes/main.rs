@@ -1,11 +1,14 @@
 //! What `cargo check` says about each mistake in a typed call.
 
+mod manual;
+
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 const APPLICATION: &str = include_str!("application.rs");
+const BUILD_SCRIPT: &str = include_str!("../../build.rs");
 const KERNEL: &str = include_str!("shade.cl");
 
 /// All the tests share one package, so that its dependencies are checked once.
@@ -29,7 +32,7 @@ fn check(application: &str, kernel: &str) -> (bool, String) {
         r#"package = {{ name = "typed-mistakes", edition = "2024" }}
         [workspace]
         [dependencies]
-        clcheck = {{ path = {library:?}, features = ["ocl", "opencl3"] }}
+        clcheck = {{ path = {library:?}, features = ["check", "ocl", "opencl3"] }}
         ocl = "0.19"
         opencl3 = "0.12"
         [build-dependencies]
@@ -38,7 +41,7 @@ fn check(application: &str, kernel: &str) -> (bool, String) {
     fs::create_dir_all(package.join("src")).unwrap();
     fs::copy(repository.join("Cargo.lock"), package.join("Cargo.lock")).unwrap();
     write("Cargo.toml", &manifest);
-    write("build.rs", include_str!("../../build.rs"));
+    write("build.rs", BUILD_SCRIPT);
     write("src/lib.rs", application);
     write("src/shade.cl", kernel);
 
@@ -67,15 +70,6 @@ fn assert_refused(old: &str, new: &str, words: &[&str]) {
     let errors = errors_after(old, new);
     let first = errors.lines().next().unwrap_or_default();
     assert!(words.iter().all(|words| first.contains(words)), "{errors}");
-}
-
-#[test]
-fn the_first_example_of_the_manual_compiles() {
-    let manual = include_str!("../../../../docs/typed.md");
-    let block = manual.split("```").find(|block| block.contains("const SAXPY")).unwrap();
-    let _turn = turn();
-    let (passed, output) = check(block.strip_prefix("rust,ignore").unwrap(), "");
-    assert!(passed, "{output}");
 }
 
 #[test]
