@@ -2,11 +2,11 @@
 
 use crate::sandbox::{Sandbox, repository};
 
-fn read(path: &str) -> String {
+pub fn read(path: &str) -> String {
     std::fs::read_to_string(repository().join(path)).unwrap()
 }
 
-fn blocks<'a>(document: &'a str, language: &str) -> Vec<&'a str> {
+pub fn blocks<'a>(document: &'a str, language: &str) -> Vec<&'a str> {
     document
         .split("```")
         .skip(1)
@@ -20,8 +20,8 @@ fn the_readmes_diagnostic_and_matrix_are_real() {
     let (sandbox, readme, manifest) =
         (Sandbox::new(), read("README.md"), repository().join("examples/diagnostics/Cargo.toml"));
     let package = ["--manifest-path", manifest.to_str().unwrap()];
-    let [diagnostic, matrix] = blocks(&readme, "text")[..] else {
-        panic!("the README has two blocks of output")
+    let [diagnostic, matrix, _watched] = blocks(&readme, "text")[..] else {
+        panic!("a block of the README's output has no test")
     };
     sandbox.run(&package).exits(1).says(diagnostic);
     sandbox

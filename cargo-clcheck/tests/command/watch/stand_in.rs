@@ -5,6 +5,7 @@ use std::path::Path;
 use clcheck_judge::{Profile, Support, stored};
 use clcheck_program::names;
 
+use crate::documents::{blocks, read};
 use crate::sandbox::{Ran, Sandbox, repository};
 
 /// Runs a command in the folder of an example, on PoCL.
@@ -46,6 +47,13 @@ fn an_example_that_assumes_too_much_fails_at_its_own_lines() {
             format!("error[missing-capability] {}", place_of(source, "double sum")),
         ]
     );
+}
+
+#[test]
+fn the_readmes_watched_finding_is_real() {
+    let readme = read("README.md");
+    let shown = blocks(&readme, "text").pop().unwrap();
+    in_example("watched", &["test", "--as", "apple-m4-pro"]).exits(1).says(shown);
 }
 
 #[test]
