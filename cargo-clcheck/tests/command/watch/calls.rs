@@ -131,7 +131,7 @@ fn another_devices_limits_are_enforced() {
     ];
     assert_errors("rusticl", AS_APPLE, "limit-exceeded", &scenarios);
     let scenarios = [("large-constant-buffer", "constant buffer of 65540 bytes")];
-    assert_errors("rusticl", &["--as", "nvidia-h200"], "limit-exceeded", &scenarios);
+    assert_errors("rusticl", &["--as", "apple-uhd-630"], "limit-exceeded", &scenarios);
 }
 
 #[test]
