@@ -16,7 +16,7 @@ fn without_the_feature_nothing_of_clcheck_is_built_and_with_it_the_kernels_are_c
     let manifest = "[features]\ngpu = ['opencl3']\n[dependencies]\nopencl3 = { version = '0.12', optional = true }\n";
     let said = sandbox.package("gated", manifest, "").run(&["init"]).exits(0).prose();
     assert!(said.contains("only with the feature `gpu`"), "{said}");
-    assert!(said.contains("`cargo test --features gpu`"), "{said}");
+    assert!(said.contains("cargo test --features gpu"), "{said}");
     assert!(compiled(&sandbox, &["--edges=no-dev"]).is_empty());
     sandbox.write("src/lib.rs", "\n").cargo(&["fmt", "--check"]).exits(0);
 

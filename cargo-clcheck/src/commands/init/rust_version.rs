@@ -13,8 +13,8 @@ use crate::error::CommandError;
 use crate::project::cargo_program;
 
 const OURS: &str = env!("CARGO_PKG_RUST_VERSION");
-const ALTERNATIVE: &str = "list the kernels' files under `[[package.metadata.clcheck.programs]]` \
-    in Cargo.toml instead, which `cargo clcheck` checks with no dependency, on any Rust";
+const ALTERNATIVE: &str = "run `cargo clcheck init --manifest`. It lists the kernels under \
+    `[[package.metadata.clcheck.programs]]`, which needs no dependency and works on any Rust";
 
 /// Refuses to leave a package that the toolchain in use could no longer build.
 pub fn require_toolchain() -> Result<(), CommandError> {

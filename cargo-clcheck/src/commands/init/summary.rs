@@ -67,16 +67,22 @@ impl Additions {
 
 /// The steps after `init`. `flag` is what cargo needs to turn the kernels on.
 pub fn next_steps(flag: &str) -> String {
-    let steps = format!(
-        "Then `cargo clcheck --fix{flag}` declares what the kernels need, and `cargo test{flag}` checks them. Until a kernel is declared, that test is ignored. Where source is made at run time, give it to `clcheck::assert_ok` in a test, or run `cargo clcheck test{flag}`, which checks whatever the package's own tests build."
-    );
+    let flag = printable(flag);
     format!(
         "
 Next, wrap each kernel, and give your binding `KERNEL.source()` and `KERNEL.options()`:
 
     const KERNEL: clcheck::KernelSource = clcheck::cl_kernel! {{ source: include_str!(\"kernel.cl\") }};
 
-{}",
-        wrap(&steps, 0)
+Then declare what the kernels need, and check them. The test is ignored until there is a kernel.
+
+    cargo clcheck --fix{flag}
+    cargo test{flag}
+
+Source that is made at run time goes to `clcheck::assert_ok` in a test. Or check whatever the
+package's own tests build:
+
+    cargo clcheck test{flag}
+"
     )
 }
