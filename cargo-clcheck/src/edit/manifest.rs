@@ -54,7 +54,11 @@ pub fn extend(text: &str, wanted: &Wanted<'_>) -> Result<String, String> {
     let mut document = parse(text)?;
     let package = |document: &DocumentMut, key: &str| document.get("package")?.get(key)?.as_bool();
     if package(&document, "build") == Some(false) {
-        return Err("it has `build = false`, and the build helper needs a build script".into());
+        // Cargo writes this into every published manifest of a package without a script.
+        if wanted.folder.join("build.rs").exists() {
+            return Err("its `build = false` turns off the build.rs that the helper needs".into());
+        }
+        document["package"]["build"] = value("build.rs");
     }
     versions::add_to_package(&mut document, wanted.version);
     add_library(&mut document, wanted)?;

@@ -41,6 +41,17 @@ fn init_says_what_to_add_by_hand_and_then_goes_on() {
 }
 
 #[test]
+fn init_adds_a_script_to_a_published_manifest_but_revives_none() {
+    let sandbox = Sandbox::new();
+    sandbox.package("published", "build = false\n", "").run(&["init"]).exits(0);
+    let targets = metadata(&sandbox)["targets"].to_string();
+    assert!(targets.contains("custom-build"), "{targets}");
+
+    sandbox.package("published", "build = false\n", "");
+    sandbox.run(&["init"]).exits(2).says("turns off the build.rs");
+}
+
+#[test]
 fn init_refuses_a_test_that_would_never_run() {
     let sandbox = Sandbox::new();
     sandbox.package("bare", "[[test]]\nname = 'clcheck'\nharness = false\n", "");
