@@ -12,6 +12,8 @@
 #![allow(clippy::needless_doctest_main)]
 
 mod bindings;
+#[doc(hidden)]
+pub mod listed;
 mod recorder;
 #[doc(hidden)]
 pub mod scan;

@@ -12,6 +12,7 @@ use clcheck_text::{Place, files};
 
 use crate::RECORD_FILE;
 use crate::bindings::{self, Generator};
+use crate::listed;
 use crate::scan::{Configuration, Package, scan};
 
 /// Records a crate's programs in `$OUT_DIR/clcheck.toml`, and shows findings as warnings.
@@ -119,6 +120,11 @@ impl Recorder {
             inherits_environment: true,
         };
         let mut found = scan(&package);
+        let listed = listed::assemble(&manifest.programs);
+        let without_constant = listed.programs.len() + self.generated.len();
+        found.files.extend(listed.files);
+        found.record.skipped.extend(listed.refused);
+        found.record.programs.extend(listed.programs);
         found.record.programs.extend(self.generated.iter().map(Program::declaration));
         let levels = &manifest.settings.lints;
         let mut findings = analyse(&mut found.record, levels);
@@ -126,7 +132,7 @@ impl Recorder {
         if self.writes_bindings {
             let generator = Generator {
                 record: &found.record,
-                generated: self.generated.len(),
+                generated: without_constant,
                 levels,
                 jobs: jobs(),
                 stored_path: &stored_path,

@@ -74,7 +74,7 @@ pub fn fix(report: &Report, project: &Project) -> Result<bool, CommandError> {
 
 /// A target that runs a program without any of these capabilities, since a guard avoids their use.
 /// Requiring them would rule it out.
-fn would_lose<'a>(
+pub fn would_lose<'a>(
     alternatives: &[String],
     program: &ProgramReport,
     report: &'a Report,
@@ -115,6 +115,7 @@ fn edits_of(programs: &[ProgramReport], report: &Report) -> Vec<Edit> {
     if !removals.is_empty() {
         return removals;
     }
+    let is_listed = programs[0].unit.as_ref().is_some_and(|unit| unit.declaration.is_listed());
     let mut additions: Vec<(&Layer, Vec<String>)> = Vec::new();
     for program in programs {
         for repair in repairs(program) {
@@ -126,14 +127,7 @@ fn edits_of(programs: &[ProgramReport], report: &Report) -> Vec<Edit> {
             if would_lose(alternatives, program, report).is_some() {
                 continue;
             }
-            let spell = |name: &String| {
-                if names::check_spelling(name).is_ok() {
-                    name.clone()
-                } else {
-                    format!("\"{name}\"")
-                }
-            };
-            let entry = alternatives.iter().map(spell).collect::<Vec<_>>().join(" | ");
+            let entry = entry(alternatives, is_listed);
             match additions.iter_mut().find(|(known, _)| std::ptr::eq(*known, layer)) {
                 Some((_, entries)) => entries.push(entry),
                 None => additions.push((layer, vec![entry])),
@@ -143,9 +137,20 @@ fn edits_of(programs: &[ProgramReport], report: &Report) -> Vec<Edit> {
     additions
         .into_iter()
         .filter_map(|(layer, entries)| {
-            addition(layer, &words::distinct(entries), &programs[0].name)
+            addition(layer, &words::distinct(entries), &programs[0].name, is_listed)
         })
         .collect()
+}
+
+/// An entry of `requires`, as a manifest or the macro spells it.
+pub fn entry(alternatives: &[String], is_listed: bool) -> String {
+    let quote = if is_listed { '\'' } else { '"' };
+    let spell = |name: &String| match names::check_spelling(name) {
+        Ok(()) => name.clone(),
+        Err(_) => format!("{quote}{name}{quote}"),
+    };
+    let entry = alternatives.iter().map(spell).collect::<Vec<_>>().join(" | ");
+    if is_listed { format!("\"{entry}\"") } else { entry }
 }
 
 /// The outermost layer under which every unit has this need, so that no other is made to require it.
@@ -172,8 +177,9 @@ fn skip_trivia(text: &str, mut at: usize) -> usize {
     loop {
         let rest = text[at..].trim_start();
         at = text.len() - rest.len();
-        let comment =
-            [("//", "\n"), ("/*", "*/")].into_iter().find(|(open, _)| rest.starts_with(open));
+        let comment = [("//", "\n"), ("/*", "*/"), ("#", "\n")]
+            .into_iter()
+            .find(|(open, _)| rest.starts_with(open));
         let Some(length) = comment.and_then(|(_, close)| Some(rest.find(close)? + close.len()))
         else {
             return at;
@@ -212,7 +218,7 @@ fn removal(place: &Place, name: &str) -> Edit {
     }
 }
 
-fn addition(layer: &Layer, entries: &[String], name: &str) -> Option<Edit> {
+fn addition(layer: &Layer, entries: &[String], name: &str, is_listed: bool) -> Option<Edit> {
     let brackets = layer.requires_list.as_ref().or(layer.body.as_ref())?;
     let (text, Range { start, end }) = (brackets.file().text(), brackets.range());
     let (newline, listed) = (line_end(text), entries.join(", "));
@@ -232,6 +238,10 @@ fn addition(layer: &Layer, entries: &[String], name: &str) -> Option<Edit> {
             }
             None => vec![insert(last.end, format!(", {listed}"))],
         },
+        (None, _) if is_listed => {
+            let (at, new) = new_key(text, start..end, &format!("requires = [{listed}]"));
+            vec![insert(at, new)]
+        }
         (None, _) => {
             let first = skip_trivia(text, start + 1);
             let next_line = text[start..first]
@@ -254,4 +264,20 @@ fn addition(layer: &Layer, entries: &[String], name: &str) -> Option<Edit> {
         changes,
         summary: format!("`{owner}` now requires {}", words::list(entries, "and")),
     })
+}
+
+/// What to insert where, so that a TOML table gets another pair. `last` is its last pair, or the
+/// braces or the heading of an empty table.
+fn new_key(text: &str, last: Range<usize>, pair: &str) -> (usize, String) {
+    if text[last.start..].starts_with('{') {
+        return (last.start + 1, format!(" {pair} "));
+    }
+    // The indent, and the start of a dotted key such as `variants.double.options`.
+    let prefix =
+        &text[text[..last.start].rfind(['\n', '{', ',']).map_or(0, |at| at + 1)..last.start];
+    if text[skip_trivia(text, last.end)..].starts_with([',', '}']) {
+        return (last.end, format!(", {}{pair}", prefix.trim_start()));
+    }
+    let end_of_line = text[last.end..].find(['\r', '\n']).map_or(text.len(), |at| last.end + at);
+    (end_of_line, format!("{}{prefix}{pair}", line_end(text)))
 }

@@ -65,15 +65,20 @@ fn configure(flags: &Cargo) -> impl Iterator<Item = &str> {
         .chain(flags.no_default_features.then_some("--no-default-features"))
 }
 
+/// Whether cargo is 1.74 or later.
+fn can_keep_going() -> bool {
+    let output = Command::new(cargo_program()).arg("--version").output();
+    let version = output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned());
+    let minor = version.ok().and_then(|version| version.split('.').nth(1)?.parse::<u32>().ok());
+    minor.is_none_or(|minor| minor >= 74)
+}
+
 pub(super) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<Checked, CommandError> {
     let flags = &arguments.cargo;
     let mut command = cargo("check");
     select(&mut command, workspace, flags);
-    command.args([
-        "--keep-going",
-        "--message-format",
-        flags.message_format.as_deref().unwrap_or("json"),
-    ]);
+    command.args(["--message-format", flags.message_format.as_deref().unwrap_or("json")]);
+    command.args(can_keep_going().then_some("--keep-going"));
     command.args(
         flags.target_dir.iter().flat_map(|folder| ["--target-dir".as_ref(), folder.as_os_str()]),
     );

@@ -3,6 +3,7 @@
 mod cargo_check;
 mod configuration;
 mod loose;
+mod metadata;
 mod packages;
 mod workspace;
 

@@ -1,22 +1,24 @@
 //! Collects the programs of a workspace's selected packages.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use cargo_metadata::{DependencyKind, Package};
+use clcheck_build::listed;
 use clcheck_build::scan::{self, Found};
 use clcheck_judge::Finding;
-use clcheck_program::Record;
+use clcheck_program::{Record, Skipped};
 use clcheck_runner::{Batch, open_record, settings_finding};
 use clcheck_settings::{Manifest, Settings};
-use clcheck_text::words;
+use clcheck_text::{Site, words};
 
 use super::configuration::Answers;
 use super::{Project, Workspace, cargo_check};
-use crate::args::{Arguments, Format};
+use crate::args::{Arguments, Cargo, Format};
 use crate::error::CommandError;
 
 /// The folder of a package's manifest.
-fn folder_of(package: &Package) -> &Path {
+pub fn folder_of(package: &Package) -> &Path {
     package.manifest_path.as_std_path().parent().unwrap_or(Path::new(""))
 }
 
@@ -31,11 +33,6 @@ pub(super) fn collect(
     arguments: &Arguments,
     settings: &Settings,
 ) -> Result<Project, CommandError> {
-    // A misspelt feature or target is refused even where no kernel depends on it.
-    let has_flags = !arguments.cargo.features.is_empty() || arguments.cargo.target.is_some();
-    let asks_at_once = has_flags && !workspace.selected.iter().all(has_helper);
-    let mut answers =
-        asks_at_once.then(|| Answers::ask(&workspace, &arguments.cargo)).transpose()?;
     let mut project = Project::default();
     // An editor that runs this as its check command still wants the compiler's messages.
     let needs_records = workspace.selected.iter().any(has_helper);
@@ -44,6 +41,7 @@ pub(super) fn collect(
     } else {
         cargo_check::Checked::default()
     };
+    let mut answers = None;
     for package in &workspace.selected {
         let manifest = Manifest::load(folder_of(package))?;
         project.problems.extend(manifest.errors.iter().cloned().map(settings_finding));
@@ -53,20 +51,18 @@ pub(super) fn collect(
         });
         let text = match recorded {
             Some(text) => text,
-            None => {
-                let mut found =
-                    scan_package(package, &manifest, answers.as_ref().unwrap_or(&Answers::none()));
-                if answers.is_none() && !found.record.skipped.is_empty() {
-                    let answers = answers.insert(Answers::ask(&workspace, &arguments.cargo)?);
-                    found = scan_package(package, &manifest, answers);
-                }
-                if !found.has_kernels && !uses_clcheck(package) {
-                    continue;
-                }
-                found.record.to_toml(&str::to_owned)
-            }
+            None => scanned(package, &manifest, &mut answers, &workspace, &arguments.cargo)?
+                .to_toml(&str::to_owned),
         };
-        match open_record(&text, &package.name, folder_of(package), &out_dir, &workspace.root()) {
+        let open = |text: &str| {
+            open_record(text, &package.name, folder_of(package), &out_dir, &workspace.root())
+        };
+        let record = open(&text).and_then(|mut record| {
+            let listed = open(&listed_record(&manifest).to_toml(&str::to_owned))?;
+            project.problems.extend(replace_listed(&mut record, listed, &package.name));
+            Ok(record)
+        });
+        match record {
             Ok(record) if !has_kernels_on(&record) && record.off.is_empty() => {}
             Ok(record) => {
                 let settings = settings.clone().over(manifest.settings);
@@ -94,6 +90,49 @@ pub(super) fn collect(
     })
 }
 
+fn listed_record(manifest: &Manifest) -> Record {
+    let assembled = listed::assemble(&manifest.programs);
+    Record { programs: assembled.programs, skipped: assembled.refused, ..Record::default() }
+}
+
+/// Puts the manifest's programs into a record, and returns the errors of those that cannot be read.
+/// What a build helper recorded of them is not used, since an older one records nothing.
+fn replace_listed(record: &mut Record, listed: Record, package: &str) -> Vec<Finding> {
+    record.programs.retain(|program| !program.is_listed());
+    record.programs.extend(listed.programs);
+    let gist = |skipped: &Skipped| (skipped.name.clone(), skipped.reason.clone());
+    let refused: HashSet<_> = listed.skipped.iter().map(gist).collect();
+    record.skipped.retain(|skipped| !refused.contains(&gist(skipped)));
+    let error = |Skipped { name, place, reason, .. }| {
+        let mut finding = Finding::cannot_check(format!("`{name}` was not checked: {reason}"));
+        (finding.package, finding.program) = (Some(package.to_owned()), Some(name));
+        finding.at(Site::at(place))
+    };
+    listed.skipped.into_iter().map(error).collect()
+}
+
+/// The `cl_kernel!`s of a package that has no record. Asking cargo may write `Cargo.lock`, so that
+/// is done once, and never for a package that has nothing to do with the macro.
+fn scanned(
+    package: &Package,
+    manifest: &Manifest,
+    answers: &mut Option<Answers>,
+    workspace: &Workspace,
+    cargo: &Cargo,
+) -> Result<Record, CommandError> {
+    let found = scan_package(package, manifest, answers.as_ref().unwrap_or(&Answers::none()));
+    if !found.has_kernels && !uses_clcheck(package) {
+        return Ok(Record::default());
+    }
+    // A misspelt feature or target is refused even where no kernel depends on it.
+    let has_flags = !cargo.features.is_empty() || cargo.target.is_some();
+    if answers.is_none() && (has_flags || !found.record.skipped.is_empty()) {
+        let answers = answers.insert(Answers::ask(workspace, cargo)?);
+        return Ok(scan_package(package, manifest, answers).record);
+    }
+    Ok(found.record)
+}
+
 fn has_kernels_on(record: &Record) -> bool {
     !record.programs.is_empty() || !record.skipped.is_empty()
 }
@@ -105,7 +144,7 @@ fn no_kernels(workspace: &Workspace, are_some_off: bool) -> Finding {
         return Finding::cannot_check(message + ", apart from those that are off");
     }
     Finding::cannot_check(message).help(
-        "declare one with `clcheck::cl_kernel!` (`cargo clcheck init` sets a package up), or name a .cl file",
+        "name a file, as in `cargo clcheck kernel.cl`, or watch what the application builds with `cargo clcheck test`",
     )
 }
 

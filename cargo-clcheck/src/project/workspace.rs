@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use cargo_metadata::{Metadata, MetadataCommand, Package};
-use clcheck_judge::Finding;
+use cargo_metadata::{Metadata, Package};
 use clcheck_text::words;
 
+use super::metadata;
 use crate::args::Cargo;
 use crate::error::CommandError;
 
@@ -17,24 +17,7 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn open(cargo: &Cargo) -> Result<Self, CommandError> {
-        let mut command = MetadataCommand::new();
-        if let Some(path) = &cargo.manifest_path {
-            command.manifest_path(path);
-        }
-        let metadata = command.no_deps().exec().map_err(|error| {
-            let text = error.to_string();
-            let mut lines = text.lines().map(|line| {
-                line.trim_start_matches("`cargo metadata` exited with an error: ")
-                    .trim_start_matches("error: ")
-            });
-            let finding = Finding::cannot_check(format!(
-                "cannot read the Cargo project: {}",
-                lines.next().unwrap_or_default()
-            ));
-            let finding =
-                lines.filter(|line| !line.trim().is_empty()).take(10).fold(finding, Finding::note);
-            finding.help("outside a Cargo project, name the files: `cargo clcheck kernel.cl`")
-        })?;
+        let metadata = metadata::read(cargo.manifest_path.as_deref())?;
         let members = metadata.workspace_packages();
         let mut selected = match &cargo.package[..] {
             _ if cargo.workspace => members.clone(),

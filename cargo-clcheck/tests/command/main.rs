@@ -14,6 +14,7 @@ mod fixing;
 mod formats;
 mod integrations;
 mod live;
+mod manifest;
 mod optional;
 mod packaging;
 mod records;

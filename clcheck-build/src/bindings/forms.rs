@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use clcheck_program::{Layer, Record, Unit};
+use clcheck_program::{Declaration, Layer, Record, Unit};
 
 use super::associated::{Associated, Bound};
 use super::plan::{Form, Module};
@@ -112,18 +112,41 @@ impl Module<'_> {
         put!(text, "        {OPTION}::None\n    }}\n}}\n");
     }
 
-    /// The constant that stands in for the `cl_kernel!` that a generated program lacks.
+    /// The constant that stands in for the `cl_kernel!` that a generated or listed program lacks.
     pub fn write_source(&self, text: &mut String, stored_path: &dyn Fn(&str) -> String) {
         let record = Record { programs: vec![Arc::clone(&self.declaration)], ..Record::default() };
-        put!(text, "/// The program that the build script made.");
-        put!(text, "pub const SOURCE: ::clcheck::KernelSource = ::clcheck::KernelSource::__new(");
-        put!(text, "    {:?},", self.declaration.source.as_str());
-        put!(text, "    {:?},\n)", self.declaration.options(None, None).as_str());
-        put!(
-            text,
-            ".__record({:?}, {OPTION}::None, {OPTION}::None);\n",
-            record.to_toml(stored_path)
-        );
+        put!(text, "/// The program, as the build script made it or the manifest lists it.");
+        put!(text, "pub const SOURCE: ::clcheck::KernelSource = {{");
+        put!(text, "    const TEXT: &str = {:?};", self.declaration.source.as_str());
+        put!(text, "    const RECORD: &str = {:?};", record.to_toml(stored_path));
+        put!(text, "    {}\n}};\n", self.kernel_source(None, None));
+    }
+
+    /// The expression for the whole program, or for one of its instances or variants.
+    fn kernel_source(&self, instance: Option<usize>, variant: Option<usize>) -> String {
+        fn optional(value: Option<impl std::fmt::Debug>) -> String {
+            format!("{OPTION}::{value:?}")
+        }
+        let Declaration { variants, instances, .. } = &*self.declaration;
+        let (mut inner_variants, mut inner_instances) = (Vec::new(), Vec::new());
+        if variant.is_none() {
+            inner_variants
+                .extend((0..variants.len()).map(|own| self.kernel_source(instance, Some(own))));
+            if instance.is_none() {
+                inner_instances
+                    .extend((0..instances.len()).map(|own| self.kernel_source(Some(own), None)));
+            }
+        }
+        let named = variant.map(|own| &variants[own]).or(instance.map(|own| &instances[own]));
+        format!(
+            "::clcheck::KernelSource::__new(TEXT, {:?}).__cases({}, &[{}], &[{}]).__record(RECORD, {}, {})",
+            self.declaration.options(instance, variant).as_str(),
+            optional(named.map(|layer| &layer.name)),
+            inner_variants.join(", "),
+            inner_instances.join(", "),
+            optional(instance),
+            optional(variant),
+        )
     }
 }
 

@@ -32,7 +32,7 @@ pub(crate) const FILE: &str = "clcheck_bindings.rs";
 /// Makes the code for the programs of a record.
 pub(crate) struct Generator<'a> {
     pub record: &'a Record,
-    /// How many of the record's programs, at its end, the build script made.
+    /// How many of the record's programs, at its end, the manifest lists or the build script made.
     pub generated: usize,
     pub levels: &'a LintLevels,
     pub jobs: usize,

@@ -182,16 +182,7 @@ impl Assembler<'_> {
                 .into_iter()
                 .find(|option| option.kind == OptionKind::Std),
         );
-        let problem = match (options::check_std(std), &given) {
-            (Err(message), _) => Some(message),
-            _ if std != std.to_uppercase() => {
-                Some(format!("drivers want capitals; did you mean `{}`?", std.to_uppercase()))
-            }
-            (_, Some(given)) if !given.value.eq_ignore_ascii_case(std) => {
-                Some(format!("`{std}` conflicts with `-cl-std={}` in `options`", given.value))
-            }
-            _ => None,
-        };
+        let problem = options::check_std_field(std, options.as_str()).err();
         self.errors.extend(
             problem
                 .filter(|_| self.errors.len() == errors)

@@ -17,7 +17,7 @@ use proc_macro2::{Span, TokenStream, TokenTree};
 
 pub use assemble::{Kernel, evaluate};
 pub use expression::included_path;
-pub use literal::string as string_literal;
+pub use literal::{other as concatenated_literal, string as string_literal};
 
 /// What differs between expanding the macro and scanning a file.
 pub trait Host {

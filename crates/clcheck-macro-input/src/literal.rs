@@ -15,7 +15,7 @@ pub fn string(literal: &Place) -> Option<SourceText> {
 }
 
 /// What `concat!` makes of a literal that is not a string.
-pub(crate) fn other(literal: &Place) -> Option<SourceText> {
+pub fn other(literal: &Place) -> Option<SourceText> {
     let spelling = literal.text();
     if spelling.starts_with('\'') {
         return unescape(literal, 1, spelling.len().checked_sub(1)?, false);

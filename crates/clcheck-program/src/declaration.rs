@@ -47,12 +47,12 @@ pub struct Layer {
     pub requires_list: Option<Place>,
 }
 
-/// A `cl_kernel!`, a loose file or a string made at run time.
+/// A `cl_kernel!`, an entry of a manifest, a loose file or a string made at run time.
 #[derive(Clone, Debug, Default)]
 pub struct Declaration {
     /// The package that it belongs to.
     pub package: Option<String>,
-    /// The macro's name at its call.
+    /// The macro's name at its call, or the program's name in its manifest.
     pub place: Option<Place>,
     /// The source, with its headers embedded.
     pub source: Arc<SourceText>,
@@ -94,6 +94,11 @@ pub struct Unit {
 }
 
 impl Declaration {
+    /// Whether a manifest lists it.
+    pub fn is_listed(&self) -> bool {
+        self.place.as_ref().is_some_and(|place| place.file().path().ends_with("Cargo.toml"))
+    }
+
     /// Whether something stands in for text that only the application has.
     pub fn has_samples(&self) -> bool {
         !self.sample_prelude.as_str().is_empty() || !self.sample_options.as_str().is_empty()

@@ -96,6 +96,20 @@ pub fn check_std(std: &str) -> Result<(), String> {
     Err(format!("`{std}` is not a version of OpenCL C; {advice}"))
 }
 
+/// Checks the field `std` of a declaration, which has these options beside it.
+pub fn check_std_field(std: &str, options: &str) -> Result<(), String> {
+    check_std(std)?;
+    if std != std.to_uppercase() {
+        return Err(format!("drivers want capitals; did you mean `{}`?", std.to_uppercase()));
+    }
+    match parse(options).into_iter().find(|option| option.kind == OptionKind::Std) {
+        Some(given) if !given.value.eq_ignore_ascii_case(std) => {
+            Err(format!("`{std}` conflicts with `-cl-std={}` in `options`", given.value))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// The first mistake in an option string that no driver would accept, with its bytes.
 pub fn find_mistake(options: &str) -> Option<(String, Range<usize>)> {
     if let Some(at) = options.find('\0') {

@@ -4,6 +4,8 @@
 
 mod environment;
 mod manifest;
+mod programs;
+mod quoted;
 mod sources;
 mod table;
 
@@ -14,6 +16,7 @@ use clcheck_program::LintLevels;
 use clcheck_text::Place;
 
 pub use manifest::{Manifest, Root};
+pub use programs::{ListedProgram, Part};
 pub use sources::{rust_files, rust_files_under};
 
 /// An error in the settings.

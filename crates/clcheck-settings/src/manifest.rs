@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use clcheck_text::{Place, SourceFile, files};
 use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::de::DeTable;
 
-use crate::{Settings, SettingsError, table};
+use crate::table::{self, Reader, Value};
+use crate::{ListedProgram, Settings, SettingsError};
 
 /// The first file of a library, a binary, an example, a test or a benchmark.
 #[derive(Clone, Debug)]
@@ -29,13 +30,13 @@ pub struct Manifest {
     pub files: Vec<PathBuf>,
     /// The package's settings over the workspace's.
     pub settings: Settings,
-    /// What is wrong in those settings.
+    /// The programs that it lists, apart from those with mistakes.
+    pub programs: Vec<ListedProgram>,
+    /// What is wrong in those settings and programs.
     pub errors: Vec<SettingsError>,
     /// The package's library, binaries, examples, tests and benchmarks.
     pub roots: Vec<Root>,
 }
-
-type Value<'a> = Spanned<DeValue<'a>>;
 
 fn lookup<'t, 'a>(table: &'t DeTable<'a>, keys: &[&str]) -> Option<&'t Value<'a>> {
     keys[1..].iter().try_fold(table.get(keys[0])?, |value, key| value.get_ref().get(*key))
@@ -79,13 +80,32 @@ impl Manifest {
                 SourceFile::exact(files::relative(&path, &workspace_root), read(folder)?.text());
             if let Some(value) = lookup(&parse(&file)?, &[section, "metadata", "clcheck"]) {
                 settings = table::read(value, &file, folder, &mut errors).over(settings);
+                if section == "workspace"
+                    && let Some(programs) = value.get_ref().get("programs")
+                {
+                    let message = "programs belong to a package; list them as `[[package.metadata.clcheck.programs]]`";
+                    Reader { file: &file, folder, errors: &mut errors }
+                        .refuse(programs.span(), message);
+                }
             }
             read_files.push(path);
         }
+        let mut mistakes = Vec::new();
+        let programs = lookup(&package, &["package", "metadata", "clcheck", "programs"])
+            .map(|value| Reader { file: &file, folder, errors: &mut mistakes }.programs(value));
+        let shown = SourceFile::exact(
+            files::relative(Path::new(file.path()), &workspace_root),
+            file.text(),
+        );
+        errors.extend(mistakes.into_iter().map(|SettingsError { message, place }| SettingsError {
+            message,
+            place: place.map(|place| Place::new(&shown, place.range())),
+        }));
         Ok(Self {
             workspace_root,
             files: read_files,
             settings,
+            programs: programs.unwrap_or_default(),
             errors,
             roots: roots(folder, &package),
         })

@@ -11,7 +11,7 @@ use toml::de::DeValue;
 
 use crate::{Entry, Override, Settings, SettingsError, parse_timeout};
 
-const KEYS: [&str; 8] = [
+const KEYS: [&str; 9] = [
     "against",
     "devices",
     "no-devices",
@@ -20,9 +20,10 @@ const KEYS: [&str; 8] = [
     "timeout",
     "lints",
     "overrides",
+    "programs",
 ];
 
-type Value<'a> = Spanned<DeValue<'a>>;
+pub(crate) type Value<'a> = Spanned<DeValue<'a>>;
 
 pub(crate) fn read(
     value: &Value<'_>,
@@ -60,31 +61,38 @@ pub(crate) fn read(
                     .map(|(pattern, body)| reader.corrections(pattern.text, body))
                     .collect();
             }
+            // The manifest reads these, since they are no setting that layers merge.
+            "programs" => {}
             _ => reader.unknown(key, &KEYS),
         }
     }
     settings
 }
 
-struct Reader<'r> {
-    file: &'r Arc<SourceFile>,
-    folder: &'r Path,
-    errors: &'r mut Vec<SettingsError>,
+pub(crate) struct Reader<'r> {
+    pub(crate) file: &'r Arc<SourceFile>,
+    pub(crate) folder: &'r Path,
+    pub(crate) errors: &'r mut Vec<SettingsError>,
 }
 
 impl Reader<'_> {
-    fn check<T>(&mut self, span: Range<usize>, outcome: Result<T, impl Into<String>>) -> Option<T> {
-        outcome
-            .map_err(|message| {
-                self.errors.push(SettingsError {
-                    message: message.into(),
-                    place: Some(Place::new(self.file, span)),
-                })
-            })
-            .ok()
+    pub(crate) fn place(&self, span: Range<usize>) -> Place {
+        Place::new(self.file, span)
     }
 
-    fn unknown(&mut self, key: Entry, known: &[&str]) {
+    pub(crate) fn refuse(&mut self, span: Range<usize>, message: impl Into<String>) {
+        self.errors.push(SettingsError { message: message.into(), place: Some(self.place(span)) });
+    }
+
+    pub(crate) fn check<T>(
+        &mut self,
+        span: Range<usize>,
+        outcome: Result<T, impl Into<String>>,
+    ) -> Option<T> {
+        outcome.map_err(|message| self.refuse(span, message)).ok()
+    }
+
+    pub(crate) fn unknown(&mut self, key: Entry, known: &[&str]) {
         let message =
             format!("unknown setting `{}`; {}", key.text, words::suggest(&key.text, known));
         self.errors.push(SettingsError { message, place: key.place });
@@ -99,7 +107,7 @@ impl Reader<'_> {
     }
 
     /// The keys and values of a table, in the order of the file.
-    fn pairs<'v, 'a>(&mut self, value: &'v Value<'a>) -> Vec<(Entry, &'v Value<'a>)> {
+    pub(crate) fn pairs<'v, 'a>(&mut self, value: &'v Value<'a>) -> Vec<(Entry, &'v Value<'a>)> {
         let table = self.check(value.span(), value.get_ref().as_table().ok_or("expected a table"));
         let mut pairs: Vec<_> = table.into_iter().flatten().collect();
         pairs.sort_by_key(|(key, _)| key.span().start);
@@ -110,7 +118,7 @@ impl Reader<'_> {
     }
 
     /// A list of strings, or one alone.
-    fn entries(&mut self, value: &Value<'_>) -> Vec<Entry> {
+    pub(crate) fn entries(&mut self, value: &Value<'_>) -> Vec<Entry> {
         let items =
             value.get_ref().as_array().map_or(std::slice::from_ref(value), |items| &items[..]);
         let mut entry = |item: &Value<'_>| {

@@ -163,7 +163,9 @@ impl Checker {
                 .push("without `-cl-std`, a device compiles its highest OpenCL C 1.x".into());
         }
         let spell = |version| {
-            if self.is_macro() {
+            if self.unit.declaration.is_listed() {
+                format!("`std = \"CL{version}\"`")
+            } else if self.is_macro() {
                 format!("`std: \"CL{version}\"`")
             } else {
                 format!("`-cl-std=CL{version}`")

@@ -193,7 +193,7 @@ impl Checker {
         finding.of(&self.unit).levelled(&self.unit.declaration.allow, &self.levels)
     }
 
-    /// Whether the program is a `cl_kernel!`, so that advice may speak of its fields.
+    /// Whether the program is a `cl_kernel!` or in a manifest, so that advice may speak of its fields.
     fn is_macro(&self) -> bool {
         self.unit.declaration.place.is_some()
     }
