@@ -28,7 +28,7 @@ pub struct Arguments {
     /// Fail on warnings too
     #[arg(long, short = 'D', global = true, value_name = "WHAT", value_parser = ["warnings"])]
     deny: Option<String>,
-    /// Add and remove `requires` entries in the source
+    /// Add and remove `requires` entries in the source or the manifest
     #[arg(long, conflicts_with = "files")]
     pub fix: bool,
     #[command(flatten)]
@@ -87,7 +87,11 @@ pub enum Command {
         name: Option<String>,
     },
     /// Add the dependencies, the build.rs line and the test to a package
-    Init,
+    Init {
+        /// Instead, list the kernels that are found in Cargo.toml, which needs no dependency
+        #[arg(long)]
+        manifest: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -243,7 +247,7 @@ impl Arguments {
                 &[Format::Human, Format::Json, Format::CargoJson, Format::Sarif, Format::Github]
             }
             Some(Command::Matrix { .. }) => &[Format::Human, Format::Json, Format::Markdown],
-            Some(Command::Explain { .. } | Command::Init) => &[Format::Human],
+            Some(Command::Explain { .. } | Command::Init { .. }) => &[Format::Human],
             Some(_) => &[Format::Human, Format::Json],
         };
         let (loose, targets) = (&self.loose, &self.targets);

@@ -3,6 +3,7 @@
 mod args;
 mod audit;
 mod commands;
+mod discover;
 mod edit;
 mod error;
 mod format;
@@ -41,6 +42,7 @@ fn run(arguments: &Arguments) -> Status {
         }
         Some(Command::Profiles) => Ok(commands::profiles::run(arguments)),
         Some(Command::Explain { name }) => commands::explain::run(name.as_deref()),
-        Some(Command::Init) => commands::init::run(arguments),
+        Some(Command::Init { manifest: false }) => commands::init::run(arguments),
+        Some(Command::Init { manifest: true }) => commands::init_manifest::run(arguments),
     }
 }

@@ -1,10 +1,10 @@
 //! `cargo clcheck`, without a subcommand.
 
-use super::matrix;
+use super::{matrix, undeclared};
 use crate::args::{Arguments, Format};
 use crate::error::Status;
 use crate::project::Project;
-use crate::{edit, format, terminal};
+use crate::{discover, edit, format, terminal};
 
 /// One round removes entries and the next adds them; a new requirement can open a new branch.
 const MOST_FIX_ROUNDS: usize = 8;
@@ -18,7 +18,11 @@ pub fn run(arguments: &Arguments) -> Status {
         }
     }
     let mut project = Project::find(arguments)?;
-    let report = project.check(arguments);
+    if let Some(workspace) = project.undeclared_workspace() {
+        return undeclared::run(arguments, &project, workspace);
+    }
+    let mut report = project.check(arguments);
+    report.notices.extend(discover::unlisted_notices(&project));
     let status = format::print_about(arguments.format(), &report, &project, arguments.named_file());
     // With nothing to check on, say at least where the programs would run.
     let names_profiles = project.batches.iter().any(|batch| batch.settings.against.is_some());

@@ -8,10 +8,11 @@ use clcheck_runner::{Notice, Outcome, ProgramReport, Report, Verdict, human};
 use clcheck_settings::{Entry, Settings};
 use clcheck_text::words::{self, printable, shorten};
 
+use super::undeclared;
 use crate::args::{Arguments, Format};
 use crate::error::Status;
 use crate::project::Project;
-use crate::{format, terminal};
+use crate::{discover, format, terminal};
 
 const WIDTH: usize = 100;
 const WIDEST_CELL: usize = 36;
@@ -25,6 +26,9 @@ pub const WATCHED_ADVICE: &str =
 
 pub fn run(arguments: &Arguments) -> Status {
     let mut project = Project::find(arguments)?;
+    if let Some(workspace) = project.undeclared_workspace() {
+        return undeclared::run(arguments, &project, workspace);
+    }
     for batch in &mut project.batches {
         let mut against = batch.settings.against.take().unwrap_or_default();
         if arguments.targets.against.is_empty() {
@@ -40,6 +44,7 @@ pub fn run(arguments: &Arguments) -> Status {
         .findings
         .retain(|finding| matches!(finding.code, Code::CannotCheck | Code::InvalidSettings));
     report.undecided.clear();
+    report.notices.extend(discover::unlisted_notices(&project));
     report.notices.retain(|notice| !matches!(notice, Notice::NoDevice(_)));
     if arguments.format() == Format::Json || report.programs.is_empty() {
         return Ok(format::print(arguments.format(), &report, &project));
@@ -47,13 +52,14 @@ pub fn run(arguments: &Arguments) -> Status {
     terminal::eprint(
         &(human::findings(&report, terminal::stderr_style()) + &human::notices(&report)),
     );
-    let matrix = Matrix::of(&report);
-    terminal::print(&if arguments.format() == Format::Markdown {
-        matrix.markdown()
-    } else {
-        matrix.text()
-    });
+    terminal::print(&table(&report, arguments.format()));
     Ok(report.exit_status())
+}
+
+/// A report's programs by its targets.
+pub fn table(report: &Report, format: Format) -> String {
+    let matrix = Matrix::of(report);
+    if format == Format::Markdown { matrix.markdown() } else { matrix.text() }
 }
 
 /// A line for each program, for the end of a run that promises nothing, and then some advice.
@@ -126,7 +132,7 @@ struct Matrix<'a> {
 }
 
 /// A reason in few letters: `no fp64`, `local memory`.
-fn brief(reason: &Reason) -> String {
+pub fn brief(reason: &Reason) -> String {
     const PREFIXES: [&str; 6] =
         ["cl_khr_", "__opencl_c_", "cles_khr_", "cl_", "CL_FP_", "CL_DEVICE_"];
     match reason {

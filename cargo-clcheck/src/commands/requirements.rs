@@ -7,14 +7,19 @@ use clcheck_runner::{ProgramReport, human};
 use clcheck_text::Site;
 use clcheck_text::words::printable;
 
+use super::undeclared;
 use crate::args::{Arguments, Format};
 use crate::error::Status;
 use crate::project::Project;
-use crate::{format, terminal};
+use crate::{discover, format, terminal};
 
 pub fn run(arguments: &Arguments) -> Status {
     let mut project = Project::find(arguments)?;
+    if let Some(workspace) = project.undeclared_workspace() {
+        return undeclared::run(arguments, &project, workspace);
+    }
     let mut report = project.check_offline(arguments, &[]);
+    report.notices.extend(discover::unlisted_notices(&project));
     if arguments.format() != Format::Human || report.programs.is_empty() {
         return Ok(format::print(arguments.format(), &report, &project));
     }
@@ -29,7 +34,7 @@ pub fn run(arguments: &Arguments) -> Status {
     Ok(report.exit_status())
 }
 
-fn describe(program: &ProgramReport) -> String {
+pub fn describe(program: &ProgramReport) -> String {
     let at = |site: &Site| site.place.as_ref().map(ToString::to_string).unwrap_or_default();
     let row = |label: &str, what: String, place: String, remark: &str| {
         vec![format!("  {label}"), what, place, remark.to_owned()]

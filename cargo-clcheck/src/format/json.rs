@@ -38,6 +38,8 @@ pub fn report(report: &Report) -> Value {
         "programs": report.programs.iter().map(|own| program(own, report)).collect::<Value>(),
         "findings": report.findings.iter().map(finding).collect::<Value>(),
         "notices": strings(&report.notices),
+        "found": [],
+        "next": [],
     })
 }
 
@@ -70,7 +72,6 @@ fn target(target: &Target) -> Value {
 
 fn program(program: &ProgramReport, report: &Report) -> Value {
     let (unit, needs) = (program.unit.as_ref(), &program.needs);
-    let result = |outcome: &clcheck_runner::Outcome| json!({ "target": report.targets[outcome.target].id(), "verdict": outcome.verdict.as_str(), "cached": outcome.is_cached, "reasons": strings(&outcome.reasons) });
     let used = |need: &clcheck_judge::Need| {
         located(
             json!({ "capabilities": need.alternatives, "declared": need.is_declared }),
@@ -89,8 +90,14 @@ fn program(program: &ProgramReport, report: &Report) -> Value {
         "uses": needs.capabilities.iter().map(used).collect::<Value>(),
         "complete": needs.is_complete,
         "limits": limits(needs.limits.iter().map(|(limit, (amount, _))| (*limit, *amount))),
-        "results": program.outcomes.iter().map(result).collect::<Value>(),
+        "results": results(program, report),
     })
+}
+
+/// A program's verdict on each target.
+pub fn results(program: &ProgramReport, report: &Report) -> Value {
+    let result = |outcome: &clcheck_runner::Outcome| json!({ "target": report.targets[outcome.target].id(), "verdict": outcome.verdict.as_str(), "cached": outcome.is_cached, "reasons": strings(&outcome.reasons) });
+    program.outcomes.iter().map(result).collect()
 }
 
 /// Adds the five fields of a position to an object.

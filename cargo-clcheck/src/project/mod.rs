@@ -13,6 +13,7 @@ use clcheck_judge::Finding;
 use clcheck_runner::{Batch, Cache, Notice, Report, Run, off_notices};
 
 pub use self::cargo_check::{cargo_program, select_packages};
+pub use self::packages::folder_of;
 pub use self::workspace::Workspace;
 use crate::args::Arguments;
 use crate::error::CommandError;
@@ -29,6 +30,8 @@ pub struct Project {
     /// What `cargo check` printed on standard output.
     pub cargo_messages: Vec<String>,
     pub has_rust_errors: bool,
+    /// Whether the packages have no program, not even one that is off, and no other problem.
+    pub declares_nothing: bool,
 }
 
 impl Project {
@@ -38,6 +41,11 @@ impl Project {
             [] => packages::collect(Workspace::open(&arguments.cargo)?, arguments, &settings),
             files => loose::collect(files, &arguments.loose, settings),
         }
+    }
+
+    /// The workspace, if its selected packages declare nothing.
+    pub fn undeclared_workspace(&self) -> Option<&Workspace> {
+        self.workspace.as_ref().filter(|_| self.declares_nothing)
     }
 
     /// The folder that the paths in findings start from.

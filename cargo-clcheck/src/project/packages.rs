@@ -80,6 +80,7 @@ pub(super) fn collect(
     if project.problems.is_empty()
         && !project.batches.iter().any(|batch| has_kernels_on(&batch.record))
     {
+        project.declares_nothing = project.batches.is_empty();
         project.problems.push(no_kernels(&workspace, !project.batches.is_empty()));
     }
     Ok(Project {
@@ -142,6 +143,10 @@ fn no_kernels(workspace: &Workspace, are_some_off: bool) -> Finding {
     let message = format!("no kernels found in {}", words::list(names, "or"));
     if are_some_off {
         return Finding::cannot_check(message + ", apart from those that are off");
+    }
+    if workspace.selected.len() < workspace.metadata.workspace_members.len() {
+        return Finding::cannot_check(message)
+            .help("`--workspace` looks in the other packages too");
     }
     Finding::cannot_check(message).help(
         "name a file, as in `cargo clcheck kernel.cl`, or watch what the application builds with `cargo clcheck test`",

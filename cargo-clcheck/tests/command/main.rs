@@ -6,6 +6,7 @@ mod answers;
 mod configurations;
 mod dependencies;
 mod devices;
+mod discovery;
 mod documents;
 mod drivers;
 mod faults;

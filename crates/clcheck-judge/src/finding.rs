@@ -45,6 +45,8 @@ pub struct Finding {
     pub code: Code,
     /// The row of the front end's catalogue that it comes from, if any.
     pub cause: Option<Cause>,
+    /// The name, if it is about one that is not declared.
+    pub undeclared: Option<String>,
     /// How serious it is.
     pub level: Level,
     /// One sentence.
@@ -79,6 +81,7 @@ impl Finding {
         Self {
             code,
             cause: None,
+            undeclared: None,
             level,
             message: message.into(),
             package: None,

@@ -75,6 +75,7 @@ impl Checker {
         let mut finding =
             Finding::new(diagnostic.code, level, &diagnostic.message).at(diagnostic.site.clone());
         finding.cause = Some(diagnostic.cause);
+        finding.undeclared.clone_from(&diagnostic.undeclared);
         finding.capability = diagnostic.capability.map(str::to_owned);
         finding.notes.clone_from(&diagnostic.notes);
         finding.help =

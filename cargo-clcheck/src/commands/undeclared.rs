@@ -1,0 +1,168 @@
+//! What a check, `matrix` and `requirements` print when nothing is declared.
+
+use clcheck_judge::Finding;
+use clcheck_runner::{Notice, Report, human};
+use clcheck_text::words;
+use serde_json::{Value, json};
+
+use super::{matrix, requirements};
+use crate::args::{Arguments, Command, Format};
+use crate::discover::describe::{self, Subject};
+use crate::discover::next::{self, Step};
+use crate::discover::{Discovery, Kind};
+use crate::error::Status;
+use crate::project::{Project, Workspace};
+use crate::{format, terminal};
+
+/// A check shows this many blocks, and `requirements` all.
+const MOST_BLOCKS: usize = 15;
+
+/// Says what looks like OpenCL C. Nothing was promised, so the status is 2 whatever is found.
+pub fn run(arguments: &Arguments, project: &Project, workspace: &Workspace) -> Status {
+    let discovery = Discovery::of(project);
+    let mut shown = Report::default();
+    shown.notices.extend(discovery.notes.iter().cloned().map(Notice::Other));
+    if discovery.found.is_empty() {
+        shown.findings.clone_from(&project.problems);
+        return Ok(format::print_about(
+            arguments.format(),
+            &shown,
+            project,
+            arguments.named_file(),
+        ));
+    }
+    let is_matrix = matches!(arguments.command, Some(Command::Matrix { .. }));
+    let report = discovery.judge(
+        project,
+        &arguments.settings()?,
+        if is_matrix { "all" } else { "devices" },
+    )?;
+    let subjects: Vec<Subject<'_>> = discovery
+        .found
+        .iter()
+        .zip(&report.programs)
+        .map(|(found, program)| Subject { found, program, report: &report })
+        .collect();
+    let steps = next::steps(&discovery, workspace, &arguments.cargo);
+    // Of the run's own findings, only those about the targets are certain.
+    shown
+        .findings
+        .extend(report.findings.iter().filter(|finding| finding.program.is_none()).cloned());
+    shown.findings.push(nothing_declared(&discovery));
+    if matches!(arguments.format(), Format::Human | Format::Markdown) {
+        terminal::eprint(&human::findings(&shown, terminal::stderr_style()));
+        print_for_people(
+            arguments,
+            &discovery,
+            &subjects,
+            &report,
+            &(human::notices(&shown) + &describe::steps(&steps)),
+        );
+        return Ok(shown.exit_status());
+    }
+    let advice =
+        steps.iter().map(|Step { command, purpose }| format!("run `{command}` to {purpose}"));
+    if let Some(error) = shown.findings.last_mut() {
+        error.notes.extend(advice);
+        error.help = error.notes.pop();
+    }
+    if arguments.format() == Format::Json {
+        shown.targets.clone_from(&report.targets);
+        let mut document = format::json::report(&shown);
+        document["found"] = subjects.iter().map(Subject::json).collect();
+        document["next"] = steps
+            .iter()
+            .map(|step| json!({ "command": step.command, "purpose": step.purpose }))
+            .collect::<Value>();
+        format::json::print(&document);
+        return Ok(shown.exit_status());
+    }
+    shown.findings.extend(subjects.iter().map(Subject::finding));
+    Ok(format::print_about(arguments.format(), &shown, project, arguments.named_file()))
+}
+
+fn nothing_declared(discovery: &Discovery) -> Finding {
+    let packages =
+        words::distinct(discovery.found.iter().map(|found| format!("`{}`", found.package)));
+    let verb = if packages.len() == 1 { "declares" } else { "declare" };
+    Finding::cannot_check(format!(
+        "{} {verb} no program, so nothing was checked",
+        describe::few(&packages, "and")
+    ))
+}
+
+fn print_for_people(
+    arguments: &Arguments,
+    discovery: &Discovery,
+    subjects: &[Subject<'_>],
+    report: &Report,
+    ending: &str,
+) {
+    let (whole, others): (Vec<Subject<'_>>, Vec<_>) =
+        subjects.iter().partition(|subject| subject.found.kind == Kind::Whole);
+    let mut blocks = match arguments.command {
+        Some(Command::Requirements { .. }) => {
+            whole.iter().map(|subject| requirements::describe(subject.program)).collect()
+        }
+        Some(_) if whole.is_empty() => Vec::new(),
+        Some(_) => {
+            let mut judged = report.clone();
+            judged.programs = whole.iter().map(|subject| subject.program.clone()).collect();
+            vec![matrix::table(&judged, arguments.format())]
+        }
+        None => check_blocks(arguments, discovery, subjects),
+    };
+    let head = match (&arguments.command, whole.is_empty()) {
+        (None, false) => format!(
+            "For information, this is the OpenCL C that was found, judged on {}.\n",
+            targets(report)
+        ),
+        _ => "For information, this is the OpenCL C that was found.\n".to_owned(),
+    };
+    if arguments.format() == Format::Markdown {
+        terminal::print(&blocks.concat());
+        return terminal::eprint(&format!(
+            "{head}\n{}{ending}",
+            describe::blocks(&others).join("\n")
+        ));
+    }
+    if arguments.command.is_some() {
+        blocks.extend(describe::blocks(&others));
+    }
+    let gap = if ending.starts_with('\n') { "" } else { "\n" };
+    terminal::print(&format!("{head}\n{}{gap}{ending}", blocks.join("\n")));
+}
+
+/// The blocks of what is shipped, and a line for whatever they leave out.
+fn check_blocks(
+    arguments: &Arguments,
+    discovery: &Discovery,
+    subjects: &[Subject<'_>],
+) -> Vec<String> {
+    let (shipped, in_tests): (Vec<Subject<'_>>, Vec<_>) =
+        subjects.iter().partition(|subject| discovery.is_shipped(subject.found));
+    let mut blocks = describe::blocks(&shipped);
+    let mut left_out = Vec::new();
+    if blocks.len() > MOST_BLOCKS {
+        blocks.truncate(MOST_BLOCKS);
+        left_out.push(format!("the rest of these {}", shipped.len()));
+    }
+    if !in_tests.is_empty() {
+        left_out.push(format!("{} more that only tests use", in_tests.len()));
+    }
+    if !left_out.is_empty() {
+        let command = next::command("requirements", &arguments.cargo);
+        blocks.push(terminal::wrap(
+            &format!("`{command}` also shows {}.", words::list(left_out, "and")),
+            0,
+        ));
+    }
+    blocks
+}
+
+fn targets(report: &Report) -> String {
+    match &report.targets[..] {
+        [only] => format!("the profile {}", words::printable(only.id())),
+        all => format!("the profiles of {}", words::count(all.len(), "device")),
+    }
+}

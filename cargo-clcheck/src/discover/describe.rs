@@ -1,0 +1,260 @@
+//! What was found, in words and as data.
+
+use clcheck_build::listed::skim::HOLE;
+use clcheck_judge::{Finding, Level, Need, Reason};
+use clcheck_program::Code;
+use clcheck_runner::{ProgramReport, Report, Verdict};
+use clcheck_text::words::{self, printable, shorten};
+use clcheck_text::{Place, Site};
+use serde_json::{Value, json};
+
+use super::next::Step;
+use super::{Found, Kind};
+use crate::commands::matrix;
+use crate::terminal;
+
+/// A longer list ends with a count.
+const MOST_NAMED: usize = 6;
+/// The width of the labels, with their indent.
+const MARGIN: usize = 10;
+
+/// `a, b and c`, or `a, b and 7 more`.
+pub fn few(items: &[String], conjunction: &str) -> String {
+    first(items, MOST_NAMED, conjunction)
+}
+
+fn first(items: &[String], most: usize, conjunction: &str) -> String {
+    let shown = if items.len() > most + 1 { most } else { items.len() };
+    let rest = (shown < items.len()).then(|| format!("{} more", items.len() - shown));
+    words::list(
+        items[..shown].iter().map(|item| shorten(item, 120).into_owned()).chain(rest),
+        conjunction,
+    )
+}
+
+fn names(noun: &str, items: &[String]) -> Option<String> {
+    let quoted: Vec<String> = items.iter().map(|name| format!("`{name}`")).collect();
+    let plural = if items.len() == 1 { "" } else { "s" };
+    (!items.is_empty())
+        .then(|| format!("the {noun}{plural} {}", first(&quoted, 2 * MOST_NAMED, "and")))
+}
+
+/// Why something is not a whole program, as a label and its text.
+pub fn shortcoming(found: &Found) -> Option<(&'static str, String)> {
+    let lacks = &found.lacks;
+    match found.kind {
+        Kind::Whole => None,
+        Kind::Doubtful => Some((
+            "stops",
+            format!(
+                "at {}; that is a mistake unless the application changes or adds to the text",
+                found.doubt.as_ref()?
+            ),
+        )),
+        Kind::Fragment => {
+            let groups =
+                [("macro", &lacks.macros), ("name", &lacks.names), ("header", &lacks.headers)];
+            let groups: Vec<String> =
+                groups.iter().filter_map(|(noun, items)| names(noun, items)).collect();
+            Some(("lacks", groups.join("; ")))
+        }
+        Kind::Template if found.holes.is_empty() => {
+            Some(("is", "only a part of some source that is put together at run time".into()))
+        }
+        Kind::Template => {
+            Some(("is", format!("a template with {} filled in later", few(&found.holes, "and"))))
+        }
+    }
+}
+
+/// What stands in a device's way, to go before `on` and its name.
+fn obstacle(reason: &Reason) -> String {
+    match reason {
+        Reason::Other(Code::LanguageVersion) => "too old an OpenCL C".into(),
+        Reason::Limit(_) => format!("over the limit of {}", matrix::brief(reason)),
+        _ => matrix::brief(reason),
+    }
+}
+
+/// One thing found, with what the analysis made of it.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub found: &'a Found,
+    pub program: &'a ProgramReport,
+    pub report: &'a Report,
+}
+
+impl Subject<'_> {
+    /// The needs that hold however the application completes it.
+    fn needs(&self) -> Vec<&Need> {
+        // A gap may hold a qualifier that changes what the rest of its line means.
+        let follows_hole = |place: &Place| {
+            let before = place.file().text()[..place.range().start].rsplit('\n').next();
+            self.found.holes.iter().any(|hole| before.is_some_and(|line| line.contains(hole)))
+        };
+        let is_firm = |need: &&Need| {
+            self.found.has_firm_needs && !need.site.place.as_ref().is_some_and(follows_hole)
+        };
+        self.program.needs.capabilities.iter().filter(is_firm).collect()
+    }
+
+    /// A need with its first use. One that its language lacks asks for a later language too.
+    fn need_in_words(&self, need: &Need) -> String {
+        let place = need.site.place.as_ref().map(|place| format!(" ({place})"));
+        let is_too_new = self.program.needs.findings.iter().any(|finding| {
+            finding.code == Code::LanguageVersion
+                && finding.level == Level::Error
+                && finding.site.place == need.site.place
+        });
+        let language = if is_too_new { " with a later `-cl-std`" } else { "" };
+        format!("{}{language}{}", need.alternatives.join(" or "), place.unwrap_or_default())
+    }
+
+    /// Its facts, each with a label that reads on into it.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        let (found, mut facts) = (self.found, Vec::new());
+        if !found.joins.is_empty() {
+            facts.push(("takes", format!("definitions from {}", few(&found.joins, "and"))));
+        }
+        facts.extend(shortcoming(found));
+        let std = self
+            .program
+            .unit
+            .as_ref()
+            .and_then(|unit| unit.std())
+            .map(|std| format!("OpenCL C {std}"));
+        let needs: Vec<String> = std
+            .into_iter()
+            .chain(self.needs().into_iter().map(|need| self.need_in_words(need)))
+            .collect();
+        match (self.program.needs.is_complete && found.kind == Kind::Whole, needs.is_empty()) {
+            (true, true) => facts.push(("needs", "no extension or feature".into())),
+            (true, false) => facts.push(("needs", words::list(needs, "and"))),
+            (false, true) => {}
+            (false, false) => {
+                facts.push(("needs", format!("at least {}", words::list(needs, "and"))))
+            }
+        }
+        if found.kind == Kind::Whole {
+            facts.push(("fits", self.fit()));
+        }
+        if found.kind != Kind::Template {
+            facts.extend(
+                names("macro", &found.switches)
+                    .map(|macros| ("tests", format!("{macros}, taken here to be undefined"))),
+            );
+        }
+        facts
+    }
+
+    /// `9 of 11; no fp64 on apple-m1 and mali-g610`.
+    fn fit(&self) -> String {
+        let outcomes = &self.program.outcomes;
+        let mut groups: Vec<(String, Vec<String>)> = Vec::new();
+        for outcome in outcomes.iter().filter(|outcome| !outcome.verdict.is_support()) {
+            let reasons: Vec<String> = outcome.reasons.iter().map(obstacle).collect();
+            let reason = match outcome.verdict {
+                Verdict::Unknown => "undecided".to_owned(),
+                _ => reasons.join(", "),
+            };
+            let id = self.report.targets[outcome.target].id().to_owned();
+            match groups.iter_mut().find(|(known, _)| *known == reason) {
+                Some((_, ids)) => ids.push(id),
+                None => groups.push((reason, vec![id])),
+            }
+        }
+        let fitting = outcomes.iter().filter(|outcome| outcome.verdict.is_support()).count();
+        let head = if outcomes.iter().any(|outcome| outcome.verdict == Verdict::Unknown) {
+            format!("at least {fitting} of {}", outcomes.len())
+        } else {
+            format!("{fitting} of {}", outcomes.len())
+        };
+        let others =
+            groups.iter().map(|(reason, ids)| format!("; {reason} on {}", first(ids, 3, "and")));
+        head + &others.collect::<String>()
+    }
+
+    /// A note for the tools that show findings beside the source.
+    pub fn finding(&self) -> Finding {
+        let message = format!(
+            "{} has kernels that are not declared, so they were not checked",
+            self.found.title
+        );
+        let mut finding = Finding::new(Code::NotAnalysed, Level::Note, message)
+            .at(Site::at(self.program.place.clone()));
+        finding.package = Some(self.found.package.clone());
+        finding.notes =
+            self.facts().into_iter().map(|(label, text)| format!("it {label} {text}")).collect();
+        finding
+    }
+
+    pub fn json(&self) -> Value {
+        let (found, place) = (self.found, self.program.place.as_ref());
+        let kind = match found.kind {
+            Kind::Whole => "whole",
+            Kind::Doubtful => "doubtful",
+            Kind::Fragment => "fragment",
+            Kind::Template => "template",
+        };
+        json!({
+            "package": found.package,
+            "name": found.declaration.outer.name,
+            "kind": kind,
+            "file": place.map(|place| place.file().path()),
+            "line": place.map(|place| place.start().line),
+            "in_tests": found.is_test,
+            "kernels": found.kernels.iter().map(|name| name.replace(HOLE, "{}")).collect::<Value>(),
+            "joins": found.joins,
+            "needs": self.needs().iter().map(|need| need.alternatives.clone()).collect::<Value>(),
+            "lacks": { "macros": found.lacks.macros, "names": found.lacks.names, "headers": found.lacks.headers },
+            "holes": found.holes,
+            "switches": found.switches,
+            "doubt": found.doubt,
+            "results": crate::format::json::results(self.program, self.report),
+        })
+    }
+}
+
+/// A block for each subject. Those with the same facts share one, as do the templates of which
+/// nothing more is known.
+pub fn blocks(subjects: &[Subject<'_>]) -> Vec<String> {
+    let is_bare =
+        |subject: &Subject<'_>| subject.found.kind == Kind::Template && subject.needs().is_empty();
+    let shares_templates = subjects.iter().filter(|subject| is_bare(subject)).count() > 3;
+    let mut groups: Vec<(Vec<(&str, String)>, Vec<String>)> = Vec::new();
+    for subject in subjects {
+        let facts = match shares_templates && is_bare(subject) {
+            true => vec![(
+                "is",
+                "filled in or put together at run time, so it cannot be judged here".into(),
+            )],
+            false => subject.facts(),
+        };
+        match groups.iter_mut().find(|(known, _)| *known == facts) {
+            Some((_, titles)) => titles.push(subject.found.title.clone()),
+            None => groups.push((facts, vec![subject.found.title.clone()])),
+        }
+    }
+    let block = |(facts, titles): (Vec<(&str, String)>, Vec<String>)| {
+        let shown = if titles.len() > MOST_NAMED + 1 { MOST_NAMED } else { titles.len() };
+        let mut text: String =
+            titles[..shown].iter().map(|title| printable(title).into_owned() + "\n").collect();
+        if shown < titles.len() {
+            text += &format!("and {} more, each of which\n", titles.len() - shown);
+        }
+        for (label, fact) in facts {
+            text +=
+                &format!("  {label:0$}{1}", MARGIN - 2, terminal::wrap(&fact, MARGIN).trim_start());
+        }
+        text
+    };
+    groups.into_iter().map(block).collect()
+}
+
+/// Each step as a sentence and an indented command.
+pub fn steps(steps: &[Step]) -> String {
+    let step = |Step { command, purpose }: &Step| {
+        format!("\n{}\n    {}\n", terminal::wrap(&format!("To {purpose}:"), 0), printable(command))
+    };
+    steps.iter().map(step).collect()
+}

@@ -1,0 +1,74 @@
+//! What keeps a text from being a whole program.
+
+use std::sync::Arc;
+
+use clcheck_frontend::Cause;
+use clcheck_judge::{Checker, Finding, Level};
+use clcheck_program::{Code, Declaration, LintLevels};
+use clcheck_text::directives::Outline;
+
+#[derive(Clone, Default)]
+pub struct Gaps {
+    /// What is used but not defined, in the order of first use.
+    pub names: Vec<String>,
+    /// Those of the names that are used as types.
+    pub types: Vec<String>,
+    pub headers: Vec<String>,
+    /// The first error of another kind. While anything is missing, that may be its cause.
+    pub mistake: Option<Finding>,
+    /// Whether conditions leave it no kernel.
+    pub hides_kernels: bool,
+}
+
+impl Gaps {
+    /// The errors that hold on any device, in any of a declaration's forms.
+    pub fn of(declaration: &Declaration) -> Self {
+        let mut gaps = Self::default();
+        for unit in Arc::new(declaration.clone()).units() {
+            let needs = Checker::new(&unit, &LintLevels::default()).needs();
+            gaps.hides_kernels |= needs.is_complete && !needs.has_kernel;
+            needs.findings.into_iter().for_each(|finding| gaps.add(finding));
+        }
+        gaps
+    }
+
+    fn add(&mut self, finding: Finding) {
+        let written = finding.site.place.as_ref().map_or("", |place| place.text());
+        let is_error = finding.level == Level::Error && finding.code != Code::UndeclaredRequirement;
+        match (finding.cause, &finding.undeclared) {
+            (Some(Cause::NeverDefined), _) => add_new(&mut self.names, written),
+            _ if !is_error => {}
+            (Some(cause @ (Cause::Undeclared | Cause::UndeclaredType)), Some(name)) => {
+                add_new(&mut self.names, name);
+                if cause == Cause::UndeclaredType {
+                    add_new(&mut self.types, name);
+                }
+            }
+            (Some(Cause::MissingHeader), _) => {
+                let line = finding.site.place.as_ref().and_then(|place| {
+                    Some(&place.file().text()[place.file().line(place.start().line)?])
+                });
+                let outline = Outline::of(line.unwrap_or_default());
+                let header = outline.directives.first().and_then(|include| include.header());
+                add_new(
+                    &mut self.headers,
+                    header.map_or(written.trim_matches(['"', '<', '>', '\\']), |(name, _)| name),
+                );
+            }
+            _ => drop(self.mistake.get_or_insert(finding)),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty()
+            && self.headers.is_empty()
+            && self.mistake.is_none()
+            && !self.hides_kernels
+    }
+}
+
+fn add_new(names: &mut Vec<String>, name: &str) {
+    if !names.iter().any(|known| known == name) {
+        names.push(name.to_owned());
+    }
+}

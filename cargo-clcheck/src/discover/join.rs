@@ -1,0 +1,267 @@
+//! Completes a piece with the package's other pieces, as the application is likely to.
+//!
+//! The analysis says which names a piece lacks. If one other piece defines such a name, it is put
+//! in front, and the whole is read again. Where several do, nothing is guessed.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clcheck_judge::Finding;
+use clcheck_program::{Code, Declaration, Version, embed};
+use clcheck_text::{Site, SourceText};
+
+use super::gaps::Gaps;
+use super::sources::{Piece, Sources};
+use super::symbols::Symbols;
+
+/// What is joined may lack something in turn, but not for ever.
+const MOST_ROUNDS: usize = 8;
+
+/// A piece with what it takes from the others.
+pub struct Joined {
+    /// The indices of its pieces, in the order of the text.
+    pub parts: Vec<usize>,
+    pub include_dirs: Vec<PathBuf>,
+    pub std: Option<Version>,
+    pub declaration: Declaration,
+    pub gaps: Gaps,
+}
+
+pub struct Joiner<'a> {
+    sources: &'a Sources,
+    package: &'a Path,
+    symbols: Vec<Symbols>,
+    /// For each name, the pieces that define it.
+    definers: HashMap<String, Vec<usize>>,
+    /// For each piece, those that its `#include`s seem to name.
+    includes: Vec<Vec<usize>>,
+    included: HashSet<usize>,
+    by_file_name: HashMap<&'a std::ffi::OsStr, Vec<usize>>,
+}
+
+impl<'a> Joiner<'a> {
+    pub fn new(sources: &'a Sources, package: &'a Path) -> Self {
+        let pieces = &sources.pieces;
+        let symbols: Vec<_> =
+            pieces.iter().map(|piece| Symbols::of(&piece.text.to_text())).collect();
+        let (mut definers, mut by_file_name) =
+            (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+        for (index, (piece, own)) in pieces.iter().zip(&symbols).enumerate() {
+            for name in own.macros.union(&own.declared) {
+                definers.entry(name.clone()).or_default().push(index);
+            }
+            if let Some(name) = piece.path.as_deref().and_then(Path::file_name) {
+                by_file_name.entry(name).or_default().push(index);
+            }
+        }
+        let mut joiner = Self {
+            sources,
+            package,
+            symbols,
+            definers,
+            includes: Vec::new(),
+            included: HashSet::new(),
+            by_file_name,
+        };
+        joiner.includes = pieces.iter().map(|piece| joiner.headers_of(piece)).collect();
+        joiner.included = joiner.includes.iter().flatten().copied().collect();
+        joiner
+    }
+
+    fn headers_of(&self, piece: &Piece) -> Vec<usize> {
+        let outline = clcheck_text::directives::Outline::of(&piece.text.to_text());
+        let includes = outline.directives.iter().filter(|directive| directive.name == "include");
+        includes.filter_map(|include| self.file_called(include.header()?.0, piece)).collect()
+    }
+
+    /// The file beside a piece that has this name, or else the only one whose path ends in it.
+    fn file_called(&self, name: &str, from: &Piece) -> Option<usize> {
+        let name = Path::new(name);
+        let beside = from
+            .path
+            .as_deref()
+            .and_then(Path::parent)
+            .map(|folder| clcheck_text::files::tidy(&folder.join(name)));
+        let namesakes = self.by_file_name.get(name.file_name()?)?;
+        let path = |index: &usize| &self.sources.pieces[*index].path;
+        let mut ending = namesakes
+            .iter()
+            .filter(|index| path(index).as_ref().is_some_and(|path| path.ends_with(name)));
+        let only = ending.next().filter(|_| ending.next().is_none());
+        namesakes.iter().find(|index| *path(index) == beside).or(only).copied()
+    }
+
+    /// Whether a piece is only ever used through `#include`, or as part of another piece.
+    pub fn is_subordinate(&self, index: usize) -> bool {
+        let piece = &self.sources.pieces[index];
+        piece.is_consumed || (piece.mention.is_none() && self.included.contains(&index))
+    }
+
+    /// A piece, and every header that it leads to.
+    fn with_headers(&self, index: usize) -> Vec<&Piece> {
+        let (mut seen, mut open, mut pieces) = (HashSet::from([index]), vec![index], Vec::new());
+        while let Some(next) = open.pop() {
+            pieces.push(&self.sources.pieces[next]);
+            open.extend(self.includes[next].iter().filter(|header| seen.insert(**header)));
+        }
+        pieces
+    }
+
+    pub fn size(&self, index: usize) -> usize {
+        self.with_headers(index).iter().map(|piece| piece.text.len()).sum()
+    }
+
+    /// The kernels of a piece and of its headers.
+    pub fn kernels(&self, index: usize) -> Vec<String> {
+        let piece = &self.sources.pieces[index];
+        // Plain C may share a header with a kernel.
+        let is_plain_c = !piece.is_kernel_file() && piece.mention.is_none();
+        let pieces = if is_plain_c { vec![piece] } else { self.with_headers(index) };
+        let mut seen = HashSet::new();
+        pieces
+            .iter()
+            .flat_map(|own| &own.kernels)
+            .filter(|name| seen.insert(*name))
+            .cloned()
+            .collect()
+    }
+
+    pub fn join(&self, index: usize) -> Joined {
+        let mut joined = self.read(vec![index], Vec::new(), None);
+        for _ in 0..MOST_ROUNDS {
+            let (mut parts, mut include_dirs) = (joined.parts.clone(), joined.include_dirs.clone());
+            let mut std = joined.std;
+            for header in &joined.gaps.headers {
+                include_dirs.extend(
+                    self.folder_with(header, index).filter(|new| !include_dirs.contains(new)),
+                );
+            }
+            // A template's gaps may well be where the rest comes from.
+            for name in
+                joined.gaps.names.iter().filter(|_| self.sources.pieces[index].holes.is_empty())
+            {
+                if !parts.iter().any(|part| self.symbols[*part].defines(name)) {
+                    parts.extend(self.definer(name, index));
+                }
+            }
+            if joined
+                .gaps
+                .mistake
+                .as_ref()
+                .is_some_and(|mistake| mistake.code == Code::LanguageVersion)
+            {
+                std = self
+                    .sources
+                    .hints
+                    .languages
+                    .iter()
+                    .copied()
+                    .find(|language| Some(*language) > std.max(Some(Version::V1_2)))
+                    .or(std);
+            }
+            if (parts.len(), include_dirs.len(), std)
+                == (joined.parts.len(), joined.include_dirs.len(), joined.std)
+            {
+                break;
+            }
+            joined = self.read(self.in_order(parts, index), include_dirs, std);
+        }
+        joined
+    }
+
+    fn folder_with(&self, header: &str, from: usize) -> Option<PathBuf> {
+        let pieces = &self.sources.pieces;
+        let path = pieces[self.file_called(header, &pieces[from])?].path.as_ref()?;
+        let folder = path.ancestors().nth(Path::new(header).components().count())?;
+        Some(folder.to_owned()).filter(|folder| folder.join(header).is_file())
+    }
+
+    /// The one piece from which `user` would take a name.
+    fn definer(&self, name: &str, user: usize) -> Option<usize> {
+        let pieces = &self.sources.pieces;
+        let home = |index: usize| pieces[index].mention.as_ref().map(|(file, _)| file);
+        let folder = |index: usize| Path::new(pieces[index].place.file().path()).parent();
+        let is_near = |index: usize| home(index).is_some() && home(index) == home(user);
+        let may_serve = |index: &usize| {
+            let piece = &pieces[*index];
+            // Another program's macros and helpers are its own, unless Rust keeps the two together.
+            let is_shared = piece.kernels.is_empty()
+                || (is_near(*index)
+                    && piece.path.is_some()
+                    && self.symbols[*index].declared.contains(name));
+            *index != user
+                && is_shared
+                && piece.entry.is_some()
+                && !self.is_subordinate(*index)
+                && (piece.mention.is_some() || piece.is_kernel_file())
+                && (!piece.is_test || pieces[user].is_test)
+        };
+        let all: Vec<usize> = self.definers.get(name)?.iter().copied().filter(may_serve).collect();
+        let nearness = |index: usize| (is_near(index), folder(index) == folder(user));
+        let best = all.iter().map(|index| nearness(*index)).max()?;
+        match all.into_iter().filter(|index| nearness(*index) == best).collect::<Vec<_>>()[..] {
+            [only] => Some(only),
+            _ => None,
+        }
+    }
+
+    /// Puts each piece after those whose names it uses, and otherwise in the order of the Rust.
+    fn in_order(&self, mut parts: Vec<usize>, main: usize) -> Vec<usize> {
+        parts.sort_by_key(|part| (*part == main, &self.sources.pieces[*part].mention, *part));
+        let needs = |user: usize, other: usize| {
+            let (own, theirs) = (&self.symbols[user], &self.symbols[other]);
+            user != other
+                && theirs
+                    .macros
+                    .union(&theirs.declared)
+                    .any(|name| own.used.contains(name) && !own.defines(name))
+        };
+        let mut waiting: Vec<(usize, Vec<usize>)> = parts
+            .iter()
+            .map(|&part| {
+                (
+                    part,
+                    parts
+                        .iter()
+                        .copied()
+                        .filter(|&other| other != main && needs(part, other))
+                        .collect(),
+                )
+            })
+            .collect();
+        let mut ordered = Vec::new();
+        while !waiting.is_empty() {
+            let is_ready = |(part, before): &(usize, Vec<usize>)| {
+                *part != main && before.iter().all(|own| ordered.contains(own))
+            };
+            let next = waiting.iter().position(is_ready).unwrap_or(0);
+            ordered.push(waiting.remove(next).0);
+        }
+        ordered
+    }
+
+    fn read(&self, parts: Vec<usize>, include_dirs: Vec<PathBuf>, std: Option<Version>) -> Joined {
+        let mut source = SourceText::default();
+        for part in &parts {
+            source.end_line();
+            source.append(&self.sources.pieces[*part].text);
+        }
+        let mut declaration =
+            Declaration { folder: self.package.to_owned(), ..Declaration::default() };
+        if let Some(std) = std {
+            declaration.outer.options = SourceText::of_options(&format!("-cl-std=CL{std}"));
+        }
+        let gaps = match embed(source, &include_dirs, "") {
+            Ok(embedded) => {
+                declaration.source = Arc::new(embedded.source);
+                Gaps::of(&declaration)
+            }
+            Err(error) => Gaps {
+                mistake: Some(Finding::cannot_check(error.message).at(Site::at(error.place))),
+                ..Gaps::default()
+            },
+        };
+        Joined { parts, include_dirs, std, declaration, gaps }
+    }
+}

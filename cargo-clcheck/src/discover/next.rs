@@ -1,0 +1,175 @@
+//! The commands that lead from what was found to a real check.
+
+use std::collections::BTreeSet;
+
+use cargo_metadata::{DependencyKind, Package, Target};
+use clcheck_text::words;
+
+use super::{Discovery, Found};
+use crate::args::Cargo;
+use crate::project::Workspace;
+
+/// A command that can be pasted, and what it is for.
+pub struct Step {
+    pub command: String,
+    pub purpose: String,
+}
+
+/// Whether `init --manifest` makes a program of it.
+pub fn is_listable(found: &Found) -> bool {
+    found.listing.as_ref().is_some_and(|listing| listing.program.is_some())
+}
+
+/// Watching for what only the application can complete, and last, listing for the rest.
+pub fn steps(discovery: &Discovery, workspace: &Workspace, flags: &Cargo) -> Vec<Step> {
+    let shipped: Vec<&Found> =
+        discovery.found.iter().filter(|found| discovery.is_shipped(found)).collect();
+    let mut steps = watching(discovery, workspace, flags);
+    let listable = shipped.iter().filter(|found| is_listable(found)).count();
+    if listable > 0 {
+        let purpose = format!(
+            "list {} in Cargo.toml, so that `cargo clcheck` checks {}; this adds no dependency",
+            words::count(listable, "program"),
+            if listable == 1 { "it" } else { "them" }
+        );
+        steps.push(Step { command: command("init --manifest", flags), purpose });
+    } else if steps.is_empty() && shipped.iter().any(|found| found.listing.is_some()) {
+        let purpose = "write entries into Cargo.toml for you to complete".into();
+        steps.push(Step { command: command("init --manifest", flags), purpose });
+    }
+    if steps.is_empty() {
+        let purpose =
+            "check what an application builds from these, with its command in place of COMMAND"
+                .into();
+        steps.push(Step { command: "cargo clcheck exec -- COMMAND".into(), purpose });
+    }
+    steps
+}
+
+/// A watched run for each package with source that only the application can complete.
+pub fn watching(discovery: &Discovery, workspace: &Workspace, flags: &Cargo) -> Vec<Step> {
+    let step = |package: &Package| {
+        let mut own = discovery.found.iter().filter(|found| found.package == package.name.as_str());
+        own.find(|found| discovery.is_shipped(found) && !is_listable(found))?;
+        let mut selection = manifest_flag(flags);
+        if workspace.metadata.workspace_members.len() > 1 {
+            selection += &format!(" -p {}", package.name);
+        }
+        let mut features: Vec<String> = opencl_feature(package).into_iter().collect();
+        let with = |features: &[String]| {
+            if features.is_empty() {
+                String::new()
+            } else {
+                format!(" --features {}", quoted(&features.join(",")))
+            }
+        };
+        let (command, what) = if discovery.tested.contains(package.name.as_str()) {
+            (format!("cargo clcheck test{selection}{}", with(&features)), "the tests build")
+        } else {
+            let mut targets = package.targets.iter();
+            let target = targets
+                .clone()
+                .find(|own| own.is_bin())
+                .or_else(|| targets.find(|own| own.is_example() && uses_library(own, package)))?;
+            features.extend(target.required_features.iter().cloned());
+            let kind = if target.is_bin() { "bin" } else { "example" };
+            let run = format!(
+                "cargo run{selection}{} --{kind} {}",
+                with(&words::distinct(features)),
+                quoted(&target.name)
+            );
+            (
+                format!("cargo clcheck exec{} -- {run}", manifest_flag(flags)),
+                "the application builds",
+            )
+        };
+        let purpose = format!(
+            "check the source that {what} at run time; `--as NAME` runs that as another device"
+        );
+        Some(Step { command, purpose })
+    };
+    workspace.selected.iter().filter_map(step).collect()
+}
+
+fn uses_library(example: &Target, package: &Package) -> bool {
+    let code = std::fs::read_to_string(&example.src_path).unwrap_or_default();
+    let mut libraries = package.targets.iter().filter(|target| target.is_lib());
+    libraries.any(|library| code.contains(&format!("{}::", library.name.replace('-', "_"))))
+}
+
+/// A subcommand for the packages that this command line selects.
+pub fn command(subcommand: &str, flags: &Cargo) -> String {
+    let mut words = vec!["cargo clcheck".to_owned()];
+    words.extend((!subcommand.is_empty()).then(|| subcommand.to_owned()));
+    words.extend(flags.package.iter().map(|spec| format!("-p {}", quoted(spec))));
+    words.extend(flags.workspace.then(|| "--workspace".into()));
+    words.join(" ") + &manifest_flag(flags)
+}
+
+fn manifest_flag(flags: &Cargo) -> String {
+    let flag =
+        |path: &std::path::PathBuf| format!(" --manifest-path {}", quoted(&path.to_string_lossy()));
+    flags.manifest_path.as_ref().map(flag).unwrap_or_default()
+}
+
+/// A word as this system's shell wants it.
+fn quoted(word: &str) -> String {
+    if word.chars().all(|c| c.is_alphanumeric() || "-_./:,@+".contains(c)) {
+        word.to_owned()
+    } else if cfg!(windows) {
+        format!("\"{word}\"")
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}
+
+fn speaks_of_opencl(name: &str) -> bool {
+    name.split(['-', '_'])
+        .any(|part| ["ocl", "cl", "cl3"].contains(&part) || part.starts_with("opencl"))
+}
+
+/// The feature that turns OpenCL on, if the default ones do not.
+fn opencl_feature(package: &Package) -> Option<String> {
+    let bindings = package
+        .dependencies
+        .iter()
+        .filter(|own| own.kind == DependencyKind::Normal && speaks_of_opencl(&own.name));
+    let optional: Vec<&str> = bindings
+        .filter(|own| own.optional)
+        .map(|own| own.rename.as_deref().unwrap_or(&own.name))
+        .collect();
+    let turns_on = |feature: &str| {
+        let implied = implied_by(feature, package);
+        if optional.is_empty() {
+            implied.iter().any(|own| package.features.contains_key(*own) && speaks_of_opencl(own))
+        } else {
+            implied.iter().any(|own| optional.contains(own))
+        }
+    };
+    if turns_on("default") {
+        return None;
+    }
+    // Code is seldom behind the feature that cargo makes for the dependency, if there is another.
+    let rank = |feature: &&String| {
+        (
+            optional.contains(&feature.as_str()),
+            !speaks_of_opencl(feature),
+            implied_by(feature, package).len(),
+        )
+    };
+    package.features.keys().filter(|feature| turns_on(feature)).min_by_key(rank).cloned()
+}
+
+/// The features and dependencies that a feature turns on, itself included.
+fn implied_by<'a>(feature: &'a str, package: &'a Package) -> BTreeSet<&'a str> {
+    let (mut implied, mut open) = (BTreeSet::from([feature]), vec![feature]);
+    while let Some(next) = open.pop() {
+        for entry in package.features.get(next).into_iter().flatten() {
+            let name = entry.trim_start_matches("dep:").split('/').next().unwrap_or_default();
+            if implied.insert(name) {
+                open.push(name);
+            }
+        }
+    }
+    implied
+}
