@@ -76,3 +76,14 @@ fn every_flag_is_documented() {
         assert!(reference.contains(flag), "{flag}");
     }
 }
+
+#[test]
+fn the_documented_entries_are_valid() {
+    let page = read("docs/manifest.md");
+    let sandbox = Sandbox::new();
+    sandbox.package("entries", &blocks(&page, "toml").concat(), "");
+    sandbox.write("src/gpu/common.cl", "#define LAST (LANES - 1)\n");
+    sandbox.write("src/gpu/sum.cl", "kernel void sum(global double *v) { v[0] += v[LAST]; }");
+    let scale = "const SCALE: &str = \"kernel void scale(global REAL *v) { v[LAST] *= 2; }\";";
+    sandbox.write("src/gpu.rs", scale).run(&["--no-devices"]).exits(0).says("3 programs");
+}
