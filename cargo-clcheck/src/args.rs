@@ -19,7 +19,7 @@ const EXIT_STATUS: &str = "Exit status: 0 no errors, 1 errors found, 2 could not
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
-    /// Loose files to check instead of the workspace
+    /// Kernel files to check instead of the workspace; they need no Cargo project
     #[arg(value_name = "FILE.cl")]
     files: Vec<PathBuf>,
     /// How to print the result
@@ -43,13 +43,13 @@ pub struct Arguments {
 pub enum Command {
     /// Show what each program needs, and the line that needs it
     Requirements {
-        /// Loose files to read instead of the workspace
+        /// Kernel files to read instead of the workspace
         #[arg(value_name = "FILE.cl")]
         files: Vec<PathBuf>,
     },
     /// Show which known devices can run which programs
     Matrix {
-        /// Loose files to read instead of the workspace
+        /// Kernel files to read instead of the workspace
         #[arg(value_name = "FILE.cl")]
         files: Vec<PathBuf>,
     },
@@ -61,11 +61,11 @@ pub enum Command {
         #[arg(last = true, value_name = "ARGS")]
         rest: Vec<OsString>,
     },
-    /// Run any program, and check the OpenCL calls that it makes
+    /// Run any command, and check the OpenCL calls that it makes
     Exec {
         #[command(flatten)]
         watch: Watch,
-        /// The program and its arguments
+        /// The command and its arguments
         #[arg(last = true, required = true, value_name = "COMMAND")]
         command: Vec<OsString>,
     },
@@ -82,13 +82,13 @@ pub enum Command {
     Profiles,
     /// Explain a finding's code, an extension or a feature
     Explain {
-        /// Without one, the codes are listed
+        /// What to explain; without it, all codes are listed
         #[arg(value_name = "CODE|CAPABILITY")]
         name: Option<String>,
     },
-    /// Add the dependencies, the build.rs line and the test to a package
+    /// Add the clcheck library to a package, or with --manifest only list its kernels in Cargo.toml
     Init {
-        /// Instead, list the kernels that are found in Cargo.toml, which needs no dependency
+        /// Find the package's kernels and list them in Cargo.toml, without adding a dependency
         #[arg(long)]
         manifest: bool,
     },
@@ -120,22 +120,22 @@ pub struct Watch {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Targets")]
 pub struct Targets {
-    /// Use the live devices with this in their name, vendor, platform or type [default: all]
+    /// Use only this machine's devices with this in their name, vendor, platform or type [default: all]
     #[arg(long, global = true, value_name = "PATTERN")]
     pub device: Vec<String>,
     /// Load no driver
     #[arg(long, global = true)]
     no_devices: bool,
-    /// A built-in profile or group, a saved profile, or clinfo output, that programs must fit
+    /// Programs must also fit this device: a built-in profile or group, a saved profile, or clinfo output
     #[arg(long, global = true, value_name = "NAME|FILE")]
     pub against: Vec<String>,
-    /// Whether any or all of the live devices must support each program [default: any]
+    /// Whether any or all of this machine's devices must support each program [default: any]
     #[arg(long, global = true, value_name = "any|all", value_parser = ["any", "all"], hide_possible_values = true)]
     require: Option<String>,
-    /// Fail if there is no live device
+    /// Fail if this machine has no OpenCL device
     #[arg(long, global = true)]
     require_device: bool,
-    /// How long a driver may take over one build [default: 60], or a watched command in all
+    /// The time limit for one build [default: 60]; with `test` and `exec`, for the whole command
     #[arg(long, global = true, value_name = "SECONDS", value_parser = parse_timeout)]
     pub timeout: Option<Duration>,
     /// Neither read nor write the cache of drivers' results
@@ -189,7 +189,7 @@ impl Cargo {
 }
 
 #[derive(Debug, Args)]
-#[command(next_help_heading = "Loose files")]
+#[command(next_help_heading = "Loose files (those named on the command line)")]
 pub struct Loose {
     /// Build options, such as "-D N=4 -I include -cl-std=CL3.0"
     #[arg(long, global = true, allow_hyphen_values = true)]

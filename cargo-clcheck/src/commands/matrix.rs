@@ -19,8 +19,7 @@ const WIDEST_CELL: usize = 36;
 /// With more programs than this, those that fit the same devices share a line of the short form.
 const MOST_SHORT_ROWS: usize = 12;
 
-pub const CHECK_ADVICE: &str =
-    "`cargo clcheck matrix` shows each device, and `--against NAME` makes one a promise.";
+pub const CHECK_ADVICE: &str = "`cargo clcheck matrix` shows each device, and `--against NAME` fails the check if one does not fit.";
 pub const WATCHED_ADVICE: &str =
     "An application may adapt to its device: `--as NAME` shows what it does on one of them.";
 
@@ -229,7 +228,7 @@ impl<'a> Matrix<'a> {
             }
         }
         let Some(most) = costs.values().max() else {
-            return "No requirement costs a device.\n".into();
+            return "No requirement rules out a device.\n".into();
         };
         let tied: Vec<&str> = costs
             .iter()
@@ -242,7 +241,7 @@ impl<'a> Matrix<'a> {
             String::new()
         };
         let sentence = format!(
-            "The requirement that costs the most devices is {}: {most} of {}.{others}",
+            "The requirement that rules out the most devices is {}: {most} of {}.{others}",
             tied[0],
             counted.len()
         );

@@ -204,7 +204,7 @@ fn the_matrix_gives_reasons_fits_100_columns_and_names_the_costliest() {
         .run(&arguments)
         .exits(0)
         .says("no fp64")
-        .says("costs the most devices is local_memory: 30 of 33");
+        .says("rules out the most devices is local_memory: 30 of 33");
     assert!(
         ran.stdout.lines().all(|line| line.chars().count() <= 100) && ran.stdout.contains("8.cl")
     );

@@ -131,12 +131,12 @@ impl<'t> Entry<'t> {
             let are_all_live = targets.iter().all(|affected| affected.target.device.is_some());
             if are_all_live && targets.len() == devices {
                 finding.message += ", which no selected device has";
-                finding.notes.insert(0, format!("checked: {all}"));
+                finding.notes.insert(0, format!("it was checked on {all}"));
             } else if targets.len() == 1 {
                 finding.message += &format!(", which {all} lacks");
             } else {
                 finding.message += &format!(", which {} targets lack", targets.len());
-                finding.notes.insert(0, format!("lacking it: {all}"));
+                finding.notes.insert(0, format!("it is missing on {all}"));
             }
             return finding;
         }
@@ -148,7 +148,8 @@ impl<'t> Entry<'t> {
             _ => {
                 let note = |detail: &String| {
                     let own = targets.iter().filter(|each| each.detail.as_ref() == Some(detail));
-                    format!("{detail}: {}", titles(own))
+                    let each_of = if own.clone().count() > 1 { "each of " } else { "" };
+                    format!("{each_of}{} {detail}", titles(own))
                 };
                 finding.notes.splice(0..0, details.into_iter().map(note));
             }

@@ -50,7 +50,7 @@ pub fn open_record(
         let roots = Manifest::load(folder).map(|manifest| manifest.roots).unwrap_or_default();
         if let Some(path) = unseen(rust_files(folder, &roots), inputs, workspace).first() {
             return Err(refuse(format!(
-                "`{path}` may hold a kernel that is newer, and cargo did not run build.rs again"
+                "`{path}` may hold a kernel that the record lacks, and cargo did not run build.rs again"
             )));
         }
         for path in unseen(rust_files_under(out_dir), inputs, workspace) {
