@@ -1,6 +1,6 @@
 //! The documents show what the command really prints, and settings that it really takes.
 
-use crate::sandbox::{Sandbox, repository};
+use crate::sandbox::{Ran, Sandbox, repository};
 
 pub fn read(path: &str) -> String {
     std::fs::read_to_string(repository().join(path)).unwrap()
@@ -16,14 +16,17 @@ pub fn blocks<'a>(document: &'a str, language: &str) -> Vec<&'a str> {
 }
 
 #[test]
-fn the_readmes_diagnostic_and_matrix_are_real() {
+fn the_readmes_output_is_real() {
     let (sandbox, readme, manifest) =
         (Sandbox::new(), read("README.md"), repository().join("examples/diagnostics/Cargo.toml"));
     let package = ["--manifest-path", manifest.to_str().unwrap()];
-    let [diagnostic, matrix, _watched] = blocks(&readme, "text")[..] else {
+    let [diagnostic, found, matrix, _watched] = blocks(&readme, "text")[..] else {
         panic!("a block of the README's output has no test")
     };
     sandbox.run(&package).exits(1).says(diagnostic);
+    let mut in_example = sandbox.command(&[]);
+    in_example.current_dir(repository().join("examples/undeclared"));
+    assert_eq!(Ran::from(in_example.output().unwrap()).exits(2).stdout, found);
     sandbox
         .run(
             &[
@@ -42,6 +45,26 @@ fn the_readmes_diagnostic_and_matrix_are_real() {
         )
         .exits(0)
         .says(matrix);
+}
+
+#[test]
+fn the_readmes_three_commands_lead_to_an_error_at_the_token() {
+    let readme = read("README.md");
+    let block = blocks(&readme, "sh").into_iter().find(|block| block.contains("--manifest"));
+    let sandbox = Sandbox::new();
+    sandbox.package("three", "", &read("examples/undeclared/src/lib.rs"));
+    for kernel in ["kernels/mean.cl", "kernels/scale.cl"] {
+        sandbox.write(kernel, read(&format!("examples/undeclared/{kernel}")));
+    }
+    let run = |line: &str| {
+        let words = line.split_whitespace().skip(2).take_while(|word| *word != "#");
+        sandbox.run(&words.collect::<Vec<_>>())
+    };
+    let runs: Vec<Ran> = block.unwrap().lines().map(run).collect();
+    let [find, list, check] = <[Ran; 3]>::try_from(runs).unwrap();
+    find.exits(2);
+    list.exits(0);
+    check.exits(1).says("`mean` needs cl_khr_fp64").says("kernels/mean.cl:2:5");
 }
 
 #[test]
@@ -68,7 +91,8 @@ fn the_documented_settings_are_valid() {
 #[test]
 fn every_flag_is_documented() {
     let (sandbox, reference) = (Sandbox::new(), read("docs/command.md"));
-    let help = sandbox.run(&["--help"]).stdout + &sandbox.run(&["devices", "--help"]).stdout;
+    let help_of = |command| sandbox.run(&[command, "--help"]).stdout;
+    let help = sandbox.run(&["--help"]).stdout + &["devices", "test", "init"].map(help_of).concat();
     for flag in help
         .split_whitespace()
         .filter(|word| word.starts_with("--") && !["--help", "--version"].contains(word))
