@@ -143,6 +143,10 @@ fn entry(name: &str, found: &Found, listing: &Listing) -> (String, String) {
     if !shared.is_empty() {
         lines.push(format!("requires = [{}]", shared.join(", ")));
     }
+    if !found.switches.is_empty() {
+        let names = describe::few(&found.switches, "or");
+        lines.push(format!("# If the application defines {names}, add that to `options`."));
+    }
     let mut remark = listing.files.join(" + ");
     let samples = program.sample_options.as_str();
     let options = program.instances.iter().map(|instance| instance.options.as_str());

@@ -18,6 +18,9 @@ const MOST_NAMED: usize = 6;
 /// The width of the labels, with their indent.
 const MARGIN: usize = 10;
 
+/// A label, and the text that reads on from it.
+type Fact = (&'static str, String);
+
 /// `a, b and c`, or `a, b and 7 more`.
 pub fn few(items: &[String], conjunction: &str) -> String {
     first(items, MOST_NAMED, conjunction)
@@ -39,8 +42,8 @@ fn names(noun: &str, items: &[String]) -> Option<String> {
         .then(|| format!("the {noun}{plural} {}", first(&quoted, 2 * MOST_NAMED, "and")))
 }
 
-/// Why something is not a whole program, as a label and its text.
-pub fn shortcoming(found: &Found) -> Option<(&'static str, String)> {
+/// Why something is not a whole program.
+pub fn shortcoming(found: &Found) -> Option<Fact> {
     let lacks = &found.lacks;
     match found.kind {
         Kind::Whole => None,
@@ -110,8 +113,7 @@ impl Subject<'_> {
         format!("{}{language}{}", need.alternatives.join(" or "), place.unwrap_or_default())
     }
 
-    /// Its facts, each with a label that reads on into it.
-    pub fn facts(&self) -> Vec<(&'static str, String)> {
+    pub fn facts(&self) -> Vec<Fact> {
         let (found, mut facts) = (self.found, Vec::new());
         if !found.joins.is_empty() {
             facts.push(("takes", format!("definitions from {}", few(&found.joins, "and"))));
@@ -221,7 +223,7 @@ pub fn blocks(subjects: &[Subject<'_>]) -> Vec<String> {
     let is_bare =
         |subject: &Subject<'_>| subject.found.kind == Kind::Template && subject.needs().is_empty();
     let shares_templates = subjects.iter().filter(|subject| is_bare(subject)).count() > 3;
-    let mut groups: Vec<(Vec<(&str, String)>, Vec<String>)> = Vec::new();
+    let mut groups: Vec<(Vec<Fact>, Vec<String>)> = Vec::new();
     for subject in subjects {
         let facts = match shares_templates && is_bare(subject) {
             true => vec![(
@@ -235,7 +237,7 @@ pub fn blocks(subjects: &[Subject<'_>]) -> Vec<String> {
             None => groups.push((facts, vec![subject.found.title.clone()])),
         }
     }
-    let block = |(facts, titles): (Vec<(&str, String)>, Vec<String>)| {
+    let block = |(facts, titles): (Vec<Fact>, Vec<String>)| {
         let shown = if titles.len() > MOST_NAMED + 1 { MOST_NAMED } else { titles.len() };
         let mut text: String =
             titles[..shown].iter().map(|title| printable(title).into_owned() + "\n").collect();

@@ -11,6 +11,8 @@ use clcheck_text::directives::Outline;
 pub struct Gaps {
     /// What is used but not defined, in the order of first use.
     pub names: Vec<String>,
+    /// The error at the first of those names.
+    pub first_undeclared: Option<Finding>,
     /// Those of the names that are used as types.
     pub types: Vec<String>,
     pub headers: Vec<String>,
@@ -40,6 +42,7 @@ impl Gaps {
             _ if !is_error => {}
             (Some(cause @ (Cause::Undeclared | Cause::UndeclaredType)), Some(name)) => {
                 add_new(&mut self.names, name);
+                self.first_undeclared.get_or_insert_with(|| finding.clone());
                 if cause == Cause::UndeclaredType {
                     add_new(&mut self.types, name);
                 }

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use cargo_metadata::{DependencyKind, Package, Target};
-use clcheck_text::words;
+use clcheck_text::{files, words};
 
-use super::{Discovery, Found};
+use super::sources::path_from;
+use super::{Discovery, Found, Kind};
 use crate::args::Cargo;
-use crate::project::Workspace;
+use crate::project::{Workspace, folder_of};
 
 /// A command that can be pasted, and what it is for.
 pub struct Step {
@@ -25,6 +26,8 @@ pub fn steps(discovery: &Discovery, workspace: &Workspace, flags: &Cargo) -> Vec
     let shipped: Vec<&Found> =
         discovery.found.iter().filter(|found| discovery.is_shipped(found)).collect();
     let mut steps = watching(discovery, workspace, flags);
+    let has_watched_run = !steps.is_empty();
+    steps.extend(shipped.iter().find_map(|found| loose_check(found, workspace)));
     let listable = shipped.iter().filter(|found| is_listable(found)).count();
     if listable > 0 {
         let purpose = format!(
@@ -33,9 +36,9 @@ pub fn steps(discovery: &Discovery, workspace: &Workspace, flags: &Cargo) -> Vec
             if listable == 1 { "it" } else { "them" }
         );
         steps.push(Step { command: command("init --manifest", flags), purpose });
-    } else if steps.is_empty() && shipped.iter().any(|found| found.listing.is_some()) {
+    } else if !has_watched_run && shipped.iter().any(|found| found.listing.is_some()) {
         let purpose = "write entries into Cargo.toml for you to complete".into();
-        steps.push(Step { command: command("init --manifest", flags), purpose });
+        steps.insert(0, Step { command: command("init --manifest", flags), purpose });
     }
     if steps.is_empty() {
         let purpose =
@@ -44,6 +47,26 @@ pub fn steps(discovery: &Discovery, workspace: &Workspace, flags: &Cargo) -> Vec
         steps.push(Step { command: "cargo clcheck exec -- COMMAND".into(), purpose });
     }
     steps
+}
+
+/// A check of the files of something doubtful, which shows its mistakes in full.
+fn loose_check(found: &Found, workspace: &Workspace) -> Option<Step> {
+    let listing = found.listing.as_ref().filter(|_| found.kind == Kind::Doubtful)?;
+    if !listing.include_dirs.is_empty() || listing.std.is_some() {
+        return None;
+    }
+    let package = workspace.selected.iter().find(|own| own.name.as_str() == found.package)?;
+    let here = std::env::current_dir().ok()?;
+    let mut command = "cargo clcheck".to_owned();
+    for file in &listing.files {
+        let path =
+            Some(files::tidy(&folder_of(package).join(file))).filter(|path| path.is_file())?;
+        command += &format!(" {}", quoted(&path_from(&here, &path)));
+    }
+    if listing.files.len() > 1 {
+        command += " --concat";
+    }
+    Some(Step { command, purpose: format!("check {} as it stands", found.title) })
 }
 
 /// A watched run for each package with source that only the application can complete.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use clcheck_build::listed::skim;
 use clcheck_build::listed::strings::{RustFile, RustString};
+use clcheck_text::limits::SOURCE_BYTES;
 use clcheck_text::{Place, SourceFile, SourceText, files};
 
 use super::hints::Hints;
@@ -160,7 +161,9 @@ impl Gatherer<'_> {
 
     /// A file's text, unless it is no plain file or there is no room left.
     fn read(&mut self, path: &Path) -> Option<std::io::Result<Arc<SourceFile>>> {
-        let size = path.metadata().ok().filter(std::fs::Metadata::is_file)?.len();
+        // A file that is too large is refused once that much of it is read.
+        let size =
+            path.metadata().ok().filter(std::fs::Metadata::is_file)?.len().min(SOURCE_BYTES as u64);
         let Some(room) = self.room.checked_sub(size) else {
             self.unread += 1;
             return None;

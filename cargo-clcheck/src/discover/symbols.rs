@@ -96,6 +96,11 @@ impl Symbols {
         self.macros.contains(name) || self.declared.contains(name)
     }
 
+    /// The macros that it both tests and defines, as it does to give one a default.
+    pub fn defaults(&self) -> impl Iterator<Item = &String> {
+        self.tested.keys().filter(|name| self.macros.contains(*name))
+    }
+
     /// The macros that it tests and leaves for the application to define.
     pub fn switches(&self) -> impl Iterator<Item = (&String, &Vec<String>)> {
         self.tested.iter().filter(|(name, _)| {

@@ -105,7 +105,8 @@ fn what_is_not_whole_gets_no_verdict_and_no_entry() {
 
     let ran = sandbox.run(&[]).exits(2).says("no kernel in `single.cl` or `wide.cl`");
     assert!(!ran.stdout.contains("fits"));
-    paste(&sandbox, &ran).exits(0).says("commented out");
+    paste(&sandbox, &ran).exits(1).says("--> b.cl:2:");
+    sandbox.run(&["init", "--manifest"]).exits(0).says("commented out");
     assert!(
         sandbox
             .read("Cargo.toml")
@@ -206,4 +207,18 @@ fn source_made_at_run_time_leads_to_a_watched_run_with_opencl_on() {
     assert_eq!(next(), "cargo clcheck exec -- cargo run --features gpu --bin plain");
     sandbox.write("tests/all.rs", "#[test] fn runs() {}");
     assert_eq!(next(), "cargo clcheck test --features gpu");
+}
+
+#[test]
+fn a_slip_is_pointed_out_and_so_is_a_default_that_rust_may_replace() {
+    let sandbox = package(Sandbox::new(), "", "const OPTIONS: &str = \"-D REAL=double\";");
+    sandbox.write("slip.cl", "kernel void k(global int *v) { v[get_globl_id(0)] = 1; }");
+    sandbox.write("real.cl", "#ifndef REAL\n#define REAL float\n#endif\nkernel void k(REAL x) {}");
+    let all = sandbox.json(&[]).exits(2).list("found");
+    assert_eq!(all[0]["switches"], json!(["REAL"]));
+    let doubt =
+        "slip.cl:1:34: `get_globl_id` is not declared, and is one letter from `get_global_id`";
+    assert_eq!(all[1]["doubt"], doubt);
+    sandbox.run(&["init", "--manifest"]).exits(0);
+    assert!(sandbox.read("Cargo.toml").contains("# If the application defines REAL,"));
 }

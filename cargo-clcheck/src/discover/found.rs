@@ -1,0 +1,194 @@
+//! One file or string with kernels, and how much of a program it is.
+
+use std::path::Path;
+
+use clcheck_build::listed::skim::HOLE;
+use clcheck_frontend::builtins;
+use clcheck_judge::Finding;
+use clcheck_program::{Declaration, Version};
+use clcheck_text::{files, words};
+
+use super::gaps::Gaps;
+use super::hints::Hints;
+use super::join::Joined;
+use super::sources::{Piece, Sources, path_from};
+use super::stand_ins;
+use super::symbols::Symbols;
+
+/// How many of a template's gaps are named.
+const MOST_HOLES: usize = 300;
+/// A shorter name is one letter from many others.
+const SHORTEST_SLIP: usize = 5;
+
+/// How much of a program something is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    /// It lacks nothing, and no mistake was seen.
+    Whole,
+    /// It is not seen to lack anything, but does not compile as it stands.
+    Doubtful,
+    /// The application must add to it.
+    Fragment,
+    /// The application fills it in.
+    Template,
+}
+
+/// What a fragment leaves to the application.
+#[derive(Default)]
+pub struct Lacks {
+    pub macros: Vec<String>,
+    /// Types, functions and variables, unless they seem to be macros.
+    pub names: Vec<String>,
+    pub headers: Vec<String>,
+}
+
+/// How a manifest can list something.
+pub struct Listing {
+    pub files: Vec<String>,
+    pub include_dirs: Vec<String>,
+    pub std: Option<Version>,
+    /// The program that it then is, with any stand-ins. `None` if that would not be whole.
+    pub program: Option<Declaration>,
+}
+
+/// A file or a string with kernels.
+pub struct Found {
+    pub package: String,
+    pub title: String,
+    pub kind: Kind,
+    pub is_test: bool,
+    pub kernels: Vec<String>,
+    /// The titles of what was put in front of it.
+    pub joins: Vec<String>,
+    pub lacks: Lacks,
+    pub holes: Vec<String>,
+    /// The macros that it tests, and that were taken to be undefined.
+    pub switches: Vec<String>,
+    /// Where and why it does not compile as it stands.
+    pub doubt: Option<String>,
+    /// Whether the needs that were seen hold however the application completes it.
+    pub has_firm_needs: bool,
+    pub listing: Option<Listing>,
+    pub declaration: Declaration,
+}
+
+/// Classifies a piece, with what was joined to it. The caller adds its package and its kernels.
+pub fn classify(
+    sources: &Sources,
+    main: &Piece,
+    joined: Joined,
+    package: &Path,
+    root: &Path,
+) -> Found {
+    let Joined { parts, include_dirs, std, mut declaration, gaps } = joined;
+    let (hints, symbols) = (&sources.hints, Symbols::of(&declaration.source.to_text()));
+    declaration.outer.name.clone_from(&main.name);
+    declaration.place = Some(main.place.clone());
+
+    let is_stuck =
+        gaps.hides_kernels || gaps.mistake.as_ref().is_some_and(is_stopped_by_a_condition);
+    // A macro that is tested for its value is an input, if Rust names it too.
+    let (inputs, switches): (Vec<_>, Vec<_>) = symbols
+        .switches()
+        .partition(|(name, values)| (is_stuck || !values.is_empty()) && hints.mentions(name));
+    let mut lacked: Vec<String> = inputs.into_iter().map(|(name, _)| name.clone()).collect();
+    // What the branches of those macros define is not lacking as well.
+    let rest = match lacked.is_empty() || !main.holes.is_empty() {
+        true => gaps.clone(),
+        false => stand_ins::gaps_beyond(&declaration, &lacked, &symbols, hints),
+    };
+    lacked = words::distinct(lacked.into_iter().chain(rest.names.iter().cloned()));
+    let is_macro = |name: &String| {
+        !name.contains(|c: char| c.is_ascii_lowercase()) || !hints.values_of(name).is_empty()
+    };
+    let (macros, names) = lacked.iter().cloned().partition(is_macro);
+
+    let slip = slip(&lacked, &gaps, &symbols, hints);
+    let kind = if !main.holes.is_empty() {
+        Kind::Template
+    } else if gaps.is_empty() && lacked.is_empty() {
+        Kind::Whole
+    } else if main.path.is_none() && !symbols.is_finished {
+        Kind::Template
+    } else if slip.is_some() || (lacked.is_empty() && gaps.headers.is_empty()) {
+        Kind::Doubtful
+    } else {
+        Kind::Fragment
+    };
+    let program = match kind {
+        Kind::Whole => Some(declaration.clone()),
+        Kind::Fragment => stand_ins::complete(&declaration, &lacked, &rest, &symbols, hints),
+        Kind::Doubtful | Kind::Template => None,
+    };
+    let pieces = || parts.iter().map(|part| &sources.pieces[*part]);
+    let entries: Option<Vec<String>> = pieces().map(|piece| piece.entry.clone()).collect();
+    let listing = entries.filter(|_| kind != Kind::Template).map(|files| Listing {
+        files,
+        include_dirs: include_dirs
+            .iter()
+            .map(|folder| path_from(package, folder))
+            .map(|path| if path.is_empty() { ".".into() } else { path })
+            .collect(),
+        std,
+        program,
+    });
+    let lacks = Lacks { macros, names, headers: gaps.headers.clone() };
+    Found {
+        package: String::new(),
+        title: main.title.clone(),
+        kind,
+        is_test: main.is_test,
+        kernels: Vec::new(),
+        joins: pieces()
+            .filter(|piece| !std::ptr::eq(*piece, main))
+            .map(|piece| piece.title.clone())
+            .collect(),
+        lacks: if kind == Kind::Fragment { lacks } else { Lacks::default() },
+        holes: words::distinct(main.holes.iter().take(MOST_HOLES).cloned()),
+        switches: switches
+            .into_iter()
+            .map(|(name, _)| name)
+            .chain(symbols.defaults().filter(|name| hints.mentions(name)))
+            .filter(|name| !lacked.contains(name) && !name.contains(HOLE))
+            .cloned()
+            .collect(),
+        doubt: (kind == Kind::Doubtful)
+            .then(|| doubt(slip.as_ref().or(gaps.mistake.as_ref()), root)),
+        has_firm_needs: !symbols.has_hole_in_condition,
+        listing,
+        declaration,
+    }
+}
+
+/// The error for the only name that is lacking, if that seems misspelt rather than left out.
+fn slip(lacked: &[String], gaps: &Gaps, symbols: &Symbols, hints: &Hints) -> Option<Finding> {
+    let ([name], []) = (lacked, &gaps.headers[..]) else { return None };
+    if hints.mentions(name)
+        || name.len() < SHORTEST_SLIP
+        || !name.contains(|c: char| c.is_ascii_lowercase())
+    {
+        return None;
+    }
+    let own = symbols.used.iter().map(String::as_str).filter(|other| other != name);
+    let known = own.chain(builtins::names().map(|name| -> &str { name }));
+    let meant = known
+        .filter(|other| other.len().abs_diff(name.len()) <= 1 && words::distance(other, name) == 1)
+        .min()?;
+    let mut finding = gaps.first_undeclared.clone()?;
+    finding.message += &format!(", and is one letter from `{meant}`");
+    Some(finding)
+}
+
+fn is_stopped_by_a_condition(mistake: &Finding) -> bool {
+    use clcheck_frontend::Cause::{GuardedName, LiveError};
+    matches!(mistake.cause, Some(GuardedName | LiveError))
+}
+
+fn doubt(mistake: Option<&Finding>, root: &Path) -> String {
+    let Some(mistake) = mistake else { return "its conditions leave no kernel".into() };
+    let place = mistake.site.place.as_ref().map(|place| {
+        let (path, start) = (files::relative(Path::new(place.file().path()), root), place.start());
+        format!("{path}:{}:{}: ", start.line, start.column)
+    });
+    format!("{}{}", place.unwrap_or_default(), mistake.message)
+}
