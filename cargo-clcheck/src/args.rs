@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use clcheck_settings::{Entry, Settings, parse_timeout};
 use clcheck_text::words::printable;
@@ -165,7 +166,7 @@ pub struct Cargo {
     #[arg(long, global = true, value_name = "TRIPLE")]
     pub target: Option<String>,
     /// The path of Cargo.toml
-    #[arg(long, global = true, value_name = "PATH")]
+    #[arg(long, global = true, value_name = "PATH", value_parser = plain_path())]
     pub manifest_path: Option<PathBuf>,
     // rust-analyzer passes the rest to any check command.
     #[arg(long, hide = true)]
@@ -208,6 +209,11 @@ pub enum NoRun {
     Printed(u8),
     /// An error that is still to be printed, in this format.
     Invalid(Format, String),
+}
+
+/// Cargo gives back every path in the form that it was given.
+fn plain_path() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().map(|path| clcheck_text::files::plain(&path))
 }
 
 impl Arguments {

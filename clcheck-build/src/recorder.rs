@@ -109,6 +109,7 @@ impl Recorder {
                 .ok_or(format!("`{name}` is not set; call `record` from build.rs"))
         };
         let (package_folder, out_dir) = (folder("CARGO_MANIFEST_DIR")?, folder("OUT_DIR")?);
+        let (package_folder, out_dir) = (files::plain(&package_folder), files::plain(&out_dir));
         let manifest = Manifest::load(&package_folder).map_err(|error| error.message)?;
         let mut configuration = Configuration::of_build_script();
         self.cfgs.iter().for_each(|cfg| configuration.set(cfg));

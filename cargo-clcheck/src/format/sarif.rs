@@ -1,5 +1,7 @@
 //! `--format sarif`: SARIF 2.1.0, for code scanning.
 
+use std::path::{Component, Path};
+
 use clcheck_judge::Finding;
 use clcheck_program::Code;
 use clcheck_runner::{Notice, Report};
@@ -68,9 +70,11 @@ fn uri(path: &str) -> String {
     };
     let encoded: String =
         path.replace(std::path::MAIN_SEPARATOR, "/").bytes().map(encode).collect();
-    if std::path::Path::new(path).is_absolute() {
-        format!("file:///{}", encoded.trim_start_matches('/'))
-    } else {
-        encoded
+    match Path::new(path).components().next() {
+        Some(Component::RootDir) => format!("file:///{}", encoded.trim_start_matches('/')),
+        // On Windows, a share's host is the URI's, and a drive keeps its colon.
+        Some(Component::Prefix(_)) if encoded.starts_with("//") => format!("file:{encoded}"),
+        Some(Component::Prefix(_)) => format!("file:///{}", encoded.replacen("%3A", ":", 1)),
+        _ => encoded,
     }
 }

@@ -1,6 +1,6 @@
 //! Files named on the command line.
 
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 
 use clcheck_judge::Finding;
@@ -25,6 +25,7 @@ pub(super) fn collect(
     }
     let requires = requirements(&loose.requires)?;
     let (mut batch, mut problems) = (Batch { settings, ..Batch::default() }, Vec::new());
+    let paths: Vec<PathBuf> = paths.iter().map(|path| files::plain(path)).collect();
     for group in paths.chunks(if loose.concat { paths.len() } else { 1 }) {
         match program(group, &options) {
             Ok(mut declaration) => {
@@ -92,7 +93,10 @@ fn program(paths: &[PathBuf], options: &str) -> Result<Declaration, CommandError
         let beside = paths
             .iter()
             .filter_map(|path| path.parent())
-            .map(|folder| Path::new(".").join(folder).to_string_lossy().into_owned());
+            // Some drivers take a backslash in an option for an escape.
+            .map(|folder| {
+                Path::new(".").join(folder).to_string_lossy().replace(MAIN_SEPARATOR, "/")
+            });
         options.extend(words::distinct(beside).iter().map(|folder| {
             if folder.contains(' ') { format!(" -I \"{folder}\"") } else { format!(" -I {folder}") }
         }));
