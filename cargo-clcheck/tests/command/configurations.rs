@@ -1,7 +1,7 @@
 //! Features and `cfg`s are cargo's, and every kernel that they leave out is named.
 
 use crate::sandbox::Sandbox;
-use crate::workspaces::{dependencies, kernel, names};
+use crate::workspaces::{kernel, names};
 
 fn either(cfg: &str) -> String {
     kernel(&format!("#[cfg({cfg})]"), "WITH") + &kernel(&format!("#[cfg(not({cfg}))]"), "WITHOUT")
@@ -19,8 +19,8 @@ fn weak_features_and_other_platforms_dependencies_turn_nothing_on() {
             &["--features", "a/b"],
         ),
         (
-            "[target.'cfg(windows)'.dependencies]\nb = { path = \"../b\", features = [\"extra\"] }",
-            &["--target", "x86_64-pc-windows-gnu"],
+            "[target.'cfg(target_os = \"macos\")'.dependencies]\nb = { path = \"../b\", features = [\"extra\"] }",
+            &["--target", "aarch64-apple-darwin"],
         ),
     ];
     for (manifest, flags) in cases {
@@ -41,8 +41,8 @@ fn cfgs_come_from_cargos_configuration() {
     }
     for (configuration, cfg) in [
         ("[build]\nrustflags = [\"--cfg\", \"gpu\"]", "gpu"),
-        ("[target.'cfg(unix)']\nrustflags = [\"--cfg\", \"gpu\"]", "gpu"),
-        ("[build]\ntarget = \"x86_64-pc-windows-gnu\"", "windows"),
+        ("[target.'cfg(any(unix, windows))']\nrustflags = [\"--cfg\", \"gpu\"]", "gpu"),
+        ("[build]\ntarget = \"aarch64-apple-darwin\"", "target_os = \"macos\""),
     ] {
         let sandbox = Sandbox::new();
         sandbox.write(".cargo/config.toml", configuration);
@@ -72,6 +72,8 @@ fn features_that_cargo_cannot_resolve_leave_only_their_kernels_unchecked() {
 #[test]
 fn debug_assertions_are_known_under_a_cargo_that_does_not_report_them() {
     use std::os::unix::fs::PermissionsExt;
+
+    use crate::workspaces::dependencies;
 
     let sandbox = Sandbox::new();
     let script = "fn main() {

@@ -25,6 +25,7 @@ fn meaning(profile: &Profile) -> impl PartialEq + std::fmt::Debug + use<> {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs clinfo")]
 fn a_live_device_its_saved_profile_and_its_three_clinfo_forms_agree() {
     for driver in ["pocl", "rusticl", "oclgrind"] {
         let sandbox = Sandbox::with_drivers(&[driver]);
@@ -88,9 +89,11 @@ fn the_audit_finds_what_pocl_and_oclgrind_misreport() {
     ] {
         assert!(of("macro-mismatch", "oclgrind").contains(&unlisted), "{unlisted}");
     }
-    let human = sandbox.run(&["devices", "--audit", "--deny", "warnings"]).exits(1);
+    let mut human = sandbox.run(&["devices", "--audit", "--deny", "warnings"]).exits(1);
+    if cfg!(target_os = "linux") {
+        human = human.says("gone.icd` is installed but does not load");
+    }
     human
-        .says("gone.icd` is installed but does not load")
         .says("clGetDeviceIDs(NULL, …) picks")
         .says("with a device of another platform");
 }

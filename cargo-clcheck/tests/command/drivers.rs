@@ -10,6 +10,7 @@ fn platforms(ran: &Ran) -> Vec<String> {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "under Wine, drivers do not see a worker's variables")]
 fn no_driver_answers_from_a_stale_cache_of_its_own() {
     // Only the driver finds this header, in the current folder.
     let source = "#include \"h.h\"\nkernel void k(global int *v) { v[0] = N; }\n";
@@ -26,6 +27,7 @@ fn no_driver_answers_from_a_stale_cache_of_its_own() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "under Wine, drivers do not see a test's variables")]
 fn a_platform_that_has_lost_its_device_is_named_and_clover_is_not() {
     let run = |drivers| {
         let sandbox = Sandbox::with_drivers(drivers);
@@ -55,6 +57,7 @@ kernel void seed(global Wide *out, uint n) {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs clinfo")]
 fn a_driver_that_the_loader_ignores_is_not_checked_and_the_audit_says_so() {
     // Only Khronos's loader reads this variable, and Debian's is ocl-icd.
     let sandbox =
@@ -66,6 +69,7 @@ fn a_driver_that_the_loader_ignores_is_not_checked_and_the_audit_says_so() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs preloading")]
 fn under_oclgrind_the_only_device_is_oclgrinds() {
     let sandbox = Sandbox::with_drivers(&["pocl", "rusticl"]);
     let mut command = sandbox.write("k.cl", PLAIN).program("oclgrind");

@@ -10,6 +10,7 @@ const FAILURES: [(&str, &str); 3] =
     [("crash", "driver-crash"), ("exit", "driver-crash"), ("hang", "driver-timeout")];
 
 #[test]
+#[cfg_attr(windows, ignore = "only Linux loads each driver alone")]
 fn a_driver_that_fails_while_loading_costs_no_other() {
     for (fault, code) in FAILURES {
         let sandbox =
@@ -205,7 +206,7 @@ fn a_new_driver_version_misses_the_cache() {
     assert_eq!(["1", "1", "2"].map(is_cached), [false, true, false]);
 }
 
-fn eventually<T>(mut poll: impl FnMut() -> Option<T>) -> T {
+pub fn eventually<T>(mut poll: impl FnMut() -> Option<T>) -> T {
     let deadline = Instant::now() + Duration::from_secs(60);
     loop {
         match poll() {
@@ -217,6 +218,7 @@ fn eventually<T>(mut poll: impl FnMut() -> Option<T>) -> T {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals")]
 fn a_pause_does_not_count_towards_the_time_limit() {
     let pause = |stops_parent: bool, stops_worker: bool| {
         let sandbox = Sandbox::with_fake_driver("");
@@ -250,6 +252,7 @@ fn a_pause_does_not_count_towards_the_time_limit() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs signals")]
 fn no_worker_outlives_its_parent() {
     for signal in ["-INT", "-KILL"] {
         let sandbox = Sandbox::with_fake_driver("");
@@ -277,6 +280,7 @@ fn no_worker_outlives_its_parent() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs /dev/full")]
 fn a_closed_pipe_is_no_panic_and_a_full_disk_is_no_success() {
     let sandbox = Sandbox::new();
     let (reader, writer) = std::io::pipe().unwrap();

@@ -1,5 +1,7 @@
 //! Files as people save them.
 
+use std::path::Path;
+
 use crate::sandbox::{Sandbox, repository};
 use crate::{DOUBLE, PLAIN};
 
@@ -157,7 +159,11 @@ fn loose_files_take_options_requirements_and_each_other() {
         &["--no-devices", "--requires", "cl_khr_gl_sharing"],
     )
     .exits(1);
-    assert_eq!(undeclared.findings(), ["error[undeclared-requirement] inc dir/t.h:1:9"]);
+    let header = Path::new("inc dir").join("t.h");
+    assert_eq!(
+        undeclared.findings(),
+        [format!("error[undeclared-requirement] {}:1:9", header.display())]
+    );
     joined("-cl-std=CL9", &[]).exits(2).says("not a version of OpenCL C");
     joined("", &["--requires", "cl_khr_fp46"]).exits(2).says("did you mean `cl_khr_fp64`?");
 }

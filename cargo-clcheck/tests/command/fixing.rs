@@ -1,8 +1,5 @@
 //! `--fix` does no harm.
 
-use std::fs;
-use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
-
 use crate::sandbox::{Ran, Sandbox};
 
 const DEAD_BRANCH: &str = "#ifndef cl_khr_int64_base_atomics\nglobal int flag = 0;\n#endif\n";
@@ -74,7 +71,11 @@ fn fix_adds_nothing_that_rules_out_a_device_that_fits() {
 }
 
 #[test]
+#[cfg(unix)]
 fn fix_keeps_the_owner_the_mode_and_the_links() {
+    use std::fs;
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
+
     let sandbox = Sandbox::new();
     let library = |requires| program("K", requires, crate::PLAIN, "");
     sandbox.package("linked", "", "").write("kept/real.rs", library("cl_khr_fp64"));

@@ -144,6 +144,7 @@ fn colour_is_off_in_a_pipe_and_under_no_color() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "its file has a name that Windows forbids")]
 fn text_from_users_stays_text_in_every_format() {
     let nasty = "::warning::x \x1b[2J \u{9b} \u{202e} ##[error] <b>|[a](b)\n::stop-commands::x";
     let sandbox = Sandbox::new();

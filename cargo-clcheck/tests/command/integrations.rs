@@ -33,6 +33,7 @@ fn sarif_schema() -> String {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs Python")]
 fn sarif_fits_the_schema_and_places_every_result_in_the_repository() {
     let (sandbox, schema) = (nested(), sarif_schema());
     let validate = |text: &str| {

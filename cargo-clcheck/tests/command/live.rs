@@ -91,6 +91,7 @@ fn a_mistake_keeps_its_code_on_a_driver_and_yields_to_one_that_builds_it() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "hides the loader of Linux")]
 fn having_no_device_is_said_plainly_and_fails_only_on_request() {
     let no_loader = Sandbox::new();
     no_loader.write("libOpenCL.so.1", "");
@@ -116,6 +117,7 @@ fn having_no_device_is_said_plainly_and_fails_only_on_request() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "under Wine, a driver that exits hangs")]
 fn real_crashes_cost_only_their_own_result() {
     let sandbox = with_case(&["oclgrind", "pocl", "rusticl"], "inline-ptx");
     sandbox

@@ -25,6 +25,8 @@ mod settings;
 mod setup;
 #[cfg(target_os = "linux")]
 mod watch;
+#[cfg(windows)]
+mod windows;
 mod workspaces;
 
 const DOUBLE: &str = "kernel void k(global double *v) { v[0] = 1; }\n";

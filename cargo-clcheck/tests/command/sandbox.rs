@@ -7,6 +7,9 @@ use std::sync::LazyLock;
 use serde_json::Value;
 use tempfile::TempDir;
 
+/// On Windows these tests run under Wine, which passes calls to the drivers of Linux.
+const LINUX_ROOT: &str = if cfg!(windows) { "Z:" } else { "" };
+
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
@@ -43,8 +46,10 @@ impl Sandbox {
         for driver in drivers {
             let library = match *driver {
                 "oclgrind" => "/usr/lib/oclgrind/liboclgrind-rt-icd.so".into(),
-                _ => std::fs::read_to_string(format!("/etc/OpenCL/vendors/{driver}.icd"))
-                    .expect("a driver is missing; run scripts/test"),
+                _ => {
+                    std::fs::read_to_string(format!("{LINUX_ROOT}/etc/OpenCL/vendors/{driver}.icd"))
+                        .expect("a driver is missing; run scripts/test")
+                }
             };
             sandbox.write(&format!("vendors/{driver}.icd"), library);
         }
@@ -106,6 +111,7 @@ impl Sandbox {
             .env("RUSTICL_ENABLE", "llvmpipe");
         command
             .env("XDG_CACHE_HOME", self.path("cache"))
+            .env("LOCALAPPDATA", self.path("cache"))
             .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("packages"));
         command.envs(self.variables.iter().cloned());
         command

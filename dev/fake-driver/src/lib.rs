@@ -39,6 +39,16 @@ fn misbehave(is_wanted: impl Fn(&str) -> bool) {
     if is_wanted("crash") {
         std::process::abort();
     }
+    if is_wanted("stray") {
+        // Nothing is mapped there.
+        unsafe { std::ptr::dangling_mut::<u8>().write_volatile(0) };
+    }
+    // Starts a compiler, whose command has one word on each line.
+    if is_wanted("spawn") {
+        let line = std::env::var("FAKE_COMPILER").unwrap();
+        let mut words = line.split('\n');
+        let _ = std::process::Command::new(words.next().unwrap()).args(words).spawn();
+    }
     if is_wanted("exit") {
         std::process::exit(0);
     }
@@ -61,6 +71,7 @@ fn misbehave(is_wanted: impl Fn(&str) -> bool) {
 /// Runs when the library is opened, which is as far as an ICD loader gets with it.
 #[used]
 #[cfg_attr(target_os = "linux", unsafe(link_section = ".init_array"))]
+#[cfg_attr(windows, unsafe(link_section = ".CRT$XCU"))]
 static ON_LOAD: extern "C" fn() = {
     extern "C" fn on_load() {
         misbehave(|fault| has_fault(1, &format!("{fault}-loading")));
