@@ -52,8 +52,13 @@ pub fn run(arguments: &Arguments) -> Status {
     let mut steps = next::watching(&discovery, workspace, &arguments.cargo);
     let mut shipped = discovery.found.iter().filter(|found| discovery.is_shipped(found));
     if !project.declares_nothing || shipped.any(next::is_listable) {
-        let purpose = "check the listed programs on this machine's devices; `--against NAME` adds a device that you do not have".into();
-        steps.push(Step { command: next::command("", &arguments.cargo), purpose });
+        let purpose = "check the listed programs on this machine's devices";
+        let step = Step::new(next::command("", &arguments.cargo), purpose);
+        steps.push(
+            step.with_remark(
+                "With `--against NAME`, it also checks a device that you do not have.",
+            ),
+        );
     }
     terminal::print(&describe::steps(&steps));
     Ok(0)

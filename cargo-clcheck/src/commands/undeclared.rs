@@ -61,7 +61,7 @@ pub fn run(arguments: &Arguments, project: &Project, workspace: &Workspace) -> S
         return Ok(shown.exit_status());
     }
     let advice =
-        steps.iter().map(|Step { command, purpose }| format!("run `{command}` to {purpose}"));
+        steps.iter().map(|Step { command, purpose, .. }| format!("run `{command}` to {purpose}"));
     if let Some(error) = shown.findings.last_mut() {
         error.notes.extend(advice);
         error.help = error.notes.pop();

@@ -255,8 +255,9 @@ pub fn blocks(subjects: &[Subject<'_>]) -> Vec<String> {
 
 /// Each step as a sentence and an indented command.
 pub fn steps(steps: &[Step]) -> String {
-    let step = |Step { command, purpose }: &Step| {
-        format!("\n{}\n    {}\n", terminal::wrap(&format!("To {purpose}:"), 0), printable(command))
+    let step = |Step { command, purpose, remark }: &Step| {
+        let sentence = format!("To {purpose}, run this. {}", remark.unwrap_or_default());
+        format!("\n{}\n    {}\n", terminal::wrap(sentence.trim_end(), 0), printable(command))
     };
     steps.iter().map(step).collect()
 }

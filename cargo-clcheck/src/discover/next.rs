@@ -13,7 +13,20 @@ use crate::project::{Workspace, folder_of};
 /// A command that can be pasted, and what it is for.
 pub struct Step {
     pub command: String,
+    /// It reads on from "to".
     pub purpose: String,
+    /// A further sentence for the terminal.
+    pub remark: Option<&'static str>,
+}
+
+impl Step {
+    pub fn new(command: String, purpose: impl Into<String>) -> Step {
+        Step { command, purpose: purpose.into(), remark: None }
+    }
+
+    pub fn with_remark(self, remark: &'static str) -> Step {
+        Step { remark: Some(remark), ..self }
+    }
 }
 
 /// Whether `init --manifest` makes a program of it.
@@ -31,20 +44,19 @@ pub fn steps(discovery: &Discovery, workspace: &Workspace, flags: &Cargo) -> Vec
     let listable = shipped.iter().filter(|found| is_listable(found)).count();
     if listable > 0 {
         let purpose = format!(
-            "list {} in Cargo.toml, so that `cargo clcheck` checks {}; this adds no dependency",
-            words::count(listable, "program"),
-            if listable == 1 { "it" } else { "them" }
+            "list {} in Cargo.toml for `cargo clcheck` to check",
+            words::count(listable, "program")
         );
-        steps.push(Step { command: command("init --manifest", flags), purpose });
+        let step = Step::new(command("init --manifest", flags), purpose);
+        steps.push(step.with_remark("It adds no dependency."));
     } else if !has_watched_run && shipped.iter().any(|found| found.listing.is_some()) {
-        let purpose = "write entries into Cargo.toml for you to complete".into();
-        steps.insert(0, Step { command: command("init --manifest", flags), purpose });
+        let purpose = "write entries into Cargo.toml for you to complete";
+        steps.insert(0, Step::new(command("init --manifest", flags), purpose));
     }
     if steps.is_empty() {
         let purpose =
-            "check what an application builds from these, with its command in place of COMMAND"
-                .into();
-        steps.push(Step { command: "cargo clcheck exec -- COMMAND".into(), purpose });
+            "check what an application builds from these, with its command in place of COMMAND";
+        steps.push(Step::new("cargo clcheck exec -- COMMAND".into(), purpose));
     }
     steps
 }
@@ -66,7 +78,7 @@ fn loose_check(found: &Found, workspace: &Workspace) -> Option<Step> {
     if listing.files.len() > 1 {
         command += " --concat";
     }
-    Some(Step { command, purpose: format!("check {} as it stands", found.title) })
+    Some(Step::new(command, format!("check {} as it stands", found.title)))
 }
 
 /// A watched run for each package with source that only the application can complete.
@@ -106,10 +118,8 @@ pub fn watching(discovery: &Discovery, workspace: &Workspace, flags: &Cargo) -> 
                 "the application builds",
             )
         };
-        let purpose = format!(
-            "check the source that {what} at run time; `--as NAME` runs that as another device"
-        );
-        Some(Step { command, purpose })
+        let step = Step::new(command, format!("check the source that {what} at run time"));
+        Some(step.with_remark("With `--as NAME`, it runs as if on another device."))
     };
     workspace.selected.iter().filter_map(step).collect()
 }

@@ -93,7 +93,5 @@ fn the_audit_finds_what_pocl_and_oclgrind_misreport() {
     if cfg!(target_os = "linux") {
         human = human.says("gone.icd` is installed but does not load");
     }
-    human
-        .says("clGetDeviceIDs(NULL, …) picks")
-        .says("with a device of another platform");
+    human.says("clGetDeviceIDs(NULL, …) picks").says("with a device of another platform");
 }
