@@ -79,6 +79,11 @@ fn obstacle(reason: &Reason) -> String {
     }
 }
 
+/// A place to go after a need, if it is known.
+fn in_brackets(site: &Site) -> String {
+    site.place.as_ref().map(|place| format!(" ({place})")).unwrap_or_default()
+}
+
 /// One thing found, with what the analysis made of it.
 #[derive(Clone, Copy)]
 pub struct Subject<'a> {
@@ -103,14 +108,13 @@ impl Subject<'_> {
 
     /// A need with its first use. One that its language lacks asks for a later language too.
     fn need_in_words(&self, need: &Need) -> String {
-        let place = need.site.place.as_ref().map(|place| format!(" ({place})"));
         let is_too_new = self.program.needs.findings.iter().any(|finding| {
             finding.code == Code::LanguageVersion
                 && finding.level == Level::Error
                 && finding.site.place == need.site.place
         });
         let language = if is_too_new { " with a later `-cl-std`" } else { "" };
-        format!("{}{language}{}", need.alternatives.join(" or "), place.unwrap_or_default())
+        format!("{}{language}{}", need.alternatives.join(" or "), in_brackets(&need.site))
     }
 
     pub fn facts(&self) -> Vec<Fact> {
@@ -125,9 +129,11 @@ impl Subject<'_> {
             .as_ref()
             .and_then(|unit| unit.std())
             .map(|std| format!("OpenCL C {std}"));
+        let int64 = self.program.needs.int64.as_ref().filter(|_| found.kind == Kind::Whole);
         let needs: Vec<String> = std
             .into_iter()
             .chain(self.needs().into_iter().map(|need| self.need_in_words(need)))
+            .chain(int64.map(|site| format!("64-bit integers{}", in_brackets(site))))
             .collect();
         match (self.program.needs.is_complete && found.kind == Kind::Whole, needs.is_empty()) {
             (true, true) => facts.push(("needs", "no extension or feature".into())),

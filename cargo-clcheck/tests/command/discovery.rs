@@ -64,6 +64,15 @@ pub fn options(n: u8) -> String { format!("-D TILE={n} -DELEMENT={}", "short") }
 }
 
 #[test]
+fn long_is_named_as_a_need_since_an_embedded_device_may_lack_it() {
+    let sandbox = package(Sandbox::new(), "", "");
+    sandbox.write("src/wide.cl", "kernel void wide(global long *v) { v[0] = 1; }");
+    sandbox.run(&["--against", "videocore-4", "--against", "apple-m1"]).exits(2).says(
+        "  needs   64-bit integers (src/wide.cl:1:25)\n  fits    1 of 2; no int64 on videocore-4\n",
+    );
+}
+
+#[test]
 fn every_kind_of_string_is_found_and_no_prose() {
     let library = r##"/// kernel void in_docs() {}
 // "kernel void in_comment() {}"
