@@ -93,7 +93,7 @@ fn a_value_that_spells_a_subcommand_is_a_value() {
     let ran =
         sandbox.json(&["--against", "devices", "-p", "init", "--features", "matrix"]).exits(0);
     assert!(ran.list("targets").len() > 20 && ran.list("programs").len() == 1);
-    sandbox.run(&["--against", "devices", "matrix"]).exits(0).says("No requirement costs");
+    sandbox.run(&["--against", "devices", "matrix"]).exits(0).says("No requirement rules out");
 }
 
 #[test]
