@@ -16,7 +16,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         .options(options)
         .requires(["cl_khr_fp16"]);
     with_stack(|| {
-        let mut checker = Checker::new(&program.declaration().units()[0], &LintLevels::new()).with_flow_lints();
+        let mut checker =
+            Checker::new(&program.declaration().units()[0], &LintLevels::new()).with_flow_lints();
         let objections =
             checker.judge(&TARGET).objections.into_iter().map(|objection| objection.finding);
         for place in
