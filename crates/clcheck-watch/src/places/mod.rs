@@ -1,7 +1,7 @@
 //! Finds where the user wrote what an application handed to its driver.
 //!
-//! A driver is given only text. [`index`] holds every line of the workspace's files and string
-//! literals, [`align`] decides which of them each line of the text came from, and [`trace`] turns
+//! A driver is given only text. `index` holds every line of the workspace's files and string
+//! literals, `align` decides which of them each line of the text came from, and `trace` turns
 //! that into a source map.
 
 mod align;

@@ -1,7 +1,7 @@
 //! Runs kernels on Oclgrind, and turns its reports into findings.
 //!
-//! [`log`] collects what all processes write, [`report`] reads it, [`locate`] finds each report's
-//! place, and [`interpret`] decides what it means and how far it can be trusted.
+//! `log` collects what all processes write, `report` reads it, `locate` finds each report's
+//! place, and `interpret` decides what it means and how far it can be trusted.
 
 mod findings;
 mod install;
