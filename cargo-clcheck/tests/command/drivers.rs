@@ -41,6 +41,7 @@ fn a_platform_that_has_lost_its_device_is_named_and_clover_is_not() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Wine turns a SIGSEGV in a Linux driver into a failed call")]
 fn a_crash_while_a_kernel_is_created_names_the_kernel() {
     let source = "typedef struct { ulong limb[4]; } Wide;
 kernel void seed(global Wide *out, uint n) {
