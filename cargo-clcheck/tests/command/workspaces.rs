@@ -30,7 +30,8 @@ fn packages_features_and_targets_are_selected_as_by_cargo() {
     sandbox.write("a/Cargo.toml", "[package]\nname = \"a\"\n[features]\ndefault = [\"on\"]\non = []\nmore = [\"b/extra\"]\n[dependencies]\nb = { path = \"../b\" }");
     sandbox.write(
         "a/src/lib.rs",
-        kernel("#[cfg(feature = \"on\")]", "ON") + &kernel("#[cfg(windows)]", "WINDOWS"),
+        kernel("#[cfg(feature = \"on\")]", "ON")
+            + &kernel("#[cfg(target_os = \"android\")]", "ANDROID"),
     );
     sandbox
         .write("b/Cargo.toml", "[package]\nname = \"b\"\n[features]\nextra = []")
@@ -42,7 +43,7 @@ fn packages_features_and_targets_are_selected_as_by_cargo() {
         (&["--no-default-features", "--features", "more"], &["B", "EXTRA"]),
         (&["--manifest-path", "a/Cargo.toml"], &["ON"]),
         (&["--manifest-path", "a/Cargo.toml", "--workspace"], &["ON", "B"]),
-        (&["-p", "a", "--target", "x86_64-pc-windows-gnu"], &["ON", "WINDOWS"]),
+        (&["-p", "a", "--target", "aarch64-linux-android"], &["ON", "ANDROID"]),
     ];
     for (flags, expected) in selections {
         assert_eq!(names(&sandbox.json(flags).exits(0)), expected, "{flags:?}");
