@@ -62,8 +62,10 @@ fn compare(
     language: Version,
     flags: &Flags,
 ) -> Result<Vec<Case>> {
+    // Another seed makes another program of the same number, which needs an excuse of its own.
+    let seed = if flags.seed == 0 { String::new() } else { format!("@{}", flags.seed) };
     let input = |name: &str, text: &str| Input {
-        name: name.to_owned(),
+        name: format!("{name}{seed}"),
         source: format!("{PRELUDE}{text}\n"),
         options: format!("-cl-std=CL{language}"),
     };
