@@ -23,11 +23,22 @@ const NEVER_DEFINED: [&str; 15] = [
     "_WIN",
 ];
 
+/// The first words in the guards of the headers that compilers read before every program.
+const COMPILERS_HEADERS: [&str; 7] = ["OPENCL", "OCL", "CL", "CLC", "CLANG", "POCL", "KERNEL"];
+
 /// How many numbers are kept of those that conditions compare macros with.
 const MOST_COMPARISONS: usize = 32;
 
 fn is_reserved(name: &str) -> bool {
     matches!(name.as_bytes(), [b'_', b'_' | b'A'..=b'Z', ..])
+}
+
+/// Whether it is spelt as a header's guard, such as `_HOST_SIDE_H`. Code that is shared with the
+/// host tests those to learn which side it is on.
+fn guards_an_applications_header(name: &str) -> bool {
+    let mut words = name.trim_matches('_').trim_end_matches("_INCLUDED").split('_');
+    let (first, last) = (words.next().unwrap_or_default(), words.next_back());
+    matches!(last, Some("H" | "HPP")) && !COMPILERS_HEADERS.contains(&first)
 }
 
 impl Preprocessor<'_> {
@@ -38,6 +49,7 @@ impl Preprocessor<'_> {
             || self.target.may_define(text)
             || self.own_names.contains(&name)
             || NEVER_DEFINED.iter().any(|start| text.starts_with(start))
+            || guards_an_applications_header(text)
         {
             return None;
         }

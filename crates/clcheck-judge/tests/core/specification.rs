@@ -61,6 +61,7 @@ fn a_reserved_name_is_the_compilers_to_define() {
         "#if __VENDOR_LEVEL != 7\n#error no\n#endif",
         "#if __clang_major__ < 10\n#error no\n#endif",
         "#ifdef _Vendor\nconstant double d = 1;\n#endif",
+        "#ifndef _OPENCL_H_\n#error no\n#endif",
     ];
     for source in unknown {
         assert_eq!(weight(source, "apple-m4-pro"), Weight::Unknown, "{source}");
@@ -71,6 +72,7 @@ fn a_reserved_name_is_the_compilers_to_define() {
         "#ifndef __GUARD_H__\n#define __GUARD_H__\ntypedef int T;\n#endif\nconstant T t = 1;",
         "#if 0\n#define __OWN\n#endif\n#ifdef __OWN\n#error no\n#endif",
         "#if defined __cplusplus || defined __CUDACC__\n#error no\n#endif",
+        "#if defined _HOST_SIDE_H || defined __EMULATOR_HPP_INCLUDED__\n#error no\n#endif",
     ];
     for source in not_the_compilers {
         assert_eq!(weight(source, "apple-m4-pro"), Weight::Harmless, "{source}");
