@@ -49,7 +49,9 @@ fn read_source(path: &Path) -> io::Result<Vec<u8>> {
 
 /// Reads a kernel or a header. Drivers take any bytes in a comment, so it need not all be UTF-8.
 pub fn read(path: &Path) -> io::Result<Arc<SourceFile>> {
-    let text = String::from_utf8_lossy(&read_source(path)?).into_owned();
+    // Validating is several times faster than the lossy conversion, and needs no copy.
+    let text = String::from_utf8(read_source(path)?)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
     Ok(share(SourceFile::new(path.to_string_lossy(), text)))
 }
 
