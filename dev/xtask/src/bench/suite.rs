@@ -47,7 +47,8 @@ pub fn watched() -> Result {
     let times = medians(3, [&|| time(true, "0"), &|| time(false, "0")])?;
     row("ha-ndarray's tests watched, against unwatched", "s", times, Goal::AtMost(1.1));
     time(false, "1")?;
-    let times = medians(7, [&|| time(true, "1"), &|| time(false, "1")])?;
+    // One run differs from the next by more than the goal allows, so this takes many.
+    let times = medians(21, [&|| time(true, "1"), &|| time(false, "1")])?;
     row("The same with the driver's cache warm", "s", times, Goal::AtMost(1.1));
     Ok(())
 }
