@@ -19,7 +19,10 @@ fn download() -> Result<PathBuf> {
     run(cargo(&folder).args(["vendor", "--respect-source-config", "--versioned-dirs"]))?;
     let package = folder.join("vendor").join(CRATE);
     let manifest = std::fs::read_to_string(package.join("Cargo.toml"))?;
-    std::fs::write(package.join("Cargo.toml"), manifest + "\n[workspace]\n")?;
+    // cargo keeps the copy of an earlier run.
+    if !manifest.contains("[workspace]") {
+        std::fs::write(package.join("Cargo.toml"), manifest + "\n[workspace]\n")?;
+    }
     Ok(package)
 }
 
