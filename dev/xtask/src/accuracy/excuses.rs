@@ -2,6 +2,9 @@
 
 use crate::{Result, repository};
 
+/// Starts the name of an input that only a run with `--seed` has.
+pub const OTHER_SEED: &str = "seed-";
+
 /// One disagreement, as a line of the file: `CHECK COMPILER INPUT DIGEST OUTCOME CODES`.
 pub struct Excuse {
     pub pin: String,
@@ -11,6 +14,10 @@ pub struct Excuse {
 impl Excuse {
     pub fn compiler(&self) -> &str {
         self.pin.split(' ').nth(1).unwrap_or_default()
+    }
+
+    pub fn is_of_another_seed(&self) -> bool {
+        self.pin.split(' ').nth(2).is_some_and(|input| input.starts_with(OTHER_SEED))
     }
 
     /// The compiler and the input.

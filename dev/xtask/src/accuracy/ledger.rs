@@ -136,7 +136,7 @@ impl Ledger {
         let (mut reasons, mut stale) = (BTreeMap::<&str, usize>::new(), 0);
         for excuse in &self.excuses {
             let compiler_ran = flags.on.is_empty() || self.compilers.contains(excuse.compiler());
-            let is_expected = flags.is_whole() && compiler_ran;
+            let is_expected = flags.is_whole() && compiler_ran && !excuse.is_of_another_seed();
             if self.used_pins.contains(&excuse.pin) {
                 *reasons.entry(&excuse.reason).or_default() += 1;
             } else if is_expected || self.cases.contains(&excuse.case()) {

@@ -7,6 +7,7 @@ use clcheck_program::Version;
 use self::generator::{Generator, PRELUDE};
 use super::answer::{Answer, Line, LogError};
 use super::clang::Clang;
+use super::excuses::OTHER_SEED;
 use super::flags::Flags;
 use super::goals::Goals;
 use super::in_parallel;
@@ -63,9 +64,9 @@ fn compare(
     flags: &Flags,
 ) -> Result<Vec<Case>> {
     // Another seed makes another program of the same number, which needs an excuse of its own.
-    let seed = if flags.seed == 0 { String::new() } else { format!("@{}", flags.seed) };
+    let seed = if flags.seed == 0 { String::new() } else { format!("{OTHER_SEED}{}/", flags.seed) };
     let input = |name: &str, text: &str| Input {
-        name: format!("{name}{seed}"),
+        name: format!("{seed}{name}"),
         source: format!("{PRELUDE}{text}\n"),
         options: format!("-cl-std=CL{language}"),
     };
