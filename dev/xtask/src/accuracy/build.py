@@ -19,6 +19,7 @@ GPU, MOST_PLATFORMS = 4, 16
 NAME, DRIVER_VERSION, BUILD_LOG = 0x102B, 0x102D, 0x1183
 BUILD_PROGRAM_FAILURE = -11
 BATCH, SECONDS_FOR_A_BATCH = 10, 60
+READY = "the device is open"
 
 
 def open_device():
@@ -45,6 +46,9 @@ def work():
     """Builds the inputs on standard input, and writes a line for each."""
     cl, device = open_device()
     context = c_void_p(cl.clCreateContext(None, 1, byref(device), None, None, None))
+    if not context:
+        sys.exit("clCreateContext failed")
+    print(READY, flush=True)
     for index, item in json.load(sys.stdin):
         # An empty string crashes some drivers.
         source = c_char_p((item["source"] or "\n").encode())
@@ -64,7 +68,11 @@ def build(batch, deadline):
         command = ["timeout", str(SECONDS_FOR_A_BATCH), sys.executable, __file__, "--work"]
         rest = json.dumps(batch[len(replies):])
         child = subprocess.run(command, input=rest, capture_output=True, text=True, errors="replace")
-        replies += [line for line in child.stdout.splitlines() if line.startswith('{"index"')]
+        lines = child.stdout.splitlines()
+        # A child that never reached the compiler says nothing about the input.
+        if READY not in lines:
+            sys.exit(f"a child process could not open the device: {child.stderr[-200:]}")
+        replies += [line for line in lines if line.startswith('{"index"')]
         if len(replies) < len(batch):
             log = f"the driver ended with {child.returncode}: {child.stderr[-200:]}"
             replies.append(json.dumps({"index": batch[len(replies)][0], "builds": False, "log": log}))
