@@ -67,7 +67,10 @@ def build(batch, deadline):
     while len(replies) < len(batch) and time.monotonic() < deadline:
         command = ["timeout", str(SECONDS_FOR_A_BATCH), sys.executable, __file__, "--work"]
         rest = json.dumps(batch[len(replies):])
-        child = subprocess.run(command, input=rest, capture_output=True, text=True, errors="replace")
+        # CUDA's loader cuts OCL_ICD_FILENAMES short in place, but not in Python's copy of it.
+        child = subprocess.run(
+            command, input=rest, env=os.environ, capture_output=True, text=True, errors="replace"
+        )
         lines = child.stdout.splitlines()
         # A child that never reached the compiler says nothing about the input.
         if READY not in lines:
