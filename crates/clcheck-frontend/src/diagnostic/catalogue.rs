@@ -260,6 +260,7 @@ catalogue! {
         UnknownArguments "cannot evaluate the arguments of `{0}`";
         ObscureAttribute "the attribute `{0}` changes a type in a way that clcheck does not follow";
         HiddenBuiltin "this call fits the built-in `{0}`, which some compilers hide behind the program's own";
+        FlowNotFollowed "`{0}` was not checked for {1}, because {2}";
         NeverDefined "`{0}` is declared but never defined" "define it, unless it is linked in from another program";
     }
 }
