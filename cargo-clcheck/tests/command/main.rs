@@ -17,6 +17,7 @@ mod integrations;
 mod live;
 mod manifest;
 mod optional;
+mod options;
 mod packaging;
 mod records;
 mod rust_versions;

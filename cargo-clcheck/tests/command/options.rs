@@ -1,0 +1,1 @@
+//! Build options: which are refused, and the effect of each.
