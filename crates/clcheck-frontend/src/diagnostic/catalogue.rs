@@ -55,6 +55,7 @@ catalogue! {
     Error InvalidSource { Unpreprocessable "{0}"; }
     Error MissingInclude { MissingHeader "{0}"; }
     Error ErrorDirective { LiveError "{0}"; }
+    Warning ErrorDirective { WarningDirective "{0}"; }
     Error GuardedName { GuardedName "`{0}` is not declared, because a guard removes its definition"; }
     Error CannotCheck {
         PastLimit "{0}";

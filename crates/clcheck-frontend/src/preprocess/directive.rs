@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use clcheck_text::words;
+use clcheck_text::{Site, words};
 
-use super::{Conditional, DeadBranch, LineMark, Preprocessor, Slot};
-use crate::diagnostic::Cause;
+use super::{Conditional, DeadBranch, LineMark, MOST_STOPS, Preprocessor, Slot};
+use crate::diagnostic::{Cause, Diagnostic};
 use crate::lex::{Buffer, Kind, Role, Token, literal};
 
 /// A directive's tokens.
@@ -16,6 +16,15 @@ pub(super) struct Line<'a> {
     pub(super) operands: &'a [Token],
     /// From the `#` to the end of the last token.
     pub(super) span: Range<u32>,
+}
+
+impl Line<'_> {
+    /// An `#error` or a `#warning`, as findings quote it.
+    fn message(&self, directive: &str) -> String {
+        let text =
+            self.operands.first().map_or("", |first| self.buffer.slice(first.at..self.span.end));
+        format!("#{directive} {}", words::shorten(text, 200)).trim_end().to_owned()
+    }
 }
 
 impl Preprocessor<'_> {
@@ -55,10 +64,11 @@ impl Preprocessor<'_> {
             "pragma" => self.pragma(operands),
             "line" => self.line_mark(&line, operands),
             "error" => {
-                let text =
-                    operands.first().map_or("", |first| buffer.slice(first.at..line.span.end));
-                let message = format!("#error {}", words::shorten(text, 200)).trim_end().to_owned();
-                self.report_at(Cause::LiveError, message, buffer.place(line.span));
+                self.report_at(Cause::LiveError, line.message("error"), buffer.place(line.span))
+            }
+            "warning" if self.out.warnings.len() < MOST_STOPS => {
+                let (message, site) = (line.message("warning"), Site::at(buffer.place(line.span)));
+                self.out.warnings.push(Diagnostic::new(Cause::WarningDirective, &[message], site));
             }
             "warning" | "ident" => {}
             _ if matches!(name.kind, Kind::Number) => self.line_mark(&line, &tokens[1..]),

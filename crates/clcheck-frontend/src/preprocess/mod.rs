@@ -88,6 +88,8 @@ pub(crate) struct Preprocessed {
     pub(crate) pragmas: Vec<ExtensionPragma>,
     pub(crate) packing: Packing,
     pub(crate) stops: Vec<Diagnostic>,
+    /// The first live `#warning`s.
+    pub(crate) warnings: Vec<Diagnostic>,
     /// Tests that only a compiler can answer.
     pub(crate) undecided: Vec<(String, Site)>,
     pub(crate) dead: Vec<DeadBranch>,
