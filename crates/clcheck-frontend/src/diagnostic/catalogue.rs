@@ -226,6 +226,8 @@ catalogue! {
     }
     Warning PlainInline {
         PlainInline "plain `inline` emits no function, so a call that is not inlined fails to link" "write `static inline`";
+        InlineKernel "the kernel `{0}` is `inline`, so some drivers build the program without it" "remove `inline`";
+        ExternInlineKernel "the kernel `{0}` is `extern inline`, so some drivers build the program without it" "remove `extern inline`";
     }
     Unguarded InlineAssembly {
         InlineAssembly "inline assembly ties the kernel to one compiler, and crashes some others" "guard it with its compiler's macro, such as `#ifdef __NV_CL_C_VERSION`, and add plain code for the rest";

@@ -42,6 +42,7 @@ pub(crate) fn parse(semantics: Semantics<'_>) -> Semantics<'_> {
         parser.external_declaration();
         parser.note(first, Noted::Declaration);
     }
+    parser.semantics.check_inline_kernels();
     parser.semantics
 }
 

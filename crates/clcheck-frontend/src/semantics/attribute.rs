@@ -15,8 +15,9 @@ pub(crate) struct Attributes {
     pub(super) is_overloadable: bool,
     /// An undeclared word stands where an attribute could.
     pub(crate) has_unknown_word: bool,
-    /// A copy of an `inline` function is kept, or never needed.
-    pub(super) needs_no_copy: bool,
+    pub(super) is_always_inline: bool,
+    /// `inline` and `extern inline` swap their meanings.
+    pub(super) is_gnu_inline: bool,
     pub(super) has_numbered_space: bool,
     /// An address space in clang's spelling.
     pub(super) space: Option<(TokenId, Space)>,
@@ -50,7 +51,8 @@ impl Attributes {
         is_packed: false,
         is_overloadable: false,
         has_unknown_word: false,
-        needs_no_copy: false,
+        is_always_inline: false,
+        is_gnu_inline: false,
         has_numbered_space: false,
         space: None,
         is_obscure: false,
@@ -180,7 +182,8 @@ impl Semantics<'_> {
             },
             "packed" => attributes.is_packed = true,
             "overloadable" => attributes.is_overloadable = true,
-            "always_inline" | "gnu_inline" => attributes.needs_no_copy = true,
+            "always_inline" => attributes.is_always_inline = true,
+            "gnu_inline" => attributes.is_gnu_inline = true,
             "opencl_global" => attributes.space = Some((at, Space::Global)),
             "opencl_local" => attributes.space = Some((at, Space::Local)),
             "opencl_constant" => attributes.space = Some((at, Space::Constant)),

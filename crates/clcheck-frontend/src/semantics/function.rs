@@ -22,9 +22,12 @@ impl Semantics<'_> {
         let (attributes, symbol) = (&declarator.attributes, self.tokens.sym(name));
         let is_static = specifiers.storage == StorageClass::Static;
         let latest = self.scopes.functions[symbol as usize];
+        // Inlining every call makes a copy needless, except of a kernel, which the host calls.
+        let needs_copy = !attributes.is_always_inline || specifiers.kernel_at.is_some();
         let is_plain_inline = specifiers.storage == StorageClass::None
             && !specifiers.has_unknown_word
-            && !attributes.needs_no_copy;
+            && !attributes.is_gnu_inline
+            && needs_copy;
         let plain_inline = specifiers.inline_at.filter(|_| is_plain_inline);
 
         let mut is_conflicting = false;
@@ -65,6 +68,7 @@ impl Semantics<'_> {
                 is_kernel: false,
                 may_be_kernel: false,
                 plain_inline,
+                extern_inline: None,
                 work_group: None,
                 sub_group: None,
             });
@@ -84,6 +88,9 @@ impl Semantics<'_> {
         function.work_group = attributes.work_group.or(function.work_group);
         function.sub_group = attributes.sub_group.or(function.sub_group);
         function.plain_inline = function.plain_inline.and(plain_inline);
+        if let Some(at) = specifiers.inline_at {
+            function.extern_inline = (specifiers.storage == StorageClass::Extern).then_some(at);
+        }
         let (is_kernel, may_be_kernel) = (function.is_kernel, function.may_be_kernel);
         self.check_placement(attributes, may_be_kernel, false);
         if self.tokens.text(name) == "main" {
@@ -173,6 +180,21 @@ impl Semantics<'_> {
             } else if holds_pointer {
                 self.mention(at, Mention::Syntax(Syntax::PointerToPointerArgument));
             }
+        }
+    }
+
+    /// Reports the kernels that a compiler need not emit. Only the last declaration settles that.
+    pub(crate) fn check_inline_kernels(&mut self) {
+        for index in 0..self.tree.functions.len() {
+            let function = &self.tree.functions[index];
+            let (cause, at) = match (function.plain_inline, function.extern_inline) {
+                _ if !function.is_kernel || function.body.is_none() => continue,
+                (Some(at), _) => (Cause::InlineKernel, at),
+                (_, Some(at)) => (Cause::ExternInlineKernel, at),
+                _ => continue,
+            };
+            let name = function.at;
+            self.report(cause, at, &[&name]);
         }
     }
 

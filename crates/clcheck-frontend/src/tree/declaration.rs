@@ -53,6 +53,8 @@ pub(crate) struct Function {
     pub(crate) may_be_kernel: bool,
     /// The `inline` of a C99 inline definition, of which the compiler need not keep a copy.
     pub(crate) plain_inline: Option<TokenId>,
+    /// The `inline` of `extern inline`, which means the same to compilers with GNU C89's rules.
+    pub(crate) extern_inline: Option<TokenId>,
     /// The name of `reqd_work_group_size`, and its sizes.
     pub(crate) work_group: Option<(TokenId, [u32; 3])>,
     pub(crate) sub_group: Option<(TokenId, u32)>,

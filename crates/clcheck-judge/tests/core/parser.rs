@@ -122,6 +122,8 @@ fn working_code_is_not_linted() {
             "static inline int f(void) { return 1; } inline int unused(void) { return 1; } kernel void k() { f(); }",
             "",
         ),
+        ("inline kernel void k() {} kernel void k();", ""),
+        ("kernel void k(); inline kernel void k() {}", ""),
         ("#define LOG(...)\nkernel void k() {}", "-cl-std=CL3.0"),
     ];
     for (source, options) in quiet {
