@@ -2,7 +2,7 @@
 
 use clcheck_device::workers::BuildReply;
 use clcheck_judge::{Finding, Level, Objection, Weight};
-use clcheck_program::{Code, LintLevels, Unit};
+use clcheck_program::{Code, LintLevel, LintLevels, Unit};
 use clcheck_settings::Settings;
 use clcheck_text::{Site, words};
 
@@ -52,10 +52,10 @@ impl<'t> Decided<'t> {
         }
     }
 
-    /// Whether a profile's verdict is open because part of the program was not analysed.
+    /// Whether a profile's verdict is open for a reason that the user has not allowed.
     fn is_open(&self) -> bool {
         !self.trial.is_live()
-            && self.objections.iter().any(|objection| objection.finding.code == Code::NotAnalysed)
+            && self.objections.iter().any(|objection| objection.weight == Weight::Unknown)
     }
 }
 
@@ -104,11 +104,13 @@ impl Conclusion<'_> {
         excuses_devices: bool,
     ) {
         let unit = &analysed.unit;
+        let allows_unknown = unit.declaration.allow.contains(&Code::NotAnalysed)
+            || self.settings.lints.get(&Code::NotAnalysed) == Some(&LintLevel::Allow);
         let outcomes = decided.iter().map(Decided::outcome).collect();
         let mut merger =
             Merger::new(findings_for_any_target(analysed, &decided, &self.settings.lints));
         for (decided, &best) in decided.into_iter().zip(best) {
-            if best == Verdict::Unknown && decided.is_open() {
+            if best == Verdict::Unknown && decided.is_open() && !allows_unknown {
                 self.note_undecided(unit);
             }
             let is_unsupported = decided.verdict == Verdict::Unsupported;
