@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use clcheck_program::options::{self, OptionKind};
+use clcheck_program::options::{self, BuildOption, OptionKind};
 use clcheck_program::{Code, Unit, Version};
 use clcheck_text::Site;
 
@@ -83,9 +83,8 @@ impl Analyser {
     }
 
     fn read(&mut self, language: Version, target: &dyn Target, extent: Extent) -> Analysis {
-        let mut analysis = Analysis::default();
-        let flags = self.read_options(&mut analysis);
-        if let Some(diagnostic) = self.other_language() {
+        let mut analysis = Analysis { uses: self.uses_in_options(), ..Analysis::default() };
+        if let Some(diagnostic) = self.unreadable() {
             analysis.diagnostics.push(diagnostic);
             analysis.outline = Arc::new(Outline { has_unknown_inputs: true, ..Outline::default() });
             return analysis;
@@ -99,20 +98,18 @@ impl Analyser {
             return analysis;
         }
         end_tokens(&mut text);
-        self.read_tokens(&text, dialect(language, &flags, &text), target, &mut analysis);
+        self.read_tokens(&text, self.dialect(language, &text), target, &mut analysis);
+        if options::warnings_are_errors(self.unit.options.as_str()) {
+            analysis.diagnostics.append(&mut text.warnings);
+        }
         analysis
     }
 
     /// Reads the types and kernels that the host sees on one target. Nothing is kept.
     pub fn shapes(&mut self, language: Version, target: &dyn Target) -> Reading {
         let language = language.clamp(Version::V1_2, Version::V2_0);
-        if let Some(diagnostic) = self.other_language() {
+        if let Some(diagnostic) = self.unreadable() {
             return Reading::damaged(Damage::Unread, diagnostic);
-        }
-        let mut invalid = Analysis::default();
-        let flags = self.read_options(&mut invalid);
-        if let Some(stop) = invalid.stops.pop() {
-            return Reading::damaged(Damage::Fails(Causes::NONE), stop);
         }
         // Only the end of a reading tells the target's macros from the guards of headers.
         let mut text = preprocess(&mut self.input, language, target, Extent::Whole);
@@ -133,7 +130,7 @@ impl Analyser {
             end_tokens(&mut text);
             let tokens = Tokens { list: &text.tokens, symbols: &self.input.buffers.symbols };
             let mut semantics =
-                Semantics::new(tokens, dialect(language, &flags, &text), Answers::new(target));
+                Semantics::new(tokens, self.dialect(language, &text), Answers::new(target));
             semantics.notes = Some(Notes::default());
             let mut semantics = parse(semantics);
             let notes = semantics.notes.take().unwrap_or_default();
@@ -143,8 +140,13 @@ impl Analyser {
         Reading { reads: text.reads, valued: trace.valued, tokens: text.tokens.len(), ..reading }
     }
 
-    /// The diagnostic for a program in C++ for OpenCL.
-    fn other_language(&self) -> Option<Diagnostic> {
+    /// Why the source cannot be read: it is C++ for OpenCL, or follows a header that is not there.
+    fn unreadable(&self) -> Option<Diagnostic> {
+        if let Some(range) = self.input.unread_header.clone() {
+            let option = format!("`{}`", &self.unit.options.as_str()[range.clone()]);
+            let site = Site::at(self.unit.options.place(range));
+            return Some(Diagnostic::new(Cause::DependsOnDisk, &[option], site));
+        }
         let std = self.unit.std_option().filter(|std| options::is_cxx(&std.value))?;
         let site = Site::at(self.unit.options.place(std.range));
         Some(Diagnostic::new(Cause::OtherLanguage, &[], site))
@@ -200,35 +202,26 @@ impl Analyser {
         analysis.outline = Arc::new(outline);
     }
 
-    /// Notes what the options need and what is wrong with the input. Returns the plain flags.
-    fn read_options(&self, analysis: &mut Analysis) -> Vec<String> {
+    fn uses_in_options(&self) -> Vec<Use> {
         let options = &self.unit.options;
-        let mut invalid = |message, place| {
-            analysis.stops.push(Diagnostic::new(
-                Cause::Unpreprocessable,
-                &[message],
-                Site::at(place),
-            ))
-        };
-        if let Some((message, range)) = options::find_mistake(options.as_str()) {
-            invalid(message, options.place(range));
-        }
-        if self.unit.source.is_blank() {
-            invalid(format!("the source of `{}` is empty", self.unit.name()), None);
-        }
-        let flags = options::parse(options.as_str())
-            .into_iter()
-            .filter(|option| option.kind == OptionKind::Flag);
-        let flags: Vec<_> = flags.collect();
-        for flag in &flags {
-            analysis.uses.extend(builtins::option_rule(&flag.value).map(|rule| Use {
-                rule: rule.rule(),
-                site: Site::at(options.place(flag.range.clone())),
-                spelling: flag.value.clone(),
+        let used = |option: BuildOption| {
+            let OptionKind::Needs(id) = option.kind else { return None };
+            Some(Use {
+                rule: builtins::rules().iter().find(|rule| rule.id == id)?,
+                spelling: options.as_str()[option.range.clone()].to_owned(),
+                site: Site::at(options.place(option.range)),
                 enabled: Vec::new(),
-            }));
+            })
+        };
+        options::parse(options.as_str()).into_iter().filter_map(used).collect()
+    }
+
+    fn dialect<'a>(&self, language: Version, text: &'a Preprocessed) -> Dialect<'a> {
+        Dialect {
+            is_modern: language >= Version::V2_0,
+            single_constants: options::has(self.unit.options.as_str(), OptionKind::SingleConstants),
+            packing: &text.packing,
         }
-        flags.into_iter().map(|flag| flag.value).collect()
     }
 }
 
@@ -236,14 +229,6 @@ impl Analyser {
 fn end_tokens(text: &mut Preprocessed) {
     let last = *text.tokens.last().unwrap_or(&Token::END);
     text.tokens.push(Token { sym: Token::END.sym, kind: Token::END.kind, ..last });
-}
-
-fn dialect<'a>(language: Version, flags: &[String], text: &'a Preprocessed) -> Dialect<'a> {
-    Dialect {
-        is_modern: language >= Version::V2_0,
-        single_constants: flags.iter().any(|flag| flag == "-cl-single-precision-constant"),
-        packing: &text.packing,
-    }
 }
 
 /// The spellings of a program's tokens after preprocessing with no target's macros, or the first

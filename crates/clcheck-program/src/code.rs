@@ -129,6 +129,8 @@ codes! {
     CommandFailed = "command-failed",
     /// A type or a kernel is left out of the bindings for typed calls.
     NoRustForm = "no-rust-form",
+    /// A build option is misspelt, unknown, or later than a target.
+    BuildOption = "build-option",
 }
 
 impl Code {

@@ -4,6 +4,7 @@ use clcheck_device::log::{self, Build, LogError};
 use clcheck_device::workers::{BuildReply, Failure, KernelFigures, Step};
 use clcheck_frontend::Limit;
 use clcheck_judge::{Finding, Level, Objection, Weight};
+use clcheck_program::options::{self, BuildOption};
 use clcheck_program::{Code, Unit};
 use clcheck_text::{Site, words};
 
@@ -219,10 +220,13 @@ impl Reader<'_> {
 
     /// The build option that a log names, if any.
     fn blamed_option(&self, log: &str) -> Site {
-        let options = clcheck_program::options::parse(self.unit.options.as_str()).into_iter();
-        let mut named =
-            options.filter(|option| option.value.starts_with('-') && log.contains(&option.value));
-        Site::at(named.next().and_then(|option| self.unit.options.place(option.range)))
+        let text = self.unit.options.as_str();
+        let is_named = |option: &BuildOption| {
+            let name = text[option.range.clone()].split_whitespace().next().unwrap_or_default();
+            log.split([' ', '\n', '"', '\'']).any(|word| word == name)
+        };
+        let named = options::parse(text).into_iter().find(is_named);
+        Site::at(named.and_then(|option| self.unit.options.place(option.range)))
     }
 
     fn failure(&self, failure: &Failure, is_lacking: bool) -> Finding {

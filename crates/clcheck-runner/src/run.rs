@@ -260,10 +260,9 @@ impl Run {
     }
 }
 
-/// Bindings and drivers disagree on what an empty string or a NUL means, so those are not sent.
+/// Bindings and drivers disagree on what a NUL means, so text with one is not sent.
 fn is_worth_building(unit: &Unit, trial: &Trial) -> bool {
     trial.judgement.weight < Weight::Excludes
-        && !unit.source.is_blank()
         && !unit.source.parts().chain(unit.options.parts()).any(|part| part.contains('\0'))
 }
 

@@ -1,6 +1,7 @@
 //! What is preprocessed: the source, the build options and headers on disk.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -30,24 +31,38 @@ pub(crate) struct Input {
     pub(super) folders: Vec<PathBuf>,
     /// By canonical path.
     pub(super) headers: HashMap<PathBuf, Arc<Buffer>>,
+    /// An `-include` whose header is not found, which may be one of the compiler's own.
+    pub(crate) unread_header: Option<Range<usize>>,
 }
 
 impl Input {
     pub(crate) fn new(unit: &Unit) -> Self {
         let mut predefined = SourceText::default();
-        let mut folders = Vec::new();
-        for option in options::parse(unit.options.as_str()) {
+        let parsed = options::parse(unit.options.as_str());
+        let includes = parsed.iter().filter(|option| option.kind == OptionKind::Include);
+        let folders: Vec<_> =
+            includes.map(|option| unit.declaration.folder.join(&option.value)).collect();
+        let mut first_headers = SourceText::default();
+        let mut unread_header = None;
+        for option in parsed {
             let line = match (option.kind, option.value.as_str()) {
+                (_, "") => continue,
                 (OptionKind::Define, definition) => {
                     let (name, body) = definition.split_once('=').unwrap_or((definition, "1"));
                     format!("#define {name} {} /**/\n", body.replace(['\n', '\r'], " "))
                 }
                 (OptionKind::Undefine, name) => format!("#undef {name}\n"),
-                (OptionKind::Flag, "-cl-fast-relaxed-math") => {
-                    "#define __FAST_RELAXED_MATH__ 1\n".into()
-                }
-                (OptionKind::Include, folder) => {
-                    folders.push(unit.declaration.folder.join(folder));
+                (OptionKind::FastMath, _) => "#define __FAST_RELAXED_MATH__ 1\n".into(),
+                (OptionKind::IncludeFile, name) => {
+                    let searched = [&unit.declaration.folder].into_iter().chain(&folders);
+                    let found =
+                        searched.map(|folder| folder.join(name)).find(|path| path.is_file());
+                    let found = found.and_then(|path| std::path::absolute(path).ok());
+                    match found.zip(unit.options.place(option.range.clone())) {
+                        Some((path, place)) => first_headers
+                            .push_for(&format!("#include \"{}\"\n", path.display()), place),
+                        None => unread_header = Some(option.range),
+                    }
                     continue;
                 }
                 _ => continue,
@@ -58,10 +73,12 @@ impl Input {
         }
         let mut all = SourceText::of_options(SPECIFIED);
         all.append(&predefined);
+        // As in clang, these headers see every `-D`, wherever it stands.
+        all.append(&first_headers);
         let mut buffers = Buffers::new();
         let predefined = buffers.add(&all, Role::Predefined, false);
         let source = buffers.add(&unit.source, Role::Source, recurs(unit));
-        Self { buffers, predefined, source, folders, headers: HashMap::new() }
+        Self { buffers, predefined, source, folders, headers: HashMap::new(), unread_header }
     }
 }
 

@@ -41,12 +41,13 @@ impl Judgement {
 impl Checker {
     /// Judges the program on a target, allowing for what its driver is known to do.
     pub fn judge(&mut self, profile: &Profile) -> Judgement {
-        self.judge_view(View::new(profile, self.language_on(profile)))
+        self.judge_either_language(View::new(profile, self.language_on(profile)))
     }
 
     /// Judges the program by what a device reports, for comparison with its driver's own answer.
     pub fn judge_live(&mut self, profile: &Profile) -> Judgement {
-        self.judge_view(View { is_live: true, ..View::new(profile, self.language_on(profile)) })
+        let view = View { is_live: true, ..View::new(profile, self.language_on(profile)) };
+        self.judge_either_language(view)
     }
 
     /// What the program uses in the branches that `wanted` takes, and `other` lacks.
@@ -66,9 +67,23 @@ impl Checker {
         lacks
     }
 
+    /// Of two `-cl-std` options, PoCL obeys the first and most drivers the last.
+    fn judge_either_language(&mut self, view: View<'_>) -> Judgement {
+        let mut judgement = self.judge_view(view.clone());
+        let Some((language, conflict)) = self.conflicting_language() else { return judgement };
+        let other = self.judge_view(View { language, ..view });
+        if (judgement.weight >= Weight::Breaks) != (other.weight >= Weight::Breaks) {
+            let objection = |finding| Objection::new(Weight::Unknown, finding);
+            judgement.objections = self.finish(conflict).map(objection).into_iter().collect();
+            judgement.weight = Weight::Unknown;
+        }
+        judgement
+    }
+
     fn judge_view(&mut self, view: View<'_>) -> Judgement {
         let analysis = self.analyse(&view);
         let mut objections = self.prerequisites(&view, &analysis);
+        objections.extend(self.option_objections(view.profile));
         let mut has_one_interface = false;
         // If the target rejects the language, what the source needs in it does not matter.
         if objections.iter().all(|objection| !matches!(objection.reason, Reason::Language(_))) {
@@ -264,6 +279,7 @@ impl Checker {
             };
             objections.push(Objection::new(weight, finding));
         }
+        self.apply_werror(view, analysis, &mut objections);
         objections
     }
 

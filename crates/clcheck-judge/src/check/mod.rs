@@ -10,6 +10,7 @@ mod limits;
 mod needs;
 mod objection;
 mod obstacles;
+mod options;
 mod pragmas;
 mod shapes;
 mod unused;

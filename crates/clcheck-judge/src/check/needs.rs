@@ -224,7 +224,16 @@ impl Checker {
         needs.is_complete = worlds.iter().all(|world| world.analysis.is_complete());
 
         let mut findings = self.declaration_findings(&needs, &required, &worlds);
-        findings.extend(self.findings_of_every(&worlds));
+        let mut in_source = self.findings_of_every(&worlds);
+        if let Some((_, conflict)) = self.conflicting_language() {
+            // The source was read in only one of the two languages.
+            for finding in &mut in_source {
+                finding.level = finding.level.min(Level::Warning);
+            }
+            findings.push(conflict);
+        }
+        findings.extend(self.option_findings());
+        findings.extend(in_source);
         needs.findings = findings.into_iter().filter_map(|finding| self.finish(finding)).collect();
         needs
     }

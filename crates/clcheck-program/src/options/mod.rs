@@ -1,9 +1,13 @@
 //! Build options, as `clBuildProgram` takes them.
 
+mod table;
+
 use std::ops::Range;
 
 use clcheck_text::words;
 
+use self::table::{Argument, VENDOR_PREFIXES};
+pub use self::table::{KnownOption, OptionKind, Origin, TABLE};
 use crate::Version;
 
 /// One build option.
@@ -11,49 +15,75 @@ use crate::Version;
 pub struct BuildOption {
     /// What it does.
     pub kind: OptionKind,
-    /// Its argument without quotes; for [`OptionKind::Flag`], the whole option.
+    /// Its row in the table.
+    pub known: Option<&'static KnownOption>,
+    /// Its argument without quotes or, if it takes none, the whole option.
     pub value: String,
     /// Its bytes in the option string, argument included.
     pub range: Range<usize>,
 }
 
-/// The options that change what the compiler reads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum OptionKind {
-    /// `-D`
-    Define,
-    /// `-U`
-    Undefine,
-    /// `-I`
-    Include,
-    /// `-cl-std=`
-    Std,
-    /// Any other.
-    Flag,
-}
-
 /// Splits an option string.
 pub fn parse(options: &str) -> Vec<BuildOption> {
-    const PREFIXES: [(&str, OptionKind); 4] = [
-        ("-D", OptionKind::Define),
-        ("-U", OptionKind::Undefine),
-        ("-I", OptionKind::Include),
-        ("-cl-std=", OptionKind::Std),
-    ];
     let mut parsed = Vec::new();
     let mut words = split(options).into_iter();
-    while let Some((word, mut range)) = words.next() {
-        let (kind, mut value) = PREFIXES
-            .iter()
-            .find_map(|(prefix, kind)| Some((*kind, word.strip_prefix(prefix)?.to_owned())))
-            .unwrap_or((OptionKind::Flag, word));
-        let takes_next = value.is_empty() && !matches!(kind, OptionKind::Flag | OptionKind::Std);
-        if takes_next && let Some((argument, rest)) = words.next() {
-            (value, range.end) = (argument, rest.end);
+    while let Some((mut value, mut range)) = words.next() {
+        let known = KnownOption::find(&value);
+        if let Some(row) = known.filter(|row| row.argument != Argument::None) {
+            value.replace_range(..row.name.len(), "");
+            let takes_next = value.is_empty() && row.argument != Argument::Attached;
+            if takes_next && let Some((argument, rest)) = words.next() {
+                (value, range.end) = (argument, rest.end);
+            }
         }
-        parsed.push(BuildOption { kind, value, range });
+        let kind = known.map_or(OptionKind::Unknown, |row| row.kind);
+        parsed.push(BuildOption { kind, known, value, range });
     }
     parsed
+}
+
+/// Whether an option string has an option of this kind.
+pub fn has(options: &str, kind: OptionKind) -> bool {
+    parse(options).iter().any(|option| option.kind == kind)
+}
+
+/// Whether a compiler's warning stops the build.
+pub fn warnings_are_errors(options: &str) -> bool {
+    has(options, OptionKind::WarningsAreErrors) && !has(options, OptionKind::NoWarnings)
+}
+
+/// The option that an unknown word was probably meant to be.
+pub fn nearest(word: &str) -> Option<String> {
+    let (name, argument) = word.split_at(word.find('=').map_or(word.len(), |at| at + 1));
+    let dashed = format!("-{}", word.trim_start_matches(['-', '\u{2013}', '\u{2014}']));
+    // `default` is no `-D`, so a lost dash counts only before a whole name or a definition.
+    let is_whole = |row: &KnownOption| {
+        row.name == dashed || row.name.len() > 2 || (row.name == "-D" && word.contains('='))
+    };
+    if KnownOption::find(&dashed).is_some_and(is_whole) {
+        return Some(dashed);
+    }
+    let long_names = TABLE.iter().map(|row| row.name).filter(|name| name.len() > 5);
+    words::closest(name, long_names).map(|meant| format!("{meant}{argument}"))
+}
+
+/// Whether no driver takes an unknown option: it is a slip in a standard one, or no option at all.
+/// `before` is the option in front of it, whose argument it may be.
+pub fn is_refused_by_all(option: &BuildOption, before: Option<&BuildOption>) -> bool {
+    let word = option.value.as_str();
+    if !word.starts_with(['-', '@']) {
+        // Some drivers read quotes and backslashes as a shell does, and then it is no word of its own.
+        return before.is_none_or(|before| {
+            before.known.is_some() && !before.value.contains('\'') && !before.value.ends_with('\\')
+        });
+    }
+    let is_standard = |meant: &String| {
+        KnownOption::find(meant).is_some_and(|row| matches!(row.origin, Origin::Standard(_)))
+    };
+    !VENDOR_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
+        && nearest(word)
+            .filter(is_standard)
+            .is_some_and(|meant| meant.starts_with("-cl-") && words::distance(word, &meant) <= 2)
 }
 
 /// Splits at blanks outside double quotes.
@@ -110,21 +140,17 @@ pub fn check_std_field(std: &str, options: &str) -> Result<(), String> {
     }
 }
 
-/// The first mistake in an option string that no driver would accept, with its bytes.
+/// The first option that is malformed, with its bytes.
 pub fn find_mistake(options: &str) -> Option<(String, Range<usize>)> {
     if let Some(at) = options.find('\0') {
         return Some(("build options cannot contain a NUL byte".into(), at..at + 1));
     }
-    let mut std: Option<String> = None;
-    parse(options).into_iter().find_map(|BuildOption { kind, value, range }| {
+    parse(options).into_iter().find_map(|BuildOption { kind, known, value, range }| {
         let message = match kind {
-            OptionKind::Flag => None,
-            OptionKind::Std => check_std(&value).err().or_else(|| {
-                let earlier = std.replace(value.clone())?;
-                (!earlier.eq_ignore_ascii_case(&value))
-                    .then(|| format!("`-cl-std={value}` conflicts with `{earlier}`"))
-            }),
-            _ if value.is_empty() => {
+            OptionKind::Std => check_std(&value).err(),
+            _ if value.is_empty()
+                && known.is_some_and(|row| row.argument != Argument::Attached) =>
+            {
                 Some(format!("`{}` needs an argument", &options[range.clone()]))
             }
             _ => None,
@@ -147,8 +173,7 @@ mod tests {
 
     #[test]
     fn mistakes_are_named() {
-        assert_eq!(find_mistake("-cl-std=CL1.2 -cl-std=CL1.2 -w"), None);
-        assert!(find_mistake("-cl-std=CL1.2 -cl-std=CL2.0").unwrap().0.contains("conflicts"));
+        assert_eq!(find_mistake("-cl-std=CL1.2 -cl-std=CL2.0 -w"), None);
         assert!(find_mistake("-cl-std=2.0").unwrap().0.contains("did you mean `CL2.0`"));
         assert_eq!(find_mistake("-w -D").unwrap().1, 3..5);
     }

@@ -6,10 +6,6 @@ use clcheck_program::options::{self, BuildOption, OptionKind};
 
 use super::prelude::{self, KEEP, LANGUAGE};
 
-/// The start of a vendor's options, which only tune its compiler, and a part of its platform's name.
-const VENDOR_OPTIONS: [(&str, &str); 4] =
-    [("-cl-nv-", "NVIDIA"), ("-cl-intel-", "Intel"), ("-cl-arm-", "ARM"), ("-qcom-", "QUALCOMM")];
-
 const SINGLE_CONSTANTS: &str = "-cl-single-precision-constant";
 
 pub(super) fn for_real_compiler(wanted: &Profile, real: &Profile, given: &str) -> String {
@@ -36,9 +32,13 @@ pub(super) fn for_real_compiler(wanted: &Profile, real: &Profile, given: &str) -
     }
     let is_replaced = |option: &BuildOption| match option.kind {
         OptionKind::Std => language.is_some(),
-        OptionKind::Flag => VENDOR_OPTIONS.iter().any(|(start, vendor)| {
-            option.value.starts_with(start) && is_of(wanted, vendor) && !is_of(real, vendor)
-        }),
+        // The results do not depend on these, and the real compiler may not know them.
+        OptionKind::Tuning | OptionKind::UniformGroups | OptionKind::Needs(_) => {
+            option.known.is_some_and(|known| {
+                wanted.takes_option(known) == Support::Yes
+                    && real.takes_option(known) != Support::Yes
+            })
+        }
         _ => false,
     };
     let passed = parsed.iter().filter(|option| !is_replaced(option));
@@ -62,8 +62,4 @@ fn macro_name(option: &BuildOption) -> Option<&str> {
         OptionKind::Define | OptionKind::Undefine => option.value.split(['=', '(']).next(),
         _ => None,
     }
-}
-
-fn is_of(profile: &Profile, vendor: &str) -> bool {
-    profile.platform.as_deref().is_some_and(|platform| platform.contains(vendor))
 }
