@@ -131,6 +131,8 @@ codes! {
     NoRustForm = "no-rust-form",
     /// A build option is misspelt, unknown, or later than a target.
     BuildOption = "build-option",
+    /// A listed program is checked with values that nobody has confirmed.
+    GuessedValue = "guessed-value",
 }
 
 impl Code {
