@@ -46,9 +46,10 @@ pub fn run(arguments: &Arguments, save: Option<&Path>, audits: bool) -> Status {
                     live.pool.image_formats(&live.listing.devices[index], limit);
             }
             profile.source = Some("cargo clcheck devices --save".into());
-            match std::fs::create_dir_all(folder).and_then(|()| {
-                crate::edit::write::in_place(&path, stored::profile_to_toml(&profile).as_bytes())
-            }) {
+            match clcheck_text::files::write_atomically(
+                &path,
+                stored::profile_to_toml(&profile).as_bytes(),
+            ) {
                 Ok(()) => report.notices.push(Notice::Other(format!("saved `{}`", path.display()))),
                 Err(error) => report.findings.push(Finding::cannot_check(format!(
                     "cannot write `{}`: {error}",

@@ -6,9 +6,10 @@ pub mod manifest;
 pub mod origin;
 pub mod requires;
 pub mod versions;
-pub mod write;
 
 use std::path::{Path, PathBuf};
+
+use clcheck_text::files;
 
 use crate::error::CommandError;
 
@@ -46,9 +47,14 @@ impl Document {
         text.replace("\r\n", "\n").replace('\n', line_end(&self.text))
     }
 
+    /// Gives the file a new text in one step, unless someone has changed it since it was read.
     pub fn replace(&self, text: &str) -> Result<(), CommandError> {
+        if Self::open_or_new(&self.path)?.text != self.text {
+            let path = self.path.display();
+            return Err(format!("`{path}` changed while clcheck ran; run the command again").into());
+        }
         let contents = format!("{}{text}", if self.has_byte_order_mark { "\u{feff}" } else { "" });
-        let written = write::in_place(&self.path, contents.as_bytes());
+        let written = files::write_atomically(&self.path, contents.as_bytes());
         written.map_err(|error| format!("cannot write `{}`: {error}", self.path.display()).into())
     }
 }
@@ -65,4 +71,19 @@ fn line_start(text: &str, offset: usize) -> usize {
 /// What precedes an offset on its line, if that is only blanks.
 fn indent_before(text: &str, offset: usize) -> Option<&str> {
     Some(&text[line_start(text, offset)..offset]).filter(|before| before.trim().is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edit_made_since_the_reading_is_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("build.rs");
+        let document = Document::open_or_new(&path).unwrap();
+        std::fs::write(&path, "theirs").unwrap();
+        assert!(document.replace("ours").is_err());
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), "theirs");
+    }
 }

@@ -50,6 +50,7 @@ pub fn fix(report: &Report, project: &Project) -> Result<bool, CommandError> {
         }
         edits.sort_by_key(|edit| std::cmp::Reverse(edit.changes[0].0.start));
         let (mut text, mut untouched) = (document.text().to_owned(), usize::MAX);
+        let mut summary = String::new();
         for edit in edits.iter() {
             // One that touches another is left for the next round.
             if edit.changes.iter().all(|(range, _)| range.end < untouched) {
@@ -58,13 +59,11 @@ pub fn fix(report: &Report, project: &Project) -> Result<bool, CommandError> {
                     .rev()
                     .for_each(|(range, new)| text.replace_range(range.clone(), new));
                 untouched = edit.changes[0].0.start;
-                terminal::eprint(&format!(
-                    "{}\n",
-                    printable(&format!("fixed {path}: {}", edit.summary))
-                ));
+                summary += &(printable(&format!("fixed {path}: {}", edit.summary)) + "\n");
             }
         }
         document.replace(&text)?;
+        terminal::eprint(&summary);
     }
     if by_file.is_empty() {
         report.programs.iter().for_each(|program| explain_what_is_left(program, report));

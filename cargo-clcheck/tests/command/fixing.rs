@@ -72,7 +72,7 @@ fn fix_adds_nothing_that_rules_out_a_device_that_fits() {
 
 #[test]
 #[cfg(unix)]
-fn fix_keeps_the_owner_the_mode_and_the_links() {
+fn fix_keeps_the_owner_the_mode_and_symbolic_links() {
     use std::fs;
     use std::os::unix::fs::{MetadataExt, PermissionsExt, chown, symlink};
 
@@ -82,21 +82,19 @@ fn fix_keeps_the_owner_the_mode_and_the_links() {
     let real = sandbox.path("kept/real.rs");
     fs::remove_file(sandbox.path("src/lib.rs")).unwrap();
     symlink(&real, sandbox.path("src/lib.rs")).unwrap();
-    fs::hard_link(&real, sandbox.path("kept/twin.rs")).unwrap();
     fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
     // Only root can give a file away.
     if real.metadata().unwrap().uid() == 0 {
         chown(&real, Some(1234), Some(1234)).unwrap();
     }
-    let identity =
-        || real.metadata().map(|own| (own.ino(), own.uid(), own.gid(), own.mode())).unwrap();
+    let identity = || real.metadata().map(|own| (own.uid(), own.gid(), own.mode())).unwrap();
     let before = identity();
     sandbox.run(&["--fix"]).exits(0);
-    assert_eq!((identity(), sandbox.read("kept/twin.rs")), (before, library("")));
+    assert_eq!((identity(), sandbox.read("kept/real.rs")), (before, library("")));
     assert!(sandbox.path("src/lib.rs").is_symlink());
     assert_eq!(
         ["src", "kept"].map(|folder| fs::read_dir(sandbox.path(folder)).unwrap().count()),
-        [1, 2]
+        [1, 1]
     );
 }
 
@@ -148,4 +146,23 @@ fn fix_never_makes_the_result_worse() {
             assert!(!is_worse, "{old} became {new}: {}", library.lines().nth(index).unwrap());
         }
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_fix_that_is_cut_short_leaves_the_old_file_and_claims_nothing() {
+    let entry = "[[package.metadata.clcheck.programs]]\nname = \"k\"\n\
+        requires = [\"cl_khr_fp64\"]\nfiles = [\"k.cl\"]\n";
+    let sandbox = Sandbox::new();
+    sandbox.package("cut", &(entry.to_owned() + &"# more\n".repeat(1000)), "");
+    let before = sandbox.write("k.cl", crate::PLAIN).read("Cargo.toml");
+    // The system ends a process with a signal once it writes past this limit.
+    let script = ["-c", "ulimit -f 1; exec \"$0\" --fix", env!("CARGO_BIN_EXE_cargo-clcheck")];
+    let ended = sandbox.program("sh").args(script).output().unwrap();
+    assert_eq!((ended.status.code(), &*String::from_utf8_lossy(&ended.stderr)), (None, ""));
+    assert_eq!(sandbox.read("Cargo.toml"), before);
+
+    let reader = std::fs::File::open(sandbox.path("Cargo.toml")).unwrap();
+    sandbox.run(&["--fix"]).exits(0).says("fixed Cargo.toml");
+    assert_eq!(std::io::read_to_string(reader).unwrap(), before, "it was written in place");
 }
