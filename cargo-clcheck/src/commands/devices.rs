@@ -12,7 +12,7 @@ use clcheck_text::words::{self, printable};
 use crate::args::{Arguments, Format};
 use crate::error::Status;
 use crate::format::json;
-use crate::{audit, terminal};
+use crate::{audit, edit, terminal};
 
 /// What people most often want to know, and the capability that says it.
 const HIGHLIGHTS: [(&str, &str); 8] = [
@@ -46,10 +46,7 @@ pub fn run(arguments: &Arguments, save: Option<&Path>, audits: bool) -> Status {
                     live.pool.image_formats(&live.listing.devices[index], limit);
             }
             profile.source = Some("cargo clcheck devices --save".into());
-            match clcheck_text::files::write_atomically(
-                &path,
-                stored::profile_to_toml(&profile).as_bytes(),
-            ) {
+            match edit::generated::write(&path, &stored::profile_to_toml(&profile)) {
                 Ok(()) => report.notices.push(Notice::Other(format!("saved `{}`", path.display()))),
                 Err(error) => report.findings.push(Finding::cannot_check(format!(
                     "cannot write `{}`: {error}",

@@ -95,3 +95,23 @@ fn the_audit_finds_what_pocl_and_oclgrind_misreport() {
     }
     human.says("clGetDeviceIDs(NULL, …) picks").says("with a device of another platform");
 }
+
+#[test]
+fn saving_replaces_only_a_profile_that_clcheck_wrote_and_nobody_edited() {
+    let save = |sandbox: &Sandbox, folder: &str| sandbox.json(&["devices", "--save", folder]);
+    let sandbox = Sandbox::with_drivers(&["pocl"]);
+    let id = save(&sandbox, "saved").exits(0).list("targets")[0]["id"].clone();
+    let path = format!("saved/{}.toml", id.as_str().unwrap());
+    let first = sandbox.read(&path);
+
+    // PoCL now reports another limit, as an updated driver might.
+    let sandbox = sandbox.env("POCL_MAX_WORK_GROUP_SIZE", "128");
+    save(sandbox.write(&path, first.replace('\n', "\r\n")), "saved").exits(0);
+    let second = sandbox.read(&path);
+    assert!(second != first && !second.contains('\r'));
+
+    for own in [second + "# Ours has less memory.\n", "format = 2\nname = \"mine\"\n".into()] {
+        save(sandbox.write(&path, &own), "saved").exits(2).says("so it was kept");
+        assert_eq!(sandbox.read(&path), own);
+    }
+}
