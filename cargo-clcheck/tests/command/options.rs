@@ -148,3 +148,13 @@ fn a_stand_in_builds_what_its_device_builds() {
     assert_eq!(errors, ["error[build-option]"], "{}", ran.stderr);
     assert!(!ran.stderr.contains("line "), "{}", ran.stderr);
 }
+
+#[test]
+fn the_language_that_is_advised_works_on_the_target() {
+    let generic =
+        "void put(__generic int *p) { *p = 1; }\nkernel void k(global int *v) { put(v); }";
+    let help = |profile| predict(generic, "", profile).list("findings")[0]["help"].to_string();
+    assert!(help("apple-m4-pro").contains("no `-cl-std` gives apple-m4-pro that"));
+    assert!(help("amd-rx-570").contains("use `-cl-std=CL2.0`"));
+    assert_eq!(predict(generic, "-cl-std=CL2.0", "amd-rx-570").verdicts(), ["predicted"]);
+}

@@ -40,11 +40,15 @@ impl<'t> Merger<'t> {
 
     /// Adds an objection to a target. The first finding for a cause gives the wording.
     pub(crate) fn add(&mut self, objection: Objection, target: &'t Target) {
-        let Objection { mut finding, detail, target_notes, .. } = objection;
+        let Objection { mut finding, detail, target_notes, target_help, .. } = objection;
         let affected = Affected { target, detail, is_named: !target_notes.is_empty() };
         match self.entries.iter_mut().find(|entry| is_same(&entry.finding, &finding)) {
-            Some(entry) => entry.extend(finding.level, affected, target_notes),
+            Some(entry) => {
+                entry.finding.help = target_help.or(entry.finding.help.take());
+                entry.extend(finding.level, affected, target_notes);
+            }
             None => {
+                finding.help = target_help.or(finding.help);
                 finding.notes.extend(target_notes);
                 self.entries.push(Entry { finding, targets: vec![affected], is_universal: false });
             }

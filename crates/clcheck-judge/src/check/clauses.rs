@@ -5,8 +5,8 @@ use clcheck_frontend::builtins::{Alternative, Clause};
 use clcheck_program::{Code, Version};
 use clcheck_text::words;
 
-use super::{Checker, View};
-use crate::{Finding, Level, Support};
+use super::{Checker, Objection, View, Weight};
+use crate::{Finding, Level, Profile, Support};
 
 /// A clause that is not known to be met.
 #[derive(Clone, PartialEq)]
@@ -162,25 +162,53 @@ impl Checker {
                 .notes
                 .push("without `-cl-std`, a device compiles its highest OpenCL C 1.x".into());
         }
-        let spell = |version| {
-            if self.unit.declaration.is_listed() {
-                format!("`std = \"CL{version}\"`")
-            } else if self.is_macro() {
-                format!("`std: \"CL{version}\"`")
-            } else {
-                format!("`-cl-std=CL{version}`")
-            }
-        };
         finding.help(match needed {
             Version::V2_0 => format!(
                 "use {}, or {} for devices that do not accept 2.0",
-                spell(needed),
-                spell(Version::V3_0)
+                self.spell_language(needed),
+                self.spell_language(Version::V3_0)
             ),
             _ if self.std.is_none() && needed <= Version::V1_2 => {
                 "guard it with `#if __OPENCL_VERSION__ >= 120`, or do without".into()
             }
-            _ => format!("use {}", spell(needed)),
+            _ => format!("use {}", self.spell_language(needed)),
         })
+    }
+
+    /// The objection for a finding of [`Self::needs_language`], with advice that works on the target.
+    pub(super) fn language_objection(
+        &self,
+        finding: Finding,
+        needed: Version,
+        profile: &Profile,
+    ) -> Objection {
+        let capability = finding.capability.as_deref();
+        let would_do = |language: &Version| {
+            *language >= needed
+                && profile.accepts(*language) == Support::Yes
+                && (*language == Version::V2_0
+                    || capability.is_none_or(|name| profile.support(name) == Support::Yes))
+        };
+        let target_help = match Version::LANGUAGES.into_iter().find(would_do) {
+            Some(language) if language == needed => None,
+            Some(language) => Some(format!("use {}", self.spell_language(language))),
+            None if needed <= Version::V1_2 => None,
+            None => Some(format!(
+                "no `-cl-std` gives {} that; guard it with `#if __OPENCL_C_VERSION__ >= {}`, or do without",
+                profile.id,
+                needed.as_macro()
+            )),
+        };
+        Objection { target_help, ..Objection::new(Weight::Lacks, finding) }
+    }
+
+    fn spell_language(&self, version: Version) -> String {
+        if self.unit.declaration.is_listed() {
+            format!("`std = \"CL{version}\"`")
+        } else if self.is_macro() {
+            format!("`std: \"CL{version}\"`")
+        } else {
+            format!("`-cl-std=CL{version}`")
+        }
     }
 }

@@ -302,10 +302,8 @@ impl Checker {
                     .collect()
             }
             Cure::Language(needed) => {
-                vec![Objection::new(
-                    Weight::Lacks,
-                    self.needs_language("this", *needed, view.language).at(stop.site.clone()),
-                )]
+                let finding = self.needs_language("this", *needed, view.language);
+                vec![self.language_objection(finding.at(stop.site.clone()), *needed, view.profile)]
             }
             _ if stop.code == Code::CannotCheck => {
                 vec![Objection::new(Weight::Refused, self.finding_for(stop, Level::Error))]
@@ -335,9 +333,10 @@ impl Checker {
                 return Some(Objection::new(Weight::Harmless, finding));
             }
             (Some(_), _) => return None,
-            (None, UnmetClause::Language(needed, capability)) => Objection::new(
-                Weight::Lacks,
+            (None, UnmetClause::Language(needed, capability)) => self.language_objection(
                 self.language_finding(used, needed, capability, view.language),
+                needed,
+                view.profile,
             ),
             (None, UnmetClause::Missing(choice)) => {
                 self.lack(&choice.listed, Support::No, used.site.clone(), used.rule.what)

@@ -65,6 +65,8 @@ pub struct Objection {
     pub detail: Option<String>,
     /// Notes that hold for this target alone and name it, such as its driver's own words.
     pub target_notes: Vec<String>,
+    /// Advice in place of the finding's, which does not work on this target.
+    pub target_help: Option<String>,
     /// The capabilities of which the target lists none, although any one would do.
     pub(super) lacking: Vec<String>,
 }
@@ -78,6 +80,7 @@ impl Objection {
             finding,
             detail: None,
             target_notes: Vec::new(),
+            target_help: None,
             lacking: Vec::new(),
         }
     }
