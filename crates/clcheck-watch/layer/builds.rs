@@ -1,37 +1,30 @@
 //! Building, compiling and linking. Each returns `None` to pass on a call that it cannot describe.
 
+use std::ffi::CString;
+
 use crate::cl::{self, Created, Handle, Outcome, Status};
-use crate::pointers::{In, Notify, Text};
+use crate::pointers::{Callback, List, Text};
 use crate::programs::{self, Material, State};
 use crate::protocol::{DeviceId, Origin, ProgramId, Reply, Request};
 use crate::work::Work;
-use crate::{connection, decisions, devices, table};
+use crate::{connection, decisions, devices, driver};
 
 /// The parameters that the three calls share.
 #[derive(Clone, Copy)]
 pub struct Step<'a> {
-    pub count: u32,
-    pub devices: In<'a, Handle>,
+    pub devices: List<'a, Handle>,
     pub options: Text<'a>,
-    pub notify: Notify,
-    pub data: Handle,
+    pub callback: Callback,
 }
 
 impl Step<'_> {
     /// Announces the step, unless its parameters are not valid. `all` lists the default devices.
     fn plan(self, origin: Origin, all: impl FnOnce() -> Vec<Handle>) -> Option<Plan> {
-        if self.devices.is_null() != (self.count == 0) || (self.notify.is_none() && self.data != 0)
-        {
+        if !self.devices.is_consistent() || !self.callback.is_consistent() {
             return None;
         }
-        let devices = self.devices.list(self.count as usize).unwrap_or_else(all);
+        let devices = self.devices.to_vec().unwrap_or_else(all);
         announce(origin, self.options.bytes(), devices)
-    }
-
-    fn call_back(self, program: Handle) {
-        if let Some(notify) = self.notify {
-            notify(program, self.data);
-        }
     }
 }
 
@@ -41,8 +34,8 @@ pub struct Plan {
     pub device_ids: Vec<DeviceId>,
     pub devices: Vec<Handle>,
     given_options: Vec<u8>,
-    /// The options for the driver with their final zero, if they are not those given.
-    pub new_options: Option<Vec<u8>>,
+    /// The options for the driver, if they are not those given.
+    pub new_options: Option<CString>,
     refusal: Option<Status>,
     log: String,
 }
@@ -68,9 +61,10 @@ pub fn announce(origin: Origin, given: &[u8], devices: Vec<Handle>) -> Option<Pl
     let new_options = match options.split_once(&*told) {
         Some(("", "")) => None,
         // The bytes that were given may be a path that is not UTF-8.
-        Some((before, after)) => Some([before.as_bytes(), given, after.as_bytes(), &[0]].concat()),
-        None => Some([options.as_bytes(), &[0]].concat()),
+        Some((before, after)) => Some([before.as_bytes(), given, after.as_bytes()].concat()),
+        None => Some(options.into_bytes()),
     };
+    let new_options = new_options.map(CString::new).transpose().ok()?;
     let refusal = decisions::obey(decision);
     Some(Plan { id, device_ids, devices, given_options: given.into(), new_options, refusal, log })
 }
@@ -78,17 +72,13 @@ pub fn announce(origin: Origin, given: &[u8], devices: Vec<Handle>) -> Option<Pl
 pub fn build(program: Handle, step: Step) -> Option<Status> {
     programs::adopt(program);
     let origin = programs::with(program, |program| Some(program.origin()))?;
-    run(program, origin, step, cl::BUILD_PROGRAM_FAILURE, |step| {
-        let Step { count, devices, options, notify, data } = step;
-        table::build_program(program, count, devices, options, notify, data)
-    })
+    run(program, origin, step, cl::BUILD_PROGRAM_FAILURE, |step| driver::build(program, step))
 }
 
 pub fn compile(
     program: Handle,
-    header_count: u32,
-    headers: In<Handle>,
-    names: In<Text>,
+    headers: List<Handle>,
+    names: List<Text>,
     step: Step,
 ) -> Option<Status> {
     programs::adopt(program);
@@ -99,37 +89,28 @@ pub fn compile(
             _ => None,
         })
     };
-    let given = headers.list(header_count as usize).unwrap_or_default();
+    let given = headers.to_vec().unwrap_or_default();
     let sources: Vec<_> = given.into_iter().map(read_source).collect::<Option<_>>()?;
     let origin = match origin {
         Origin::Source { text } => {
-            let names = names.list(sources.len()).unwrap_or_default().into_iter().map(Text::lossy);
+            let names = names.to_vec().unwrap_or_default().into_iter().map(Text::lossy);
             let texts = sources.iter().map(|source| String::from_utf8_lossy(source).into_owned());
             Origin::Object { text, headers: names.zip(texts).collect() }
         }
         other => other,
     };
     run(program, origin, step, cl::COMPILE_PROGRAM_FAILURE, |step| {
-        // Nothing told these from other programs when they were made, so they have the prelude.
+        // Header programs got the prelude when they were created. Create them again without it.
         let mut bare = Vec::new();
         if programs::prelude().is_some() {
-            bare.extend(sources.iter().map(|source| programs::create(context, source).handle));
+            bare.extend(
+                sources.iter().map(|source| driver::create_program(context, source).handle),
+            );
         }
-        let headers = if bare.is_empty() || bare.contains(&0) { headers } else { In::new(&bare) };
-        let Step { count, devices, options, notify, data } = step;
-        let status = table::compile_program(
-            program,
-            count,
-            devices,
-            options,
-            header_count,
-            headers,
-            names,
-            notify,
-            data,
-        );
+        let headers = if bare.is_empty() || bare.contains(&0) { headers } else { List::new(&bare) };
+        let status = driver::compile(program, step, headers, names);
         for header in bare {
-            table::release_program(header);
+            driver::release_program(header);
         }
         status
     })
@@ -151,7 +132,7 @@ fn run(
         Some(before)
     })?;
     if let Some(status) = plan.refusal {
-        step.call_back(program);
+        step.callback.call(program);
         return Some(status);
     }
     let work = Work::new(plan, step, failure, None);
@@ -163,8 +144,8 @@ fn run(
     Some(status)
 }
 
-pub fn link(context: Handle, part_count: u32, parts: In<Handle>, step: Step) -> Option<Created> {
-    let handles = parts.list(part_count as usize).filter(|handles| !handles.is_empty())?;
+pub fn link(context: Handle, parts: List<Handle>, step: Step) -> Option<Created> {
+    let handles = parts.to_vec().filter(|handles| !handles.is_empty())?;
     if handles.iter().any(|part| programs::is_refused(*part)) {
         return Some(Created::failure(cl::INVALID_OPERATION));
     }
@@ -176,12 +157,10 @@ pub fn link(context: Handle, part_count: u32, parts: In<Handle>, step: Step) -> 
     let work = Work::new(plan, step, cl::LINK_PROGRAM_FAILURE, Some((context, ids)));
     if let Some(status) = refusal {
         // The application needs a program to ask for the log.
-        let handle = programs::create(context, b"\n").handle;
+        let handle = driver::create_program(context, b"\n").handle;
         work.track_linked(handle);
-        step.call_back(handle);
+        step.callback.call(handle);
         return Some(Created { handle, status });
     }
-    Some(work.run(step, |Step { count, devices, options, notify, data }| {
-        table::link_program(context, count, devices, options, part_count, parts, notify, data)
-    }))
+    Some(work.run(step, |step| driver::link(context, step, parts)))
 }

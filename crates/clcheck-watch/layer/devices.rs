@@ -3,11 +3,11 @@
 use crate::cl::{self, Created, Handle};
 use crate::objects::{self, Object};
 use crate::protocol::{DeviceId, DeviceName, Reply, Request};
-use crate::{connection, driver, table};
+use crate::{connection, driver};
 
 /// The device that a sub-device is a part of, or else the device itself.
 pub fn root(mut device: Handle) -> Handle {
-    while let Some(parent) = driver::word(table::device_info, device, cl::DEVICE_PARENT_DEVICE)
+    while let Some(parent) = driver::word(driver::device_info, device, cl::DEVICE_PARENT_DEVICE)
         && parent != 0
         && parent != device
     {
@@ -17,10 +17,10 @@ pub fn root(mut device: Handle) -> Handle {
 }
 
 pub fn name(device: Handle) -> Option<DeviceName> {
-    let platform = driver::word(table::device_info, device, cl::DEVICE_PLATFORM)?;
+    let platform = driver::word(driver::device_info, device, cl::DEVICE_PLATFORM)?;
     Some(DeviceName {
-        platform: driver::text(table::platform_info, platform, cl::PLATFORM_NAME).trim().into(),
-        device: driver::text(table::device_info, device, cl::DEVICE_NAME).trim().into(),
+        platform: driver::text(driver::platform_info, platform, cl::PLATFORM_NAME).trim().into(),
+        device: driver::text(driver::device_info, device, cl::DEVICE_NAME).trim().into(),
     })
 }
 
@@ -56,13 +56,13 @@ pub fn ids(devices: &[Handle]) -> Option<Vec<DeviceId>> {
 }
 
 pub fn of_context(context: Handle) -> Vec<Handle> {
-    driver::handles(table::context_info, context, cl::CONTEXT_DEVICES)
+    driver::handles(driver::context_info, context, cl::CONTEXT_DEVICES)
 }
 
 pub fn of_program(program: Handle) -> Vec<Handle> {
-    driver::handles(table::program_info, program, cl::PROGRAM_DEVICES)
+    driver::handles(driver::program_info, program, cl::PROGRAM_DEVICES)
 }
 
 pub fn of_queue(queue: Handle) -> Option<DeviceId> {
-    id(driver::word(table::queue_info, queue, cl::QUEUE_DEVICE)?)
+    id(driver::word(driver::queue_info, queue, cl::QUEUE_DEVICE)?)
 }

@@ -2,10 +2,10 @@
 
 use crate::cl::{self, Created, Handle, Outcome, Status};
 use crate::objects::{self, Object};
-use crate::pointers::{In, Out, Text};
+use crate::pointers::{List, Room, Slot, Text};
 use crate::programs::{self, Ids};
 use crate::protocol::{Argument, Call, KernelName};
-use crate::{decisions, devices, driver, memory, table};
+use crate::{decisions, devices, driver, memory};
 
 /// No device has more dimensions, so sizes past these are not read.
 const MOST_DIMENSIONS: usize = 3;
@@ -26,13 +26,13 @@ fn with<R>(kernel: Handle, visit: impl FnOnce(&mut Kernel) -> Option<R>) -> Opti
 }
 
 fn track(handle: Handle, program: Handle) {
-    let Some(count) = driver::fixed(table::kernel_info, handle, cl::KERNEL_NUM_ARGS) else {
+    let Some(count) = driver::fixed(driver::kernel_info, handle, cl::KERNEL_NUM_ARGS) else {
         return;
     };
     let kernel = Kernel {
         program,
         ids: programs::ids(program),
-        name: driver::text(table::kernel_info, handle, cl::KERNEL_FUNCTION_NAME),
+        name: driver::text(driver::kernel_info, handle, cl::KERNEL_FUNCTION_NAME),
         arguments: vec![Argument::Unset; u32::from_ne_bytes(count) as usize],
     };
     let created = Created { handle, status: cl::SUCCESS };
@@ -53,15 +53,15 @@ pub fn create(program: Handle, name: Text, next: impl FnOnce() -> Created) -> Cr
     created
 }
 
-pub fn create_all(program: Handle, room: u32, kernels: Out<Handle>, count: Out<u32>) -> Status {
+pub fn create_all(program: Handle, kernels: Room<Handle>, count: Slot<u32>) -> Status {
     if programs::is_refused(program) {
         return cl::INVALID_PROGRAM_EXECUTABLE;
     }
     let mut made = 0;
-    let status = table::create_kernels(program, room, kernels, Out::one(&mut made));
+    let status = driver::create_kernels(program, kernels, Slot::new(&mut made));
     if status == cl::SUCCESS {
-        count.write(&[made]);
-        for kernel in kernels.written().list(made.min(room) as usize).unwrap_or_default() {
+        count.write(made);
+        for kernel in kernels.written(made as usize).to_vec().unwrap_or_default() {
             track(kernel, program);
         }
     }
@@ -94,16 +94,14 @@ pub fn set(
 pub fn launch(
     queue: Handle,
     kernel: Handle,
-    dimensions: u32,
-    global: In<usize>,
-    local: In<usize>,
+    global: List<usize>,
+    local: List<usize>,
     next: impl FnOnce() -> Status,
 ) -> Status {
     let Some(device) = devices::of_queue(queue) else { return next() };
     // Null global sizes mean no work, as zeros do.
-    let global = sizes(global, dimensions)
-        .unwrap_or_else(|| vec![0; (dimensions as usize).min(MOST_DIMENSIONS + 1)]);
-    let local = sizes(local, dimensions);
+    let global = sizes(global).unwrap_or_else(|| vec![0; global.count().min(MOST_DIMENSIONS + 1)]);
+    let local = sizes(local);
     let call = with(kernel, |kernel| {
         let given = |argument: &Argument| match argument {
             Argument::Unset => memory::unset(),
@@ -124,11 +122,10 @@ pub fn launch(
 }
 
 /// The sizes of a launch. Too many dimensions are shown as one too many.
-fn sizes(given: In<usize>, dimensions: u32) -> Option<Vec<u64>> {
-    let dimensions = dimensions as usize;
-    let read = given.list(dimensions.min(MOST_DIMENSIONS))?;
+fn sizes(given: List<usize>) -> Option<Vec<u64>> {
+    let read = given.take(MOST_DIMENSIONS).to_vec()?;
     let mut sizes: Vec<u64> = read.into_iter().map(|size| size as u64).collect();
-    if dimensions > MOST_DIMENSIONS {
+    if given.count() > MOST_DIMENSIONS {
         sizes.push(1);
     }
     Some(sizes)

@@ -4,9 +4,9 @@ use std::sync::OnceLock;
 
 use crate::cl::{self, Created, Handle, ImageFormat, Outcome, Status};
 use crate::connection::{ask, mask};
-use crate::pointers::{Answer, In, Out};
+use crate::pointers::{Answer, Room, Slot};
 use crate::protocol::{Mask, Request};
-use crate::{devices, driver, table};
+use crate::{devices, driver};
 
 /// The only platform and device that the application sees.
 #[derive(Clone, Copy)]
@@ -23,11 +23,8 @@ fn real(mask: &Mask) -> Option<Real> {
 }
 
 fn find(mask: &Mask) -> Option<Real> {
-    for platform in driver::list(table::platform_ids).ok()? {
-        let listed = driver::list(|room, devices, count| {
-            table::device_ids(platform, cl::DEVICE_TYPE_ALL, room, devices, count)
-        });
-        for device in listed.unwrap_or_default() {
+    for platform in driver::platforms().ok()? {
+        for device in driver::devices(platform).unwrap_or_default() {
             if devices::name(device).as_ref() == Some(&mask.real) {
                 return Some(Real { platform, device });
             }
@@ -38,17 +35,12 @@ fn find(mask: &Mask) -> Option<Real> {
 }
 
 /// Answers as `clGetPlatformIDs` and `clGetDeviceIDs` do.
-fn list_one(
-    found: Result<Handle, Status>,
-    room: u32,
-    handles: Out<Handle>,
-    count: Out<u32>,
-) -> Status {
-    let is_invalid = if handles.is_null() { count.is_null() } else { room == 0 };
+fn list_one(found: Result<Handle, Status>, handles: Room<Handle>, count: Slot<u32>) -> Status {
+    let is_invalid = if handles.is_null() { count.is_null() } else { handles.capacity() == 0 };
     if is_invalid {
         return cl::INVALID_VALUE;
     }
-    count.write(&[u32::from(found.is_ok())]);
+    count.write(u32::from(found.is_ok()));
     match found {
         Ok(handle) => {
             handles.write(&[handle]);
@@ -68,9 +60,9 @@ fn device_of_type(mask: &Mask, types: u64) -> Result<Handle, Status> {
     }
 }
 
-pub fn platforms(room: u32, platforms: Out<Handle>, count: Out<u32>) -> Option<Status> {
+pub fn platforms(platforms: Room<Handle>, count: Slot<u32>) -> Option<Status> {
     let found = real(mask()?).map(|real| real.platform).ok_or(cl::PLATFORM_NOT_FOUND_KHR);
-    Some(list_one(found, room, platforms, count))
+    Some(list_one(found, platforms, count))
 }
 
 /// The platform that a call means. Loaders take null for the default one.
@@ -81,20 +73,19 @@ fn own_platform(mask: &Mask, platform: Handle) -> Option<Handle> {
 pub fn devices(
     platform: Handle,
     types: u64,
-    room: u32,
-    devices: Out<Handle>,
-    count: Out<u32>,
+    devices: Room<Handle>,
+    count: Slot<u32>,
 ) -> Option<Status> {
     let mask = mask()?;
     if own_platform(mask, platform).is_none() {
         return Some(cl::INVALID_PLATFORM);
     }
-    Some(list_one(device_of_type(mask, types), room, devices, count))
+    Some(list_one(device_of_type(mask, types), devices, count))
 }
 
-pub fn context(properties: Handle, types: u64, notify: Handle, data: Handle) -> Option<Created> {
+pub fn context(types: u64, create: impl FnOnce(Handle) -> Created) -> Option<Created> {
     Some(match device_of_type(mask()?, types) {
-        Ok(device) => table::create_context(properties, 1, In::new(&[device]), notify, data),
+        Ok(device) => create(device),
         Err(status) => Created::failure(status),
     })
 }
@@ -107,9 +98,8 @@ fn look_up(answers: &[(u32, Option<Vec<u8>>)], name: u32, answer: Answer) -> Opt
 pub fn platform_info(platform: Handle, name: u32, answer: Answer) -> Option<Status> {
     let mask = mask()?;
     let Some(platform) = own_platform(mask, platform) else { return Some(cl::INVALID_PLATFORM) };
-    let Answer(room, value, size) = answer;
     look_up(&mask.platform_answers, name, answer)
-        .or_else(|| Some(table::platform_info(platform, name, room, value, size)))
+        .or_else(|| Some(driver::platform_info(platform, name, answer)))
 }
 
 pub fn device_info(device: Handle, name: u32, answer: Answer) -> Option<Status> {
@@ -127,12 +117,7 @@ pub fn device_info(device: Handle, name: u32, answer: Answer) -> Option<Status> 
     look_up(&mask.device_answers, name, answer)
 }
 
-pub fn work_group_info(
-    name: u32,
-    room: usize,
-    value: Out<u8>,
-    next: impl FnOnce() -> Status,
-) -> Status {
+pub fn work_group_info(name: u32, value: Room<u8>, next: impl FnOnce() -> Status) -> Status {
     let status = next();
     if status == cl::SUCCESS
         && matches!(
@@ -140,8 +125,7 @@ pub fn work_group_info(
             cl::KERNEL_WORK_GROUP_SIZE | cl::KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE
         )
         && let Some(most) = mask().and_then(|mask| mask.largest_work_group)
-        && let Some(bytes) = value.written().list(room.min(size_of::<usize>()))
-        && let Ok(size) = bytes.try_into().map(usize::from_ne_bytes)
+        && let Some(size) = value.written(size_of::<usize>()).to_handle()
         && size as u64 > most
     {
         value.write(&(most as usize).to_ne_bytes());
@@ -153,21 +137,16 @@ pub fn image_formats(
     context: Handle,
     flags: u64,
     kind: u32,
-    room: u32,
-    formats: Out<ImageFormat>,
-    count: Out<u32>,
+    formats: Room<ImageFormat>,
+    count: Slot<u32>,
 ) -> Option<Status> {
     let allowed = mask()?.image_formats.as_ref()?;
-    if room == 0 && !formats.is_null() {
+    if formats.capacity() == 0 && !formats.is_null() {
         return None;
     }
-    let mut listed = driver::list(|room, formats, count| {
-        table::image_formats(context, flags, kind, room, formats, count)
-    })
-    .ok()?;
+    let mut listed = driver::image_formats(context, flags, kind).ok()?;
     listed.retain(|format| allowed.contains(&(format.order, format.channel_type)));
-    count.write(&[listed.len() as u32]);
-    listed.truncate(room as usize);
+    count.write(listed.len() as u32);
     formats.write(&listed);
     Some(cl::SUCCESS)
 }

@@ -4,9 +4,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::cl::{self, Created, Handle, ImageDescription, ImageFormat};
 use crate::objects::{self, Object};
-use crate::pointers::{In, Text};
+use crate::pointers::{List, Text};
 use crate::protocol::{Argument, Call};
-use crate::{decisions, devices, driver, table};
+use crate::{decisions, devices, driver};
 
 // An extension's functions go straight to the driver. These say what such a one may have done.
 static MAKES_UNSEEN_OBJECTS: AtomicBool = AtomicBool::new(false);
@@ -34,12 +34,12 @@ pub fn unset() -> Argument {
 }
 
 /// What `clSetKernelArg` is given. Only a handle's worth is read, since the size may be wrong.
-pub fn argument(size: usize, value: In<Handle>) -> Argument {
-    let bytes = size as u64;
-    if size != size_of::<Handle>() && !value.is_null() {
-        return Argument::Value { bytes, is_zero: false };
+pub fn argument(value: List<u8>) -> Argument {
+    let bytes = value.count() as u64;
+    if value.is_null() {
+        return Argument::Size { bytes };
     }
-    let Some(handle) = value.first() else { return Argument::Size { bytes } };
+    let Some(handle) = value.to_handle() else { return Argument::Value { bytes, is_zero: false } };
     let known = objects::with(handle, |object| match object {
         Object::Argument(argument) => Some(*argument),
         _ => None,
@@ -68,7 +68,7 @@ pub fn sub_buffer(created: Created, parent: Handle) -> Created {
     if created.handle == 0 {
         return created;
     }
-    let size = driver::word(table::memory_info, created.handle, cl::MEM_SIZE);
+    let size = driver::word(driver::memory_info, created.handle, cl::MEM_SIZE);
     let argument = size.map_or(Argument::Unknown, |size| Argument::Buffer { bytes: size as u64 });
     objects::add(created, Object::Argument(argument), Some(parent))
 }
@@ -88,12 +88,12 @@ pub fn describe(kind: u32, width: usize, height: usize, depth: usize) -> ImageDe
 pub fn image(
     context: Handle,
     flags: u64,
-    format: In<ImageFormat>,
-    description: In<ImageDescription>,
+    format: Option<ImageFormat>,
+    description: Option<ImageDescription>,
     next: impl FnOnce() -> Created,
 ) -> Created {
     let (Some(ImageFormat { order, channel_type }), Some(description), Some(devices)) =
-        (format.first(), description.first(), devices::ids(&devices::of_context(context)))
+        (format, description, devices::ids(&devices::of_context(context)))
     else {
         return track(next(), Argument::Unknown);
     };

@@ -1,56 +1,106 @@
 //! The pointers that cross OpenCL's interface.
 //!
-//! These types rest on OpenCL's own contract: a pointer is null, or valid during the call for the
-//! count that comes with it. So a count must come from the same call, and none may be kept.
+//! [`In`] and [`Out`] are bare pointers, which give no access until unsafe code joins them with
+//! their counts. Every other type here is null or valid for its lifetime: a value comes either from
+//! a reference, or from the application as a parameter of an `unsafe` hook.
 
 use std::ffi::{CStr, c_char};
 use std::marker::PhantomData;
 
 use crate::cl::{self, Handle, Status};
 
-/// Values that the caller gives.
+/// An array that the caller gives, without its count.
 #[repr(transparent)]
 #[derive(Clone, Copy)]
 pub struct In<'a, T>(*const T, PhantomData<&'a T>);
 
-impl<'a, T: Copy> In<'a, T> {
+/// An array that the caller gives, or null.
+#[derive(Clone, Copy)]
+pub struct List<'a, T> {
+    start: In<'a, T>,
+    count: usize,
+}
+
+impl<'a, T: Copy> List<'a, T> {
     pub fn new(values: &'a [T]) -> Self {
-        Self(values.as_ptr(), PhantomData)
+        Self { start: In(values.as_ptr(), PhantomData), count: values.len() }
+    }
+
+    /// # Safety
+    ///
+    /// `start` must be null, or point to `count` values for `'a`.
+    pub unsafe fn from_raw(count: usize, start: In<'a, T>) -> Self {
+        Self { start, count }
+    }
+
+    pub fn start(self) -> In<'a, T> {
+        self.start
+    }
+
+    pub fn count(self) -> usize {
+        self.count
     }
 
     pub fn is_null(self) -> bool {
-        self.0.is_null()
+        self.start.0.is_null()
     }
 
-    /// Copies the first `count` values, unless the pointer is null.
-    pub fn list(self, count: usize) -> Option<Vec<T>> {
-        if self.is_null() {
-            return None;
-        }
-        // SAFETY: the caller of OpenCL gave `count` values. They may be in a packed struct.
-        Some((0..count).map(|index| unsafe { self.0.add(index).read_unaligned() }).collect())
+    /// Whether the pointer is null exactly if the count is zero, as OpenCL demands.
+    pub fn is_consistent(self) -> bool {
+        self.is_null() == (self.count == 0)
     }
 
-    pub fn first(self) -> Option<T> {
-        if self.is_null() {
-            return None;
-        }
-        // SAFETY: as in `list`, for one value.
-        Some(unsafe { self.0.read_unaligned() })
+    /// The first `most` values.
+    pub fn take(self, most: usize) -> Self {
+        Self { count: self.count.min(most), ..self }
+    }
+
+    /// Copies the values, unless the pointer is null.
+    pub fn to_vec(self) -> Option<Vec<T>> {
+        // SAFETY: the index is below the count. The values may be in a packed struct.
+        let read = |index| unsafe { self.start.0.add(index).read_unaligned() };
+        (!self.is_null()).then(|| (0..self.count).map(read).collect())
     }
 }
 
-/// A string, which ends with a zero unless a length comes with it.
-pub type Text<'a> = In<'a, u8>;
+impl List<'_, u8> {
+    /// The bytes as a handle, if they have a handle's size.
+    pub fn to_handle(self) -> Option<Handle> {
+        let is_handle = !self.is_null() && self.count == size_of::<Handle>();
+        // SAFETY: there are that many bytes.
+        is_handle.then(|| unsafe { self.start.0.cast::<Handle>().read_unaligned() })
+    }
+}
+
+/// One value that the caller gives, or null.
+#[repr(transparent)]
+#[derive(Clone, Copy)]
+pub struct One<'a, T>(*const T, PhantomData<&'a T>);
+
+impl<T: Copy> One<'_, T> {
+    pub fn read(self) -> Option<T> {
+        // SAFETY: a pointer that is not null points to a value.
+        (!self.0.is_null()).then(|| unsafe { self.0.read_unaligned() })
+    }
+}
+
+/// A string that ends with a zero, or null.
+#[repr(transparent)]
+#[derive(Clone, Copy)]
+pub struct Text<'a>(*const c_char, PhantomData<&'a CStr>);
 
 impl<'a> Text<'a> {
+    pub fn new(text: &'a CStr) -> Self {
+        Self(text.as_ptr(), PhantomData)
+    }
+
     /// The bytes before the zero; none if the pointer is null.
     pub fn bytes(self) -> &'a [u8] {
-        if self.is_null() {
+        if self.0.is_null() {
             return &[];
         }
-        // SAFETY: OpenCL's strings end with a zero.
-        unsafe { CStr::from_ptr(self.0.cast::<c_char>()) }.to_bytes()
+        // SAFETY: the string ends with a zero.
+        unsafe { CStr::from_ptr(self.0) }.to_bytes()
     }
 
     pub fn lossy(self) -> String {
@@ -58,54 +108,133 @@ impl<'a> Text<'a> {
     }
 }
 
-/// Room for values that the caller wants.
+/// Joins the strings of `clCreateProgramWithSource`, unless the driver will refuse them.
+///
+/// # Safety
+///
+/// The parameters must be as that function demands: a string has its length, or ends with a zero if
+/// its length is zero or missing.
+pub unsafe fn join_source(count: u32, strings: In<In<u8>>, lengths: In<usize>) -> Option<Vec<u8>> {
+    let count = Some(count as usize).filter(|count| *count > 0)?;
+    // SAFETY: both arrays have that count.
+    let (strings, lengths) =
+        unsafe { (List::from_raw(count, strings), List::from_raw(count, lengths)) };
+    let (strings, lengths) = (strings.to_vec()?, lengths.to_vec().unwrap_or(vec![0; count]));
+    let mut source = Vec::new();
+    for (string, length) in strings.into_iter().zip(lengths) {
+        // SAFETY: the string has that length.
+        source.extend(unsafe { List::from_raw(length, string) }.to_vec()?);
+        if length == 0 {
+            source.extend(Text(string.0.cast(), PhantomData).bytes());
+        }
+    }
+    // A length often counts the string's own zero.
+    while source.last() == Some(&0) {
+        source.pop();
+    }
+    Some(source)
+}
+
+/// An array for the caller's results, without its capacity.
 #[repr(transparent)]
 #[derive(Clone, Copy)]
-pub struct Out<'a, T>(*mut T, PhantomData<&'a T>);
+pub struct Out<'a, T>(*mut T, PhantomData<&'a mut T>);
 
-impl<'a, T: Copy> Out<'a, T> {
-    pub const NULL: Self = Self(std::ptr::null_mut(), PhantomData);
+/// An array for the caller's results, or null.
+#[derive(Clone, Copy)]
+pub struct Room<'a, T> {
+    start: Out<'a, T>,
+    capacity: usize,
+}
+
+impl<'a, T: Copy> Room<'a, T> {
+    pub const NULL: Self = Self { start: Out(std::ptr::null_mut(), PhantomData), capacity: 0 };
 
     pub fn new(room: &'a mut [T]) -> Self {
-        Self(room.as_mut_ptr(), PhantomData)
+        Self { start: Out(room.as_mut_ptr(), PhantomData), capacity: room.len() }
     }
 
-    pub fn one(room: &'a mut T) -> Self {
-        Self(room, PhantomData)
+    /// # Safety
+    ///
+    /// `start` must be null, or be valid for reading and writing `capacity` values for `'a`.
+    pub unsafe fn from_raw(capacity: usize, start: Out<'a, T>) -> Self {
+        Self { start, capacity }
+    }
+
+    pub fn start(self) -> Out<'a, T> {
+        self.start
+    }
+
+    pub fn capacity(self) -> usize {
+        self.capacity
+    }
+
+    pub fn is_null(self) -> bool {
+        self.start.0.is_null()
+    }
+
+    /// Writes as many of the values as fit.
+    pub fn write(self, values: &[T]) {
+        if self.is_null() {
+            return;
+        }
+        for (index, value) in values.iter().take(self.capacity).enumerate() {
+            // SAFETY: the index is below the capacity.
+            unsafe { self.start.0.add(index).write_unaligned(*value) };
+        }
+    }
+
+    /// The first `count` values, which the driver has written.
+    pub fn written(self, count: usize) -> List<'a, T> {
+        List { start: In(self.start.0, PhantomData), count: count.min(self.capacity) }
+    }
+}
+
+/// A place for one result, or null.
+#[repr(transparent)]
+#[derive(Clone, Copy)]
+pub struct Slot<'a, T>(*mut T, PhantomData<&'a mut T>);
+
+impl<'a, T: Copy> Slot<'a, T> {
+    pub const NULL: Self = Self(std::ptr::null_mut(), PhantomData);
+
+    pub fn new(place: &'a mut T) -> Self {
+        Self(place, PhantomData)
     }
 
     pub fn is_null(self) -> bool {
         self.0.is_null()
     }
 
-    /// Writes values for which there is room, unless the pointer is null.
-    pub fn write(self, values: &[T]) {
-        if self.is_null() {
-            return;
+    pub fn write(self, value: T) {
+        if !self.is_null() {
+            // SAFETY: a pointer that is not null has room for a value.
+            unsafe { self.0.write_unaligned(value) };
         }
-        for (index, value) in values.iter().enumerate() {
-            // SAFETY: the caller of OpenCL gave room for them.
-            unsafe { self.0.add(index).write_unaligned(*value) };
-        }
-    }
-
-    /// For reading what the driver has written.
-    pub fn written(self) -> In<'a, T> {
-        In(self.0, PhantomData)
     }
 }
 
 /// The last three parameters of every `clGet*Info`.
-pub struct Answer<'a>(pub usize, pub Out<'a, u8>, pub Out<'a, usize>);
+#[derive(Clone, Copy)]
+pub struct Answer<'a> {
+    pub value: Room<'a, u8>,
+    pub size: Slot<'a, usize>,
+}
 
-impl Answer<'_> {
+impl<'a> Answer<'a> {
+    /// # Safety
+    ///
+    /// As for [`Room::from_raw`].
+    pub unsafe fn from_raw(capacity: usize, value: Out<'a, u8>, size: Slot<'a, usize>) -> Self {
+        Self { value: Room { start: value, capacity }, size }
+    }
+
     pub fn give(self, bytes: &[u8]) -> Status {
-        let Self(room, value, size) = self;
-        if !value.is_null() && room < bytes.len() {
+        if !self.value.is_null() && self.value.capacity < bytes.len() {
             return cl::INVALID_VALUE;
         }
-        value.write(bytes);
-        size.write(&[bytes.len()]);
+        self.value.write(bytes);
+        self.size.write(bytes.len());
         cl::SUCCESS
     }
 
@@ -115,4 +244,41 @@ impl Answer<'_> {
 }
 
 /// The `pfn_notify` of a build.
-pub type Notify = Option<extern "C" fn(program: Handle, data: Handle)>;
+pub type Notify = Option<unsafe extern "C" fn(program: Handle, data: Handle)>;
+
+/// A build's `pfn_notify` with its `user_data`.
+#[derive(Clone, Copy)]
+pub struct Callback(Notify, Handle);
+
+impl Callback {
+    pub fn new(notify: extern "C" fn(Handle, Handle), data: Handle) -> Self {
+        Self(Some(notify), data)
+    }
+
+    /// # Safety
+    ///
+    /// `notify` must be null, or safe to call with a program and `data`.
+    pub unsafe fn from_raw(notify: Notify, data: Handle) -> Self {
+        Self(notify, data)
+    }
+
+    pub fn into_raw(self) -> (Notify, Handle) {
+        (self.0, self.1)
+    }
+
+    pub fn is_null(self) -> bool {
+        self.0.is_none()
+    }
+
+    /// Whether there is no data without a function, as OpenCL demands.
+    pub fn is_consistent(self) -> bool {
+        self.0.is_some() || self.1 == 0
+    }
+
+    pub fn call(self, program: Handle) {
+        if let Some(notify) = self.0 {
+            // SAFETY: the function came with this data.
+            unsafe { notify(program, self.1) };
+        }
+    }
+}

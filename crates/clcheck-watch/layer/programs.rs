@@ -2,9 +2,9 @@
 
 use crate::cl::{self, Created, Handle, Status};
 use crate::objects::{self, Object};
-use crate::pointers::{Answer, In, Text};
+use crate::pointers::Answer;
 use crate::protocol::{DeviceId, Origin, ProgramId, wire};
-use crate::{builds, connection, devices, driver, table};
+use crate::{builds, connection, devices, driver};
 
 pub enum Material {
     /// The application's own bytes, without the prelude.
@@ -82,7 +82,7 @@ pub fn opaque(created: Created, context: Handle, what: &'static str) -> Created 
 /// Keeps a program that the layer did not see being made, so that it is not taken for checked.
 pub fn adopt(handle: Handle) {
     if with(handle, |_| Some(())).is_none()
-        && let Some(context) = driver::word(table::program_info, handle, cl::PROGRAM_CONTEXT)
+        && let Some(context) = driver::word(driver::program_info, handle, cl::PROGRAM_CONTEXT)
     {
         opaque(Created { handle, status: cl::SUCCESS }, context, "an extension's function");
     }
@@ -94,47 +94,19 @@ pub fn prelude() -> Option<&'static str> {
 
 pub fn from_source(
     context: Handle,
-    count: u32,
-    strings: In<Text>,
-    lengths: In<usize>,
+    source: Option<Vec<u8>>,
     next: impl FnOnce() -> Created,
 ) -> Created {
-    let Some(source) = join(count as usize, strings, lengths) else { return next() };
+    let Some(source) = source else { return next() };
     let created = match prelude() {
         Some(prelude) => {
             // A compiler takes a byte order mark only at the very start.
             let own = source.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&source);
-            create(context, &[prelude.as_bytes(), own].concat())
+            driver::create_program(context, &[prelude.as_bytes(), own].concat())
         }
         None => next(),
     };
     track(created, context, Material::Source(source), State::default())
-}
-
-/// Makes a program of exactly this source, which the layer does not keep.
-pub fn create(context: Handle, source: &[u8]) -> Created {
-    let text = [source, &[0]].concat();
-    table::program_from_source(context, 1, In::new(&[Text::new(&text)]), In::new(&[source.len()]))
-}
-
-/// The source that some strings make, unless the driver will refuse them.
-fn join(count: usize, strings: In<Text>, lengths: In<usize>) -> Option<Vec<u8>> {
-    if count == 0 {
-        return None;
-    }
-    let lengths = lengths.list(count).unwrap_or_else(|| vec![0; count]);
-    let mut source = Vec::new();
-    for (string, length) in strings.list(count)?.into_iter().zip(lengths) {
-        source.extend(string.list(length)?);
-        if length == 0 {
-            source.extend(string.bytes());
-        }
-    }
-    // A length often counts the string's own zero.
-    while source.last() == Some(&0) {
-        source.pop();
-    }
-    Some(source)
 }
 
 /// A program's numbers. The command is told now of one that can be used without being built.

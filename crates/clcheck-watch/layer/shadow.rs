@@ -10,7 +10,7 @@ use std::sync::{LazyLock, Mutex};
 
 use crate::cl::{self, Handle, Status};
 use crate::objects::{self, Object};
-use crate::pointers::{In, Out};
+use crate::pointers::{List, Slot};
 use crate::protocol::{Argument, SANITIZER_VARIABLE};
 use crate::{driver, lock, table};
 
@@ -46,10 +46,9 @@ pub fn mapped(buffer: Handle, flags: u64, created: cl::Created) -> cl::Created {
 }
 
 /// Notes the outcome of `clSetKernelArg`.
-pub fn set(kernel: Handle, index: u32, size: usize, value: In<Handle>, status: Status) -> Status {
+pub fn set(kernel: Handle, index: u32, value: List<u8>, status: Status) -> Status {
     if *IS_ON && status == cl::SUCCESS {
-        let handle = if size == size_of::<Handle>() { value.first() } else { None };
-        match handle.filter(|&handle| is_buffer(handle)) {
+        match value.to_handle().filter(|&handle| is_buffer(handle)) {
             Some(buffer) => lock(&BUFFERS).insert((kernel, index), buffer),
             None => lock(&BUFFERS).remove(&(kernel, index)),
         };
@@ -61,29 +60,29 @@ pub fn set(kernel: Handle, index: u32, size: usize, value: In<Handle>, status: S
 pub fn launch(
     queue: Handle,
     kernel: Handle,
-    (count, waits): (u32, In<Handle>),
-    next: impl FnOnce(u32, In<Handle>) -> Status,
+    waits: List<Handle>,
+    next: impl FnOnce(List<Handle>) -> Status,
 ) -> Status {
-    if !*IS_ON || waits.is_null() != (count == 0) {
-        return next(count, waits);
+    if !*IS_ON || !waits.is_consistent() {
+        return next(waits);
     }
     let buffers: Vec<Handle> =
         lock(&BUFFERS).range((kernel, 0)..=(kernel, u32::MAX)).map(|(_, each)| *each).collect();
     let mut marks = Vec::new();
     for buffer in buffers.into_iter().filter(|&buffer| is_buffer(buffer)).map(whole) {
-        let flags = driver::fixed(table::memory_info, buffer, MEM_FLAGS).map(u64::from_ne_bytes);
+        let flags = driver::fixed(driver::memory_info, buffer, MEM_FLAGS).map(u64::from_ne_bytes);
         let was_stored = lock(&STORED).remove(&buffer);
         if was_stored || flags.is_some_and(|flags| flags & MEM_USE_HOST_PTR != 0) {
-            marks.extend(mark(queue, buffer, count, waits));
+            marks.extend(mark(queue, buffer, waits));
         }
     }
     if marks.is_empty() {
-        return next(count, waits);
+        return next(waits);
     }
-    let events = [waits.list(count as usize).unwrap_or_default(), marks.clone()].concat();
-    let status = next(events.len() as u32, In::new(&events));
+    let events = [waits.to_vec().unwrap_or_default(), marks.clone()].concat();
+    let status = next(List::new(&events));
     for event in marks {
-        table::release_event(event);
+        driver::release_event(event);
     }
     status
 }
@@ -96,30 +95,35 @@ fn is_buffer(handle: Handle) -> bool {
 
 /// The buffer itself, or the one that it is a part of.
 fn whole(buffer: Handle) -> Handle {
-    let parent = driver::word(table::memory_info, buffer, MEM_ASSOCIATED_MEMOBJECT);
+    let parent = driver::word(driver::memory_info, buffer, MEM_ASSOCIATED_MEMOBJECT);
     parent.filter(|&parent| parent != 0).unwrap_or(buffer)
 }
 
 /// Enqueues two commands that leave a buffer as it is, and returns the event of the second.
-fn mark(queue: Handle, buffer: Handle, count: u32, waits: In<Handle>) -> Option<Handle> {
-    let size = driver::word(table::memory_info, buffer, cl::MEM_SIZE)?;
-    let (mut first, mut second) = (0, 0);
-    let map =
-        table::map_buffer(queue, buffer, 0, MAP_WRITE, 0, size, count, waits, Out::one(&mut first));
-    if map.status == cl::SUCCESS {
-        table::unmap(queue, buffer, map.handle, 1, In::new(&[first]), Out::one(&mut second));
-    } else {
-        // The host may not map this one, so it is copied there and back.
-        let context = driver::word(table::memory_info, buffer, MEM_CONTEXT)?;
-        let spare = table::create_buffer(context, 0, size, 0).handle;
-        table::copy_buffer(queue, buffer, spare, 0, 0, size, count, waits, Out::one(&mut first));
-        if first != 0 {
-            let after = [first];
-            let event = Out::one(&mut second);
-            table::copy_buffer(queue, spare, buffer, 0, 0, size, 1, In::new(&after), event);
+#[allow(unsafe_code)]
+fn mark(queue: Handle, buffer: Handle, waits: List<Handle>) -> Option<Handle> {
+    let size = driver::word(driver::memory_info, buffer, cl::MEM_SIZE)?;
+    let (count, waits) = (waits.count() as u32, waits.start());
+    let (mut first, mut second) = ([0], 0);
+    // SAFETY: each list of events has its count, and the only host pointer is the driver's mapping.
+    unsafe {
+        let event = Slot::new(&mut first[0]);
+        let map = table::map_buffer(queue, buffer, 0, MAP_WRITE, 0, size, count, waits, event);
+        if map.status == cl::SUCCESS {
+            let after = List::new(&first).start();
+            table::unmap(queue, buffer, map.handle, 1, after, Slot::new(&mut second));
+        } else {
+            // The host may not map this buffer, so it is copied there and back.
+            let context = driver::word(driver::memory_info, buffer, MEM_CONTEXT)?;
+            let spare = table::create_buffer(context, 0, size, 0).handle;
+            table::copy_buffer(queue, buffer, spare, 0, 0, size, count, waits, event);
+            if first != [0] {
+                let (after, event) = (List::new(&first).start(), Slot::new(&mut second));
+                table::copy_buffer(queue, spare, buffer, 0, 0, size, 1, after, event);
+            }
+            table::release_memory(spare);
         }
-        table::release_memory(spare);
     }
-    table::release_event(first);
+    driver::release_event(first[0]);
     Some(second).filter(|&event| event != 0)
 }

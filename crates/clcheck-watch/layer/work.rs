@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, Once};
 
 use crate::builds::{Plan, Step};
 use crate::cl::{self, Created, Handle, Status};
-use crate::pointers::{Notify, Out, Text};
+use crate::pointers::{Callback, Text};
 use crate::programs::{self, Material, State};
 use crate::protocol::{ProgramId, Reply, Request};
 use crate::{connection, decisions, devices, driver, lock, table};
@@ -16,8 +16,7 @@ pub struct Work {
     /// The code that says that the source is at fault.
     failure: Status,
     /// The application's callback.
-    notify: Notify,
-    data: Handle,
+    callback: Callback,
     /// For a link, its context and parts.
     link: Option<(Handle, Vec<ProgramId>)>,
     tracked: Once,
@@ -34,9 +33,8 @@ impl Work {
         failure: Status,
         link: Option<(Handle, Vec<ProgramId>)>,
     ) -> Arc<Self> {
-        let Step { notify, data, .. } = step;
         let (tracked, is_reported) = (Once::new(), AtomicBool::new(false));
-        Arc::new(Self { plan, failure, notify, data, link, tracked, is_reported })
+        Arc::new(Self { plan, failure, callback: step.callback, link, tracked, is_reported })
     }
 
     /// Calls the driver with the command's options, and sees that the outcome is reported.
@@ -46,14 +44,13 @@ impl Work {
         if let Some(options) = &self.plan.new_options {
             step.options = Text::new(options);
         }
-        if self.notify.is_some() {
+        if !self.callback.is_null() {
             lock(&PENDING).insert(key, Arc::clone(&self));
-            step.notify = Some(finished);
-            step.data = key;
+            step.callback = Callback::new(finished, key);
         }
         let created = next(step);
         self.track_linked(created.handle);
-        if self.notify.is_none() || created.status != cl::SUCCESS {
+        if self.callback.is_null() || created.status != cl::SUCCESS {
             self.report(created.handle, created.status);
         }
         // The build has not begun, so no callback is to come.
@@ -85,9 +82,7 @@ impl Work {
                 continue;
             };
             reported.push(device);
-            let query = |program, name, room, value: Out<u8>, size: Out<usize>| {
-                table::build_info(program, handle, name, room, value, size)
-            };
+            let query = driver::build_info(handle);
             let state = driver::fixed(query, program, cl::PROGRAM_BUILD_STATUS);
             let status = match state.map(i32::from_ne_bytes) {
                 // It is another device that has failed.
@@ -117,7 +112,5 @@ extern "C" fn finished(program: Handle, key: Handle) {
         work.report(program, cl::SUCCESS);
         cl::SUCCESS
     });
-    if let Some(notify) = work.notify {
-        notify(program, work.data);
-    }
+    work.callback.call(program);
 }
