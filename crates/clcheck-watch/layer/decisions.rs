@@ -1,22 +1,13 @@
 //! Asking the command about calls, once for each distinct one.
 
 use std::backtrace::Backtrace;
-use std::collections::{BTreeSet, HashMap};
-use std::hash::{BuildHasherDefault, DefaultHasher};
-use std::sync::Mutex;
 
 use crate::cl::{self, Outcome, Status};
 use crate::protocol::{Call, Decision, Reply, Request};
-use crate::{connection, lock, os};
+use crate::{connection, os, state};
 
 /// When this many decisions or stacks are kept, they are dropped, and asked or sent again.
 const MOST_KEPT: usize = 8192;
-
-pub static DECISIONS: Mutex<HashMap<Request, Decision, BuildHasherDefault<DefaultHasher>>> =
-    Mutex::new(HashMap::with_hasher(BuildHasherDefault::new()));
-
-/// Each ticket, with the hash of each stack that was sent for it.
-pub static SENT_STACKS: Mutex<BTreeSet<(u32, u64)>> = Mutex::new(BTreeSet::new());
 
 /// Makes a call unless the command refuses it, and reports it if the driver does.
 pub fn make<R: Outcome>(call: Call, next: impl FnOnce() -> R) -> R {
@@ -39,13 +30,13 @@ pub fn report(call: Call, status: Status) {
 }
 
 fn decide(request: &Request) -> Decision {
-    if let Some(decision) = lock(&DECISIONS).get(request) {
+    if let Some(decision) = state::records().decisions.get(request) {
         return *decision;
     }
     let Some(Reply::Decision { decision }) = connection::ask(request) else {
         return Decision::default();
     };
-    let mut decisions = lock(&DECISIONS);
+    let decisions = &mut state::records().decisions;
     if decisions.len() == MOST_KEPT {
         decisions.clear();
     }
@@ -57,19 +48,20 @@ fn decide(request: &Request) -> Decision {
 pub fn obey(decision: Decision) -> Option<Status> {
     if let Some(ticket) = decision.ticket {
         let stack = os::stack_hash();
-        // It stays locked, so that no thread goes on to end the process while another still sends.
-        let mut sent = lock(&SENT_STACKS);
+        // The lock is kept, so that no thread ends the process while another still sends.
+        let mut connection = state::connection();
+        let sent = &mut connection.sent_stacks;
         if sent.len() == MOST_KEPT {
             sent.clear();
         }
         if sent.insert((ticket, stack)) {
-            connection::ask(&Request::Backtrace { ticket, text: backtrace() });
+            connection.ask(&Request::Backtrace { ticket, text: backtrace() });
         }
     }
     decision.refusal
 }
 
-/// The standard library shortens paths under the current directory, which the command does not know.
+/// The standard library shortens paths under the current directory, which the command lacks.
 fn backtrace() -> String {
     let text = Backtrace::force_capture().to_string();
     match std::env::current_dir() {

@@ -3,11 +3,10 @@
 //! The safe functions here pass each array with its own count, and pass no other pointer but the
 //! handles of objects.
 
-use std::sync::OnceLock;
-
 use crate::builds::Step;
 use crate::cl::{self, Created, Handle, ImageFormat, Status};
 use crate::pointers::{Answer, List, Room, Slot, Text};
+use crate::state::NEXT_TABLE;
 use crate::table;
 
 /// How many functions the dispatch table of OpenCL 3.0 has.
@@ -16,15 +15,13 @@ pub const ENTRIES: usize = 149;
 /// The addresses of functions. One that is missing is zero.
 pub type Table = [usize; ENTRIES];
 
-pub static NEXT: OnceLock<Table> = OnceLock::new();
-
 /// A function of the next table, if it has it.
 ///
 /// # Safety
 ///
 /// `F` must be the pointer type of the function at that index.
 pub unsafe fn function<F: Copy>(index: usize) -> Option<F> {
-    let address = NEXT.get()?.get(index).filter(|address| **address != 0)?;
+    let address = NEXT_TABLE.get()?.get(index).filter(|address| **address != 0)?;
     // SAFETY: it is the address of a function of that type.
     Some(unsafe { std::mem::transmute_copy(address) })
 }

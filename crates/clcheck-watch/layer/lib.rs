@@ -25,13 +25,7 @@ mod programs;
 #[path = "../src/protocol/mod.rs"]
 mod protocol;
 mod shadow;
+mod state;
 #[allow(unsafe_code)]
 mod table;
 mod work;
-
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-/// Locks, even after a panic in another thread.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

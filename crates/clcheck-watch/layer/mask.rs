@@ -1,25 +1,53 @@
 //! Making one real device look like another. Each function returns `None` to let the driver answer.
 
-use std::sync::OnceLock;
+use std::panic::{catch_unwind, resume_unwind};
+use std::time::Duration;
 
 use crate::cl::{self, Created, Handle, ImageFormat, Outcome, Status};
 use crate::connection::{ask, mask};
 use crate::pointers::{Answer, Room, Slot};
 use crate::protocol::{Mask, Request};
-use crate::{devices, driver};
+use crate::{devices, driver, state};
 
 /// The only platform and device that the application sees.
 #[derive(Clone, Copy)]
-struct Real {
+pub struct Real {
     platform: Handle,
     device: Handle,
 }
 
-/// It is found on first use, since the loader cannot be called while it sets up its layers.
+/// The search for the real device. It starts on first use, since the loader cannot be called while
+/// it sets up its layers. It is no lock, since a driver may fork while it starts.
+#[derive(Clone, Copy)]
+pub enum Search {
+    NotStarted,
+    Running,
+    Done(Option<Real>),
+}
+
+impl Search {
+    /// Lets another thread search, if the searching thread is gone.
+    pub fn abandon(&mut self) {
+        if let Self::Running = self {
+            *self = Self::NotStarted;
+        }
+    }
+}
+
 fn real(mask: &Mask) -> Option<Real> {
-    static REAL: OnceLock<Option<Real>> = OnceLock::new();
-    // Other threads wait, since PoCL hides its devices or crashes while one thread sets them up.
-    *REAL.get_or_init(|| find(mask))
+    loop {
+        let mut records = state::records();
+        match records.device_search {
+            Search::Done(real) => return real,
+            Search::NotStarted => break records.device_search = Search::Running,
+            // PoCL hides its devices or crashes while another thread sets them up.
+            Search::Running => drop(records),
+        }
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    let found = catch_unwind(|| find(mask));
+    state::records().device_search = Search::Done(*found.as_ref().unwrap_or(&None));
+    found.unwrap_or_else(|panic| resume_unwind(panic))
 }
 
 fn find(mask: &Mask) -> Option<Real> {

@@ -1,16 +1,13 @@
 //! Buffers, images and the other things that a kernel can be given.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
 use crate::cl::{self, Created, Handle, ImageDescription, ImageFormat};
 use crate::objects::{self, Object};
 use crate::pointers::{List, Text};
 use crate::protocol::{Argument, Call};
+use crate::state::{MAKES_UNSEEN_OBJECTS, SETS_UNSEEN_ARGUMENTS};
 use crate::{decisions, devices, driver};
-
-// An extension's functions go straight to the driver. These say what such a one may have done.
-static MAKES_UNSEEN_OBJECTS: AtomicBool = AtomicBool::new(false);
-static SETS_UNSEEN_ARGUMENTS: AtomicBool = AtomicBool::new(false);
 
 /// Notes that the application has got the address of an extension's function.
 pub fn extension(name: Text, address: Handle) -> Handle {

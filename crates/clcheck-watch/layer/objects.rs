@@ -3,14 +3,11 @@
 //! The layer counts references itself, and forgets an object just before the driver frees it. So
 //! an address that the driver uses again is never taken for the old object.
 
-use std::collections::BTreeMap;
-use std::sync::Mutex;
-
 use crate::cl::{self, Created, Handle, Status};
 use crate::kernels::Kernel;
-use crate::lock;
 use crate::programs::Program;
 use crate::protocol::{Argument, DeviceId};
+use crate::state::{self, Records};
 
 pub enum Object {
     /// A buffer, or anything else that can be given to a kernel.
@@ -29,30 +26,33 @@ pub struct Entry {
     parent: Option<Handle>,
 }
 
-pub static OBJECTS: Mutex<BTreeMap<Handle, Entry>> = Mutex::new(BTreeMap::new());
-
 /// Keeps an object if the driver has made it.
 pub fn add(created: Created, object: Object, parent: Option<Handle>) -> Created {
-    if created.handle != 0 {
-        let mut objects = lock(&OBJECTS);
-        let parent = parent.filter(|parent| objects.contains_key(parent));
-        if let Some(entry) = parent.and_then(|parent| objects.get_mut(&parent)) {
-            entry.references += 1;
-        }
-        objects.insert(created.handle, Entry { object, references: 1, parent });
-    }
+    insert(&mut state::records(), created.handle, object, parent);
     created
+}
+
+pub fn insert(records: &mut Records, handle: Handle, object: Object, parent: Option<Handle>) {
+    if handle == 0 {
+        return;
+    }
+    let objects = &mut records.objects;
+    let parent = parent.filter(|parent| objects.contains_key(parent));
+    if let Some(entry) = parent.and_then(|parent| objects.get_mut(&parent)) {
+        entry.references += 1;
+    }
+    objects.insert(handle, Entry { object, references: 1, parent });
 }
 
 /// Reads or changes an object, if it is known. `visit` must not call the driver or the command.
 pub fn with<R>(handle: Handle, visit: impl FnOnce(&mut Object) -> Option<R>) -> Option<R> {
-    visit(&mut lock(&OBJECTS).get_mut(&handle)?.object)
+    visit(&mut state::records().objects.get_mut(&handle)?.object)
 }
 
 pub fn retain(handle: Handle, next: impl FnOnce() -> Status) -> Status {
     let status = next();
     if status == cl::SUCCESS
-        && let Some(entry) = lock(&OBJECTS).get_mut(&handle)
+        && let Some(entry) = state::records().objects.get_mut(&handle)
     {
         entry.references += 1;
     }
@@ -65,7 +65,7 @@ pub fn release(handle: Handle, next: impl FnOnce() -> Status) -> Status {
 }
 
 fn drop_reference(mut handle: Handle) {
-    let mut objects = lock(&OBJECTS);
+    let objects = &mut state::records().objects;
     while let Some(entry) = objects.get_mut(&handle) {
         entry.references -= 1;
         if entry.references > 0 {

@@ -1,22 +1,17 @@
 //! What the layer needs of the system that the standard library does not offer.
 
-use std::any::Any;
-use std::cell::Cell;
 use std::ffi::{c_int, c_void};
 use std::hash::{DefaultHasher, Hasher};
 use std::io::{self, Write};
-use std::mem::ManuallyDrop;
 use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
-
-use crate::{connection, decisions, lock, objects, work};
 
 const MSG_NOSIGNAL: c_int = 0x4000;
 
 unsafe extern "C" {
     fn send(socket: c_int, bytes: *const u8, length: usize, flags: c_int) -> isize;
     fn backtrace(addresses: *mut *mut c_void, room: c_int) -> c_int;
-    safe fn pthread_atfork(
+    pub safe fn pthread_atfork(
         before: extern "C" fn(),
         in_parent: extern "C" fn(),
         in_child: extern "C" fn(),
@@ -48,32 +43,4 @@ pub fn stack_hash() -> u64 {
         hasher.write_usize(address as usize);
     }
     hasher.finish()
-}
-
-thread_local! {
-    /// It has no destructor, so that it can be used while a thread ends.
-    static HELD: ManuallyDrop<Cell<Option<Box<dyn Any>>>> =
-        const { ManuallyDrop::new(Cell::new(None)) };
-}
-
-/// Holds every lock across a `fork`, since the child lacks the threads that would release them.
-pub fn prepare_for_forks() {
-    extern "C" fn before() {
-        let locks = (
-            lock(&decisions::SENT_STACKS),
-            lock(&connection::CONNECTION),
-            lock(&decisions::DECISIONS),
-            lock(&objects::OBJECTS),
-            lock(&work::PENDING),
-        );
-        HELD.with(|held| held.set(Some(Box::new(locks))));
-    }
-    extern "C" fn in_parent() {
-        HELD.with(|held| held.set(None));
-    }
-    extern "C" fn in_child() {
-        in_parent();
-        connection::leave_to_parent();
-    }
-    pthread_atfork(before, in_parent, in_child);
 }

@@ -71,12 +71,13 @@ pub fn with<R>(program: Handle, visit: impl FnOnce(&mut Program) -> Option<R>) -
     })
 }
 
-pub fn track(created: Created, context: Handle, material: Material, state: State) -> Created {
+fn track(created: Created, context: Handle, material: Material) -> Created {
+    let state = State::default();
     objects::add(created, Object::Program(Box::new(Program { context, material, state })), None)
 }
 
 pub fn opaque(created: Created, context: Handle, what: &'static str) -> Created {
-    track(created, context, Material::Opaque(what), State::default())
+    track(created, context, Material::Opaque(what))
 }
 
 /// Keeps a program that the layer did not see being made, so that it is not taken for checked.
@@ -106,7 +107,7 @@ pub fn from_source(
         }
         None => next(),
     };
-    track(created, context, Material::Source(source), State::default())
+    track(created, context, Material::Source(source))
 }
 
 /// A program's numbers. The command is told now of one that can be used without being built.

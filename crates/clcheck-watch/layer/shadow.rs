@@ -5,14 +5,12 @@
 //! before a launch, each buffer that the host has stored in is mapped whole for writing and
 //! unmapped, which changes no byte. A buffer that the host never touched is still tracked.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{LazyLock, Mutex};
-
 use crate::cl::{self, Handle, Status};
 use crate::objects::{self, Object};
 use crate::pointers::{List, Slot};
-use crate::protocol::{Argument, SANITIZER_VARIABLE};
-use crate::{driver, lock, table};
+use crate::protocol::Argument;
+use crate::state::{self, SETUP};
+use crate::{driver, table};
 
 const MEM_FLAGS: u32 = 0x1101;
 const MEM_CONTEXT: u32 = 0x1106;
@@ -21,19 +19,15 @@ const MEM_USE_HOST_PTR: u64 = 1 << 3;
 const MAP_READ: u64 = 1;
 const MAP_WRITE: u64 = 2;
 
-static IS_ON: LazyLock<bool> = LazyLock::new(|| std::env::var_os(SANITIZER_VARIABLE).is_some());
-
-/// The buffers that the host has stored in since a kernel last had them.
-static STORED: Mutex<BTreeSet<Handle>> = Mutex::new(BTreeSet::new());
-
-/// The buffer for each kernel and index. Handles are reused, so this grows no further than they do.
-static BUFFERS: Mutex<BTreeMap<(Handle, u32), Handle>> = Mutex::new(BTreeMap::new());
+fn is_on() -> bool {
+    SETUP.get().is_some_and(|setup| setup.finds_uninitialised)
+}
 
 /// Notes the outcome of a command that stores in a buffer.
 pub fn stored(buffer: Handle, status: Status) -> Status {
-    if *IS_ON && status == cl::SUCCESS {
+    if is_on() && status == cl::SUCCESS {
         let whole = whole(buffer);
-        lock(&STORED).insert(whole);
+        state::records().stored_buffers.insert(whole);
     }
     status
 }
@@ -47,10 +41,10 @@ pub fn mapped(buffer: Handle, flags: u64, created: cl::Created) -> cl::Created {
 
 /// Notes the outcome of `clSetKernelArg`.
 pub fn set(kernel: Handle, index: u32, value: List<u8>, status: Status) -> Status {
-    if *IS_ON && status == cl::SUCCESS {
+    if is_on() && status == cl::SUCCESS {
         match value.to_handle().filter(|&handle| is_buffer(handle)) {
-            Some(buffer) => lock(&BUFFERS).insert((kernel, index), buffer),
-            None => lock(&BUFFERS).remove(&(kernel, index)),
+            Some(buffer) => state::records().kernel_buffers.insert((kernel, index), buffer),
+            None => state::records().kernel_buffers.remove(&(kernel, index)),
         };
     }
     status
@@ -63,15 +57,16 @@ pub fn launch(
     waits: List<Handle>,
     next: impl FnOnce(List<Handle>) -> Status,
 ) -> Status {
-    if !*IS_ON || !waits.is_consistent() {
+    if !is_on() || !waits.is_consistent() {
         return next(waits);
     }
+    let indices = (kernel, 0)..=(kernel, u32::MAX);
     let buffers: Vec<Handle> =
-        lock(&BUFFERS).range((kernel, 0)..=(kernel, u32::MAX)).map(|(_, each)| *each).collect();
+        state::records().kernel_buffers.range(indices).map(|(_, each)| *each).collect();
     let mut marks = Vec::new();
     for buffer in buffers.into_iter().filter(|&buffer| is_buffer(buffer)).map(whole) {
         let flags = driver::fixed(driver::memory_info, buffer, MEM_FLAGS).map(u64::from_ne_bytes);
-        let was_stored = lock(&STORED).remove(&buffer);
+        let was_stored = state::records().stored_buffers.remove(&buffer);
         if was_stored || flags.is_some_and(|flags| flags & MEM_USE_HOST_PTR != 0) {
             marks.extend(mark(queue, buffer, waits));
         }

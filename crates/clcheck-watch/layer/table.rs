@@ -12,14 +12,14 @@
 #![allow(clippy::too_many_arguments, reason = "the signatures are OpenCL's")]
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::OnceLock;
 
 use crate::builds::{self, Step};
 use crate::cl::{self, Created, Handle, ImageDescription, ImageFormat, Outcome, Status};
 use crate::driver::{self, ENTRIES, Table};
 use crate::pointers::{self, Answer, Callback, In, List, Notify, One, Out, Room, Slot, Text};
 use crate::protocol::Argument;
-use crate::{connection, kernels, mask, memory, objects, os, programs, shadow};
+use crate::state::{self, NEXT_TABLE, OWN_TABLE};
+use crate::{connection, kernels, mask, memory, objects, programs, shadow};
 
 /// Keeps a panic from reaching the application as anything but a failed call.
 pub fn guarded<R: Outcome>(hook: impl FnOnce() -> R) -> R {
@@ -357,7 +357,6 @@ unsafe extern "C" fn clInitLayer(
     own_count: Slot<u32>,
     own: Slot<*const usize>,
 ) -> Status {
-    static OWN: OnceLock<Table> = OnceLock::new();
     guarded(|| {
         // An older loader has a shorter table, and a newer one fills in the rest of ours.
         let count = ENTRIES.min(count as usize);
@@ -368,11 +367,11 @@ unsafe extern "C" fn clInitLayer(
         let mut table = [0; ENTRIES];
         table[..count].copy_from_slice(&given);
         // The layer has one next table, so it can stand in only one chain.
-        if own_count.is_null() || own.is_null() || driver::NEXT.set(table).is_err() {
+        if own_count.is_null() || own.is_null() || NEXT_TABLE.set(table).is_err() {
             return cl::INVALID_VALUE;
         }
         if connection::open() {
-            os::prepare_for_forks();
+            state::prepare_for_forks();
             for (entry, hook) in table.iter_mut().zip(hooks()) {
                 if *entry != 0 && hook != 0 {
                     *entry = hook;
@@ -380,7 +379,7 @@ unsafe extern "C" fn clInitLayer(
             }
         }
         own_count.write(count as u32);
-        own.write(OWN.get_or_init(|| table).as_ptr());
+        own.write(OWN_TABLE.get_or_init(|| table).as_ptr());
         cl::SUCCESS
     })
 }

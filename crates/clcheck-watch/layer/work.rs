@@ -1,15 +1,15 @@
 //! A build that the driver has been given. It may end in a callback, before or after the call.
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, Once};
 
 use crate::builds::{Plan, Step};
 use crate::cl::{self, Created, Handle, Status};
+use crate::objects::{self, Object};
 use crate::pointers::{Callback, Text};
-use crate::programs::{self, Material, State};
+use crate::programs::{Material, Program, State};
 use crate::protocol::{ProgramId, Reply, Request};
-use crate::{connection, decisions, devices, driver, lock, table};
+use crate::{connection, decisions, devices, driver, state, table};
 
 pub struct Work {
     plan: Plan,
@@ -19,12 +19,9 @@ pub struct Work {
     callback: Callback,
     /// For a link, its context and parts.
     link: Option<(Handle, Vec<ProgramId>)>,
-    tracked: Once,
+    is_tracked: AtomicBool,
     is_reported: AtomicBool,
 }
-
-/// The work whose callback is still to come, by the `user_data` that the driver has for it.
-pub static PENDING: Mutex<BTreeMap<Handle, Arc<Work>>> = Mutex::new(BTreeMap::new());
 
 impl Work {
     pub fn new(
@@ -33,8 +30,8 @@ impl Work {
         failure: Status,
         link: Option<(Handle, Vec<ProgramId>)>,
     ) -> Arc<Self> {
-        let (tracked, is_reported) = (Once::new(), AtomicBool::new(false));
-        Arc::new(Self { plan, failure, callback: step.callback, link, tracked, is_reported })
+        let (is_tracked, is_reported) = Default::default();
+        Arc::new(Self { plan, failure, callback: step.callback, link, is_tracked, is_reported })
     }
 
     /// Calls the driver with the command's options, and sees that the outcome is reported.
@@ -45,7 +42,7 @@ impl Work {
             step.options = Text::new(options);
         }
         if !self.callback.is_null() {
-            lock(&PENDING).insert(key, Arc::clone(&self));
+            state::records().pending_builds.insert(key, Arc::clone(&self));
             step.callback = Callback::new(finished, key);
         }
         let created = next(step);
@@ -55,7 +52,7 @@ impl Work {
         }
         // The build has not begun, so no callback is to come.
         if created.status != cl::SUCCESS && created.status != self.failure {
-            lock(&PENDING).remove(&key);
+            state::records().pending_builds.remove(&key);
         }
         created
     }
@@ -63,12 +60,14 @@ impl Work {
     /// Keeps the program that a link has made, as soon as its callback or its call gives it.
     pub fn track_linked(&self, handle: Handle) {
         let Some((context, parts)) = &self.link else { return };
-        self.tracked.call_once(|| {
-            let mut state = State::default();
-            self.plan.apply(&mut state);
-            let created = Created { handle, status: cl::SUCCESS };
-            programs::track(created, *context, Material::Linked(parts.clone()), state);
-        });
+        // Under the lock, so that the later of the two finds the program kept.
+        let mut records = state::records();
+        if !self.is_tracked.swap(true, Ordering::Relaxed) {
+            let material = Material::Linked(parts.clone());
+            let mut program = Program { context: *context, material, state: State::default() };
+            self.plan.apply(&mut program.state);
+            objects::insert(&mut records, handle, Object::Program(Box::new(program)), None);
+        }
     }
 
     /// Tells the command how each device did. `returned` is the call's code, if it is known.
@@ -106,7 +105,7 @@ impl Work {
 }
 
 extern "C" fn finished(program: Handle, key: Handle) {
-    let Some(work) = lock(&PENDING).remove(&key) else { return };
+    let Some(work) = state::records().pending_builds.remove(&key) else { return };
     table::guarded(|| {
         work.track_linked(program);
         work.report(program, cl::SUCCESS);

@@ -1,6 +1,6 @@
 //! The layer under the real command: processes, kinds of program, the mask and the loader.
 
-use crate::sandbox::{NOTHING, Ran, Sandbox};
+use crate::sandbox::{NOTHING, Ran, Sandbox, repository};
 
 const AS_APPLE: [&str; 2] = ["--as", "apple-m4-pro"];
 
@@ -101,6 +101,45 @@ fn the_child_of_a_fork_is_watched_while_its_parent_goes_on() {
     let findings = watch_c(&AS_APPLE, source).exits(0).findings();
     assert_eq!(findings.len(), 1, "{findings:?}");
     assert!(findings[0].starts_with("warning[argument-mismatch] app.c:15:"), "{findings:?}");
+}
+
+#[test]
+fn no_child_hangs_on_a_lock_that_another_thread_held_at_the_fork() {
+    let source = r#"#include <pthread.h>
+    #include <sys/wait.h>
+    static cl_kernel kernels[2];
+    static cl_mem buffer;
+    static void *spin(void *unused) {
+        for (;;) clSetKernelArg(kernels[0], 0, sizeof buffer, &buffer);
+    }
+    int main() {
+        start();
+        cl_program program = build("kernel void k(global int *v) { v[0] = 1; }", "");
+        for (int n = 0; n < 2; n++) kernels[n] = clCreateKernel(program, "k", NULL);
+        buffer = clCreateBuffer(context, 0, 16, NULL, NULL);
+        pthread_t thread;
+        pthread_create(&thread, NULL, spin, NULL);
+        for (int n = 0, status; n < 400; n++) {
+            if (!fork()) alarm(30), _exit(clSetKernelArg(kernels[1], 0, sizeof buffer, &buffer));
+            CHECK(wait(&status) > 0 && !status);
+        }
+        _exit(0);
+    }"#;
+    assert_eq!(watch_c(&["--sanitize"], source).exits(0).findings(), NOTHING);
+}
+
+/// The fork handlers cover only what `state.rs` holds.
+#[test]
+fn only_one_module_of_the_layer_has_locks() {
+    let files = std::fs::read_dir(repository().join("crates/clcheck-watch/layer")).unwrap();
+    let has_lock = |path: &std::path::PathBuf| {
+        let text = std::fs::read_to_string(path).unwrap();
+        let words = text.split(|c: char| !c.is_alphanumeric());
+        let locks = ["Mutex", "RwLock", "Condvar", "Once", "OnceLock", "LazyLock"];
+        words.into_iter().any(|word| locks.contains(&word))
+    };
+    let found: Vec<_> = files.map(|file| file.unwrap().path()).filter(has_lock).collect();
+    assert!(matches!(&found[..], [only] if only.ends_with("state.rs")), "{found:?}");
 }
 
 #[test]
