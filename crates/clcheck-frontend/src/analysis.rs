@@ -32,7 +32,8 @@ pub struct Demand {
     pub(crate) addresses: u64,
     /// The least and the most that a driver may count, where the specification leaves that open.
     pub range: Option<(u64, u64)>,
-    /// The kernel that makes the demand.
+    /// The kernel that makes the demand. For [`Limit::GlobalVariable`] and
+    /// [`Limit::ProgramConstantData`], which are about no one kernel, it is the variable at `site`.
     pub kernel: String,
     /// Where.
     pub site: Site,

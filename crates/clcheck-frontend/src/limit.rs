@@ -26,17 +26,31 @@ pub enum Limit {
     ReadImageArgs,
     /// Images that are written.
     WriteImageArgs,
-    /// Images that are read and written.
+    /// Images that are read and written, together with those that are only written.
     ReadWriteImageArgs,
-    /// Sampler arguments.
+    /// Samplers, as arguments or variables.
     Samplers,
     /// The required size of a sub-group, which must be one of those that a device offers.
     SubGroupSize,
+    /// Sub-groups in a work-group.
+    SubGroups,
+    /// Arguments of any kind.
+    Parameters,
+    /// Pipe arguments.
+    PipeArgs,
+    /// Bytes of one packet of a pipe.
+    PipePacket,
+    /// Bytes of one program-scope or `static` variable in `global` memory.
+    GlobalVariable,
+    /// Bytes of one work-item's `private` arrays and structs. No query reports this limit.
+    PrivateMemory,
+    /// Bytes of the `constant` variables of all kernels, which only some drivers limit.
+    ProgramConstantData,
 }
 
 impl Limit {
     /// Every limit.
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 20] = [
         Self::LocalMemory,
         Self::ConstantData,
         Self::ConstantArgs,
@@ -50,6 +64,13 @@ impl Limit {
         Self::ReadWriteImageArgs,
         Self::Samplers,
         Self::SubGroupSize,
+        Self::SubGroups,
+        Self::Parameters,
+        Self::PipeArgs,
+        Self::PipePacket,
+        Self::GlobalVariable,
+        Self::PrivateMemory,
+        Self::ProgramConstantData,
     ];
 
     fn words(self) -> (&'static str, &'static str) {
@@ -64,9 +85,18 @@ impl Limit {
             Self::WorkItemsZ => ("work_items_z", "work-items in dimension 2"),
             Self::ReadImageArgs => ("read_image_args", "images to read"),
             Self::WriteImageArgs => ("write_image_args", "images to write"),
-            Self::ReadWriteImageArgs => ("read_write_image_args", "images to read and write"),
+            Self::ReadWriteImageArgs => ("read_write_image_args", "writable images"),
             Self::Samplers => ("samplers", "samplers"),
             Self::SubGroupSize => ("sub_group_size", "work-items in a sub-group"),
+            Self::SubGroups => ("sub_groups", "sub-groups in a work-group"),
+            Self::Parameters => ("parameters", "arguments"),
+            Self::PipeArgs => ("pipe_args", "pipes"),
+            Self::PipePacket => ("pipe_packet", "bytes in a pipe's packet"),
+            Self::GlobalVariable => ("global_variable", "bytes in one global variable"),
+            Self::PrivateMemory => ("private_memory", "bytes of private memory"),
+            Self::ProgramConstantData => {
+                ("program_constant_data", "bytes of constant data for all kernels")
+            }
         }
     }
 
@@ -96,11 +126,13 @@ impl Limit {
     }
 
     /// What the specification guarantees, where the device has the facility at all.
+    ///
+    /// It says nothing of private memory, so that figure is the least that a driver was seen to have.
     pub fn minimum(self, version: Version, embedded: bool) -> u64 {
         let (first, modern) = (version < Version::V1_1, version >= Version::V2_0);
         let (full, small) = match self {
             Self::LocalMemory => (if first { 16 << 10 } else { 32 << 10 }, 1 << 10),
-            Self::ConstantData => (64 << 10, 1 << 10),
+            Self::ConstantData | Self::ProgramConstantData => (64 << 10, 1 << 10),
             Self::ConstantArgs => (8, 4),
             Self::ParameterBytes => (if first { 256 } else { 1024 }, 256),
             Self::WorkGroupSize | Self::WorkItemsX | Self::WorkItemsY | Self::WorkItemsZ => (1, 1),
@@ -109,6 +141,12 @@ impl Limit {
             Self::WriteImageArgs => (8, 1),
             Self::Samplers => (16, 8),
             Self::ReadWriteImageArgs | Self::SubGroupSize => (0, 0),
+            Self::SubGroups => (1, 1),
+            Self::Parameters => (if first { 255 } else { 128 }, 255),
+            Self::PipeArgs => (16, 16),
+            Self::PipePacket => (1024, 1024),
+            Self::GlobalVariable => (64 << 10, 64 << 10),
+            Self::PrivateMemory => (131_056, 131_056),
         };
         if embedded { small } else { full }
     }

@@ -1,5 +1,6 @@
 //! How much of each limit a kernel uses, together with the functions that it calls.
 
+use clcheck_program::Version;
 use clcheck_text::limits::{SEARCH_STEPS, SEARCH_STEPS_PER_TOKEN};
 
 use super::Walk;
@@ -7,7 +8,7 @@ use super::calls::CallGraph;
 use crate::diagnostic::Cause;
 use crate::limit::Limit;
 use crate::target::Question;
-use crate::tree::{Function, Storage, TokenId, VariableId};
+use crate::tree::{ExpressionKind, Function, Storage, TokenId, Variable, VariableId};
 use crate::types::{Access, Qualified, Space, Type};
 
 /// How much of something a kernel uses.
@@ -40,6 +41,8 @@ pub(crate) fn amounts(walk: &mut Walk<'_>, graph: &CallGraph) -> Vec<Amount> {
             node.calls.iter().map(|(callee, _)| callee.0 as usize).filter(leads_to_memory).collect()
         })
         .collect();
+    let stacks = measure.stacks(graph);
+    let mut of_all_kernels = Vec::new();
     // For each function, the latest kernel that reached it.
     let mut visitors = vec![usize::MAX; tree.functions.len()];
     for (index, function) in tree.functions.iter().enumerate() {
@@ -49,6 +52,9 @@ pub(crate) fn amounts(walk: &mut Walk<'_>, graph: &CallGraph) -> Vec<Amount> {
         measure.kernel = function.at;
         measure.parameters(function);
         measure.shape(function);
+        if let Some(Bytes { total, largest: Some((_, at)) }) = stacks.get(index) {
+            measure.add_if_unusual(Limit::PrivateMemory, *total, *at);
+        }
         let (mut variables, mut pending, mut steps) = (Vec::new(), vec![index], 0);
         while let Some(next) = pending.pop() {
             steps += 2;
@@ -68,13 +74,54 @@ pub(crate) fn amounts(walk: &mut Walk<'_>, graph: &CallGraph) -> Vec<Amount> {
         measure.memory(Limit::LocalMemory, Space::Local, &variables);
         measure.memory(Limit::ConstantData, Space::Constant, &variables);
         measure.constant_arguments(function, &variables);
+        measure.samplers(function, &variables);
+        of_all_kernels.append(&mut variables);
     }
+    of_all_kernels.sort_unstable();
+    of_all_kernels.dedup();
+    measure.program_constant_data(&of_all_kernels);
+    measure.global_variables();
     measure.amounts
+}
+
+/// The size of some variables, without padding, so that it is never too high.
+#[derive(Clone, Copy, Default)]
+struct Bytes {
+    total: u64,
+    /// The size and the name of the largest variable.
+    largest: Option<(u64, TokenId)>,
+}
+
+impl Bytes {
+    fn add(&mut self, other: Self) {
+        self.total = self.total.saturating_add(other.total);
+        if other.largest.map(|(size, _)| size) > self.largest.map(|(size, _)| size) {
+            self.largest = other.largest;
+        }
+    }
+}
+
+/// What every full-profile device has of a limit.
+fn usual(limit: Limit) -> u64 {
+    limit.minimum(Version::V3_0, false)
+}
+
+fn is_private_aggregate(variable: &Variable) -> bool {
+    matches!(variable.ty.ty, Type::Array(_) | Type::Record(_))
+        && variable.storage == Storage::Automatic
+        && variable.ty.qualifiers.space == Space::Private
 }
 
 impl Measure<'_, '_> {
     fn add(&mut self, limit: Limit, amount: u64, at: TokenId) {
         if amount > 0 {
+            self.push(limit, amount, None, at);
+        }
+    }
+
+    /// For what nearly every kernel uses a little of, which is not worth listing among its needs.
+    fn add_if_unusual(&mut self, limit: Limit, amount: u64, at: TokenId) {
+        if amount > usual(limit) {
             self.push(limit, amount, None, at);
         }
     }
@@ -97,19 +144,35 @@ impl Measure<'_, '_> {
         }
     }
 
+    /// A driver may count each sampler variable, or share those that are alike.
+    fn samplers(&mut self, kernel: &Function, variables: &[VariableId]) {
+        let count = |ids: &[VariableId]| {
+            ids.iter().filter(|id| self.walk.tree.variable(**id).ty.ty == Type::SAMPLER).count()
+        };
+        let least = count(&kernel.parameters) as u64;
+        let most = least + count(variables) as u64;
+        if most > 0 {
+            self.push(Limit::Samplers, least, Some((least, most)), self.kernel);
+        }
+    }
+
     fn parameters(&mut self, kernel: &Function) {
         let tree = self.walk.tree;
         let (mut bytes, mut addresses, mut largest) = (0u64, 0, (0, self.kernel));
-        let mut counted = Vec::new();
+        let (mut read, mut written, mut both, mut pipes) = (0, 0, 0, 0);
         for parameter in kernel.parameters.iter().map(|id| tree.variable(*id)) {
             let ty = parameter.ty.ty;
-            counted.extend(match ty {
-                Type::Image(_, Access::ReadOnly) => Some(Limit::ReadImageArgs),
-                Type::Image(_, Access::WriteOnly) => Some(Limit::WriteImageArgs),
-                Type::Image(_, Access::ReadWrite) => Some(Limit::ReadWriteImageArgs),
-                Type::SAMPLER => Some(Limit::Samplers),
-                _ => None,
-            });
+            match ty {
+                Type::Image(_, Access::ReadOnly) => read += 1,
+                Type::Image(_, Access::WriteOnly) => written += 1,
+                Type::Image(_, Access::ReadWrite) => both += 1,
+                Type::Pipe(packet, _) => {
+                    pipes += 1;
+                    let packet = self.size(tree.types.get(packet), parameter.at);
+                    self.add(Limit::PipePacket, packet.total, parameter.at);
+                }
+                _ => {}
+            }
             match (ty, tree.types.layout(ty)) {
                 (Type::Pointer(..), _) | (_, None) => addresses += 1,
                 (_, Some(layout)) => {
@@ -118,13 +181,11 @@ impl Measure<'_, '_> {
                 }
             }
         }
-        for limit in Limit::ALL {
-            self.add(
-                limit,
-                counted.iter().filter(|own| **own == limit).count() as u64,
-                self.kernel,
-            );
-        }
+        self.add(Limit::ReadImageArgs, read, self.kernel);
+        self.add(Limit::WriteImageArgs, written, self.kernel);
+        self.add(Limit::ReadWriteImageArgs, if both > 0 { both + written } else { 0 }, self.kernel);
+        self.add(Limit::PipeArgs, pipes, self.kernel);
+        self.add_if_unusual(Limit::Parameters, kernel.parameters.len() as u64, self.kernel);
         // One large parameter is the place to point at; many small ones are the kernel's fault.
         let at = if largest.0 > bytes / 2 && largest.0 > 128 { largest.1 } else { self.kernel };
         self.amounts.push(Amount {
@@ -147,40 +208,113 @@ impl Measure<'_, '_> {
             {
                 self.add(limit, size.into(), at);
             }
+            if let Some((at, size @ 1..)) = kernel.sub_group {
+                self.add(Limit::SubGroups, total.div_ceil(size.into()), at);
+            }
         }
         if let Some((at, size)) = kernel.sub_group {
             self.add(Limit::SubGroupSize, size.into(), at);
         }
     }
 
-    /// Adds up the variables in one space without padding, so that the total is never too high.
-    fn memory(&mut self, limit: Limit, space: Space, variables: &[VariableId]) {
+    /// The size of a type as that of the variable at `at`, which is reported if it is not known.
+    fn size(&mut self, ty: Type, at: TokenId) -> Bytes {
+        let Some(layout) = self.walk.tree.types.layout(ty) else {
+            self.walk.report(Cause::UnknownSize, at);
+            return Bytes::default();
+        };
+        if layout.holds_address {
+            self.walk.answers.ask(Question::WideAddresses);
+        }
+        Bytes { total: layout.size, largest: Some((layout.size, at)) }
+    }
+
+    /// Adds up those of the variables that are in one space.
+    fn bytes_in(&mut self, space: Space, variables: &[VariableId]) -> Bytes {
         let tree = self.walk.tree;
-        let (mut total, mut largest) = (0u64, (0, self.kernel));
+        let mut bytes = Bytes::default();
         for variable in variables.iter().map(|id| tree.variable(*id)) {
-            let ty = variable.ty;
-            if ty.qualifiers.space != space
-                || ty.ty == Type::SAMPLER
-                || variable.storage == Storage::External
+            if variable.ty.qualifiers.space == space
+                && variable.ty.ty != Type::SAMPLER
+                && variable.storage != Storage::External
             {
-                continue;
-            }
-            let Some(layout) = tree.types.layout(ty.ty) else {
-                self.walk.report(Cause::UnknownSize, variable.at);
-                continue;
-            };
-            if layout.holds_address {
-                self.walk.answers.ask(Question::WideAddresses);
-            }
-            total = total.saturating_add(layout.size);
-            if layout.size > largest.0 {
-                largest = (layout.size, variable.at);
+                bytes.add(self.size(variable.ty.ty, variable.at));
             }
         }
-        // The limit on constant data is for one allocation, and a driver may make several.
-        let range = (space == Space::Constant).then_some((largest.0, total));
-        if total > 0 {
-            self.push(limit, total, range, largest.1);
+        bytes
+    }
+
+    fn memory(&mut self, limit: Limit, space: Space, variables: &[VariableId]) {
+        if let Bytes { total: total @ 1.., largest: Some((largest, at)) } =
+            self.bytes_in(space, variables)
+        {
+            // The limit on constant data is for one allocation, and a driver may make several.
+            self.push(limit, total, (space == Space::Constant).then_some((largest, total)), at);
         }
+    }
+
+    /// The constant data of all kernels, if that is more than any one kernel's.
+    fn program_constant_data(&mut self, variables: &[VariableId]) {
+        let tree = self.walk.tree;
+        // A size that is not known has been reported for its kernel.
+        let is_sized = |id: &VariableId| tree.types.layout(tree.variable(*id).ty.ty).is_some();
+        let variables: Vec<_> = variables.iter().copied().filter(is_sized).collect();
+        let Bytes { total, largest: Some((_, at)) } = self.bytes_in(Space::Constant, &variables)
+        else {
+            return;
+        };
+        if !self.amounts.iter().any(|own| (own.limit, own.amount) == (Limit::ConstantData, total)) {
+            self.kernel = at;
+            self.add_if_unusual(Limit::ProgramConstantData, total, at);
+        }
+    }
+
+    /// The limit is on each variable that the program defines, whether or not a kernel uses it.
+    fn global_variables(&mut self) {
+        for variable in &self.walk.tree.variables {
+            if variable.storage == Storage::Lasting
+                && variable.ty.qualifiers.space == Space::Global
+                && matches!(variable.ty.ty, Type::Array(_) | Type::Record(_))
+                && self.walk.tree.types.is_complete(variable.ty.ty)
+            {
+                self.kernel = variable.at;
+                let bytes = self.size(variable.ty.ty, variable.at);
+                self.add(Limit::GlobalVariable, bytes.total, variable.at);
+            }
+        }
+    }
+
+    /// For each function, the private arrays and structs along its costliest chain of calls.
+    /// It is empty if all of them together would fit any device, which saves a walk of the tree.
+    fn stacks(&mut self, graph: &CallGraph) -> Vec<Bytes> {
+        let tree = self.walk.tree;
+        let size = |variable: &Variable| match is_private_aggregate(variable) {
+            true => tree.types.layout(variable.ty.ty).map_or(0, |layout| layout.size),
+            false => 0,
+        };
+        // Another target that shares this reading may have addresses of twice the width.
+        if tree.variables.iter().map(size).fold(0, u64::saturating_add)
+            <= usual(Limit::PrivateMemory) / 2
+        {
+            return Vec::new();
+        }
+        let mut stacks = vec![Bytes::default(); tree.functions.len()];
+        let mut is_counted = vec![false; tree.variables.len()];
+        for index in graph.order.iter().map(|id| id.0 as usize) {
+            let callees = graph.nodes[index].calls.iter().map(|(id, _)| stacks[id.0 as usize]);
+            let mut stack = callees.max_by_key(|stack| stack.total).unwrap_or_default();
+            let body = &tree.functions[index].expressions;
+            for expression in &tree.expressions[body.start as usize..body.end as usize] {
+                if let ExpressionKind::Variable(id) = expression.kind
+                    && expression.is_evaluated
+                    && size(tree.variable(id)) > 0
+                    && !std::mem::replace(&mut is_counted[id.0 as usize], true)
+                {
+                    stack.add(self.size(tree.variable(id).ty.ty, tree.variable(id).at));
+                }
+            }
+            stacks[index] = stack;
+        }
+        stacks
     }
 }

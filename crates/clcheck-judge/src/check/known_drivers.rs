@@ -5,13 +5,9 @@ use clcheck_program::{Code, Version, options};
 
 use super::clauses::UnmetClause;
 use super::{Checker, Objection, View, Weight};
-use crate::profile::behaviour::{Behaviour, Effect};
+use crate::profile::behaviour::Effect;
 use crate::profile::is_core_in_2_0;
-use crate::{Finding, Level, Profile, Support};
-
-fn note(profile: &Profile, row: &Behaviour) -> String {
-    format!("{} {} ({})", profile.id, row.what, row.source)
-}
+use crate::{Finding, Level, Support};
 
 impl Objection {
     /// What remains of an objection that the driver is known to let through.
@@ -37,12 +33,12 @@ impl Checker {
         }
         let unlisted = |weight, note| objection.clone().unlisted(&self.unit).softened(weight, note);
         if let Some(row) = profile.behaviour(Effect::BuildsRule(used.rule.id)) {
-            return unlisted(Weight::Harmless, note(profile, row));
+            return unlisted(Weight::Harmless, row.note(profile));
         }
         match clause {
             UnmetClause::Missing(choice) => {
                 if let Some(row) = choice.usable.iter().find_map(|name| profile.leniency(name)) {
-                    return unlisted(Weight::Unknown, note(profile, row));
+                    return unlisted(Weight::Unknown, row.note(profile));
                 }
                 let is_unlisted_2_0 = view.language == Version::V2_0
                     && profile.lists_language(Version::V2_0) != Support::Yes;
@@ -58,7 +54,7 @@ impl Checker {
                 if let (Some(row), true) =
                     (profile.behaviour(Effect::MayBuildLaterLanguages), may_have)
                 {
-                    return objection.softened(Weight::Unknown, note(profile, row));
+                    return objection.softened(Weight::Unknown, row.note(profile));
                 }
             }
             _ => {}
@@ -75,7 +71,7 @@ impl Checker {
         objections: &mut Vec<Objection>,
     ) {
         for row in view.profile.behaviours() {
-            let note = note(view.profile, row);
+            let note = row.note(view.profile);
             match row.effect {
                 Effect::BarriersNeedGroupsOfOne => {
                     objections.extend(self.barrier_objection(analysis, note));

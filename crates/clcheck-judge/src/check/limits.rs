@@ -1,15 +1,24 @@
 //! Compares what each kernel uses with what a target has.
 
 use clcheck_frontend::{Analysis, Demand, Limit};
-use clcheck_program::{Code, Version};
+use clcheck_program::Code;
 use clcheck_text::words;
 
 use super::{Checker, Objection, Reason, Weight};
-use crate::profile::behaviour::Effect;
+use crate::profile::behaviour::{Behaviour, Effect};
 use crate::{Finding, Level, Profile, Support};
 
 /// Generated code can have thousands of kernels over one limit; the first few make the point.
 const MOST_KERNELS: usize = 10;
+
+/// How a demand may be too much for a target.
+struct Excess {
+    weight: Weight,
+    /// What the target has, to follow its name. `None` if its profile does not say.
+    detail: Option<String>,
+    /// The known behaviour that decided the weight.
+    row: Option<&'static Behaviour>,
+}
 
 impl Checker {
     pub(super) fn limit_objections(
@@ -22,16 +31,17 @@ impl Checker {
         for demand in &analysis.demands {
             let amount = demand.amount(profile.address_bits);
             let (least, most) = demand.range.unwrap_or((amount, amount));
-            let certain = compare(demand.limit, least, profile);
-            let is_certain = certain.is_some();
-            let possible = || match compare(demand.limit, most, profile)? {
-                (Weight::Excludes, detail) => Some((Weight::Harmless, detail)),
-                _ => None,
+            let (excess, need) = match excess(demand.limit, least, profile) {
+                Some(excess) if is_estimate(demand.limit) => (excess, None),
+                Some(excess) => (excess, Some(amount)),
+                None => match possible_excess(demand.limit, most, profile) {
+                    Some(excess) => (excess, None),
+                    None => continue,
+                },
             };
-            let Some((weight, detail)) = certain.or_else(possible) else { continue };
             let repeats = |earlier: &&Demand| {
                 earlier.limit.is_about_work_groups()
-                    && demand.limit.is_about_work_groups()
+                    && (demand.limit.is_about_work_groups() || demand.limit == Limit::SubGroups)
                     && earlier.kernel == demand.kernel
             };
             if reported.iter().any(repeats)
@@ -41,33 +51,25 @@ impl Checker {
                 continue;
             }
             reported.push(demand);
-            let need =
-                if is_certain { format!("needs {amount}") } else { format!("may need {most}") };
+            let (code, level) = match (&excess.detail, excess.weight) {
+                (None, _) => (Code::NotAnalysed, Level::Warning),
+                (_, Weight::Excludes) => (Code::LimitExceeded, Level::Error),
+                _ => (Code::LimitExceeded, Level::Warning),
+            };
             let message = format!(
-                "kernel `{}` of `{}` {need} {}",
-                demand.kernel,
-                self.unit.title(),
+                "{} {} {}",
+                self.subject(demand),
+                need.map_or_else(|| format!("may need {most}"), |need| format!("needs {need}")),
                 demand.limit.noun()
             );
-            let (code, level) = match weight {
-                Weight::Unknown => (Code::NotAnalysed, Level::Warning),
-                Weight::Harmless => (Code::LimitExceeded, Level::Warning),
-                _ => (Code::LimitExceeded, Level::Error),
-            };
-            let mut finding = Finding::new(code, level, message)
+            let finding = Finding::new(code, level, message)
                 .at(demand.site.clone())
                 .about(demand.limit.key());
-            finding = match demand.limit {
-                Limit::ParameterBytes => finding
-                    .note("CPU drivers often take more than they report")
-                    .help("pass large data in a buffer"),
-                Limit::ConstantData if !is_certain => finding
-                    .note("each variable fits, but some drivers hold all of them in one buffer"),
-                Limit::ConstantArgs if !is_certain => finding
-                    .note("a driver may count each `constant` variable as a constant argument"),
-                _ => finding,
-            };
-            let mut objection = Objection::new(weight, finding).with_detail(detail);
+            let detail = excess.detail.unwrap_or_else(|| "is not known to have that many".into());
+            let mut objection =
+                Objection::new(excess.weight, explained(finding, demand.limit, need.is_some()))
+                    .with_detail(detail);
+            objection.target_notes.extend(excess.row.map(|row| row.note(profile)));
             if code == Code::LimitExceeded {
                 objection.reason = Reason::Limit(demand.limit);
             }
@@ -75,45 +77,121 @@ impl Checker {
         }
         objections
     }
+
+    /// What makes a demand. The place shows the program, but not which of its variants is meant.
+    fn subject(&self, demand: &Demand) -> String {
+        let title = self.unit.title();
+        let own = match demand.limit {
+            Limit::ProgramConstantData => return format!("`{title}`"),
+            Limit::GlobalVariable => format!("`{}`", demand.kernel),
+            _ => format!("kernel `{}`", demand.kernel),
+        };
+        if title == self.unit.name() { own } else { format!("{own} of `{title}`") }
+    }
 }
 
-/// The weight of a demand that may be over a limit, and what the target has; `None` if it fits.
-fn compare(limit: Limit, amount: u64, profile: &Profile) -> Option<(Weight, String)> {
-    let unreported = || Some((Weight::Unknown, "does not report this limit".to_owned()));
-    // A target without images, say, is reported for lacking them and not for their limits too.
-    let facility = match limit {
-        Limit::SubGroupSize => Some("cl_intel_required_subgroup_size"),
-        Limit::ReadWriteImageArgs => Some("__opencl_c_read_write_images"),
-        _ => limit.is_about_images().then_some("__opencl_c_images"),
+/// Whether an optimiser often makes do with less than the source declares.
+fn is_estimate(limit: Limit) -> bool {
+    matches!(limit, Limit::PrivateMemory | Limit::ProgramConstantData)
+}
+
+fn explained(finding: Finding, limit: Limit, is_certain: bool) -> Finding {
+    match limit {
+        Limit::ParameterBytes if finding.level == Level::Error => {
+            finding.help("pass large data in a buffer")
+        }
+        Limit::ParameterBytes => finding
+            .note("CPU drivers often take more than they report")
+            .help("pass large data in a buffer"),
+        Limit::Parameters => finding.help("pass some of the values in a struct"),
+        Limit::ConstantData if !is_certain => {
+            finding.note("each variable fits, but some drivers hold all of them in one buffer")
+        }
+        Limit::ConstantArgs if !is_certain => {
+            finding.note("a driver may count each `constant` variable as a constant argument")
+        }
+        Limit::Samplers if !is_certain => finding.note("a driver may count each sampler variable"),
+        Limit::ReadWriteImageArgs => finding.note("`write_only` images count too"),
+        Limit::GlobalVariable => finding.help("pass large data in a buffer"),
+        Limit::PrivateMemory => finding
+            .note("it needs less if the optimiser removes an array")
+            .help("keep large data in a `global` buffer"),
+        _ => finding,
+    }
+}
+
+/// The excess of an amount that only some drivers count in full.
+fn possible_excess(limit: Limit, amount: u64, profile: &Profile) -> Option<Excess> {
+    let excess = excess(limit, amount, profile).filter(|own| own.weight == Weight::Excludes)?;
+    let row = match limit {
+        Limit::ConstantData => profile.behaviour(Effect::PoolsConstantData),
+        Limit::Samplers => profile.behaviour(Effect::CountsSamplerVariables),
+        _ => None,
     };
-    if facility.is_some_and(|facility| profile.support(facility) != Support::Yes) {
+    let weight = if row.is_some() { Weight::Unknown } else { Weight::Harmless };
+    Some(Excess { weight, row, ..excess })
+}
+
+/// The capability without which a limit does not apply. A target without images, say, is reported
+/// for lacking them and not for their limits too.
+fn facility(limit: Limit) -> Option<&'static str> {
+    match limit {
+        Limit::SubGroupSize | Limit::SubGroups => Some("cl_intel_required_subgroup_size"),
+        Limit::ReadWriteImageArgs => Some("__opencl_c_read_write_images"),
+        Limit::PipeArgs | Limit::PipePacket => Some("__opencl_c_pipes"),
+        Limit::GlobalVariable => Some("__opencl_c_program_scope_global_variables"),
+        _ => limit.is_about_images().then_some("__opencl_c_images"),
+    }
+}
+
+/// `None` if the amount fits.
+fn excess(limit: Limit, amount: u64, profile: &Profile) -> Option<Excess> {
+    let unreported = Excess { weight: Weight::Unknown, detail: None, row: None };
+    let over = |weight, detail, row| Some(Excess { weight, detail: Some(detail), row });
+    if facility(limit).is_some_and(|facility| profile.support(facility) != Support::Yes) {
         return None;
     }
     if limit == Limit::SubGroupSize {
-        let Some(sizes) = &profile.sub_group_sizes else { return unreported() };
+        let Some(sizes) = &profile.sub_group_sizes else { return Some(unreported) };
         if sizes.contains(&amount) {
             return None;
         }
-        return Some((Weight::Excludes, format!("offers {}", words::list(sizes, "and"))));
+        return over(Weight::Excludes, format!("offers {}", words::list(sizes, "and")), None);
     }
-    let guaranteed =
-        || limit.minimum(profile.version.unwrap_or(Version::V1_0), profile.embedded != Some(false));
-    match profile.limit_for_kernels(limit) {
-        Some(most) if amount <= most => None,
-        Some(most) if profile.is_baseline && limit.is_about_work_groups() => {
-            Some((Weight::Harmless, format!("guarantees only {most}")))
+    let Some(most) = profile.limit_for_kernels(limit) else {
+        // Few drivers limit the program's data, and older ones have no query for sub-groups.
+        let is_optional = matches!(limit, Limit::ProgramConstantData | Limit::SubGroups);
+        return (amount > profile.guaranteed(limit) && !is_optional).then_some(unreported);
+    };
+    if amount <= most {
+        return None;
+    }
+    if let Some(row) = profile.overlooks(limit, amount) {
+        return over(Weight::Unknown, format!("reports only {most}"), Some(row));
+    }
+    let has = format!("has {most}");
+    match limit {
+        Limit::PrivateMemory => {
+            let mut rows = profile.behaviours();
+            let row = rows.find(|row| matches!(row.effect, Effect::HasPrivateMemory(_)));
+            over(Weight::Unknown, format!("is known to have only {most}"), row)
         }
-        Some(most) if limit == Limit::ParameterBytes => {
-            Some((Weight::Harmless, format!("has {most}")))
+        Limit::ProgramConstantData => {
+            over(Weight::Unknown, has, profile.behaviour(Effect::PoolsConstantData))
         }
-        Some(most)
-            if limit == Limit::ConstantArgs
-                && profile.behaviour(Effect::OverlooksConstantArguments).is_some() =>
-        {
-            Some((Weight::Unknown, format!("reports {most}, but may take more")))
+        _ if profile.is_baseline && limit.is_about_work_groups() => {
+            over(Weight::Harmless, format!("guarantees only {most}"), None)
         }
-        Some(most) => Some((Weight::Excludes, format!("has {most}"))),
-        None if amount <= guaranteed() || limit == Limit::ParameterBytes => None,
-        None => unreported(),
+        _ if profile.is_baseline => over(Weight::Excludes, has, None),
+        // No query gives this limit, and every driver that was tried takes more.
+        Limit::Parameters => over(Weight::Unknown, format!("guarantees only {most}"), None),
+        Limit::ParameterBytes => match profile.behaviour(Effect::EnforcesParameterBytes) {
+            Some(row) => over(Weight::Excludes, has, Some(row)),
+            None if profile.types.iter().any(|kind| kind == "cpu") => {
+                over(Weight::Harmless, has, None)
+            }
+            None => over(Weight::Unknown, has, None),
+        },
+        _ => over(Weight::Excludes, has, None),
     }
 }

@@ -19,7 +19,8 @@ impl Profile {
             *language <= version && (*language != Version::V2_0 || version < Version::V3_0)
         };
         let profile = if embedded { "embedded" } else { "full" };
-        let limits = Limit::ALL.into_iter().filter(|limit| *limit != Limit::SubGroupSize);
+        // `Profile::limit` derives the later limits.
+        let limits = Limit::ALL.into_iter().filter(|limit| *limit < Limit::SubGroupSize);
         Self {
             id: format!("baseline-{}{version}", if embedded { "embedded-" } else { "" }),
             source: Some("the minimums of the OpenCL specification".into()),

@@ -3,6 +3,7 @@
 //! A row that makes a driver more lenient covers its whole family, and turns an error into
 //! `unknown`. A row that makes an error covers only the version that was seen to refuse.
 
+use clcheck_frontend::Limit;
 use clcheck_program::names::CORRECTLY_ROUNDED;
 use clcheck_program::{Code, Version};
 
@@ -45,6 +46,16 @@ pub enum Effect {
     RunsRequiredGroups(u64),
     /// It refuses a launch with no work-group size if the kernel requires one, in any version.
     InsistsOnRequiredSize,
+    /// It takes more of this limit than it reports, up to this much.
+    Overlooks(Limit, u64),
+    /// It refuses to build a kernel whose arguments take more bytes than it reports.
+    EnforcesParameterBytes,
+    /// It counts every sampler variable against its limit.
+    CountsSamplerVariables,
+    /// It holds the `constant` variables of all kernels in one buffer.
+    PoolsConstantData,
+    /// It runs a kernel with this many bytes of private memory, and not one with many more.
+    HasPrivateMemory(u64),
     /// It takes more constant arguments than it reports, and larger ones.
     OverlooksConstantArguments,
     /// It makes a buffer that is larger than it reports, if its memory can hold it.
@@ -62,6 +73,8 @@ struct Drivers {
     platform: &'static str,
     /// The start of the driver's version.
     version: &'static str,
+    /// Part of the device's name.
+    device: &'static str,
     /// `cpu` or `gpu`.
     kind: Option<&'static str>,
     /// The oldest OpenCL.
@@ -70,13 +83,14 @@ struct Drivers {
 
 impl Drivers {
     const fn of(platform: &'static str) -> Self {
-        Self { platform, version: "", kind: None, from: Version::V1_0 }
+        Self { platform, version: "", device: "", kind: None, from: Version::V1_0 }
     }
 
     fn include(&self, profile: &Profile) -> bool {
         !profile.is_baseline
             && profile.platform.as_deref().unwrap_or_default().contains(self.platform)
             && profile.driver.as_deref().unwrap_or_default().starts_with(self.version)
+            && profile.name.contains(self.device)
             && self.kind.is_none_or(|kind| profile.types.iter().any(|own| own == kind))
             && profile.version.unwrap_or(Version::V1_0) >= self.from
     }
@@ -88,6 +102,8 @@ const RUSTICL: Drivers = Drivers::of("rusticl");
 const RUSTICL_22: Drivers = Drivers { version: "22.", ..RUSTICL };
 const OCLGRIND: Drivers = Drivers::of("Oclgrind");
 const INTEL_CPU: Drivers = Drivers { kind: Some("cpu"), ..Drivers::of("Intel") };
+const INTEL_GPU: Drivers = Drivers { kind: Some("gpu"), ..Drivers::of("Intel(R) OpenCL") };
+const AMD_GPU: Drivers = Drivers { kind: Some("gpu"), ..Drivers::of("AMD Accelerated") };
 const NVIDIA: Drivers = Drivers::of("NVIDIA");
 const NVIDIA_3: Drivers = Drivers { from: Version::V3_0, ..NVIDIA };
 const NVIDIA_580: Drivers = Drivers { version: "580.", ..NVIDIA };
@@ -95,6 +111,8 @@ const NVIDIA_580: Drivers = Drivers { version: "580.", ..NVIDIA };
 const OBSERVED: &str = "observed on PoCL 3.1, rusticl 22.3, Oclgrind 21.10, Intel's CPU runtime \
                         2026.2 and NVIDIA 580";
 const ON_NVIDIA: &str = "observed on NVIDIA 580";
+const ON_INTEL_GPU: &str = "observed on Intel's GPU driver 22.43";
+const ON_AMD_BACK_END: &str = "observed on the AMD back end of clang 19";
 
 /// The table. `docs/profiles.md` lists it too.
 pub const BEHAVIOURS: &[Behaviour] = &[
@@ -195,6 +213,66 @@ pub const BEHAVIOURS: &[Behaviour] = &[
         source: ON_NVIDIA,
     },
     Behaviour {
+        drivers: &[NVIDIA_580],
+        effect: Effect::Overlooks(Limit::LocalMemory, 227 << 10),
+        what: "runs a kernel with more `local` variables than it reports, up to 227 KiB on an H200",
+        source: ON_NVIDIA,
+    },
+    Behaviour {
+        drivers: &[NVIDIA_580],
+        effect: Effect::Overlooks(Limit::WriteImageArgs, u64::MAX),
+        what: "runs a kernel with more images to write than it reports",
+        source: ON_NVIDIA,
+    },
+    Behaviour {
+        drivers: &[INTEL_GPU],
+        effect: Effect::Overlooks(Limit::GlobalVariable, u64::MAX),
+        what: "builds a larger `global` variable than it reports",
+        source: ON_INTEL_GPU,
+    },
+    Behaviour {
+        drivers: &[NVIDIA_580, Drivers { version: "22.43.", ..INTEL_GPU }],
+        effect: Effect::EnforcesParameterBytes,
+        what: "refuses a kernel whose arguments take more bytes than it reports",
+        source: "observed on NVIDIA 580 and Intel's GPU driver 22.43",
+    },
+    Behaviour {
+        drivers: &[NVIDIA],
+        effect: Effect::CountsSamplerVariables,
+        what: "counts each sampler variable that a kernel uses, even those that are alike",
+        source: ON_NVIDIA,
+    },
+    Behaviour {
+        drivers: &[NVIDIA],
+        effect: Effect::PoolsConstantData,
+        what: "holds the `constant` variables of all kernels in one buffer",
+        source: ON_NVIDIA,
+    },
+    Behaviour {
+        drivers: &[NVIDIA_3],
+        effect: Effect::HasPrivateMemory(511 << 10),
+        what: "launches a kernel with 511 KiB of private memory, but not one with 512",
+        source: ON_NVIDIA,
+    },
+    Behaviour {
+        drivers: &[INTEL_GPU],
+        effect: Effect::HasPrivateMemory(128 << 10),
+        what: "cannot create a kernel with 256 KiB of private memory on Xe-LP, or 1 MiB on Gen9",
+        source: ON_INTEL_GPU,
+    },
+    Behaviour {
+        drivers: &[Drivers { device: "gfx9", ..AMD_GPU }],
+        effect: Effect::HasPrivateMemory(131_056),
+        what: "refuses a kernel with 128 KiB of private memory",
+        source: ON_AMD_BACK_END,
+    },
+    Behaviour {
+        drivers: &[Drivers { device: "gfx10", ..AMD_GPU }, Drivers { device: "gfx11", ..AMD_GPU }],
+        effect: Effect::HasPrivateMemory(262_112),
+        what: "refuses a kernel with 256 KiB of private memory",
+        source: ON_AMD_BACK_END,
+    },
+    Behaviour {
         drivers: &[NVIDIA],
         effect: Effect::OverlooksLargestAllocation,
         what: "makes buffers larger than it reports, up to the size of its memory",
@@ -213,7 +291,7 @@ pub const BEHAVIOURS: &[Behaviour] = &[
         source: "observed on rusticl 22.3 and Oclgrind 21.10",
     },
     Behaviour {
-        drivers: &[Drivers { kind: Some("gpu"), ..Drivers::of("AMD Accelerated") }],
+        drivers: &[AMD_GPU],
         effect: Effect::RunsRequiredGroups(1024),
         what: "reports 256 work-items, but runs up to 1024 where the kernel requires them",
         source: "github.com/ROCm/legacy-rocm-build/issues/330",
@@ -231,6 +309,13 @@ pub const BEHAVIOURS: &[Behaviour] = &[
         source: "observed on PoCL 3.1, rusticl 22.3 and Oclgrind 21.10",
     },
 ];
+
+impl Behaviour {
+    /// The row as a note on a finding.
+    pub(crate) fn note(&self, profile: &Profile) -> String {
+        format!("{} {} ({})", profile.id, self.what, self.source)
+    }
+}
 
 impl Profile {
     /// The rows of the table that are about its driver.

@@ -8,6 +8,7 @@ mod capability;
 pub mod clinfo;
 pub mod host;
 pub mod image_format;
+mod limits;
 pub mod macros;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -173,17 +174,6 @@ impl Profile {
         ];
         let mut fields = fields.into_iter().flatten().chain(self.types.iter().map(String::as_str));
         self.id == pattern || fields.any(|field| field.to_lowercase().contains(&pattern))
-    }
-
-    /// The most of a limit that a kernel's own text may ask for.
-    pub fn limit_for_kernels(&self, limit: Limit) -> Option<u64> {
-        let reported = *self.limits.get(&limit)?;
-        let widest = self.limits.get(&Limit::WorkItemsX).copied().unwrap_or(reported);
-        let raised = self.behaviours().find_map(|row| match row.effect {
-            Effect::RunsRequiredGroups(most) if limit == Limit::WorkGroupSize => Some(most),
-            _ => None,
-        });
-        Some(reported.max(raised.unwrap_or(0).min(widest)))
     }
 
     /// Whether its compiler takes `-cl-std` for this language, whether or not it says so.

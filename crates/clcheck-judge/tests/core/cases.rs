@@ -33,7 +33,7 @@ const EXPECTED: &[(&str, &str, &str)] = &[
     ("inline-link", "nvidia-h200", "warning plain-inline"),
     ("inline-ptx", "pocl-3.1", "warning inline-assembly"),
     ("local-in-helper", "pocl-3.1", "error local-scope"),
-    ("local-mem-size", "nvidia-h200", "error limit-exceeded"),
+    ("local-mem-size", "nvidia-gtx-1650", "error limit-exceeded"),
     ("long-long", "pocl-3.1", "warning long-long"),
     ("macro-defined-builtin-missing", "oclgrind-21.10", "warning unlisted-capability"),
     ("parameter-size", "pocl-3.1", "warning limit-exceeded"),

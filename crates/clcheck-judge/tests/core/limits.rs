@@ -1,12 +1,244 @@
 //! Sizes, layout and what each kernel uses.
 
 use clcheck_frontend::Limit;
-use clcheck_judge::Weight;
+use clcheck_judge::profile::HostValue;
+use clcheck_judge::{Level, Profile, Reason, Weight};
 
 use crate::{NOTHING, judge, needs_of, objections, profile, program};
 
 fn amount(source: &str, limit: Limit) -> u64 {
     needs_of(&program(source, "")).limits.get(&limit).map_or(0, |(amount, _)| *amount)
+}
+
+/// `count` items, each with its index in place of `#`.
+fn repeated(item: &str, count: u64, separator: &str) -> String {
+    let items: Vec<_> = (0..count).map(|index| item.replace('#', &index.to_string())).collect();
+    items.join(separator)
+}
+
+/// A program that uses this much of a limit.
+fn using(limit: Limit, amount: u64) -> String {
+    let taking = |parameter| format!("kernel void k({}) {{}}", repeated(parameter, amount, ", "));
+    let with = |attributes: String| format!("__attribute__(({attributes})) kernel void k() {{}}");
+    let group = |x, y, z| format!("reqd_work_group_size({x}, {y}, {z})");
+    let record = format!("typedef struct {{ char c[{amount}]; }} S;");
+    let reading =
+        |name, table| format!("kernel void {name}(global char *v) {{ *v = {table}[*v]; }}");
+    match limit {
+        Limit::LocalMemory => format!("kernel void k() {{ local char t[{amount}]; t[0] = 1; }}"),
+        Limit::PrivateMemory => {
+            format!("kernel void k(global int *v) {{ char t[{amount}]; t[*v] = 1; *v = t[v[1]]; }}")
+        }
+        Limit::ConstantData => format!("constant char t[{amount}] = {{0}}; {}", reading("k", "t")),
+        Limit::ProgramConstantData => format!(
+            "constant char t[{amount} - 100] = {{0}}, u[100] = {{0}}; {} {}",
+            reading("k", "t"),
+            reading("j", "u")
+        ),
+        Limit::GlobalVariable => format!("global char t[{amount}]; {}", reading("k", "t")),
+        Limit::ParameterBytes => format!("{record} kernel void k(S s) {{}}"),
+        Limit::PipePacket => format!("{record} kernel void k(read_only pipe S p) {{}}"),
+        Limit::Parameters => taking("char a#"),
+        Limit::ConstantArgs => taking("constant int *a#"),
+        Limit::ReadImageArgs => taking("read_only image2d_t a#"),
+        Limit::WriteImageArgs => taking("write_only image2d_t a#"),
+        Limit::ReadWriteImageArgs => taking("read_write image2d_t a#"),
+        Limit::Samplers => taking("sampler_t a#"),
+        Limit::PipeArgs => taking("read_only pipe int a#"),
+        Limit::WorkGroupSize | Limit::WorkItemsX => with(group(amount, 1, 1)),
+        Limit::WorkItemsY => with(group(1, amount, 1)),
+        Limit::WorkItemsZ => with(group(1, 1, amount)),
+        Limit::SubGroups => with(group(8, amount, 1) + ", intel_reqd_sub_group_size(8)"),
+        _ => panic!("no sample uses {}", limit.key()),
+    }
+}
+
+/// The weight and the level of the objection about a limit, if there is one.
+fn excess(source: &str, limit: Limit, target: &Profile) -> Option<(Weight, Level)> {
+    let objections = judge(&program(source, "-cl-std=CL2.0"), target).objections;
+    let own = objections.iter().find(|own| own.finding.capability.as_deref() == Some(limit.key()));
+    own.map(|own| (own.weight, own.finding.level))
+}
+
+const EXCLUDED: Option<(Weight, Level)> = Some((Weight::Excludes, Level::Error));
+const DOUBTED: Option<(Weight, Level)> = Some((Weight::Unknown, Level::Warning));
+
+/// Each query, its kind, and the keys of its limits or the reason why it has none.
+fn device_queries() -> impl Iterator<Item = [&'static str; 3]> {
+    let rows = include_str!("../data/device-queries.tsv").lines();
+    let cells = |row: &'static str| row.split('\t').collect::<Vec<_>>().try_into().expect(row);
+    rows.filter(|row| !row.starts_with('#')).map(cells)
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn every_device_query_is_accounted_for() {
+    let header = std::fs::read_to_string("/usr/include/CL/cl.h").unwrap();
+    let query = |line: &str| {
+        let mut words = line.strip_prefix("#define CL_DEVICE_")?.split_whitespace();
+        let (name, code) = (words.next()?, words.next()?.strip_prefix("0x")?);
+        (0x1000..0x1080).contains(&u32::from_str_radix(code, 16).ok()?).then(|| name.to_owned())
+    };
+    let mut missing: Vec<String> = header.lines().filter_map(query).collect();
+    assert!(missing.len() > 100);
+    missing.retain(|name| device_queries().all(|[listed, ..]| listed != name));
+    assert_eq!(missing, NOTHING);
+}
+
+#[test]
+fn every_limit_of_the_device_table_is_enforced_at_its_figure() {
+    let mut checked = Vec::new();
+    for [query, kind, detail] in device_queries() {
+        assert!(["limit", "capability", "host", "run", "hint", "description"].contains(&kind));
+        assert!(!detail.is_empty(), "{query}");
+        for key in detail.split(' ').filter(|_| kind == "limit") {
+            let limit = Limit::from_key(key).expect(key);
+            let mut target = profile("baseline-2.0");
+            target.grant("__opencl_c_images");
+            if limit.is_about_work_groups() || limit == Limit::SubGroups {
+                // A baseline only warns of these.
+                target = profile("intel-cpu-2026");
+                target.limits.insert(limit, 20);
+            }
+            let most = target.limit(limit).expect(key);
+            assert_eq!(excess(&using(limit, most), limit, &target), None, "{key}");
+            assert_eq!(excess(&using(limit, most + 1), limit, &target), EXCLUDED, "{key}");
+            checked.push(limit);
+        }
+    }
+    let rest: Vec<_> = Limit::ALL.into_iter().filter(|limit| !checked.contains(limit)).collect();
+    assert_eq!(rest, [Limit::SubGroupSize, Limit::PrivateMemory, Limit::ProgramConstantData]);
+}
+
+#[test]
+fn limits_are_read_from_the_values_that_profiles_already_hold() {
+    let mut target = profile("adreno-650");
+    target.host.numbers.insert(HostValue::PipeArguments, 20);
+    for (limit, most) in [(Limit::GlobalVariable, 65536), (Limit::PipeArgs, 20)] {
+        assert_eq!(excess(&using(limit, most), limit, &target), None);
+        assert_eq!(excess(&using(limit, most + 1), limit, &target), EXCLUDED);
+    }
+    assert_eq!(excess(&using(Limit::PipePacket, 1024), Limit::PipePacket, &target), None);
+    assert_eq!(excess(&using(Limit::PipePacket, 1025), Limit::PipePacket, &target), DOUBTED);
+    assert_eq!(profile("intel-hd-630").limit(Limit::SubGroups), Some(32));
+}
+
+#[test]
+fn a_global_variable_is_limited_wherever_it_is_declared() {
+    let sources = [
+        ("global int table[1 << 20]; kernel void k() {}", "1:12 table"),
+        ("kernel void k(global int *v) { static int t[1 << 20]; *v = t[*v]++; }", "1:43 t"),
+    ];
+    for (source, place) in sources {
+        let found = objections(&program(source, "-cl-std=CL2.0"), "adreno-650");
+        assert_eq!(found, [format!("error[limit-exceeded] {place}")]);
+    }
+    let two = "global char a[40000], b[40000]; extern global char c[1 << 20]; kernel void k() {}";
+    assert_eq!(objections(&program(two, "-cl-std=CL2.0"), "adreno-650"), NOTHING);
+    let large = using(Limit::GlobalVariable, 1 << 22);
+    assert_eq!(excess(&large, Limit::GlobalVariable, &profile("intel-hd-630")), DOUBTED);
+}
+
+#[test]
+fn a_device_with_more_bytes_of_arguments_takes_255_of_them() {
+    let weight =
+        |count, id| judge(&program(&using(Limit::Parameters, count), ""), &profile(id)).weight;
+    let expected = [
+        ("baseline-3.0", 128, Weight::Excludes),
+        ("baseline-embedded-1.2", 255, Weight::Excludes),
+        ("pocl-3.1", 128, Weight::Unknown),
+        ("nvidia-h200", 255, Weight::Unknown),
+    ];
+    for (id, most, beyond) in expected {
+        assert_eq!((weight(most, id), weight(most + 1, id)), (Weight::Harmless, beyond), "{id}");
+    }
+}
+
+#[test]
+fn images_that_are_only_written_count_as_writable() {
+    let (limit, target) = (Limit::ReadWriteImageArgs, profile("adreno-650"));
+    let kernel = |written| {
+        let written = repeated("write_only image2d_t w#", written, ", ");
+        format!("kernel void k(read_write image2d_t both, {written}) {{}}")
+    };
+    assert_eq!(excess(&kernel(63), limit, &target), None);
+    assert_eq!(excess(&kernel(64), limit, &target), EXCLUDED);
+    let mut uneven = target;
+    uneven.limits.insert(Limit::WriteImageArgs, 100);
+    assert_eq!(excess(&using(Limit::WriteImageArgs, 65), Limit::WriteImageArgs, &uneven), EXCLUDED);
+}
+
+#[test]
+fn sampler_variables_count_where_a_driver_counts_them() {
+    let kernel = |count| {
+        let samplers = repeated("constant sampler_t s# = CLK_ADDRESS_CLAMP;", count, " ");
+        let reads = repeated("v[#] = read_imagef(image, s#, (int2)(#));", count, " ");
+        format!(
+            "{samplers} kernel void k(global float4 *v, read_only image2d_t image) {{ {reads} }}"
+        )
+    };
+    let on = |id, count| excess(&kernel(count), Limit::Samplers, &profile(id));
+    assert_eq!([on("nvidia-h200", 32), on("nvidia-h200", 33)], [None, DOUBTED]);
+    assert_eq!(on("intel-hd-630", 17), Some((Weight::Harmless, Level::Warning)));
+}
+
+#[test]
+fn private_memory_beyond_what_a_driver_is_known_to_have_is_unknown() {
+    let limit = Limit::PrivateMemory;
+    let expected = [
+        ("nvidia-h200", 511 << 10),
+        ("intel-uhd-alder-lake-n", 128 << 10),
+        ("amd-gfx90c-windows", 131_056),
+        ("amd-rx-6700-xt-rocm", 262_112),
+        ("mali-g610", 131_056),
+        ("baseline-2.0", 131_056),
+    ];
+    for (id, most) in expected {
+        assert_eq!(excess(&using(limit, most), limit, &profile(id)), None, "{id}");
+        assert_eq!(excess(&using(limit, most + 1), limit, &profile(id)), DOUBTED, "{id}");
+    }
+}
+
+#[test]
+fn private_memory_is_that_of_the_costliest_chain_of_calls() {
+    let source = "int a(int i) { char t[200000]; return t[i] = 1; }
+        int b(int i) { char t[100000], unused[900000]; return t[i] = sizeof unused; }
+        int never(int i) { char t[900000]; return t[i] = 1; }
+        kernel void k(global int *v) { char t[50]; t[*v] = a(*v) + b(*v); *v = t[1]; }";
+    assert_eq!(amount(source, Limit::PrivateMemory), 200_050);
+    assert_eq!(amount("kernel void k() { int t[9]; t[0] = 1; }", Limit::PrivateMemory), 0);
+}
+
+#[test]
+fn nvidia_is_held_to_the_limits_that_its_driver_was_seen_to_have() {
+    let on = |id, limit, amount| excess(&using(limit, amount), limit, &profile(id));
+    let expected = [
+        (Limit::LocalMemory, 48 << 10, None),
+        (Limit::LocalMemory, 128 << 10, DOUBTED),
+        (Limit::LocalMemory, 256 << 10, EXCLUDED),
+        (Limit::WriteImageArgs, 65, DOUBTED),
+        (Limit::ParameterBytes, 32764, None),
+        (Limit::ParameterBytes, 32765, EXCLUDED),
+        (Limit::ProgramConstantData, 65536, None),
+        (Limit::ProgramConstantData, 65537, DOUBTED),
+    ];
+    for (limit, amount, outcome) in expected {
+        assert_eq!(on("nvidia-h200", limit, amount), outcome, "{amount} {}", limit.noun());
+    }
+    assert_eq!(on("mali-g610", Limit::ProgramConstantData, 65537), None);
+    let two = include_str!("../data/faults/two-constant-tables.cl");
+    assert_eq!(excess(two, Limit::ConstantData, &profile("nvidia-h200")), DOUBTED);
+}
+
+#[test]
+fn a_finding_names_the_kernel_and_not_its_file() {
+    let local = program(&using(Limit::LocalMemory, 40000), "");
+    let objection = judge(&local, &profile("apple-m1")).objections.remove(0);
+    assert_eq!(objection.reason, Reason::Limit(Limit::LocalMemory));
+    assert_eq!(
+        objection.sentence("apple-m1"),
+        "kernel `k` needs 40000 bytes of local memory, but apple-m1 has 32768"
+    );
 }
 
 #[test]
@@ -71,49 +303,21 @@ fn pragma_pack_caps_the_alignment_of_members() {
 }
 
 #[test]
-fn an_exact_fit_passes_and_one_more_does_not() {
-    let list = |parameter: &str, count| {
-        (0..count).map(|index| format!("{parameter}{index}")).collect::<Vec<_>>().join(", ")
+fn a_work_group_is_limited_as_a_whole() {
+    let weight = |size| {
+        let source =
+            format!("__attribute__((reqd_work_group_size({size}, 2, 1))) kernel void k() {{}}");
+        judge(&program(&source, ""), &profile("nvidia-h200")).weight
     };
-    let kernels: [(&dyn Fn(usize) -> String, usize); 5] = [
-        (&|bytes| format!("kernel void k() {{ local char t[{bytes}]; t[0] = 1; }}"), 49152),
-        (
-            &|bytes| {
-                format!(
-                    "constant char t[{bytes}] = {{0}}; kernel void k(global char *v) {{ *v = t[*v]; }}"
-                )
-            },
-            65536,
-        ),
-        (&|count| format!("kernel void k({}) {{}}", list("write_only image2d_t p", count)), 32),
-        (
-            &|size| {
-                format!("__attribute__((reqd_work_group_size({size}, 2, 1))) kernel void k() {{}}")
-            },
-            512,
-        ),
-        (
-            &|size| {
-                format!("kernel __attribute__((reqd_work_group_size(1, 1, {size}))) void k() {{}}")
-            },
-            64,
-        ),
-    ];
-    for (kernel, most) in kernels {
-        assert_eq!(objections(&program(&kernel(most), ""), "nvidia-h200"), NOTHING);
-        assert_eq!(
-            judge(&program(&kernel(most + 1), ""), &profile("nvidia-h200")).weight,
-            Weight::Excludes,
-            "{}",
-            kernel(most + 1)
-        );
-    }
-    // NVIDIA's driver is known to take more constant arguments than it reports.
+    assert_eq!([weight(512), weight(513)], [Weight::Harmless, Weight::Excludes]);
+}
+
+#[test]
+fn nvidia_may_take_more_constant_arguments_than_it_reports() {
     for (id, most, beyond) in
         [("pocl-3.1", 8, Weight::Excludes), ("nvidia-h200", 9, Weight::Unknown)]
     {
-        let kernel =
-            |count| program(&format!("kernel void k({}) {{}}", list("constant int *c", count)), "");
+        let kernel = |count| program(&using(Limit::ConstantArgs, count), "");
         assert_eq!(objections(&kernel(most), id), NOTHING);
         assert_eq!(judge(&kernel(most + 1), &profile(id)).weight, beyond, "{id}");
     }

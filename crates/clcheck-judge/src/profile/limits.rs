@@ -1,0 +1,64 @@
+//! How much a device has of each limit, wherever its profile keeps the figure.
+
+use clcheck_frontend::Limit;
+use clcheck_program::Version;
+
+use super::behaviour::{Behaviour, Effect};
+use super::{HostValue, Profile};
+
+impl Profile {
+    /// What the device reports for a limit, or what follows from its other reports.
+    pub fn limit(&self, limit: Limit) -> Option<u64> {
+        if let Some(most) = self.limits.get(&limit) {
+            return Some(*most);
+        }
+        // Zero stands for the lack of the facility, which is a matter of capabilities.
+        let reported = |value| self.host.get(value).filter(|most| *most > 0);
+        match limit {
+            Limit::Parameters => {
+                let is_least = self.limit(Limit::ParameterBytes)? == 1024;
+                Some(if is_least && self.embedded != Some(true) { 128 } else { 255 })
+            }
+            Limit::PipeArgs | Limit::PipePacket | Limit::GlobalVariable if self.is_baseline => {
+                Some(self.guaranteed(limit))
+            }
+            Limit::PipeArgs => reported(HostValue::PipeArguments),
+            Limit::GlobalVariable => reported(HostValue::GlobalVariableSize),
+            Limit::SubGroups => reported(HostValue::SubGroups),
+            _ => None,
+        }
+    }
+
+    /// The least that any device of its version and profile has.
+    pub(crate) fn guaranteed(&self, limit: Limit) -> u64 {
+        limit.minimum(self.version.unwrap_or(Version::V1_0), self.embedded != Some(false))
+    }
+
+    /// The most of a limit that a kernel's own text may ask for.
+    pub fn limit_for_kernels(&self, limit: Limit) -> Option<u64> {
+        let reported = self.limit(limit);
+        let known = self.behaviours().find_map(|row| match (row.effect, limit) {
+            (Effect::RunsRequiredGroups(most), Limit::WorkGroupSize) => {
+                Some(most.min(self.limit(Limit::WorkItemsX)?).max(reported?))
+            }
+            (Effect::HasPrivateMemory(most), Limit::PrivateMemory) => reported.or(Some(most)),
+            (Effect::PoolsConstantData, Limit::ProgramConstantData) => {
+                reported.or(self.limit(Limit::ConstantData))
+            }
+            _ => None,
+        });
+        match self.limit(Limit::ReadWriteImageArgs) {
+            Some(writable @ 1..) if limit == Limit::WriteImageArgs => Some(reported?.min(writable)),
+            _ => known.or(reported),
+        }
+    }
+
+    /// The row by which its driver may take this much of a limit, although it reports less.
+    pub fn overlooks(&self, limit: Limit, amount: u64) -> Option<&'static Behaviour> {
+        self.behaviours().find(|row| match row.effect {
+            Effect::Overlooks(own, most) => own == limit && amount <= most,
+            Effect::OverlooksConstantArguments => limit == Limit::ConstantArgs,
+            _ => false,
+        })
+    }
+}
