@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use clcheck_judge::{Checker, Finding, Level, Program, parallel, skipped_finding};
+use clcheck_judge::{Checker, Finding, Level, Program, guess_finding, parallel, skipped_finding};
 use clcheck_program::{Code, Declaration, Inputs, LintLevels, Record};
 use clcheck_settings::Manifest;
 use clcheck_text::limits::with_stack;
@@ -232,6 +232,7 @@ fn jobs() -> usize {
 fn analyse(record: &mut Record, levels: &LintLevels) -> Vec<Finding> {
     let mut findings: Vec<Finding> =
         record.skipped.iter().filter_map(|skipped| skipped_finding(skipped, levels)).collect();
+    findings.extend(record.programs.iter().filter_map(|program| guess_finding(program, levels)));
     let units_by_program: Vec<_> = record.programs.iter().map(Declaration::units).collect();
     let all_units: Vec<_> = units_by_program.iter().flatten().collect();
     let mut all_needs =

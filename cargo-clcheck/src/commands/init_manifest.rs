@@ -158,8 +158,10 @@ fn entry(name: &str, found: &Found, listing: &Listing) -> (String, String) {
     let stand_ins: Vec<&str> = options.chain([samples]).filter(|own| !own.is_empty()).collect();
     if !stand_ins.is_empty() {
         lines.push(
-            "# These values are guesses. Replace them with those that the application uses.".into(),
+            "# Put in the values that the application uses, and then delete `guessed`.".into(),
         );
+        let guessed: Vec<String> = program.guessed.iter().map(|(name, _)| name.clone()).collect();
+        lines.push(format!("guessed = {}", list(&guessed)));
         remark = format!("with guessed values, which you should review: {}", stand_ins.join(", "));
     }
     if !samples.is_empty() {

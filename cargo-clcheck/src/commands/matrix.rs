@@ -39,9 +39,9 @@ pub fn run(arguments: &Arguments) -> Status {
     }
     let mut report = project.check(arguments);
     // The matrix informs: a device that cannot run a program is no error here.
-    report
-        .findings
-        .retain(|finding| matches!(finding.code, Code::CannotCheck | Code::InvalidSettings));
+    report.findings.retain(|finding| {
+        matches!(finding.code, Code::CannotCheck | Code::InvalidSettings | Code::GuessedValue)
+    });
     report.undecided.clear();
     report.notices.extend(discover::unlisted_notices(&project));
     report.notices.retain(|notice| !matches!(notice, Notice::NoDevice(_)));

@@ -27,7 +27,10 @@ pub fn run(arguments: &Arguments) -> Status {
     // Lints are for the check; only what bears on the list belongs here.
     report.findings.retain(|finding| {
         finding.level == Level::Error
-            || matches!(finding.code, Code::NotAnalysed | Code::UnusedRequirement)
+            || matches!(
+                finding.code,
+                Code::NotAnalysed | Code::GuessedValue | Code::UnusedRequirement
+            )
     });
     terminal::print(&(human::findings(&report, terminal::stdout_style()) + &listing.join("\n")));
     terminal::print(&human::notices(&report));

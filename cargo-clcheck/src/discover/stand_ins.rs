@@ -91,6 +91,7 @@ fn with_macros(fragment: &Declaration, macros: &[(String, Vec<String>)]) -> Decl
         };
         declaration.instances = values.iter().take(MOST_INSTANCES).map(instance).collect();
     }
+    declaration.guessed = macros.iter().map(|(name, _)| (name.clone(), None)).collect();
     declaration.sample_options = SourceText::of_options(&samples.join(" "));
     declaration
 }

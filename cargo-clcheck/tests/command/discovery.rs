@@ -50,7 +50,7 @@ pub fn options(n: u8) -> String { format!("-D TILE={n} -DELEMENT={}", "short") }
     assert!(manifest.contains(entry), "{manifest}");
     paste(&sandbox, &second)
         .exits(0)
-        .says("3 programs on 1 device and 0 profiles: 0 errors, 0 warnings");
+        .says("3 programs on 1 device and 0 profiles: 0 errors, 1 warning");
     assert_eq!(sandbox.read("src/lib.rs"), library);
 
     sandbox.run(&["init", "--manifest"]).exits(0).says("nothing changed");

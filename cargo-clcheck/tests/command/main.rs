@@ -13,6 +13,7 @@ mod faults;
 mod files;
 mod fixing;
 mod formats;
+mod guesses;
 mod integrations;
 mod live;
 mod manifest;

@@ -66,6 +66,9 @@ pub struct Declaration {
     pub sample_prelude: SourceText,
     /// Stands in for the options that the application adds.
     pub sample_options: SourceText,
+    /// The macros whose values nobody has confirmed, each with its place in the manifest. A record
+    /// does not hold them.
+    pub guessed: Vec<(String, Option<Place>)>,
     /// Findings to silence.
     pub allow: Vec<Code>,
     /// Whether `requires` claims to be complete. If not, the needs are taken as declared.

@@ -1,12 +1,13 @@
 //! Opens a package's record for a run.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use clcheck_judge::Finding;
-use clcheck_program::{Inputs, Record, Skipped};
+use clcheck_program::{Declaration, Inputs, Record, Skipped};
 use clcheck_settings::{Manifest, rust_files, rust_files_under};
-use clcheck_text::{Place, files, words};
+use clcheck_text::{Place, SourceFile, files, words};
 
 /// Reads a record, with its files named relative to the workspace.
 ///
@@ -25,9 +26,15 @@ pub fn open_record(
             .map_or_else(|| folder.join(stored), |generated| out_dir.join(generated));
         files::relative(&path, workspace)
     };
-    let adopt = |declaration: &mut clcheck_program::Declaration| {
+    let manifest = LazyCell::new(|| Manifest::load(folder).ok());
+    let adopt = |declaration: &mut Declaration| {
         declaration.package = Some(package.to_owned());
         declaration.folder = folder.to_owned();
+        if declaration.is_listed()
+            && let Some(manifest) = &*manifest
+        {
+            declaration.guessed = guesses(manifest, &declaration.outer.name, workspace);
+        }
     };
     let refuse = |message: String| {
         let finding =
@@ -47,8 +54,8 @@ pub fn open_record(
         )));
     }
     if let Some(inputs) = &record.inputs {
-        let roots = Manifest::load(folder).map(|manifest| manifest.roots).unwrap_or_default();
-        if let Some(path) = unseen(rust_files(folder, &roots), inputs, workspace).first() {
+        let roots = manifest.as_ref().map_or(&[][..], |manifest| &manifest.roots);
+        if let Some(path) = unseen(rust_files(folder, roots), inputs, workspace).first() {
             return Err(refuse(format!(
                 "`{path}` may hold a kernel that the record lacks, and cargo did not run build.rs again"
             )));
@@ -58,6 +65,17 @@ pub fn open_record(
         }
     }
     Ok(record)
+}
+
+/// The `guessed` of a listed program, with the manifest named relative to the workspace.
+fn guesses(manifest: &Manifest, program: &str, workspace: &Path) -> Vec<(String, Option<Place>)> {
+    let shown = |place: &Place| {
+        let path = files::relative(Path::new(place.file().path()), workspace);
+        Place::new(&SourceFile::exact(path, place.file().text()), place.range())
+    };
+    let listed = manifest.programs.iter().map(|listed| &listed.declaration);
+    let guessed = listed.filter(|own| own.outer.name == program).flat_map(|own| &own.guessed);
+    guessed.map(|(name, place)| (name.clone(), place.as_ref().map(shown))).collect()
 }
 
 /// A sentence for each group of a package's kernels that the configuration leaves out.

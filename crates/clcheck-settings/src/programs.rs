@@ -11,7 +11,7 @@ use clcheck_text::{Place, SourceText, files};
 use crate::table::{Reader, Value};
 use crate::{Entry, quoted};
 
-const PROGRAM_KEYS: [&str; 12] = [
+const PROGRAM_KEYS: [&str; 13] = [
     "name",
     "files",
     "source",
@@ -23,6 +23,7 @@ const PROGRAM_KEYS: [&str; 12] = [
     "instances",
     "sample_prelude",
     "sample_options",
+    "guessed",
     "allow",
 ];
 const LAYER_KEYS: [&str; 3] = ["requires", "std", "options"];
@@ -93,6 +94,10 @@ impl Reader<'_> {
                 "instances" => declaration.instances = self.cases(value, "instance"),
                 "sample_prelude" => declaration.sample_prelude = self.text(value),
                 "sample_options" => declaration.sample_options = self.options(value),
+                "guessed" => {
+                    let names = self.entries(value).into_iter();
+                    declaration.guessed = names.map(|name| (name.text, name.place)).collect();
+                }
                 "allow" => declaration.allow = self.codes(value),
                 other if LAYER_KEYS.contains(&other) => {}
                 _ => {
