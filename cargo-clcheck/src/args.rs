@@ -229,6 +229,7 @@ impl Arguments {
                 arguments
                     .validate()
                     .map_err(|message| NoRun::Invalid(arguments.format(), message))?;
+                arguments.note_idle_flags();
                 return Ok(arguments);
             }
             Err(error) => error,
@@ -272,12 +273,59 @@ impl Arguments {
                 .into())
         } else if !self.files().is_empty() && self.cargo.names_packages() {
             Err("name either loose files or packages, not both".into())
+        } else if self.cargo.message_format.is_some() && self.format() != Format::CargoJson {
+            Err("`--message-format` must be one of cargo's JSON formats".into())
         } else if is_watched && !targets.against.is_empty() {
             Err("a watched run takes `--as` in place of `--against`".into())
         } else if is_watched && (targets.no_devices || targets.require.is_some()) {
             Err("`--no-devices` and `--require` do not apply to a watched run".into())
         } else {
             Ok(())
+        }
+    }
+
+    /// Names the flags that every subcommand accepts, but that this one has no use for.
+    fn note_idle_flags(&self) {
+        let (targets, cargo) = (&self.targets, &self.cargo);
+        let devices = [
+            ("--device", !targets.device.is_empty()),
+            ("--timeout", targets.timeout.is_some()),
+            ("--require-device", targets.require_device),
+        ];
+        let against = [("--against", !targets.against.is_empty())];
+        let require = [("--require", targets.require.is_some())];
+        let deny = [("--deny", self.deny.is_some())];
+        let packages = [
+            ("--package", !cargo.package.is_empty()),
+            ("--workspace", cargo.workspace),
+            ("--manifest-path", cargo.manifest_path.is_some()),
+        ];
+        let cfgs = [
+            ("--features", !cargo.features.is_empty()),
+            ("--all-features", cargo.all_features),
+            ("--no-default-features", cargo.no_default_features),
+            ("--target", cargo.target.is_some()),
+        ];
+        let checking = [&devices[..], &against, &require].concat();
+        let mut idle = match self.command {
+            None | Some(Command::Test { .. } | Command::Exec { .. }) => Vec::new(),
+            Some(Command::Requirements { .. }) => checking,
+            Some(Command::Matrix { .. }) if targets.device.is_empty() => {
+                [&devices[..], &require].concat()
+            }
+            Some(Command::Matrix { .. }) => require.to_vec(),
+            Some(Command::Devices { .. }) => [&against[..], &require, &packages, &cfgs].concat(),
+            Some(Command::Init { manifest: true }) => [&checking[..], &deny].concat(),
+            Some(Command::Init { manifest: false }) => [&checking[..], &deny, &cfgs].concat(),
+            Some(Command::Profiles | Command::Explain { .. }) => {
+                [&checking[..], &deny, &packages, &cfgs].concat()
+            }
+        };
+        if !self.files().is_empty() {
+            idle.extend(cfgs);
+        }
+        for (flag, _) in idle.into_iter().filter(|(_, is_given)| *is_given) {
+            terminal::eprint(&format!("note: `{flag}` has no effect here\n"));
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod cargo_check;
 mod configuration;
+mod flags;
 mod loose;
 mod metadata;
 mod packages;

@@ -13,7 +13,7 @@ use clcheck_settings::{Manifest, Settings};
 use clcheck_text::{Site, words};
 
 use super::configuration::Answers;
-use super::{Project, Workspace, cargo_check};
+use super::{Project, Workspace, cargo_check, flags};
 use crate::args::{Arguments, Cargo, Format};
 use crate::error::CommandError;
 
@@ -36,7 +36,8 @@ pub(super) fn collect(
     let mut project = Project::default();
     // An editor that runs this as its check command still wants the compiler's messages.
     let needs_records = workspace.selected.iter().any(has_helper);
-    let checked = if needs_records || arguments.format() == Format::CargoJson {
+    let runs_cargo = needs_records || arguments.format() == Format::CargoJson;
+    let checked = if runs_cargo {
         cargo_check::run(&workspace, arguments)?
     } else {
         cargo_check::Checked::default()
@@ -74,6 +75,9 @@ pub(super) fn collect(
             }
             Err(finding) => project.problems.push(*finding),
         }
+    }
+    if !runs_cargo && answers.is_none() {
+        flags::check(&workspace, &arguments.cargo)?;
     }
     project.problems = words::distinct(project.problems);
     project.problems.extend(checked.failure.clone().filter(|_| needs_records));

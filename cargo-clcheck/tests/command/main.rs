@@ -14,6 +14,7 @@ mod files;
 mod fixing;
 mod formats;
 mod guesses;
+mod ignored;
 mod integrations;
 mod live;
 mod manifest;

@@ -1,13 +1,19 @@
 //! The `CLCHECK_*` variables.
 
+use clcheck_text::words;
+
 use crate::{Entry, Settings, SettingsError};
+
+const NAMES: [&str; 4] =
+    ["CLCHECK_AGAINST", "CLCHECK_DEVICE", "CLCHECK_NO_DEVICES", "CLCHECK_REQUIRE_DEVICE"];
 
 impl Settings {
     /// What the environment sets. An empty variable sets nothing.
     ///
     /// # Errors
-    /// If a switch is neither on nor off.
+    /// If a switch is neither on nor off, or a variable's name is misspelt.
     pub fn from_environment() -> Result<Self, SettingsError> {
+        std::env::vars_os().try_for_each(|(name, _)| check_spelling(&name.to_string_lossy()))?;
         Ok(Self {
             against: list("CLCHECK_AGAINST"),
             devices: list("CLCHECK_DEVICE"),
@@ -15,6 +21,22 @@ impl Settings {
             require_device: switch("CLCHECK_REQUIRE_DEVICE")?,
             ..Self::default()
         })
+    }
+}
+
+/// A name that is far from all of ours may be a script's own.
+fn check_spelling(name: &str) -> Result<(), SettingsError> {
+    // Windows ignores the case of names.
+    let name = name.to_ascii_uppercase();
+    if !name.starts_with("CL") || NAMES.contains(&name.as_str()) || variable(&name).is_none() {
+        return Ok(());
+    }
+    match NAMES.iter().find(|known| words::distance(&name, known) <= 2) {
+        Some(meant) => Err(SettingsError {
+            message: format!("unknown variable `{name}`; did you mean `{meant}`?"),
+            place: None,
+        }),
+        None => Ok(()),
     }
 }
 

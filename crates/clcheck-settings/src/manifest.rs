@@ -78,7 +78,14 @@ impl Manifest {
             let path = folder.join("Cargo.toml");
             let file =
                 SourceFile::exact(files::relative(&path, &workspace_root), read(folder)?.text());
-            if let Some(value) = lookup(&parse(&file)?, &[section, "metadata", "clcheck"]) {
+            let document = parse(&file)?;
+            if !read_files.contains(&path) {
+                refuse_stray_tables(
+                    &document,
+                    &mut Reader { file: &file, folder, errors: &mut errors },
+                );
+            }
+            if let Some(value) = lookup(&document, &[section, "metadata", "clcheck"]) {
                 settings = table::read(value, &file, folder, &mut errors).over(settings);
                 if section == "workspace"
                     && let Some(programs) = value.get_ref().get("programs")
@@ -109,6 +116,29 @@ impl Manifest {
             errors,
             roots: roots(folder, &package),
         })
+    }
+}
+
+/// Refuses clcheck's settings under any heading but the two that are read.
+fn refuse_stray_tables(document: &DeTable<'_>, reader: &mut Reader<'_>) {
+    let mut open = vec![(Vec::new(), document)];
+    while let Some((path, parent)) = open.pop() {
+        for (key, value) in parent {
+            let path = [&path[..], &[&**key.get_ref()]].concat();
+            if matches!(path[..], ["package" | "workspace", "metadata", "clcheck"]) {
+                continue;
+            }
+            if table::seems_ours(key.get_ref(), value) {
+                let section = if path[0] == "workspace" { "workspace" } else { "package" };
+                let message = format!(
+                    "nothing reads `{}`; did you mean `{section}.metadata.clcheck`?",
+                    path.join(".")
+                );
+                reader.refuse(key.span(), message);
+            } else if let Some(inner) = value.get_ref().as_table().filter(|_| path.len() < 3) {
+                open.push((path, inner));
+            }
+        }
     }
 }
 

@@ -69,6 +69,15 @@ pub(crate) fn read(
     settings
 }
 
+/// Whether a table is meant for clcheck, though perhaps misspelt. Other tools have similar names,
+/// so one of its keys must be ours too.
+pub(crate) fn seems_ours(name: &str, value: &Value<'_>) -> bool {
+    let name = name.to_lowercase();
+    let mut keys = value.get_ref().as_table().into_iter().flat_map(|table| table.keys());
+    words::distance(name.trim_start_matches("cargo-"), "clcheck") <= 2
+        && keys.any(|key| KEYS.iter().any(|known| words::distance(key.get_ref(), known) <= 1))
+}
+
 pub(crate) struct Reader<'r> {
     pub(crate) file: &'r Arc<SourceFile>,
     pub(crate) folder: &'r Path,
