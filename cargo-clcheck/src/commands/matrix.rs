@@ -18,6 +18,8 @@ const WIDTH: usize = 100;
 const WIDEST_CELL: usize = 36;
 /// With more programs than this, those that fit the same devices share a line of the short form.
 const MOST_SHORT_ROWS: usize = 12;
+/// How many obstacles a line of the short form names.
+const MOST_OBSTACLES: usize = 3;
 
 pub const CHECK_ADVICE: &str = "`cargo clcheck matrix` shows each device, and `--against NAME` fails the check if one does not fit.";
 pub const WATCHED_ADVICE: &str =
@@ -66,20 +68,11 @@ pub fn short_form(report: &Report, advice: &str) -> String {
     let matrix = Matrix::of(report);
     let mut rows = Vec::new();
     for column in &matrix.columns {
-        let mut reasons: BTreeMap<&str, usize> = BTreeMap::new();
-        column
-            .cells
-            .iter()
-            .filter(|cell| !cell.fits)
-            .flat_map(|cell| &cell.lines)
-            .for_each(|line| *reasons.entry(line).or_default() += 1);
-        let reasons: Vec<String> =
-            reasons.iter().map(|(reason, count)| format!("{reason} ({count})")).collect();
         let fitting = column.cells.iter().filter(|cell| cell.fits).count();
         rows.push(vec![
             format!("  {}", column.title),
             format!("fits {fitting} of {}", column.cells.len()),
-            shorten(&reasons.join(", "), 44).into_owned(),
+            commonest_obstacles(column),
         ]);
     }
     if rows.len() > MOST_SHORT_ROWS {
@@ -90,6 +83,22 @@ pub fn short_form(report: &Report, advice: &str) -> String {
         terminal::columns(&rows),
         matrix.costliest()
     )
+}
+
+/// `no fp64 (14), no int64 (1)`: each obstacle with the number of targets, the commonest first.
+fn commonest_obstacles(column: &Column) -> String {
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    for obstacle in column.cells.iter().flat_map(|cell| &cell.obstacles) {
+        *counts.entry(obstacle).or_default() += 1;
+    }
+    let mut counts: Vec<_> = counts.into_iter().collect();
+    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    let shown = counts.iter().take(MOST_OBSTACLES).map(|(text, count)| format!("{text} ({count})"));
+    let shown = shown.collect::<Vec<_>>().join(", ");
+    match counts.len().saturating_sub(MOST_OBSTACLES) {
+        0 => shown,
+        others => format!("{shown} and {}", words::count(others, "other reason")),
+    }
 }
 
 /// Rows that differ only in their titles become one, which counts the others.
@@ -111,6 +120,8 @@ struct Cell {
     /// Where no variant fits, there is one for each.
     lines: Vec<String>,
     fits: bool,
+    /// In words, what stands against the variant that is nearest to fitting.
+    obstacles: Vec<String>,
     /// The requirements that rule out the variant that is nearest to fitting.
     reasons: Vec<Reason>,
 }
@@ -143,7 +154,28 @@ pub fn brief(reason: &Reason) -> String {
         }
         Reason::Language(_) => format!("no {reason}"),
         Reason::Limit(limit) => limit.key().replace('_', " "),
-        Reason::Other(code) => code.to_string(),
+        Reason::Other(Code::LanguageVersion) => "older OpenCL C".into(),
+        Reason::Other(Code::ErrorDirective) => "an #error".into(),
+        Reason::Other(code) => code.as_str().replace('-', " "),
+    }
+}
+
+/// A reason as something that a program requires.
+fn requirement(reason: &Reason) -> String {
+    match reason {
+        Reason::Other(Code::LanguageVersion) => "a later OpenCL C".into(),
+        Reason::Other(Code::ErrorDirective) => "the condition of an #error".into(),
+        Reason::Other(Code::GuardedName) => "the condition around a definition".into(),
+        Reason::Other(_) => brief(reason),
+        _ => reason.to_string(),
+    }
+}
+
+/// Why a program does not fit a target, each reason in few letters.
+fn obstacles(outcome: &Outcome) -> Vec<String> {
+    match outcome.reasons[..] {
+        [] => vec![outcome.verdict.as_str().to_owned()],
+        _ => words::distinct(outcome.reasons.iter().map(brief)),
     }
 }
 
@@ -157,14 +189,16 @@ fn cell(variants: &[ProgramReport], target: usize) -> Cell {
         Some((program, program.outcomes.iter().find(|outcome| outcome.target == target)?))
     });
     let outcomes: Vec<(&ProgramReport, &Outcome)> = outcomes.collect();
-    let plain = |text: String, fits| Cell { lines: vec![text], fits, reasons: Vec::new() };
+    let plain = |text: String, fits: bool| Cell {
+        obstacles: Vec::from_iter((!fits).then(|| text.clone())),
+        lines: vec![text],
+        fits,
+        reasons: Vec::new(),
+    };
     let variant =
         |program: &ProgramReport| program.unit.as_ref().and_then(variant_of).map(str::to_owned);
     let why_not = |(program, outcome): &(&ProgramReport, &Outcome)| {
-        let reasons = match outcome.reasons[..] {
-            [] => outcome.verdict.as_str().to_owned(),
-            _ => outcome.reasons.iter().map(brief).collect::<Vec<_>>().join(", "),
-        };
+        let reasons = obstacles(outcome).join(", ");
         match variant(program) {
             Some(name) => format!("{}: {reasons}", shorten(&name, WIDEST_CELL / 2)),
             None => reasons,
@@ -178,6 +212,7 @@ fn cell(variants: &[ProgramReport], target: usize) -> Cell {
         Some((_, nearest)) => Cell {
             lines: outcomes.iter().map(why_not).collect(),
             fits: false,
+            obstacles: obstacles(nearest),
             reasons: if nearest.verdict == Verdict::Unsupported {
                 nearest.reasons.clone()
             } else {
@@ -224,7 +259,7 @@ impl<'a> Matrix<'a> {
         for &target in &counted {
             let reasons = self.columns.iter().flat_map(|column| &column.cells[target].reasons);
             for reason in words::distinct(reasons) {
-                *costs.entry(reason.to_string()).or_default() += 1;
+                *costs.entry(requirement(reason)).or_default() += 1;
             }
         }
         let Some(most) = costs.values().max() else {

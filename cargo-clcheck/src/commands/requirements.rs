@@ -57,6 +57,15 @@ pub fn describe(program: &ProgramReport) -> String {
             rows.push(row("needs", need.alternatives.join(" | "), at(&need.site), &remark));
         }
     }
+    let too_new = needs
+        .findings
+        .iter()
+        .find(|finding| finding.code == Code::LanguageVersion && finding.level == Level::Error);
+    rows.extend(
+        too_new.map(|finding| {
+            row("needs", "a later OpenCL C".into(), at(&finding.site), &finding.label)
+        }),
+    );
     rows.extend(needs.int64.iter().map(|site| {
         row("uses", "64-bit integers".into(), at(site), "optional on embedded devices")
     }));

@@ -48,9 +48,9 @@ pub fn shortcoming(found: &Found) -> Option<Fact> {
     match found.kind {
         Kind::Whole => None,
         Kind::Doubtful => Some((
-            "stops",
+            "fails",
             format!(
-                "at {}; that is a mistake unless the application changes or adds to the text",
+                "as it stands, at {}; that is a mistake unless the application changes the text or the options",
                 found.doubt.as_ref()?
             ),
         )),
@@ -73,7 +73,6 @@ pub fn shortcoming(found: &Found) -> Option<Fact> {
 /// What stands in a device's way, to go before `on` and its name.
 fn obstacle(reason: &Reason) -> String {
     match reason {
-        Reason::Other(Code::LanguageVersion) => "too old an OpenCL C".into(),
         Reason::Limit(_) => format!("over the limit of {}", matrix::brief(reason)),
         _ => matrix::brief(reason),
     }

@@ -249,6 +249,10 @@ impl<'a> Joiner<'a> {
         }
         let mut declaration =
             Declaration { folder: self.package.to_owned(), ..Declaration::default() };
+        // The main piece comes last, and messages call the program by its name.
+        if let Some(main) = parts.last() {
+            declaration.outer.name.clone_from(&self.sources.pieces[*main].name);
+        }
         if let Some(std) = std {
             declaration.outer.options = SourceText::of_options(&format!("-cl-std=CL{std}"));
         }

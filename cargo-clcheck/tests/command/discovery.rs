@@ -231,3 +231,27 @@ fn a_slip_is_pointed_out_and_so_is_a_default_that_rust_may_replace() {
     sandbox.run(&["init", "--manifest"]).exits(0);
     assert!(sandbox.read("Cargo.toml").contains("# If the application defines REAL,"));
 }
+
+#[test]
+fn several_obstacles_are_summed_up_in_plain_words() {
+    let sandbox = package(Sandbox::new(), "", "");
+    let source =
+        "kernel void k(global double *v, long n) { static constant int one = 1; v[n] = one; }";
+    sandbox.write("k.cl", source);
+    for (arguments, text) in [
+        (
+            &[][..],
+            "fails as it stands, at k.cl:1:63: `one` needs OpenCL C 2.0, but `k` is compiled",
+        ),
+        (
+            &["k.cl"],
+            "fits 0 of 33 older OpenCL C (29), no fp64 (14), unknown (4) and 1 other reason ",
+        ),
+        (&["matrix", "k.cl"], "apple-m1 no fp64, older OpenCL C "),
+        (&["matrix", "k.cl"], "the most devices is a later OpenCL C: 29 of 33."),
+        (&["requirements", "k.cl"], "needs a later OpenCL C k.cl:1:63"),
+    ] {
+        let prose = sandbox.run(arguments).prose();
+        assert!(prose.contains(text), "no `{text}` in: {prose}");
+    }
+}
