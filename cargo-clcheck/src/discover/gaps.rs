@@ -20,6 +20,8 @@ pub struct Gaps {
     pub mistake: Option<Finding>,
     /// Whether conditions leave it no kernel.
     pub hides_kernels: bool,
+    /// Whether some variant or instance has no gap at all.
+    pub has_whole_form: bool,
 }
 
 impl Gaps {
@@ -29,7 +31,12 @@ impl Gaps {
         for unit in Arc::new(declaration.clone()).units() {
             let needs = Checker::new(&unit, &LintLevels::default()).needs();
             gaps.hides_kernels |= needs.is_complete && !needs.has_kernel;
-            needs.findings.into_iter().for_each(|finding| gaps.add(finding));
+            let mut own = Self::default();
+            for finding in needs.findings {
+                own.add(finding.clone());
+                gaps.add(finding);
+            }
+            gaps.has_whole_form |= needs.has_kernel && own.is_empty();
         }
         gaps
     }

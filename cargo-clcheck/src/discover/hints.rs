@@ -20,11 +20,14 @@ pub struct Hints {
     /// The languages that it asks for.
     pub languages: BTreeSet<Version>,
     pub has_tests: bool,
+    /// Whether it builds programs through OpenCL's own functions, which takes no dependency.
+    pub calls_opencl: bool,
 }
 
 impl Hints {
     pub fn read_code(&mut self, rust: &str) {
         self.has_tests |= rust.contains("#[test]") || rust.contains("::test]");
+        self.calls_opencl |= rust.contains("clCreateProgram");
         // These are opencl3's names for `-cl-std`.
         for (constant, std) in [("CL_STD_2_0", "CL2.0"), ("CL_STD_3_0", "CL3.0")] {
             self.languages.extend(Version::from_std(std).filter(|_| rust.contains(constant)));
@@ -58,7 +61,7 @@ impl Hints {
 
     fn define(&mut self, name: &str, value: &str) {
         self.words.insert(name.to_owned());
-        let is_plain = value.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c));
+        let is_plain = value.chars().all(|c| c.is_ascii_alphanumeric() || "_.-+*/<>()".contains(c));
         let known = self.values.entry(name.to_owned()).or_default();
         if is_plain
             && !value.is_empty()

@@ -41,7 +41,7 @@ pub struct Discovery {
     /// Package by package, with the whole ones first.
     pub found: Vec<Found>,
     pub notes: Vec<String>,
-    /// The packages that have tests.
+    /// The packages whose tests may use OpenCL.
     pub tested: HashSet<String>,
 }
 
@@ -106,7 +106,8 @@ impl Discovery {
         }
         found.sort_by_key(|own| (own.kind, own.is_test));
         self.found.extend(found);
-        if sources.hints.has_tests {
+        if sources.hints.has_tests && (sources.hints.calls_opencl || next::may_bind_opencl(package))
+        {
             self.tested.insert(package.name.to_string());
         }
     }

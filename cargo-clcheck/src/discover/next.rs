@@ -161,6 +161,13 @@ fn speaks_of_opencl(name: &str) -> bool {
         .any(|part| ["ocl", "cl", "cl3"].contains(&part) || part.starts_with("opencl"))
 }
 
+/// Whether a dependency may lead to OpenCL: by its name, or as a crate of the project's own.
+pub fn may_bind_opencl(package: &Package) -> bool {
+    let is_binding = |name: &str| speaks_of_opencl(name) || name.contains("gpu");
+    package.dependencies.iter().any(|own| own.path.is_some() || is_binding(&own.name))
+        || package.features.keys().any(|feature| is_binding(feature))
+}
+
 /// The feature that turns OpenCL on, if the default ones do not.
 fn opencl_feature(package: &Package) -> Option<String> {
     let bindings = package

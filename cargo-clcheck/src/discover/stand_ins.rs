@@ -15,7 +15,8 @@ const MOST_INSTANCES: usize = 8;
 
 /// The declaration with samples or instances that make it whole, if there are any.
 ///
-/// Only a name that the package's Rust mentions gets a value, so that no slip is hidden.
+/// Only a name that the package's Rust mentions gets a value, so that no slip is hidden. A value that
+/// Rust itself gives is kept even if the program fails with it, since a check should show that.
 pub fn complete(
     fragment: &Declaration,
     lacked: &[String],
@@ -23,7 +24,7 @@ pub fn complete(
     symbols: &Symbols,
     hints: &Hints,
 ) -> Option<Declaration> {
-    let with_guess = |(ty, number): (&str, &str)| {
+    let with_guess = |(ty, number): (&str, &str), may_fail: bool| {
         let mut macros: Vec<(String, Vec<String>)> = Vec::new();
         let (mut names, mut types) = (lacked.to_vec(), gaps.types.clone());
         for _ in 0..MOST_ROUNDS {
@@ -36,14 +37,19 @@ pub fn complete(
             }
             let declaration = with_macros(fragment, &macros);
             let gaps = Gaps::of(&declaration);
-            if gaps.is_empty() {
+            let mut with_choice = macros.iter().filter(|(_, values)| values.len() > 1);
+            let fails_with_own_value = gaps.has_whole_form
+                && gaps.names.is_empty()
+                && with_choice.next().is_some_and(|(name, _)| !hints.values_of(name).is_empty());
+            if gaps.is_empty() || (may_fail && fails_with_own_value) {
                 return Some(declaration);
             }
             (names, types) = (gaps.names, gaps.types);
         }
         None
     };
-    GUESSES.into_iter().find_map(with_guess)
+    let first = |may_fail| GUESSES.into_iter().find_map(|guess| with_guess(guess, may_fail));
+    first(false).or_else(|| first(true))
 }
 
 /// What a fragment still lacks once the macros that its conditions test have values.

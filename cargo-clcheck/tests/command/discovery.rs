@@ -255,3 +255,27 @@ fn several_obstacles_are_summed_up_in_plain_words() {
         assert!(prose.contains(text), "no `{text}` in: {prose}");
     }
 }
+
+#[test]
+fn each_value_that_rust_defines_is_an_instance_even_if_it_fails() {
+    let library = r##"pub fn source(mac: bool) -> String {
+    let prelude = if mac { "#define SPACE __global\n" } else { "#define SPACE __generic\n" };
+    format!("{prelude}{}", include_str!("k.cl"))
+}
+const OPTIONS: &str = "-D LAST=(1<<4)";"##;
+    let sandbox = package(Sandbox::new(), "", library);
+    sandbox.write("src/k.cl", "kernel void k(global int *v) { SPACE int *p = v; p[LAST] = 1; }");
+    paste(&sandbox, &sandbox.run(&[]).exits(2)).exits(0).says("-D LAST=(1<<4)");
+    let ran = sandbox.json(&["--against", "apple-m1"]).exits(1);
+    assert_eq!(ran.verdicts(), ["predicted", "unsupported"]);
+    assert_eq!(ran.list("programs")[1]["variant"], "__generic");
+}
+
+#[test]
+fn tests_that_cannot_reach_opencl_are_not_suggested() {
+    let template = "fn f(t: &str) -> String { format!(\"kernel void k({t} v) {{}}\") }\n";
+    let sandbox = package(Sandbox::new(), "", template);
+    sandbox.write("src/main.rs", "fn main() {}\n#[test] fn adds() {}");
+    let next = sandbox.json(&[]).exits(2).list("next");
+    assert_eq!(next[0]["command"], "cargo clcheck exec -- cargo run --bin plain");
+}
