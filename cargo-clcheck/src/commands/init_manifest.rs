@@ -32,6 +32,9 @@ pub fn run(arguments: &Arguments) -> Status {
         return Err(CommandError(project.problems));
     }
     let discovery = Discovery::of(&project);
+    for note in &discovery.notes {
+        terminal::eprint(&format!("note: {}\n", printable(note)));
+    }
     if discovery.found.is_empty() && project.declares_nothing {
         return Err(CommandError(project.problems));
     }

@@ -65,7 +65,20 @@ impl<'a> Joiner<'a> {
             by_file_name,
         };
         joiner.includes = pieces.iter().map(|piece| joiner.headers_of(piece)).collect();
-        joiner.included = joiner.includes.iter().flatten().copied().collect();
+        // A header is spoken for only by a file that may be a program. Plain C is none, nor is a
+        // header, so files that include only each other still count.
+        let headers: HashSet<usize> = joiner.includes.iter().flatten().copied().collect();
+        let is_program = |index: &usize| {
+            let piece = &pieces[*index];
+            let is_plain_c = !piece.is_kernel_file() && piece.kernels.is_empty();
+            piece.mention.is_some() || !(is_plain_c || headers.contains(index))
+        };
+        let mut open: Vec<usize> = (0..pieces.len()).filter(is_program).collect();
+        while let Some(next) = open.pop() {
+            open.extend(
+                joiner.includes[next].iter().filter(|header| joiner.included.insert(**header)),
+            );
+        }
         joiner
     }
 

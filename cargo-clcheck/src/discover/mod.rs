@@ -10,9 +10,11 @@ mod gaps;
 mod hints;
 mod join;
 pub mod next;
+mod passed_over;
 mod sources;
 mod stand_ins;
 mod symbols;
+mod walk;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -52,6 +54,7 @@ impl Discovery {
         for package in project.workspace.iter().flat_map(|workspace| &workspace.selected) {
             discovery.add(package, &root, &coverage);
         }
+        discovery.notes.extend(project.workspace.iter().flat_map(passed_over::notes));
         discovery
     }
 

@@ -146,7 +146,7 @@ fn manifest_flag(flags: &Cargo) -> String {
 }
 
 /// A word as this system's shell wants it.
-fn quoted(word: &str) -> String {
+pub fn quoted(word: &str) -> String {
     if word.chars().all(|c| c.is_alphanumeric() || "-_./:,@+".contains(c)) {
         word.to_owned()
     } else if cfg!(windows) {

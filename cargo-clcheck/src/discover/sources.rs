@@ -10,10 +10,8 @@ use clcheck_text::limits::SOURCE_BYTES;
 use clcheck_text::{Place, SourceFile, SourceText, files};
 
 use super::hints::Hints;
+use super::walk::{self, C_ENDINGS, KERNEL_ENDINGS, has_ending};
 
-const KERNEL_ENDINGS: [&str; 5] = ["cl", "ocl", "clh", "clc", "opencl"];
-/// Such a file counts only if it has a kernel, or if Rust names it.
-const C_ENDINGS: [&str; 2] = ["c", "h"];
 /// Other languages that may seem to have kernels, and text that may quote one.
 const FOREIGN_ENDINGS: [&str; 11] =
     ["rs", "md", "metal", "cu", "cuh", "hip", "py", "html", "json", "toml", "snap"];
@@ -22,7 +20,6 @@ const SIGNS: [&str; 10] = [
     "kernel", "KERNEL", "include_", "#define", "typedef", "-D", ".cl", "cmplr_", "-cl-", "replace",
 ];
 
-const MOST_ENTRIES: usize = 200_000;
 const MOST_BYTES: u64 = 128 << 20;
 
 /// A file or a string that may be a program, or part of one.
@@ -82,16 +79,17 @@ struct Gatherer<'a> {
 
 /// Reads the package in a folder, of the workspace at `root`.
 pub fn gather(package: &Path, root: &Path) -> Sources {
+    let contents = walk::walk(package, root);
     let mut gatherer = Gatherer {
         package,
         root,
-        sources: Sources::default(),
+        sources: Sources { notes: contents.notes, ..Sources::default() },
         references: BTreeMap::new(),
         room: MOST_BYTES,
         unread: 0,
     };
     let (rust, mut others): (Vec<_>, Vec<_>) =
-        gatherer.walk().into_iter().partition(|path| has_ending(path, &["rs"]));
+        contents.files.into_iter().partition(|path| has_ending(path, &["rs"]));
     rust.iter().for_each(|path| gatherer.read_rust(path));
     // C files come last, as the least likely to be worth the room.
     others.sort_by_key(|path| has_ending(path, &C_ENDINGS));
@@ -113,11 +111,6 @@ pub fn gather(package: &Path, root: &Path) -> Sources {
     sources
 }
 
-fn has_ending(path: &Path, endings: &[&str]) -> bool {
-    path.extension()
-        .is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
-}
-
 /// A path from a folder, with `..` where it lies outside.
 pub fn path_from(folder: &Path, path: &Path) -> String {
     let shared = folder.ancestors().enumerate().find(|(_, ancestor)| path.starts_with(ancestor));
@@ -128,37 +121,6 @@ pub fn path_from(folder: &Path, path: &Path) -> String {
 }
 
 impl Gatherer<'_> {
-    /// The package's own Rust, OpenCL C and C files.
-    fn walk(&mut self) -> Vec<PathBuf> {
-        let target = self.package.join("target");
-        let is_own = move |entry: &ignore::DirEntry| {
-            let marks = ["Cargo.toml", "CACHEDIR.TAG", "pyvenv.cfg"];
-            entry.depth() == 0
-                || !entry.file_type().is_some_and(|kind| kind.is_dir())
-                || !(entry.path() == target
-                    || entry.file_name() == "node_modules"
-                    || marks.iter().any(|mark| entry.path().join(mark).exists()))
-        };
-        let mut entries = ignore::WalkBuilder::new(self.package)
-            .filter_entry(is_own)
-            .sort_by_file_name(Ord::cmp)
-            .build()
-            .flatten();
-        let paths = entries.by_ref().take(MOST_ENTRIES).map(ignore::DirEntry::into_path);
-        let is_wanted = |path: &PathBuf| {
-            [&["rs"][..], &KERNEL_ENDINGS, &C_ENDINGS]
-                .iter()
-                .any(|endings| has_ending(path, endings))
-        };
-        let paths = paths.filter(is_wanted).collect();
-        if entries.next().is_some() {
-            self.sources
-                .notes
-                .push(format!("the search ended at the limit of {MOST_ENTRIES} files and folders"));
-        }
-        paths
-    }
-
     /// A file's text, unless it is no plain file or there is no room left.
     fn read(&mut self, path: &Path) -> Option<std::io::Result<Arc<SourceFile>>> {
         // A file that is too large is refused once that much of it is read.
@@ -173,9 +135,7 @@ impl Gatherer<'_> {
     }
 
     fn note_unreadable(&mut self, path: &Path, cause: &dyn std::fmt::Display) {
-        self.sources
-            .notes
-            .push(format!("cannot read `{}`: {cause}", files::relative(path, self.root)));
+        self.sources.notes.push(walk::unreadable(path, self.root, cause));
     }
 
     fn is_in_tests(&self, path: &Path) -> bool {
@@ -184,7 +144,11 @@ impl Gatherer<'_> {
     }
 
     fn read_rust(&mut self, path: &Path) {
-        let Some(Ok(file)) = self.read(path) else { return };
+        let file = match self.read(path) {
+            Some(Ok(file)) => file,
+            Some(Err(error)) => return self.note_unreadable(path, &error),
+            None => return,
+        };
         self.sources.hints.read_code(file.text());
         let names_a_macro = |three: &[u8]| {
             three[0] == b'"' && three[1].is_ascii_uppercase() && !three[2].is_ascii_lowercase()
@@ -196,11 +160,29 @@ impl Gatherer<'_> {
         }
         let rust = match RustFile::of(&file, self.package) {
             Ok(rust) => rust,
-            Err(cause) if file.text().contains("kernel void") => {
+            Err(cause)
+                if ["kernel ", "include_", ".cl\""]
+                    .iter()
+                    .any(|sign| file.text().contains(sign)) =>
+            {
                 return self.note_unreadable(path, &cause);
             }
             Err(_) => return,
         };
+        for (included, cause) in &rust.unread {
+            let may_hide_kernels = match has_ending(included, &KERNEL_ENDINGS) {
+                // One that is there is read again as a file, which has its own note.
+                true => !included.exists(),
+                false => included.exists() && !has_ending(included, &FOREIGN_ENDINGS),
+            };
+            if may_hide_kernels && !file.text().contains("cl_kernel") {
+                let name = included.file_name().unwrap_or_default().to_string_lossy();
+                let rust = files::relative(path, self.root);
+                self.sources
+                    .notes
+                    .push(format!("cannot read `{name}`, which `{rust}` includes: {cause}"));
+            }
+        }
         let is_test_file = self.is_in_tests(path);
         for string in &rust.strings {
             let is_test = is_test_file || string.context.is_test;
@@ -279,7 +261,9 @@ impl Gatherer<'_> {
         }
         let file = match self.read(&path) {
             Some(Ok(file)) if !file.text().contains('\0') => file,
-            Some(Err(error)) if has_ending(&path, &KERNEL_ENDINGS) => {
+            Some(Err(error))
+                if has_ending(&path, &KERNEL_ENDINGS) || has_ending(&path, &C_ENDINGS) =>
+            {
                 return self.note_unreadable(&path, &error);
             }
             Some(Ok(_)) if has_ending(&path, &KERNEL_ENDINGS) => {

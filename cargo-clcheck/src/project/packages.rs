@@ -47,12 +47,16 @@ pub(super) fn collect(
         let manifest = Manifest::load(folder_of(package))?;
         project.problems.extend(manifest.errors.iter().cloned().map(settings_finding));
         let out_dir = checked.out_dirs.get(&package.id).cloned().unwrap_or_default();
-        let recorded = checked.out_dirs.get(&package.id).and_then(|out_dir| {
-            std::fs::read_to_string(out_dir.join(clcheck_build::RECORD_FILE)).ok()
-        });
+        let recorded = checked
+            .out_dirs
+            .get(&package.id)
+            .map(|out_dir| std::fs::read_to_string(out_dir.join(clcheck_build::RECORD_FILE)));
         let text = match recorded {
-            Some(text) => text,
-            None => scanned(package, &manifest, &mut answers, &workspace, &arguments.cargo)?
+            Some(Ok(text)) => text,
+            Some(Err(error)) if error.kind() != std::io::ErrorKind::NotFound => {
+                return Err(format!("cannot read the record of `{}`: {error}", package.name).into());
+            }
+            _ => scanned(package, &manifest, &mut answers, &workspace, &arguments.cargo)?
                 .to_toml(&str::to_owned),
         };
         let open = |text: &str| {

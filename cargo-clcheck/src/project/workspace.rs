@@ -13,6 +13,8 @@ pub struct Workspace {
     pub metadata: Metadata,
     /// The packages that the flags select.
     pub selected: Vec<Package>,
+    /// The folder that the command line stands for, unless it names packages.
+    pub scope: Option<PathBuf>,
 }
 
 impl Workspace {
@@ -38,7 +40,13 @@ impl Workspace {
             );
         }
         let selected = words::distinct(selected).into_iter().cloned().collect();
-        Ok(Self { metadata, selected })
+        let scope = match cargo.workspace {
+            true => Some(metadata.workspace_root.clone().into()),
+            false if !cargo.package.is_empty() => None,
+            false => metadata::current_manifest(cargo.manifest_path.as_deref())
+                .and_then(|manifest| Some(manifest.parent()?.to_owned())),
+        };
+        Ok(Self { metadata, selected, scope })
     }
 
     pub fn root(&self) -> PathBuf {

@@ -21,6 +21,7 @@ mod manifest;
 mod optional;
 mod options;
 mod packaging;
+mod passed_over;
 mod records;
 mod rust_versions;
 mod sandbox;

@@ -64,6 +64,8 @@ impl RustString {
 pub struct RustFile {
     /// In the order of the file.
     pub strings: Vec<RustString>,
+    /// The files that `include_str!` names and that could not be read, each with the cause.
+    pub unread: Vec<(PathBuf, String)>,
     /// For each name, the strings that have it.
     by_name: HashMap<String, Vec<usize>>,
 }
@@ -75,9 +77,15 @@ impl RustFile {
     /// If it is not Rust, or nests too deeply.
     pub fn of(file: &Arc<SourceFile>, package: &Path) -> Result<Self, String> {
         let tokens: TokenStream = file.text().parse().map_err(|_| "it is not valid Rust")?;
-        let mut reader = Reader { file, package, strings: Vec::new(), room: 2 * SOURCE_BYTES };
+        let mut reader = Reader {
+            file,
+            package,
+            strings: Vec::new(),
+            unread: Vec::new(),
+            room: 2 * SOURCE_BYTES,
+        };
         reader.walk(&flatten(tokens), &Context::default(), 0)?;
-        let strings = reader.strings;
+        let Reader { strings, unread, .. } = reader;
         let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
         for (index, string) in strings.iter().enumerate() {
             for name in string.names() {
@@ -91,7 +99,7 @@ impl RustFile {
                 }
             }
         }
-        Ok(Self { strings, by_name })
+        Ok(Self { strings, unread, by_name })
     }
 
     /// The strings with a name. If some of them hold kernels, the others do not count.
@@ -127,6 +135,7 @@ struct Reader<'a> {
     file: &'a Arc<SourceFile>,
     package: &'a Path,
     strings: Vec<RustString>,
+    unread: Vec<(PathBuf, String)>,
     /// How many more bytes `include_str!` may bring in.
     room: usize,
 }
@@ -244,7 +253,14 @@ impl Reader<'_> {
                 }
             }
             "stringify" => self.stringify(arguments, value),
-            "include_str" | "include_bytes" => self.include(arguments, value, depth + 1)?,
+            "include_str" | "include_bytes" => {
+                let path = self.included_path(arguments, depth + 1)?;
+                if let Err(cause) = self.include(&path, value) {
+                    // Bytes are often no text at all.
+                    self.unread.extend((name == "include_str").then_some((path, cause)));
+                    return None;
+                }
+            }
             "env" if arguments.stream().to_string() == "\"CARGO_MANIFEST_DIR\"" => {
                 value.text.push_for(&self.package.to_string_lossy(), self.place(&tokens[0]));
             }
@@ -286,18 +302,24 @@ impl Reader<'_> {
         value.text.push(Place::new(self.file, at..end));
     }
 
-    fn include(&mut self, arguments: &Group, value: &mut Value, depth: usize) -> Option<()> {
+    fn included_path(&mut self, arguments: &Group, depth: usize) -> Option<PathBuf> {
         let (tokens, mut name) = (flatten(arguments.stream()), Value::default());
         self.concatenate(split_commas(&tokens).next()?, &mut name, depth);
-        let path = files::tidy(&Path::new(self.file.path()).parent()?.join(name.text.as_str()));
-        let size = path.metadata().ok().filter(|metadata| metadata.is_file())?.len();
-        self.room = self
-            .room
-            .checked_sub(usize::try_from(size).ok().filter(|size| *size <= SOURCE_BYTES)?)?;
-        let file = files::read_utf8(&path).ok()?;
+        Some(files::tidy(&Path::new(self.file.path()).parent()?.join(name.text.as_str())))
+    }
+
+    fn include(&mut self, path: &Path, value: &mut Value) -> Result<(), String> {
+        let metadata = path.metadata().ok().filter(|metadata| metadata.is_file());
+        let size = metadata.ok_or("it is missing, or only a build knows where it is")?.len();
+        self.room = usize::try_from(size)
+            .ok()
+            .filter(|size| *size <= SOURCE_BYTES)
+            .and_then(|size| self.room.checked_sub(size))
+            .ok_or("it is past the limit on included text")?;
+        let file = files::read_utf8(path).map_err(|error| error.to_string())?;
         value.text.append(&SourceText::of_file(&file));
-        value.files.push(path);
-        Some(())
+        value.files.push(path.to_owned());
+        Ok(())
     }
 }
 

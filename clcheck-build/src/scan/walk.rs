@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use clcheck_judge::Support;
 use clcheck_program::Skipped;
-use clcheck_text::limits::NESTING;
+use clcheck_text::limits::{NESTING, SOURCE_BYTES};
 use clcheck_text::{Place, SourceFile, files};
 use proc_macro2::{Span, TokenStream};
 use syn::ext::IdentExt;
@@ -97,12 +97,22 @@ impl<'a> Walker<'a> {
     /// Reads the files that no module reaches, since a macro may declare them.
     fn read_other_files(&mut self) {
         for path in clcheck_settings::rust_files(&self.package.folder, &self.package.roots) {
-            if !self.sources.contains_key(&path)
-                && let Ok(source) = self.read(&path)
-                && let Syntax::Invalid(place, reason) = &source.syntax
-                && self.names.iter().any(|name| source.file.text().contains(name))
-            {
-                self.skip(&path, Some(place.clone()), reason.clone());
+            if self.sources.contains_key(&path) || self.files.contains(&path) {
+                continue;
+            }
+            match self.read(&path) {
+                Ok(source) => {
+                    if let Syntax::Invalid(place, reason) = &source.syntax
+                        && self.names.iter().any(|name| source.file.text().contains(name))
+                    {
+                        self.skip(&path, Some(place.clone()), reason.clone());
+                    }
+                }
+                // Size is the only cause that would not stop the compiler too.
+                Err(error) if path.metadata().is_ok_and(|own| own.len() > SOURCE_BYTES as u64) => {
+                    self.skip(&path, None, format!("cannot read it: {error}"));
+                }
+                Err(_) => {}
             }
         }
     }
@@ -143,8 +153,11 @@ impl<'a> Walker<'a> {
     /// Walks a file. `modules` is where its own modules are, if not beside it.
     fn file(&mut self, path: &Path, modules: Option<PathBuf>, named_at: Option<Place>) {
         let path = files::tidy(path);
-        if self.open.contains(&path) || self.open.len() >= NESTING / 8 {
+        if self.open.contains(&path) {
             return self.skip(&path, named_at, "it includes itself".into());
+        }
+        if self.open.len() >= NESTING / 8 {
+            return self.skip(&path, named_at, "its modules nest deeper than the limit".into());
         }
         let is_built = self.holds() == Support::Yes && self.context.doubt.is_none();
         let source = match self.read(&path) {
