@@ -104,6 +104,7 @@ fn werror_makes_a_compilers_warning_fatal() {
         assert_eq!(predict(source, "-Werror -w", "llvmpipe-22.3").verdicts(), ["predicted"]);
         assert_eq!(predict(source, "", "llvmpipe-22.3").verdicts(), ["predicted"]);
     }
+    predict(dropped, "-Werror", "apple-m4-pro").says("but apple-m4-pro may warn of that");
     assert_eq!(predict(double, "-Werror", "pocl-3.1").verdicts(), ["predicted"]);
 }
 

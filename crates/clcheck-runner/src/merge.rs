@@ -108,6 +108,7 @@ impl<'t> Entry<'t> {
         let adds_nothing = self.targets.is_empty()
             && level <= finding.level
             && level < Level::Error
+            && affected.detail.is_none()
             && finding.code != Code::NotAnalysed;
         match self.targets.iter_mut().find(|known| known.target.id() == affected.target.id()) {
             Some(known) => known.is_named |= affected.is_named,
