@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use clcheck_device::workers::BuildRequest;
 use clcheck_judge::{
-    Checker, Finding, Level, Needs, Profile, Weight, parallel, reconcile, skipped_finding,
+    Checker, Finding, Level, Needs, Profile, Weight, guess_finding, parallel, reconcile,
+    skipped_finding,
 };
 use clcheck_program::{Declaration, Record, Unit};
 use clcheck_settings::Settings;
@@ -137,6 +138,8 @@ impl Run {
             .collect();
         self.check_programs(batches, &work, progress);
         for (batch, selection) in batches.iter().zip(&self.selections) {
+            let guess = |program: &Arc<_>| guess_finding(program, &batch.settings.lints);
+            self.report.findings.extend(batch.record.programs.iter().filter_map(guess));
             add_skipped(batch, selection, &mut self.report);
         }
         self.report
