@@ -112,7 +112,7 @@ fn a_cut_off_paste_is_unknown_and_says_so() {
 fn bad_files_get_a_message_that_names_the_cause() {
     let sandbox = Sandbox::with_drivers(&["rusticl"]);
     let files = [
-        ("", 1, "is empty"),
+        ("", 0, "has no kernel"),
         ("int a;\0", 1, "NUL byte"),
         ("/* open", 1, "comment is never closed"),
         (&" ".repeat(33 << 20), 2, "limit of 32 MiB"),
