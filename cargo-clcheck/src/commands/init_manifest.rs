@@ -156,9 +156,10 @@ fn entry(name: &str, found: &Found, listing: &Listing) -> (String, String) {
         lines.push(format!("# If the application defines {names}, add that to `options`."));
     }
     let mut remark = listing.files.join(" + ");
-    let samples = program.sample_options.as_str();
+    let (prelude, samples) = (program.sample_prelude.as_str(), program.sample_options.as_str());
     let options = program.instances.iter().map(|instance| instance.options.as_str());
-    let stand_ins: Vec<&str> = options.chain([samples]).filter(|own| !own.is_empty()).collect();
+    let stand_ins: Vec<&str> =
+        options.chain([samples]).chain(prelude.lines()).filter(|own| !own.is_empty()).collect();
     if !stand_ins.is_empty() {
         lines.push(
             "# Put in the values that the application uses, and then delete `guessed`.".into(),
@@ -166,6 +167,9 @@ fn entry(name: &str, found: &Found, listing: &Listing) -> (String, String) {
         let guessed: Vec<String> = program.guessed.iter().map(|(name, _)| name.clone()).collect();
         lines.push(format!("guessed = {}", list(&guessed)));
         remark = format!("with guessed values, which you should review: {}", stand_ins.join(", "));
+    }
+    if !prelude.is_empty() {
+        lines.push(format!("sample_prelude = {}", string(prelude)));
     }
     if !samples.is_empty() {
         lines.push(format!("sample_options = {}", string(samples)));

@@ -61,7 +61,9 @@ impl Hints {
 
     fn define(&mut self, name: &str, value: &str) {
         self.words.insert(name.to_owned());
-        let is_plain = value.chars().all(|c| c.is_ascii_alphanumeric() || "_.-+*/<>()".contains(c));
+        // Other marks are likely to be the gaps of a template.
+        let is_plain =
+            value.chars().all(|c| c.is_ascii_alphanumeric() || "_.-+*/<>() ".contains(c));
         let known = self.values.entry(name.to_owned()).or_default();
         if is_plain
             && !value.is_empty()

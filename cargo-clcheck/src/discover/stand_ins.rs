@@ -81,10 +81,17 @@ fn with_values(
 }
 
 /// The first macro with several values makes an instance of each. The others take their first.
+/// Drivers disagree on blanks in an option, so a value of several words goes into the prelude.
 fn with_macros(fragment: &Declaration, macros: &[(String, Vec<String>)]) -> Declaration {
     let mut declaration = fragment.clone();
-    let mut samples = Vec::new();
+    let (mut samples, mut prelude) = (Vec::new(), Vec::new());
     for (name, values) in macros {
+        let (phrases, values): (Vec<String>, Vec<String>) =
+            values.iter().cloned().partition(|value| value.contains(' '));
+        if values.is_empty() {
+            prelude.extend(phrases.first().map(|phrase| format!("#define {name} {phrase}")));
+            continue;
+        }
         let option = |value: &String| format!("-D {name}={value}");
         if values.len() == 1 || !declaration.instances.is_empty() {
             samples.push(option(&values[0]));
@@ -98,6 +105,7 @@ fn with_macros(fragment: &Declaration, macros: &[(String, Vec<String>)]) -> Decl
         declaration.instances = values.iter().take(MOST_INSTANCES).map(instance).collect();
     }
     declaration.guessed = macros.iter().map(|(name, _)| (name.clone(), None)).collect();
+    declaration.sample_prelude = SourceText::of_options(&prelude.join("\n"));
     declaration.sample_options = SourceText::of_options(&samples.join(" "));
     declaration
 }

@@ -279,3 +279,15 @@ fn tests_that_cannot_reach_opencl_are_not_suggested() {
     let next = sandbox.json(&[]).exits(2).list("next");
     assert_eq!(next[0]["command"], "cargo clcheck exec -- cargo run --bin plain");
 }
+
+#[test]
+fn a_define_of_several_words_is_listed_as_a_prelude() {
+    let library = r##"pub fn parts() -> [&'static str; 3] {
+    ["#define T unsigned long\n", "#define SPACE global volatile\n", include_str!("k.cl")]
+}"##;
+    let sandbox = package(Sandbox::new(), "", library);
+    sandbox.write("src/k.cl", "kernel void k(global T *v) { SPACE T *p = v; *p = 1; }");
+    sandbox.run(&["init", "--manifest"]).exits(0).says("#define T unsigned long");
+    let ran = sandbox.json(&["--against", "apple-m1", "--against", "videocore-4"]);
+    assert_eq!(ran.verdicts(), ["predicted unsupported"]);
+}
