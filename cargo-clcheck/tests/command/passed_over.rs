@@ -104,3 +104,11 @@ fn a_rust_file_that_is_too_large_to_scan_is_not_passed() {
     sandbox.write("src/lib.rs", kernel("", "K")).write("src/huge.rs", vec![b' '; (32 << 20) + 1]);
     sandbox.run(&["--against", "apple-m1"]).exits(2).says("`src/huge.rs` was not checked");
 }
+
+#[test]
+fn a_kernel_in_a_file_that_does_not_parse_is_named_without_a_direct_dependency() {
+    let sandbox = Sandbox::new();
+    add_package(&sandbox, ".", "app", LISTED);
+    sandbox.write("k.cl", PLAIN).write("src/lib.rs", kernel("", "K") + "struct ;");
+    sandbox.run(&["--against", "apple-m1"]).exits(2).says("`src/lib.rs` was not checked");
+}

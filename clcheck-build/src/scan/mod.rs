@@ -93,6 +93,8 @@ fn account(walker: Walker<'_>, package: &Package) -> Found {
                 standing: Standing::Doubtful(UNREACHED.into()),
             });
         }
+        found.has_kernels |= matches!(source.syntax, Syntax::Invalid(..))
+            && source.file.text().contains("cl_kernel!");
         let leads_to_kernels = found.files.contains(path) && !matches!(source.syntax, Syntax::Idle);
         if leads_to_kernels
             || !source.sightings.is_empty()
