@@ -83,6 +83,10 @@ impl Locator<'_> {
             {
                 continue;
             }
+            if self.text.has_unread_header && diagnostic.undeclared.is_some() {
+                diagnostic =
+                    Diagnostic::new(Cause::ForeignName, &[self.spelling(at)], Site::default());
+            }
             diagnostic.site = self.site(at);
             if let Some((other, label)) = related {
                 diagnostic.site.add_note(self.site(other).place, label);
@@ -116,6 +120,10 @@ impl Locator<'_> {
                 std::slice::from_ref(test),
                 site.clone(),
             ));
+        }
+        if let Some((what, token)) = self.text.foreign {
+            let site = self.text.site(self.buffers, token);
+            analysis.diagnostics.push(Diagnostic::new(Cause::ForeignSyntax, &[what.into()], site));
         }
         if let [dots, others @ ..] = &self.text.variadics[..] {
             let first =

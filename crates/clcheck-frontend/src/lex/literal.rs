@@ -57,43 +57,124 @@ fn hexadecimal_real(text: &str) -> Option<f64> {
     Some(value * (exponent.parse::<f64>().ok()? - 4.0 * fraction.len() as f64).exp2())
 }
 
+/// What compilers hold against a string or character literal.
+#[derive(Clone, Copy)]
+pub(crate) enum Defect {
+    /// All refuse it, for this reason.
+    Invalid(&'static str),
+    /// Only some take this construct.
+    Foreign(&'static str),
+}
+
+/// What a character or an escape in a literal stands for.
+enum Element {
+    Character(char),
+    /// A number in an escape.
+    Code(u32),
+}
+
+/// Reads at most `most` digits, and gives their count and value.
+fn digits(rest: &mut &str, radix: u32, most: usize) -> (usize, Option<u32>) {
+    let count =
+        rest.bytes().take(most).take_while(|&byte| char::from(byte).is_digit(radix)).count();
+    let (digits, after) = rest.split_at(count);
+    *rest = after;
+    (count, u32::from_str_radix(digits, radix).ok())
+}
+
+/// Reads what follows a backslash.
+fn escape(rest: &mut &str, is_wide: bool) -> Result<Element, Defect> {
+    let code = |value: Option<u32>| match value {
+        Some(value) if is_wide || value <= 0xff => Ok(Element::Code(value)),
+        _ => Err(Defect::Invalid("an escape is too large for a character")),
+    };
+    let letter = rest.chars().next().unwrap_or('\\');
+    if letter.is_digit(8) {
+        return code(digits(rest, 8, 3).1);
+    }
+    *rest = rest.get(letter.len_utf8()..).unwrap_or_default();
+    match letter {
+        'x' | 'u' | 'o' | 'N' if rest.starts_with('{') => {
+            Err(Defect::Foreign("an escape with braces"))
+        }
+        // Old compilers take these for the letter, and new ones want the braces.
+        'o' | 'N' => Err(Defect::Foreign("an escape `\\o` or `\\N`")),
+        'x' => match digits(rest, 16, usize::MAX) {
+            (0, _) => Err(Defect::Invalid("`\\x` needs a hexadecimal digit")),
+            (_, value) => code(value),
+        },
+        'u' | 'U' => {
+            let (wanted, message) = match letter {
+                'u' => (4, "`\\u` needs 4 hexadecimal digits"),
+                _ => (8, "`\\U` needs 8 hexadecimal digits"),
+            };
+            let (count, value) = digits(rest, 16, wanted);
+            match value.and_then(char::from_u32) {
+                _ if count < wanted => Err(Defect::Invalid(message)),
+                Some(named @ ('$' | '@' | '`' | '\u{a0}'..)) => Ok(Element::Character(named)),
+                _ => Err(Defect::Invalid("C99 does not let `\\u` or `\\U` name this character")),
+            }
+        }
+        _ => {
+            let control = "abeEfnrtv".find(letter).map(|at| b"\x07\x08\x1b\x1b\x0c\n\r\t\x0b"[at]);
+            Ok(Element::Character(control.map_or(letter, char::from)))
+        }
+    }
+}
+
+fn elements(spelling: &str) -> impl Iterator<Item = Result<Element, Defect>> {
+    let quoted = spelling.trim_start_matches('L');
+    let (mut rest, is_wide) = (&quoted[1..quoted.len() - 1], quoted.len() < spelling.len());
+    std::iter::from_fn(move || {
+        let first = rest.chars().next()?;
+        rest = &rest[first.len_utf8()..];
+        Some(if first == '\\' { escape(&mut rest, is_wide) } else { Ok(Element::Character(first)) })
+    })
+}
+
+/// The worst defect of a string or character literal.
+pub(crate) fn defect(spelling: &str) -> Option<Defect> {
+    let (is_character, is_wide) = (spelling.ends_with('\''), spelling.starts_with('L'));
+    let mut foreign = None;
+    for (index, element) in elements(spelling).enumerate() {
+        match element {
+            Err(invalid @ Defect::Invalid(_)) => return Some(invalid),
+            Err(defect) => foreign = Some(defect),
+            _ if !is_character => {}
+            _ if is_wide && index > 0 => {
+                foreign = Some(Defect::Foreign("a wide constant of several characters"))
+            }
+            // The replacement character stands for a byte of another encoding, which does fit.
+            Ok(Element::Character('\u{80}'..='\u{fffc}' | '\u{fffe}'..)) if !is_wide => {
+                return Some(Defect::Invalid("this character does not fit in a `char`"));
+            }
+            Ok(_) => {}
+        }
+    }
+    foreign
+}
+
 /// The bytes between the quotes of a string or character literal.
 pub(crate) fn unquote(spelling: &str) -> Vec<u8> {
-    let inner = spelling.trim_start_matches('L').as_bytes();
-    let mut rest = inner[1..inner.len() - 1].iter().copied().peekable();
     let mut bytes = Vec::new();
-    while let Some(byte) = rest.next() {
-        if byte != b'\\' {
-            bytes.push(byte);
-            continue;
+    for element in elements(spelling).flatten() {
+        match element {
+            Element::Character(own) => bytes.extend(own.encode_utf8(&mut [0; 4]).as_bytes()),
+            Element::Code(code) => bytes.push(code as u8),
         }
-        let (radix, most, mut value) = match rest.next() {
-            Some(b'x') => (16, usize::MAX, 0),
-            Some(digit @ b'0'..=b'7') => (8, 2, u32::from(digit - b'0')),
-            Some(letter) => {
-                let index = b"abefnrtv".iter().position(|known| *known == letter);
-                (
-                    0,
-                    0,
-                    u32::from(index.map_or(letter, |index| b"\x07\x08\x1b\x0c\n\r\t\x0b"[index])),
-                )
-            }
-            None => break,
-        };
-        for _ in 0..most {
-            let Some(digit) = rest.peek().and_then(|&b| char::from(b).to_digit(radix)) else {
-                break;
-            };
-            value = value.wrapping_mul(radix).wrapping_add(digit);
-            rest.next();
-        }
-        bytes.push(value as u8);
     }
     bytes
 }
 
 /// The value of a character literal; `char` is signed in OpenCL C.
 pub(crate) fn character(spelling: &str) -> i64 {
+    if spelling.starts_with('L') {
+        return match elements(spelling).flatten().last() {
+            Some(Element::Character(own)) => u32::from(own).into(),
+            Some(Element::Code(code)) => (code as i32).into(),
+            None => 0,
+        };
+    }
     match unquote(spelling)[..] {
         [byte] => i64::from(byte as i8),
         ref bytes => {

@@ -156,7 +156,13 @@ impl Preprocessor<'_> {
         else {
             return self.invalid(line.name, "`#line` needs a line number");
         };
-        let name = operands.get(1).filter(|name| matches!(name.kind, Kind::Text));
+        let name = operands.get(1);
+        if let Some(&name) = name {
+            if !matches!(name.kind, Kind::Text) || self.text(name.sym).starts_with('L') {
+                return self.invalid(name, "the file name of `#line` must be a plain string");
+            }
+            self.check_literal(name);
+        }
         let name = name
             .map(|name| Arc::from(String::from_utf8_lossy(&literal::unquote(self.text(name.sym)))));
         let Some(open) = self.files.last_mut() else { return };

@@ -13,6 +13,11 @@ use crate::shapes::Causes;
 /// Of a longer chain of expansions, findings get the outer ones and the innermost.
 const MOST_KEPT_DEPTH: u32 = 32;
 
+/// The string literal for a file's name.
+fn quote(path: &str) -> String {
+    format!("\"{}\"", path.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
+}
+
 impl Preprocessor<'_> {
     /// The next token, not expanded.
     pub(super) fn next_raw(&mut self) -> Token {
@@ -57,7 +62,7 @@ impl Preprocessor<'_> {
                 Body::Tokens(_) => return token,
                 Body::Number(value) => (Kind::Number, value.to_string()),
                 Body::Line => (Kind::Number, self.presumed_position(token).0.to_string()),
-                Body::File => (Kind::Text, format!("{:?}", self.presumed_position(token).1)),
+                Body::File => (Kind::Text, quote(&self.presumed_position(token).1)),
                 Body::Counter => {
                     self.counter += 1;
                     (Kind::Number, (self.counter - 1).to_string())

@@ -25,6 +25,7 @@ pub(crate) use self::input::Input;
 pub(crate) use self::pack::Packing;
 pub(crate) use self::trace::Trace;
 use crate::diagnostic::{Cause, Diagnostic};
+use crate::lex::literal::{self, Defect};
 use crate::lex::{Buffer, Buffers, Flaw, Kind, Role, Sym, Token, sym};
 use crate::shapes::Causes;
 use crate::target::Target;
@@ -92,6 +93,10 @@ pub(crate) struct Preprocessed {
     pub(crate) warnings: Vec<Diagnostic>,
     /// Tests that only a compiler can answer.
     pub(crate) undecided: Vec<(String, Site)>,
+    /// The first construct that only some compilers have.
+    pub(crate) foreign: Option<(&'static str, Token)>,
+    /// Whether it includes a header of the compiler's own, which may declare any name.
+    pub(crate) has_unread_header: bool,
     pub(crate) dead: Vec<DeadBranch>,
     pub(crate) line_marks: Vec<LineMark>,
     /// The `...` of each variadic macro.
@@ -269,7 +274,7 @@ fn count_plain(tokens: &[Token], macros: &[Slot]) -> usize {
             Kind::Word if token.sym == sym::PRAGMA || token.sym as usize >= known => break,
             Kind::Word if !matches!(macros[token.sym as usize], Slot::Plain) => break,
             Kind::Punct if token.sym == sym::HASH => break,
-            Kind::Stray => break,
+            Kind::Stray | Kind::Text | Kind::Char => break,
             _ => rest = after,
         }
     }
@@ -287,6 +292,10 @@ impl Preprocessor<'_> {
                 Kind::Word if token.sym == sym::PRAGMA => self.pragma_operator(token),
                 Kind::Stray => self.stray(token),
                 _ if self.out.tokens.len() >= PROGRAM_TOKENS => self.refuse_size(token),
+                Kind::Text | Kind::Char => {
+                    self.check_literal(token);
+                    self.out.tokens.push(token);
+                }
                 _ => self.out.tokens.push(token),
             }
             if let Some(trace) = &mut self.trace
@@ -391,6 +400,23 @@ impl Preprocessor<'_> {
             _ => return self.out.tokens.push(token),
         };
         self.invalid(token, message);
+    }
+
+    /// Checks the escapes of a string or character literal.
+    fn check_literal(&mut self, token: Token) {
+        match literal::defect(self.text(token.sym)) {
+            Some(Defect::Invalid(reason)) if matches!(token.kind, Kind::Text) => {
+                self.invalid(token, format!("{reason}; a backslash itself is written `\\\\`"));
+            }
+            Some(Defect::Invalid(reason)) => self.invalid(token, reason),
+            Some(Defect::Foreign(what)) => self.foreign(token, what),
+            None => {}
+        }
+    }
+
+    /// Notes a construct that only some compilers have.
+    fn foreign(&mut self, token: Token, what: &'static str) {
+        self.out.foreign.get_or_insert((what, token));
     }
 
     fn text(&self, symbol: Sym) -> &str {

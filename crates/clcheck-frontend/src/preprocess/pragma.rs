@@ -1,6 +1,7 @@
 //! `#pragma` and `_Pragma`.
 
 use super::{ExtensionPragma, Preprocessor, Slot};
+use crate::diagnostic::Cause;
 use crate::lex::{Kind, Token, literal, sym, tokenize};
 
 impl Preprocessor<'_> {
@@ -33,6 +34,18 @@ impl Preprocessor<'_> {
                     self.saved.entry(name).or_default().push(slot);
                 } else if let Some(slot) = self.saved.get_mut(&name).and_then(Vec::pop) {
                     self.set_macro(name, slot);
+                }
+            }
+            ["GCC", "error", ..] => {
+                let text: String = words[2..].concat();
+                let message =
+                    format!("#pragma GCC error {}", clcheck_text::words::shorten(&text, 200));
+                self.report(Cause::LiveError, message, self.site(operands[1]));
+            }
+            // Compilers read the strings of the pragmas that they know.
+            ["message", ..] | ["GCC", "warning", ..] | ["GCC" | "clang", "diagnostic", ..] => {
+                for text in operands.iter().filter(|token| matches!(token.kind, Kind::Text)) {
+                    self.check_literal(*text);
                 }
             }
             _ => {}
