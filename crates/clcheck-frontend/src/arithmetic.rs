@@ -2,16 +2,21 @@
 
 use crate::lex::{Sym, sym};
 
-/// A 64-bit integer of either signedness.
+/// An integer of either signedness. Clang's `#if` has 128 bits in OpenCL C, those of `long long`.
 #[derive(Clone, Copy)]
 pub(crate) struct Integer {
-    pub(crate) bits: i64,
+    pub(crate) bits: i128,
     pub(crate) unsigned: bool,
 }
 
 impl Integer {
-    pub(crate) fn signed(bits: i64) -> Self {
+    pub(crate) fn signed(bits: i128) -> Self {
         Self { bits, unsigned: false }
+    }
+
+    /// Extends a value of 64 bits.
+    pub(crate) fn widened(bits: i64, unsigned: bool) -> Self {
+        Self { bits: if unsigned { (bits as u64).into() } else { bits.into() }, unsigned }
     }
 }
 
@@ -19,7 +24,7 @@ pub(crate) fn unary(operator: Sym, operand: Integer) -> Integer {
     match operator {
         sym::MINUS => Integer { bits: operand.bits.wrapping_neg(), ..operand },
         sym::TILDE => Integer { bits: !operand.bits, ..operand },
-        sym::NOT => Integer::signed(i64::from(operand.bits == 0)),
+        sym::NOT => Integer::signed(i128::from(operand.bits == 0)),
         _ => operand,
     }
 }
@@ -29,13 +34,13 @@ pub(crate) fn binary(operator: Sym, left: Integer, right: Integer) -> Option<Int
     let (a, b) = (left.bits, right.bits);
     let is_shift = matches!(operator, sym::SHL | sym::SHR);
     let unsigned = left.unsigned || (right.unsigned && !is_shift);
-    let order = if unsigned { (a as u64).cmp(&(b as u64)) } else { a.cmp(&b) };
-    let truth = |holds: bool| Some(Integer::signed(i64::from(holds)));
+    let order = if unsigned { (a as u128).cmp(&(b as u128)) } else { a.cmp(&b) };
+    let truth = |holds: bool| Some(Integer::signed(i128::from(holds)));
     let bits = match operator {
         sym::SLASH | sym::PERCENT if b == 0 => return None,
-        sym::SLASH if unsigned => (a as u64 / b as u64) as i64,
-        sym::PERCENT if unsigned => (a as u64 % b as u64) as i64,
-        sym::SHR if unsigned => (a as u64).wrapping_shr(b as u32) as i64,
+        sym::SLASH if unsigned => (a as u128 / b as u128) as i128,
+        sym::PERCENT if unsigned => (a as u128 % b as u128) as i128,
+        sym::SHR if unsigned => (a as u128).wrapping_shr(b as u32) as i128,
         sym::SLASH => a.wrapping_div(b),
         sym::PERCENT => a.wrapping_rem(b),
         sym::SHR => a.wrapping_shr(b as u32),

@@ -20,6 +20,10 @@ impl<'a> Tokens<'a> {
         self.symbols.text(self.sym(at))
     }
 
+    pub(crate) fn has_flag(&self, at: TokenId, flag: u8) -> bool {
+        self.list[at.0 as usize].flags & flag != 0
+    }
+
     /// The `)` that closes the arguments after a function's name, if it is near.
     pub(crate) fn end_of_call(&self, name: TokenId) -> TokenId {
         let mut depth = 0;

@@ -55,6 +55,11 @@ impl Token {
     /// In a macro's body: `#` precedes it.
     pub(crate) const QUOTED: u8 = 16;
 
+    /// It names a built-in that `#undef` has removed, if that was a macro.
+    pub(crate) const UNDEFINED: u8 = 32;
+    /// A test such as `__has_builtin` has shown that the compiler knows the word.
+    pub(crate) const PROVEN: u8 = 64;
+
     /// Inlined even in an unoptimised build script, where it runs for every skipped token.
     #[inline(always)]
     pub(crate) fn opens_directive(&self) -> bool {

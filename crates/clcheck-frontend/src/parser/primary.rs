@@ -2,7 +2,7 @@
 
 use super::Parser;
 use crate::diagnostic::Cause;
-use crate::lex::{Kind, sym};
+use crate::lex::{Kind, Token, sym};
 use crate::semantics::{Binding, Context, Derivation};
 use crate::tree::{ExpressionId, TokenId};
 use crate::types::Type;
@@ -48,6 +48,9 @@ impl Parser<'_> {
         if self.next == sym::L_PAREN && self.semantics.is_function_name(name) {
             return self.call(at);
         }
+        if self.semantics.tokens.has_flag(at, Token::PROVEN) && self.semantics.is_undeclared(name) {
+            return self.proven_builtin(at);
+        }
         let value = self.semantics.named_value(at);
         if self.next == sym::L_PAREN && self.semantics.is_undeclared(name) {
             self.skip_unknown_arguments();
@@ -58,6 +61,27 @@ impl Parser<'_> {
     fn call(&mut self, name: TokenId) -> ExpressionId {
         let mut arguments = self.arguments();
         self.semantics.named_call(name, &mut arguments)
+    }
+
+    /// A compiler's own built-in, whose operands may be types. Its result is not known.
+    fn proven_builtin(&mut self, name: TokenId) -> ExpressionId {
+        let mut operands = Vec::new();
+        if self.eat(sym::L_PAREN) && !self.eat(sym::R_PAREN) {
+            self.descend();
+            loop {
+                if self.starts_type(0) {
+                    self.type_name();
+                } else {
+                    operands.push(self.assignment());
+                }
+                if !self.eat(sym::COMMA) {
+                    break;
+                }
+            }
+            self.ascend();
+            self.expect(sym::R_PAREN);
+        }
+        self.semantics.error(name, &operands)
     }
 
     /// What is not declared may be a macro, whose arguments need be no expressions, and which may

@@ -2,7 +2,7 @@
 
 use clcheck_text::limits::NESTING;
 
-use super::Preprocessor;
+use super::{Preprocessor, Slot};
 use crate::arithmetic::{self, Integer};
 use crate::builtins;
 use crate::lex::literal::{self, Number};
@@ -31,16 +31,15 @@ impl Preprocessor<'_> {
 
     /// Whether `#ifdef` holds. The standard library's constants are macros too.
     pub(super) fn is_defined(&mut self, name: Sym) -> bool {
-        if self.lookup(name).is_some() || self.text(name) == "__has_include" {
-            return true;
+        if let Some(definition) = self.lookup(name) {
+            return !self.is_too_new(name, &definition);
         }
-        if self.text(name).starts_with("__has_") {
-            return self.ask(self.text(name).to_owned()).is_some();
-        }
-        match builtins::standard_macro(self.text(name), self.language) {
-            Some(Some(capability)) => self.ask(capability.to_owned()).is_some(),
-            Some(None) => true,
-            None => self.ask_if_reserved(name).is_some(),
+        match self.text(name) {
+            "__has_include" => true,
+            text if is_operator(text) => self.ask(text.to_owned()).is_some(),
+            _ => {
+                self.is_builtin_macro(name).unwrap_or_else(|| self.ask_if_reserved(name).is_some())
+            }
         }
     }
 
@@ -51,13 +50,16 @@ impl Preprocessor<'_> {
             let value = match token.kind {
                 Kind::End => return (!self.stopped).then_some(terms),
                 Kind::Word if token.sym == sym::DEFINED => {
-                    Some(i64::from(self.defined_operator(token)?))
+                    Some(Integer::signed(self.defined_operator(token)?.into()))
                 }
-                Kind::Word => Some(self.word_value(token)),
-                Kind::Char => Some(literal::character(self.text(token.sym))),
+                Kind::Word => self.word_value(token),
+                Kind::Char if self.text(token.sym) != "''" => {
+                    self.check_literal(token);
+                    Some(Integer::signed(literal::character(self.text(token.sym)).into()))
+                }
                 _ => None,
             };
-            terms.push((token, value.map(Integer::signed)));
+            terms.push((token, value));
         }
     }
 
@@ -72,35 +74,71 @@ impl Preprocessor<'_> {
         None
     }
 
-    /// The value of a word that is left after expansion.
-    fn word_value(&mut self, word: Token) -> i64 {
+    /// The value of a word that is left after expansion, unless it stands for no integer.
+    fn word_value(&mut self, word: Token) -> Option<Integer> {
+        let value = if is_operator(self.text(word.sym)) {
+            self.operator_value(word)
+        } else if let Some(builtin) = builtins::lookup(self.text(word.sym)) {
+            return self.builtin_value(word.sym, builtin.meaning);
+        } else {
+            self.ask_if_reserved(word.sym)
+        };
+        Some(Integer::signed(value.unwrap_or(0).into()))
+    }
+
+    fn operator_value(&mut self, word: Token) -> Option<i64> {
         let name = self.text(word.sym).to_owned();
-        if !name.starts_with("__has_") {
-            return builtins::constant_value(&name)
-                .or_else(|| self.ask_if_reserved(word.sym))
-                .unwrap_or(0);
-        }
-        let mut operands = Vec::new();
-        if self.next_raw().sym == sym::L_PAREN {
-            let tokens = std::iter::repeat_with(|| self.next_raw());
-            operands
-                .extend(tokens.take_while(|token| !matches!(token.sym, sym::R_PAREN | sym::END)));
-        }
-        match self.header_name(&operands).filter(|_| name == "__has_include") {
-            Some((header, quoted)) => {
-                let found = self.find_header(&header, quoted).is_some();
-                // The header may have been embedded, but the driver looks for it on disk.
-                self.out
-                    .undecided
-                    .push((format!("`__has_include` of `{header}`"), self.site(word)));
-                i64::from(found)
+        let (mut operands, mut depth) =
+            (Vec::new(), usize::from(self.next_raw().sym == sym::L_PAREN));
+        while depth > 0 {
+            let token = self.next_raw();
+            match token.sym {
+                sym::END => depth = 0,
+                sym::L_PAREN => depth += 1,
+                sym::R_PAREN => depth -= 1,
+                _ => {}
             }
-            None => {
-                let operand: String = operands.iter().map(|token| self.text(token.sym)).collect();
-                self.ask(format!("{name}({operand})")).unwrap_or(0)
+            operands.extend((depth > 0).then_some(token));
+        }
+        if let Some((header, quoted)) =
+            self.header_name(&operands).filter(|_| name == "__has_include")
+        {
+            // The header may have been embedded, but the driver looks for it on disk.
+            self.out.undecided.push((format!("`__has_include` of `{header}`"), self.site(word)));
+            return self.find_header(&header, quoted).map(|_| 1);
+        }
+        let operand: String = operands.iter().map(|token| self.text(token.sym)).collect();
+        let value = self.ask(format!("{name}({operand})"));
+        if value.is_some_and(|value| value != 0) {
+            self.prove(&name, &operand);
+        }
+        value
+    }
+
+    /// Flags the words that a compiler knows if a test such as `__has_builtin(x)` holds.
+    fn prove(&mut self, operator: &str, operand: &str) {
+        let words: &[&str] = match (operator, operand.trim_matches('_')) {
+            ("__has_builtin", _) => &[operand],
+            ("__has_c_attribute", _) => &[operand.rsplit(':').next().unwrap_or(operand)],
+            ("__has_feature" | "__has_extension", "nullability") => {
+                &["_Nonnull", "_Nullable", "_Null_unspecified"]
+            }
+            ("__has_feature" | "__has_extension", "c_fixed_enum" | "cxx_fixed_enum") => &["enum"],
+            _ => &[],
+        };
+        for word in words {
+            if let Some(name) = self.input.buffers.symbols.find(word)
+                && self.lookup(name).is_none()
+            {
+                self.set_macro(name, Slot::Flagged(Token::PROVEN));
             }
         }
     }
+}
+
+/// Whether a word is one of clang's operators of `#if`, such as `__has_builtin`.
+pub(super) fn is_operator(word: &str) -> bool {
+    word.starts_with("__has_") || word.starts_with("__is_") || word.starts_with("__building_module")
 }
 
 enum Stop {
@@ -147,13 +185,23 @@ impl Evaluator<'_> {
         value
     }
 
+    /// Operands of the comma operator.
+    fn list(&mut self, live: bool) -> Result<Integer, Stop> {
+        loop {
+            let value = self.nested(|this| this.conditional(live))?;
+            if !self.eat(sym::COMMA) {
+                return Ok(value);
+            }
+        }
+    }
+
     /// `live` is false in an operand that is not evaluated, where dividing by zero is no error.
     fn conditional(&mut self, live: bool) -> Result<Integer, Stop> {
         let test = self.binary(1, live)?;
         if !self.eat(sym::QUESTION) {
             return Ok(test);
         }
-        let yes = self.nested(|this| this.conditional(live && test.bits != 0))?;
+        let yes = self.list(live && test.bits != 0)?;
         if !self.eat(sym::COLON) {
             return Err(Stop::Invalid("expected `:` in this condition"));
         }
@@ -189,10 +237,7 @@ impl Evaluator<'_> {
             return Ok(arithmetic::unary(token.sym, self.nested(|this| this.unary(live))?));
         }
         if self.eat(sym::L_PAREN) {
-            let mut value = self.nested(|this| this.conditional(live))?;
-            while self.eat(sym::COMMA) {
-                value = self.nested(|this| this.conditional(live))?;
-            }
+            let value = self.list(live)?;
             return self
                 .eat(sym::R_PAREN)
                 .then_some(value)
@@ -202,7 +247,7 @@ impl Evaluator<'_> {
             (Some(value), _) => value,
             (None, Kind::Number) => match literal::number(self.symbols.text(token.sym)) {
                 Some(Number::Integer { value, unsigned, .. }) => {
-                    Integer { bits: value as i64, unsigned: unsigned || value > i64::MAX as u64 }
+                    Integer { bits: value.into(), unsigned }
                 }
                 _ => return Err(NO_VALUE),
             },

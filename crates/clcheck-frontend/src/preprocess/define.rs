@@ -53,7 +53,7 @@ impl Preprocessor<'_> {
             self.macros.resize(self.input.buffers.symbols.len(), Slot::Unseen);
         }
         match &self.macros[index] {
-            Slot::Plain => return None,
+            Slot::Plain | Slot::Flagged(_) => return None,
             Slot::Defined(definition) => return Some(Rc::clone(definition)),
             Slot::Unseen => {}
         }

@@ -49,7 +49,7 @@ impl Preprocessor<'_> {
             "undef" => {
                 if let Some(name) = self.macro_name(*name, operands) {
                     self.claim(name);
-                    self.set_macro(name, Slot::Plain);
+                    self.undefine(name);
                 }
             }
             "if" | "ifdef" | "ifndef" => {

@@ -56,7 +56,12 @@ impl Preprocessor<'_> {
             if !matches!(token.kind, Kind::Word) || token.flags & Token::PAINTED != 0 {
                 return token;
             }
-            let Some(definition) = self.lookup(token.sym) else { return token };
+            let Some(definition) = self.lookup(token.sym) else {
+                return match self.macros[token.sym as usize] {
+                    Slot::Flagged(flag) => Token { flags: token.flags | flag, ..token },
+                    _ => token,
+                };
+            };
             let (kind, spelling) = match &definition.body {
                 Body::Tokens(body) if self.expand(token, &definition, body) => continue,
                 Body::Tokens(_) => return token,

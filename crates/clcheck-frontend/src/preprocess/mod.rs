@@ -9,6 +9,7 @@ mod input;
 mod pack;
 mod pragma;
 mod reserved;
+mod standard;
 mod trace;
 
 use std::collections::{HashMap, HashSet};
@@ -180,7 +181,7 @@ pub(crate) fn preprocess_with(
         headers: HashSet::new(),
         asked: HashSet::new(),
         own_names: HashSet::new(),
-        tests_reserved_names: false,
+        tests_compilers_names: false,
         saved: HashMap::new(),
         includes: 0,
         depth: 0,
@@ -203,6 +204,8 @@ enum Slot {
     /// Not looked at yet: the target may define it.
     Unseen,
     Plain,
+    /// No macro, but its tokens get this flag.
+    Flagged(u8),
     Defined(Rc<Macro>),
 }
 
@@ -252,7 +255,7 @@ struct Preprocessor<'a> {
     asked: HashSet<String>,
     /// The reserved names that the program defines or undefines.
     own_names: HashSet<Sym>,
-    tests_reserved_names: bool,
+    tests_compilers_names: bool,
     /// What `#pragma push_macro` saved.
     saved: HashMap<Sym, Vec<Slot>>,
     includes: usize,

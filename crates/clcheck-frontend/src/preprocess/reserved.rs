@@ -1,6 +1,8 @@
 //! Conditions on names that C reserves for the compiler, which may define any of them.
 
-use super::Preprocessor;
+use super::condition::is_operator;
+use super::{Preprocessor, Slot};
+use crate::builtins;
 use crate::lex::{Kind, Sym, Token};
 
 /// The starts of reserved names that no compiler of OpenCL C defines by itself. They belong to
@@ -54,7 +56,7 @@ impl Preprocessor<'_> {
             return None;
         }
         let name = text.to_owned();
-        self.tests_reserved_names = true;
+        self.tests_compilers_names = true;
         self.ask(name)
     }
 
@@ -67,20 +69,31 @@ impl Preprocessor<'_> {
 
     /// A name that the program defines anywhere, such as a header's guard, is not the compiler's.
     pub(super) fn forget_own_names(&mut self) {
-        if !self.tests_reserved_names {
+        if !self.tests_compilers_names {
             return;
         }
         let symbols = &self.input.buffers.symbols;
         for branch in &self.out.dead {
             for line in branch.buffer.tokens[branch.tokens.clone()].windows(3) {
-                if line[0].opens_directive() && symbols.text(line[1].sym) == "define" {
+                if line[0].opens_directive()
+                    && matches!(symbols.text(line[1].sym), "define" | "undef")
+                {
                     self.own_names.insert(line[2].sym);
                 }
             }
         }
         let own: std::collections::HashSet<&str> =
             self.own_names.iter().map(|name| symbols.text(*name)).collect();
-        self.out.reads.retain(|(name, _)| !own.contains(&**name) || self.target.may_define(name));
+        let is_replaced_builtin = |name: &str| {
+            let slot = symbols.find(name).and_then(|name| self.macros.get(name as usize));
+            matches!(slot, Some(Slot::Defined(_))) && builtins::lookup(name).is_some()
+        };
+        // A fallback for `__has_builtin` is there because some compilers do have the operator.
+        self.out.reads.retain(|(name, _)| {
+            !(own.contains(&**name) || is_replaced_builtin(name))
+                || self.target.may_define(name)
+                || is_operator(name)
+        });
     }
 
     /// Notes the numbers beside a target's macro in a condition: they are the values worth trying.

@@ -76,9 +76,9 @@ impl Semantics<'_> {
                     // OpenCL C takes a shift modulo the width of its operand.
                     b &= self.settle(scalar).bytes().unwrap_or(8) as i64 * 8 - 1;
                 }
-                let operand = |bits| Integer { bits, unsigned: scalar.is_unsigned() };
+                let operand = |bits| Integer::widened(bits, scalar.is_unsigned());
                 let result = arithmetic::binary(operator, operand(a), operand(b));
-                result.map_or(Constant::Unknown, |result| Constant::Integer(result.bits))
+                result.map_or(Constant::Unknown, |result| Constant::Integer(result.bits as i64))
             }
             _ => fold_reals(operator, left.real().unwrap_or(0.0), right.real().unwrap_or(0.0)),
         }

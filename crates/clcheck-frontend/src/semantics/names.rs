@@ -6,7 +6,7 @@ use clcheck_text::words;
 use super::{Binding, Semantics};
 use crate::builtins::{self, Builtin, Meaning};
 use crate::diagnostic::Cause;
-use crate::lex::{Sym, sym};
+use crate::lex::{Sym, Token, sym};
 use crate::tree::{Category, Constant, Expression, ExpressionId, ExpressionKind, TokenId};
 use crate::types::{Basic, Length, Qualifiers, Scalar, Space, Type};
 
@@ -184,7 +184,7 @@ impl Semantics<'_> {
     pub(super) fn declare(&mut self, at: TokenId, binding: Binding) {
         let name = self.tokens.sym(at);
         if let Some(builtin) = self.builtin(name) {
-            if !self.is_taken(builtin, binding) {
+            if self.is_undefined_macro(at, builtin) || !self.is_taken(builtin, binding) {
                 self.check_later_builtin(at, builtin, binding);
             } else if let (Meaning::Type(_), Binding::Typedef(_)) = (builtin.meaning, binding) {
                 // The built-in type stays, as the library's functions take that one.
@@ -202,6 +202,15 @@ impl Semantics<'_> {
             self.report(Cause::ReservedName, at, &[&at, &what]);
         }
         self.scopes.bind(name, binding, at);
+    }
+
+    /// Whether the name is that of a macro of the library, which `#undef` has set free.
+    fn is_undefined_macro(&self, at: TokenId, builtin: Builtin) -> bool {
+        self.tokens.has_flag(at, Token::UNDEFINED)
+            && matches!(
+                builtin.meaning,
+                Meaning::Constant { is_macro: true, .. } | Meaning::Reinterpret(_)
+            )
     }
 
     /// Whether the target's compiler keeps a built-in's name from this declaration.

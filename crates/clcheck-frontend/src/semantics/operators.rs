@@ -45,9 +45,9 @@ impl Semantics<'_> {
             return self.error(at, &[operand]);
         };
         let constant = match (self.node(operand).constant, operator) {
-            (Constant::Integer(bits), _) => {
-                Constant::Integer(arithmetic::unary(operator, Integer::signed(bits)).bits)
-            }
+            (Constant::Integer(bits), _) => Constant::Integer(
+                arithmetic::unary(operator, Integer::signed(bits.into())).bits as i64,
+            ),
             (Constant::Real(value), sym::MINUS) => Constant::Real(-value),
             (Constant::Real(value), sym::NOT) => Constant::Integer((value == 0.0) as i64),
             (other, _) => other,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use clcheck_frontend::builtins;
 use clcheck_program::{Version, names};
 
 use super::behaviour::Effect;
@@ -159,7 +160,7 @@ pub(crate) fn possible_values(name: &str) -> Option<Vec<Option<i64>>> {
         (_, Some(Origin::Clang(value))) => or_undefined(&[value]),
         ("__GNUC__", _) => return None,
         (_, Some(_)) if !has_value(name) => or_undefined(&[1]),
-        _ if names::is_well_formed(name) => or_undefined(&[1]),
+        _ if names::is_well_formed(name) || builtins::lookup(name).is_some() => or_undefined(&[1]),
         _ => return None,
     })
 }
@@ -236,6 +237,8 @@ impl Profile {
             Some(Origin::Compiler) => maybe(true),
             // C reserves these names for the compiler.
             None if name.starts_with('_') && !names::is_feature(name) => maybe(true),
+            // The front end asks about a built-in only where compilers differ on its macro.
+            None if builtins::lookup(name).is_some() => maybe(true),
             // Compilers hide these from the languages in which their built-ins do not exist.
             None if language < Version::V2_0
                 && matches!(
