@@ -55,7 +55,7 @@ fixed_symbols! {
 
     // Words that are special only in some places or versions.
     GENERIC "generic" PIPE "pipe" ASM "asm" DEFINED "defined"
-    PRAGMA "_Pragma" VA_ARGS "__VA_ARGS__" TYPEOF__ "typeof"
+    PRAGMA "_Pragma" VA_ARGS "__VA_ARGS__" VA_OPT "__VA_OPT__" TYPEOF__ "typeof"
 }
 
 /// How tightly a binary operator binds; 0 for any other token.

@@ -15,6 +15,8 @@ pub(super) struct Macro {
     /// How many parameters a function-like macro has, `...` included.
     pub(super) parameters: Option<usize>,
     pub(super) variadic: bool,
+    /// If it uses `__VA_OPT__`, the first use and the body for a call without variable arguments.
+    pub(super) without_rest: Option<(Token, Vec<Token>)>,
     /// Set while its expansion is rescanned.
     pub(super) active: Cell<bool>,
 }
@@ -34,6 +36,7 @@ impl Macro {
             body,
             parameters: None,
             variadic: false,
+            without_rest: None,
             active: Cell::new(false),
         }))
     }
@@ -103,7 +106,8 @@ impl Preprocessor<'_> {
         }
     }
 
-    fn definition(&mut self, mut rest: &[Token]) -> Result<Macro, (Token, &'static str)> {
+    fn definition(&mut self, tokens: &[Token]) -> Result<Macro, (Token, &'static str)> {
+        let mut rest = tokens;
         let (mut names, mut variadic) = (None::<Parameters>, false);
         if let [open, list @ ..] = rest
             && open.sym == sym::L_PAREN
@@ -138,14 +142,61 @@ impl Preprocessor<'_> {
             }
             rest = &list[close + 1..];
         }
+        let mut without_rest = None;
+        let with_rest;
+        if let Some(names) = names.as_ref().filter(|_| variadic)
+            && let Some(&first) = rest.iter().find(|token| token.sym == sym::VA_OPT)
+            && let Some((&last, _)) = names.iter().max_by_key(|(_, index)| **index)
+        {
+            let body = replacement_list(&resolve_va_opt(rest, last, false)?, Some(names))?;
+            (without_rest, with_rest) = (Some((first, body)), resolve_va_opt(rest, last, true)?);
+            rest = &with_rest;
+        }
         let body = Body::Tokens(replacement_list(rest, names.as_ref())?);
         Ok(Macro {
             body,
             parameters: names.map(|names| names.len()),
             variadic,
+            without_rest,
             active: Cell::new(false),
         })
     }
+}
+
+/// A replacement list in which each `__VA_OPT__(…)` is its content, or else the variable parameter
+/// `last`, which is then empty and so pastes as nothing. `#` always gets that parameter.
+fn resolve_va_opt(
+    mut tokens: &[Token],
+    last: Sym,
+    has_rest: bool,
+) -> Result<Vec<Token>, (Token, &'static str)> {
+    let mut body: Vec<Token> = Vec::with_capacity(tokens.len());
+    while let [token, after @ ..] = tokens {
+        tokens = after;
+        if token.sym != sym::VA_OPT {
+            body.push(*token);
+            continue;
+        }
+        let mut depth = 0;
+        let close = after.iter().position(|inner| {
+            depth += i32::from(inner.sym == sym::L_PAREN) - i32::from(inner.sym == sym::R_PAREN);
+            depth <= 0
+        });
+        let close =
+            close.filter(|close| *close > 0).ok_or((*token, "`__VA_OPT__` needs parentheses"))?;
+        tokens = &after[close + 1..];
+        match (body.last().map(|before| before.sym), &after[1..close]) {
+            (before, _) if !has_rest || before == Some(sym::HASH) => {
+                body.push(Token { sym: last, ..*token })
+            }
+            (Some(sym::HASH_HASH), []) => body.truncate(body.len() - 1),
+            (_, []) if matches!(tokens, [Token { sym: sym::HASH_HASH, .. }, ..]) => {
+                tokens = &tokens[1..]
+            }
+            (_, content) => body.extend_from_slice(content),
+        }
+    }
+    Ok(body)
 }
 
 /// Marks parameters, and turns `#` and `##` into flags on the token that follows.

@@ -70,7 +70,19 @@ impl Preprocessor<'_> {
                 let (message, site) = (line.message("warning"), Site::at(buffer.place(line.span)));
                 self.out.warnings.push(Diagnostic::new(Cause::WarningDirective, &[message], site));
             }
-            "warning" | "ident" => {}
+            "warning" | "ident" | "sccs" => {}
+            "import" => {
+                self.foreign(*name, "`#import`");
+                self.include(&line);
+            }
+            // The bytes are not read. One operand of unknown value stands for them.
+            "embed" => {
+                self.foreign(*name, "`#embed`");
+                self.out.undecided.push(("`#embed`".into(), self.site(*name)));
+                let sym = self.input.buffers.symbols.intern("#embed");
+                self.pushed_back =
+                    Some(Token { sym, flags: Token::PROVEN | Token::PAINTED, ..*name });
+            }
             _ if matches!(name.kind, Kind::Number) => self.line_mark(&line, &tokens[1..]),
             unknown => {
                 let known = [

@@ -132,6 +132,13 @@ impl Preprocessor<'_> {
             };
             arguments = collected;
         }
+        let mut body = body;
+        if let (Some((first, shorter)), Some(rest)) = (&definition.without_rest, arguments.last()) {
+            self.foreign(*first, "`__VA_OPT__`");
+            if self.expand_all(rest).is_empty() {
+                body = shorter;
+            }
+        }
         let (parent, depth) = match self.out.expansion(name.expansion) {
             None => (0, 0),
             Some(outer) if outer.depth == MOST_KEPT_DEPTH => (outer.parent, outer.depth),

@@ -11,6 +11,21 @@ use super::directive::Line;
 use crate::diagnostic::Cause;
 use crate::lex::{Buffer, Kind, Role, Token, sym};
 
+/// Headers that come with clang. Some drivers, such as rusticl, find them.
+const COMPILERS_HEADERS: [&str; 11] = [
+    "float.h",
+    "iso646.h",
+    "limits.h",
+    "opencl-c-base.h",
+    "opencl-c.h",
+    "stdalign.h",
+    "stdarg.h",
+    "stdbool.h",
+    "stddef.h",
+    "stdint.h",
+    "stdnoreturn.h",
+];
+
 impl Preprocessor<'_> {
     pub(super) fn include(&mut self, line: &Line<'_>) {
         let operands = self.expand_header_name(line.operands);
@@ -21,6 +36,12 @@ impl Preprocessor<'_> {
         };
         let site = Site::at(line.buffer.place(first.at..line.span.end));
         let Some(path) = self.find_header(&name, quoted) else {
+            if COMPILERS_HEADERS.contains(&&*name)
+                && self.ask(format!("__has_include(<{name}>)")).is_some()
+            {
+                self.out.undecided.push((format!("the header `{name}`"), site));
+                return self.out.has_unread_header = true;
+            }
             let message = format!("cannot find the header `{}`", words::shorten(&name, 200));
             return self.report(Cause::MissingHeader, message, site);
         };

@@ -316,6 +316,7 @@ impl Preprocessor<'_> {
                 Some(distance) => {
                     file.next += distance;
                     self.directive();
+                    self.pushed_back = None;
                 }
                 None => self.leave_file(),
             }
@@ -373,6 +374,9 @@ impl Preprocessor<'_> {
             };
             if token.opens_directive() {
                 self.directive();
+                if let Some(made) = self.pushed_back.take() {
+                    return made;
+                }
             } else {
                 file.next += 1;
                 return token;
