@@ -38,6 +38,7 @@ fixed_symbols! {
     ATOMIC "_Atomic" SIGNED_ "__signed__" TYPEOF "__typeof__" TYPEOF_ "__typeof"
     INLINE "inline" INLINE_ "__inline" INLINE__ "__inline__" CONST "const"
     CONST_ "__const" VOLATILE "volatile" VOLATILE_ "__volatile" VOLATILE__ "__volatile__"
+    NONNULL "_Nonnull" NULLABLE "_Nullable" NULL_UNSPECIFIED "_Null_unspecified"
     RESTRICT "restrict" RESTRICT_ "__restrict" RESTRICT__ "__restrict__" ATTRIBUTE "__attribute__"
     ATTRIBUTE_ "__attribute" KERNEL "kernel" KERNEL_ "__kernel" GLOBAL "global"
     GLOBAL_ "__global" LOCAL "local" LOCAL_ "__local" CONSTANT "constant"
@@ -56,6 +57,10 @@ fixed_symbols! {
     // Words that are special only in some places or versions.
     GENERIC "generic" PIPE "pipe" ASM "asm" DEFINED "defined"
     PRAGMA "_Pragma" VA_ARGS "__VA_ARGS__" VA_OPT "__VA_OPT__" TYPEOF__ "typeof"
+
+    // Clang's keywords for types that OpenCL C lacks.
+    COMPLEX "_Complex" COMPLEX_ "__complex" COMPLEX__ "__complex__" BIT_INT "_BitInt"
+    EXT_INT "_ExtInt" INT128 "__int128"
 }
 
 /// How tightly a binary operator binds; 0 for any other token.

@@ -1,4 +1,4 @@
-//! `__attribute__((…))` and `_Alignas`.
+//! `__attribute__((…))`, `[[…]]` and `_Alignas`.
 
 use super::Parser;
 use crate::lex::{Kind, sym};
@@ -9,6 +9,35 @@ impl Parser<'_> {
     #[inline(always)]
     pub(super) fn starts_attribute(&self) -> bool {
         matches!(self.next, sym::ATTRIBUTE | sym::ATTRIBUTE_ | sym::ALIGNAS)
+            || (self.next == sym::L_BRACKET && self.starts_bracketed_attribute(0))
+    }
+
+    pub(super) fn starts_bracketed_attribute(&self, ahead: usize) -> bool {
+        self.peek(ahead).sym == sym::L_BRACKET
+            && self.peek(ahead + 1).sym == sym::L_BRACKET
+            && (matches!(self.peek(ahead + 2).kind, Kind::Word)
+                || self.peek(ahead + 2).sym == sym::R_BRACKET)
+    }
+
+    /// Reads C23's `[[name, vendor::name(…)]]`.
+    fn bracketed_attributes(&mut self, attributes: &mut Attributes) {
+        const WHAT: &str = "an attribute in `[[…]]`";
+        let open = self.bump();
+        self.bump();
+        if self.next == sym::R_BRACKET {
+            self.semantics.report_unless_proven(open, WHAT);
+        }
+        while matches!(self.tokens[self.at].kind, Kind::Word) {
+            if self.peek(1).sym == sym::COLON && self.peek(2).sym == sym::COLON {
+                self.seek(self.at + 3);
+            }
+            let name = self.bump();
+            self.semantics.report_unless_proven(name, WHAT);
+            self.attribute(name, attributes);
+            while self.eat(sym::COMMA) {}
+        }
+        self.expect(sym::R_BRACKET);
+        self.expect(sym::R_BRACKET);
     }
 
     /// Reads any attributes that are next.
@@ -20,6 +49,11 @@ impl Parser<'_> {
     }
 
     fn attribute_group(&mut self, attributes: &mut Attributes) {
+        if self.next == sym::L_BRACKET {
+            self.descend();
+            self.bracketed_attributes(attributes);
+            return self.ascend();
+        }
         let (is_alignment, keyword) = (self.next == sym::ALIGNAS, self.bump());
         self.descend();
         if is_alignment && self.starts_parenthesised_type() {

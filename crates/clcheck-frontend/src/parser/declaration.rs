@@ -14,9 +14,6 @@ impl Parser<'_> {
         match self.next {
             sym::SEMI => self.expect(sym::SEMI),
             sym::ASM_ | sym::ASM__ => self.inline_assembly(),
-            sym::L_BRACKET if self.peek(1).sym == sym::L_BRACKET => {
-                self.foreign("an attribute in `[[…]]`")
-            }
             _ => self.declaration(&mut Vec::new()),
         }
         self.finish(&start);
@@ -24,6 +21,7 @@ impl Parser<'_> {
 
     /// Reads a declaration, and adds a statement for each of its variables.
     pub(super) fn declaration(&mut self, statements: &mut Vec<StatementId>) {
+        while self.eat(sym::EXTENSION) {}
         if self.next == sym::STATIC_ASSERT {
             return self.static_assertion();
         }

@@ -93,6 +93,10 @@ impl Parser<'_> {
             self.expect(sym::R_PAREN);
         }
         while matches!(self.next, sym::L_BRACKET | sym::L_PAREN) {
+            if self.starts_attribute() {
+                self.attributes(&mut declarator.attributes);
+                continue;
+            }
             let at = self.here();
             self.descend();
             let suffix =
@@ -124,7 +128,7 @@ impl Parser<'_> {
             return false;
         }
         let text = self.semantics.tokens.symbols.text(self.peek(ahead).sym);
-        text.starts_with("__")
+        matches!(text.as_bytes(), [b'_', b'_' | b'A'..=b'Z', ..])
             || (text.len() > 3 && !text.contains(|c: char| c.is_ascii_lowercase()))
     }
 
@@ -139,11 +143,12 @@ impl Parser<'_> {
 
     fn array_suffix(&mut self) -> Derivation {
         self.bump();
-        if self.next == sym::L_BRACKET {
-            self.foreign("an attribute in `[[…]]`");
-        }
         while self.next == sym::STATIC || self.starts_qualifier() {
-            self.bump();
+            let (is_nullability, at) =
+                (matches!(self.next, sym::NONNULL..=sym::NULL_UNSPECIFIED), self.bump());
+            if is_nullability {
+                self.semantics.qualifier(&mut Qualifiers::NONE.clone(), at);
+            }
         }
         let length = if self.next == sym::R_BRACKET { None } else { Some(self.assignment()) };
         self.expect(sym::R_BRACKET);

@@ -24,6 +24,14 @@ impl Parser<'_> {
                 while matches!(self.tokens[self.at].kind, Kind::Text) {
                     self.bump();
                 }
+                // A compiler's macro, such as `__FILE_NAME__`, may continue the string.
+                if self.is_undeclared(0)
+                    && self.semantics.tokens.text(self.here()).starts_with("__")
+                {
+                    self.semantics.report_undeclared(self.here(), Cause::Undeclared);
+                    self.stop();
+                    return self.semantics.error(at, &[]);
+                }
                 self.semantics.string(at, self.here())
             }
             _ => {
@@ -181,6 +189,9 @@ impl Parser<'_> {
 
     /// The inside of `_Generic(…)`.
     fn selection(&mut self, at: TokenId) -> ExpressionId {
+        if self.starts_type(0) {
+            self.foreign("`_Generic` on a type");
+        }
         let (subject, mut cases) = (self.unevaluated(Self::assignment), Vec::new());
         while self.eat(sym::COMMA) {
             let ty = if self.eat(sym::DEFAULT) { None } else { Some(self.type_name()) };

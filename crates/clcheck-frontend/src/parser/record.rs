@@ -6,22 +6,45 @@ use crate::lex::sym;
 use crate::semantics::{Attributes, Context, Enumerators};
 use crate::shapes::notes::Noted;
 use crate::tree::TokenId;
-use crate::types::{Field, Type};
+use crate::types::{EnumId, Field, Type};
 
 impl Parser<'_> {
     /// Reads `struct`, `union` or `enum`, with any attributes and tag.
     fn tag(&mut self, attributes: &mut Attributes) -> (Type, Option<TokenId>) {
         let keyword = self.bump();
         self.attributes(attributes);
-        let tag = if self.next == sym::L_BRACE { None } else { Some(self.name()) };
+        let is_enum = self.semantics.tokens.sym(keyword) == sym::ENUM;
+        let has_tag = self.next != sym::L_BRACE && !(is_enum && self.starts_fixed_type());
+        let tag = if has_tag { Some(self.name()) } else { None };
         if self.stop.is_some() {
             return (Type::Unknown, tag);
         }
         let defines = self.next == sym::L_BRACE;
-        let ty =
-            self.semantics.tagged_type(keyword, tag, defines || self.next == sym::SEMI, defines);
+        let declares = defines || self.next == sym::SEMI || (is_enum && self.starts_fixed_type());
+        let ty = self.semantics.tagged_type(keyword, tag, declares, defines);
         self.semantics.share_tag_attributes(ty, attributes);
         (ty, tag)
+    }
+
+    /// Whether the `: uchar` of C23's `enum E : uchar` is next.
+    fn starts_fixed_type(&mut self) -> bool {
+        self.next == sym::COLON && self.starts_type(1)
+    }
+
+    /// Reads an enumeration's own type, which completes the enumeration.
+    fn fixed_type(&mut self, keyword: TokenId, id: EnumId, list: &mut Enumerators) {
+        self.bump();
+        self.semantics.report_unless_proven(keyword, "an enumeration with a type of its own");
+        let specifiers = self.specifiers(Context::TypeName);
+        match specifiers.base.ty {
+            Type::Number(scalar, 1) if scalar.is_integer() => list.fixed = Some(scalar),
+            Type::Unknown => {}
+            other => {
+                let what = "the type of an enumeration";
+                self.semantics.report(Cause::NotInteger, specifiers.type_at, &[&what, &other]);
+            }
+        }
+        self.semantics.end_enumeration(id, list, &Attributes::NONE);
     }
 
     fn note_definition(&mut self, keyword: TokenId, ty: Type, tag: Option<TokenId>) {
@@ -83,17 +106,18 @@ impl Parser<'_> {
 
     pub(super) fn enumeration(&mut self) -> Type {
         let (keyword, mut attributes) = (self.here(), Attributes::NONE);
-        if self.peek(1).sym == sym::COLON || (self.peek(2).sym == sym::COLON && self.starts_type(3))
-        {
-            self.foreign("an enumeration with a type of its own");
-        }
         let (ty, tag) = self.tag(&mut attributes);
+        let mut list = Enumerators::new();
+        if let Type::Enum(id) = ty
+            && self.starts_fixed_type()
+        {
+            self.fixed_type(keyword, id, &mut list);
+        }
         let (Type::Enum(id), sym::L_BRACE) = (ty, self.next) else { return ty };
         self.bump();
         if self.next == sym::R_BRACE {
             self.semantics.report(Cause::EmptyEnumeration, self.here(), &[]);
         }
-        let mut list = Enumerators::new();
         while self.next != sym::R_BRACE {
             let name = self.name();
             self.attributes(&mut Attributes::NONE.clone());

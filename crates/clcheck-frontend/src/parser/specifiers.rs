@@ -4,7 +4,7 @@ use super::Parser;
 use crate::diagnostic::Cause;
 use crate::lex::{Kind, sym};
 use crate::semantics::{Binding, Context, Specifiers};
-use crate::types::Qualified;
+use crate::types::{Qualified, Type};
 
 impl Parser<'_> {
     /// Whether the token `ahead` of the next starts a type.
@@ -12,6 +12,7 @@ impl Parser<'_> {
         let token = self.peek(ahead);
         match token.sym {
             sym::VOID..=sym::GENERIC_ => true,
+            sym::COMPLEX..=sym::INT128 if self.is_undeclared(ahead) => true,
             sym::GENERIC | sym::PIPE if self.is_contextual_keyword(ahead) => true,
             _ => Self::is_name(token) && self.semantics.is_type_name(token.sym),
         }
@@ -104,17 +105,31 @@ impl Parser<'_> {
                 self.composite_type(specifiers);
                 return true;
             }
-            sym::ATTRIBUTE | sym::ATTRIBUTE_ | sym::ALIGNAS => {
+            _ if self.starts_attribute() => {
                 self.attributes(&mut specifiers.attributes);
                 return true;
             }
             _ if self.starts_qualifier() => self.semantics.leading_qualifier(specifiers, at),
+            sym::COMPLEX..=sym::INT128 if self.is_undeclared(0) => {
+                self.foreign_type(specifiers);
+                return true;
+            }
             _ if specifiers.has_type || !Self::is_name(self.tokens[self.at]) => return false,
             _ if self.semantics.is_type_name(next) => self.semantics.type_name(specifiers, at),
             _ => return self.is_undeclared(0) && self.unknown_specifier(specifiers, context),
         }
         self.bump();
         true
+    }
+
+    /// Reads a keyword of clang's that makes a type together with C's, as in `float _Complex`.
+    fn foreign_type(&mut self, specifiers: &mut Specifiers) {
+        let (has_width, at) = (matches!(self.next, sym::BIT_INT | sym::EXT_INT), self.bump());
+        self.semantics.report_undeclared(at, Cause::UndeclaredType);
+        (specifiers.has_unknown_word, specifiers.base.ty) = (true, Type::Unknown);
+        if has_width && self.next == sym::L_PAREN {
+            self.skip_parentheses();
+        }
     }
 
     #[inline(always)]

@@ -70,14 +70,20 @@ impl Parser<'_> {
         match self.next {
             sym::IF..=sym::GOTO | sym::L_BRACE => false,
             // Attributes may also belong to a loop, or stand alone.
-            sym::ATTRIBUTE | sym::ATTRIBUTE_ => {
+            sym::ATTRIBUTE | sym::ATTRIBUTE_ | sym::L_BRACKET | sym::EXTENSION => {
                 let mut ahead = 0;
-                while matches!(self.peek(ahead).sym, sym::ATTRIBUTE | sym::ATTRIBUTE_) {
-                    ahead = self.partner(ahead + 1) + 1;
+                loop {
+                    ahead = 1 + match self.peek(ahead).sym {
+                        sym::ATTRIBUTE | sym::ATTRIBUTE_ => self.partner(ahead + 1),
+                        sym::L_BRACKET if self.starts_bracketed_attribute(ahead) => {
+                            self.partner(ahead)
+                        }
+                        sym::EXTENSION if self.semantics.spend(self.here(), 1) => ahead,
+                        sym::STATIC_ASSERT => return true,
+                        _ => return self.starts_type(ahead),
+                    };
                 }
-                self.starts_type(ahead)
             }
-            sym::EXTENSION => self.starts_type(1),
             _ => self.starts_declaration(),
         }
     }
@@ -136,6 +142,9 @@ impl Parser<'_> {
             self.attributes(&mut attributes);
             let is_loop = matches!(self.next, sym::FOR | sym::WHILE | sym::DO);
             self.semantics.check_placement(&attributes, false, is_loop);
+            if self.peek(1).sym == sym::COLON && Self::is_name(self.tokens[self.at]) {
+                return self.inner_statement();
+            }
         }
         let (at, next) = (self.here(), self.next);
         let statement = match next {
@@ -163,10 +172,6 @@ impl Parser<'_> {
                 self.semantics.jump(at)
             }
             sym::SEMI => self.add(StatementKind::Empty, at),
-            sym::L_BRACKET if self.peek(1).sym == sym::L_BRACKET => {
-                self.foreign("an attribute in `[[…]]`");
-                self.add(StatementKind::Error, at)
-            }
             sym::ASM_ | sym::ASM__ | sym::ASM if next != sym::ASM || self.is_undeclared(0) => {
                 self.inline_assembly();
                 self.add(StatementKind::Assembly, at)
@@ -219,7 +224,7 @@ impl Parser<'_> {
         let (at, mut statements) = (self.bump(), Vec::new());
         self.expect(sym::L_PAREN);
         self.semantics.scopes.enter();
-        if self.starts_declaration() {
+        if self.starts_declaration() || self.starts_bracketed_attribute(0) {
             self.declaration(&mut statements);
         } else {
             let (start, first) = (self.here(), self.clause(sym::SEMI));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use clcheck_text::{Site, words};
 
-use super::{Conditional, DeadBranch, LineMark, MOST_STOPS, Preprocessor, Slot};
+use super::{Conditional, DeadBranch, LineMark, MOST_STOPS, Preprocessor};
 use crate::diagnostic::{Cause, Diagnostic};
 use crate::lex::{Buffer, Kind, Role, Token, literal};
 

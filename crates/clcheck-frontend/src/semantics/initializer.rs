@@ -155,6 +155,11 @@ impl Semantics<'_> {
             };
             let target = cursor.as_mut().and_then(|cursor| self.next_target(cursor, at, item));
             parts.push(self.initial_value(at, target.unwrap_or(Type::Unknown), item).1);
+            // A name that is not understood may stand for any number of items.
+            if matches!(item, Initializer::Value(value) if matches!(self.node(*value).kind, ExpressionKind::Error(list) if self.tree.expression_list(list).is_empty()))
+            {
+                filled = None;
+            }
             match (&mut cursor, target) {
                 (Some(cursor), Some(_)) => {
                     filled = filled.map(|filled| filled.max(cursor[0].1.saturating_add(1)));

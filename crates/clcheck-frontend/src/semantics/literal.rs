@@ -54,13 +54,17 @@ impl Semantics<'_> {
             Some(hex) => hex.len() > 16 && hex.bytes().all(|byte| byte.is_ascii_hexdigit()),
             None => digits.len() > 19 && digits.bytes().all(|byte| byte.is_ascii_digit()),
         };
-        // Imaginary numbers, and those of other widths.
-        let suffixes = ["i", "j", "if", "fi", "f16", "q", "wb"];
+        // Numbers of other widths.
+        let suffixes = ["f16", "q", "wb", "wbu"];
         let is_extension = suffixes
             .iter()
             .filter_map(|suffix| text.strip_suffix(suffix))
             .any(|number| literal::number(number).is_some());
-        if is_huge || is_extension {
+        let is_imaginary = text.rsplit_once(['i', 'j']).is_some_and(|(before, after)| {
+            literal::number(&[before, after].concat()).is_some()
+                && !after.contains(|c: char| c.is_ascii_digit())
+        });
+        if is_huge || is_extension || is_imaginary {
             self.report(Cause::ForeignSyntax, at, &[&"this number"]);
         } else {
             let whole = text.strip_suffix('f').filter(|whole| whole.parse::<u64>().is_ok());

@@ -43,8 +43,8 @@ pub(crate) use self::specifiers::{Specifiers, StorageClass};
 pub(crate) use self::statement::Body;
 use self::{builtin_call::Resolved, scope::Scopes};
 use crate::diagnostic::{Added, Cause, Diagnostics, Severity};
-use crate::lex::Sym;
 use crate::lex::literal::Number;
+use crate::lex::{Sym, Token};
 use crate::preprocess::Packing;
 use crate::shapes::notes::Notes;
 use crate::target::{Answers, Question};
@@ -177,6 +177,13 @@ impl<'a> Semantics<'a> {
         let (tokens, types) = (self.tokens, &self.tree.types);
         let subjects = || about.iter().map(|subject| subject.spell(tokens, types)).collect();
         self.diagnostics.add_as(severity, cause, at, subjects)
+    }
+
+    /// Reports syntax that only some compilers have, unless a guard has shown that this one does.
+    pub(crate) fn report_unless_proven(&mut self, at: TokenId, what: &str) {
+        if !self.tokens.has_flag(at, Token::PROVEN) {
+            self.report(Cause::ForeignSyntax, at, &[&what]);
+        }
     }
 
     /// Reports what fails where the target has a capability, and only there.

@@ -14,11 +14,13 @@ pub(crate) struct Enumerators {
     next: Option<i128>,
     least: i128,
     most: i128,
+    /// The type that it names for itself.
+    pub(crate) fixed: Option<Scalar>,
 }
 
 impl Enumerators {
     pub(crate) fn new() -> Self {
-        Self { next: Some(0), least: 0, most: 0 }
+        Self { next: Some(0), least: 0, most: 0, fixed: None }
     }
 }
 
@@ -189,7 +191,7 @@ impl Semantics<'_> {
             }
         }
         let constant = own.map_or(Constant::Unknown, |number| Constant::Integer(number as i64));
-        self.declare_new(name, Binding::Enumerator(scalar, constant));
+        self.declare_new(name, Binding::Enumerator(list.fixed.unwrap_or(scalar), constant));
         own
     }
 
@@ -199,7 +201,7 @@ impl Semantics<'_> {
         list: &Enumerators,
         attributes: &Attributes,
     ) {
-        let scalar = holder(list.least, list.most, attributes.is_packed);
+        let scalar = list.fixed.unwrap_or(holder(list.least, list.most, attributes.is_packed));
         self.tree.types.close_enumeration(id, scalar, attributes.align);
     }
 }

@@ -206,6 +206,9 @@ impl Semantics<'_> {
         let space = match self.tokens.sym(at) {
             sym::CONST | sym::CONST_ => return qualifiers.is_const = true,
             sym::VOLATILE..=sym::VOLATILE__ => return qualifiers.is_volatile = true,
+            sym::NONNULL..=sym::NULL_UNSPECIFIED => {
+                return self.report_unless_proven(at, &format!("`{}`", self.tokens.text(at)));
+            }
             sym::GLOBAL | sym::GLOBAL_ => Space::Global,
             sym::LOCAL | sym::LOCAL_ => Space::Local,
             sym::CONSTANT | sym::CONSTANT_ => Space::Constant,
