@@ -7,6 +7,7 @@ mod flow;
 mod hostile;
 mod known_drivers;
 mod limits;
+mod macros;
 mod mistakes;
 mod needs;
 mod parser;

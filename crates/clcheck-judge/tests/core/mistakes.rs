@@ -76,15 +76,24 @@ fn every_cause_of_an_error_has_a_sample() {
     assert!(missing.is_empty(), "{missing:?}");
 }
 
-pub(super) fn clang_takes(source: &str, options: &str) -> bool {
+/// What clang prints for a source, or else its errors.
+pub(super) fn clang(source: &str, options: &str) -> Result<String, String> {
     let mut clang = Command::new("clang-19")
-        .args(["-x", "cl", "-target", "spir64", "-fsyntax-only", options, "-"])
+        .args(["-x", "cl", "-target", "spir64", "-w", "-"])
+        .args(options.split_whitespace())
         .stdin(Stdio::piped())
-        .stderr(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
         .spawn()
         .expect("scripts/test installs clang-19");
     clang.stdin.take().unwrap().write_all(source.as_bytes()).unwrap();
-    clang.wait().unwrap().success()
+    let output = clang.wait_with_output().unwrap();
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }
+}
+
+pub(super) fn clang_takes(source: &str, options: &str) -> bool {
+    clang(source, &format!("{options} -fsyntax-only")).is_ok()
 }
 
 #[test]

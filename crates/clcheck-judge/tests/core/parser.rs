@@ -2,6 +2,8 @@
 
 use clcheck_judge::Weight;
 
+use crate::mistakes::clang_takes;
+use crate::preprocessor::weight;
 use crate::{NOTHING, findings, judge, need_names, needs_of, objections, profile, program};
 
 #[test]
@@ -146,4 +148,37 @@ fn an_ambiguous_literal_fails_only_where_double_exists() {
     let program = program("kernel void k(global float *v) { *v = fmax(*v, 0.5); }", "");
     assert_eq!(objections(&program, "pocl-3.1"), ["error[ambiguous-literal] 1:48 0.5"]);
     assert_eq!(judge(&program, &profile("apple-m4-pro")).weight, Weight::Harmless);
+}
+
+#[test]
+fn what_clang_takes_is_never_an_error() {
+    let sources = include_str!("../data/extensions.txt").lines().skip(1);
+    let is_wrong = |line: &&str| {
+        let source = line.replace('¶', "\n");
+        !clang_takes(&source, "") || weight(&source) >= Weight::Breaks
+    };
+    assert_eq!(sources.filter(is_wrong).collect::<Vec<_>>(), NOTHING);
+}
+
+#[test]
+fn what_only_some_compilers_take_is_unknown() {
+    let sources = [
+        "#define SUM(a, ...) (a __VA_OPT__(+) __VA_ARGS__)\nconstant int n = SUM(1) + SUM(1, 2);",
+        "enum mode : uchar { FAST, EXACT }; void f() { enum mode m = EXACT; }",
+        "void f(global int *_Nonnull p) { p[0] = 1; }",
+        "void f(int p[_Nonnull 2]) { p[0] = 1; }",
+        "void f([[maybe_unused]] int x) {}",
+        "void f() { float _Complex z = 1; }",
+        "constant uchar bytes[] = {\n#embed \"bytes\"\n}; _Static_assert(sizeof bytes == 9, \"\");",
+        "#include <stdint.h>",
+        "#ifndef as_float\n#error\n#endif",
+        "#ifdef sqrt\n#error\n#endif",
+        "#if FP_ILOGBNAN < 0\n#error\n#endif",
+    ];
+    for source in sources {
+        assert_eq!(weight(&format!("{source}\nkernel void k() {{}}")), Weight::Unknown, "{source}");
+    }
+    let fallbacks = ["NULL", "min", "max", "mad", "fma", "clamp", "as_float"]
+        .map(|name| format!("#ifndef {name}\n#define {name} 0\n#endif\n"));
+    assert_eq!(weight(&(fallbacks.concat() + "kernel void k() {}")), Weight::Harmless);
 }

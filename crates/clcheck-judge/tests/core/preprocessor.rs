@@ -1,6 +1,14 @@
 //! The rules of C99's preprocessor.
 
-use crate::{findings, needs_of, program, unit};
+use clcheck_judge::Weight;
+
+use crate::mistakes::clang_takes;
+use crate::{NOTHING, findings, judge, needs_of, profile, program, unit};
+
+/// What a source comes to on a device whose compiler was never asked for its macros.
+pub(super) fn weight(source: &str) -> Weight {
+    judge(&program(source, ""), &profile("intel-hd-630")).weight
+}
 
 fn expand_with(source: &str, options: &str) -> String {
     clcheck_frontend::spellings(&unit(&program(source, options)))
@@ -46,7 +54,7 @@ fn variadic_macros() {
 }
 
 #[test]
-fn conditions_use_64_bit_arithmetic_of_either_sign() {
+fn conditions_use_clangs_arithmetic_of_either_sign() {
     let holds = [
         "-1 > 0u",
         "-1 < 0",
@@ -62,12 +70,15 @@ fn conditions_use_64_bit_arithmetic_of_either_sign() {
         "INT_MAX > 0 && defined FLT_MAX",
         "18446744073709551615 / 2 > 0",
         "D",
+        "ULONG_MAX > UINT_MAX && ULONG_MAX + 1 > ULONG_MAX && ULONG_MAX != -1",
+        "0x8000000000000000 > -1 && UINT_MAX > -1",
+        "(1 ? 2, 3 : 4) == 3",
     ];
     for condition in holds {
-        check(
-            &format!("#define X\n#define D defined(X)\n#if {condition}\nyes\n#else\nno\n#endif"),
-            "yes",
-        );
+        let source =
+            format!("#define X\n#define D defined(X)\n#if !({condition})\n#error\n#endif\n");
+        check(&source, "");
+        assert!(clang_takes(&source, ""), "{condition}");
     }
     check("#if 0\n#if (\n#else\n'\n#endif\n#elif 1\na\n#elif 1/0\n#else\nb\n#endif", "a");
 }
@@ -93,7 +104,7 @@ fn line_numbers_and_pragmas() {
         "A 1 ;",
     );
     let through_operator = "#define ON(x) _Pragma(#x)\nON(OPENCL EXTENSION cl_khr_fp16 : enable)\nkernel void k() { half x; }";
-    assert_eq!(findings(&program(through_operator, "")), crate::NOTHING);
+    assert_eq!(findings(&program(through_operator, "")), NOTHING);
 }
 
 #[test]
@@ -120,6 +131,7 @@ fn mistakes_are_errors_at_their_place() {
         ("#define c(a, b) a##b\nc(+, x)", "invalid-source] 2:3 +"),
         ("#if 1 / 0\n#endif", "invalid-source] 1:7 /"),
         ("#if 1.5\n#endif", "invalid-source] 1:5 1.5"),
+        ("#if FLT_MAX > 0\n#endif", "invalid-source] 1:5 FLT_MAX"),
         ("int a = @;", "invalid-source] 1:9 @"),
         ("int a;\0", "invalid-source] 1:7 \0"),
         (" \n", "invalid-source]"),
@@ -129,7 +141,7 @@ fn mistakes_are_errors_at_their_place() {
     for (source, expected) in mistakes {
         assert_eq!(findings(&program(source, ""))[0], format!("error[{expected}"), "{source}");
     }
-    assert_eq!(findings(&program("#if 0\n#include \"none.h\"\n#endif\n", "")), crate::NOTHING);
+    assert_eq!(findings(&program("#if 0\n#include \"none.h\"\n#endif\n", "")), NOTHING);
 }
 
 #[test]
@@ -149,4 +161,55 @@ fn a_token_keeps_its_spelling_and_its_chain_of_expansions() {
         .remove(0)
         .site;
     assert_eq!((site.place.unwrap().text(), site.labels[0].place.text()), ("T", "-D T=double"));
+}
+
+#[test]
+fn va_opt_expands_as_in_c23() {
+    check(
+        "#define E\n#define f(a, ...) a __VA_OPT__(+ (1)) __VA_ARGS__\nf(x) f(x, y) f(x, E)",
+        "x x + ( 1 ) y x",
+    );
+    check("#define p(a, ...) a ## __VA_OPT__(b) __VA_OPT__() ## c\np(x) p(x, y)", "x c xb c");
+}
+
+#[test]
+fn escapes_are_checked_wherever_clang_reads_them() {
+    let mut wrong = Vec::new();
+    for line in include_str!("../data/escapes.txt").lines().skip(1) {
+        let (verdict, source) = line.split_once(' ').unwrap();
+        let source = source.replace('¶', "\n") + "\nkernel void k() {}";
+        let is_right = match (verdict, weight(&source)) {
+            ("error", Weight::Breaks) => !clang_takes(&source, ""),
+            ("builds", Weight::Harmless) => clang_takes(&source, ""),
+            (verdict, weight) => (verdict, weight) == ("unknown", Weight::Unknown),
+        };
+        wrong.extend((!is_right).then_some(line));
+    }
+    assert_eq!(wrong, NOTHING);
+    let path = program("#line 1 \"C:\\Users\\a.cl\"\nkernel void k() {}", "");
+    assert_eq!(findings(&path), ["error[invalid-source] 1:9 \"C:\\Users\\a.cl\""]);
+}
+
+#[test]
+fn a_guard_proves_what_it_tests() {
+    let assume = "#if __has_builtin(__builtin_assume)\n__builtin_assume(n > 0);\n#endif";
+    let expected = [
+        (assume.to_owned(), Weight::Harmless),
+        (format!("#if defined(__has_builtin)\n{assume}\n#endif"), Weight::Harmless),
+        (format!("#ifndef __has_builtin\n#define __has_builtin(x) 0\n#endif\n{assume}"), Weight::Harmless),
+        ("#if __has_builtin(__builtin_expect)\n#define L(x) __builtin_expect(x, 1)\n#else\n#define L(x) x\n#endif\nif (L(n)) n++;".into(), Weight::Harmless),
+        ("#if __has_builtin(__builtin_bit_cast)\nn = __builtin_bit_cast(int, 1.0f);\n#endif".into(), Weight::Harmless),
+        ("#if __has_attribute(unused)\n__attribute__((unused))\n#endif\nint m;".into(), Weight::Harmless),
+        ("#if __has_c_attribute(gnu::unused)\n[[gnu::unused]]\n#endif\nint m;".into(), Weight::Harmless),
+        ("#if __has_feature(nullability)\nint *_Nonnull p = &n;\n#endif".into(), Weight::Harmless),
+        ("#if __has_extension(cxx_fixed_enum)\nenum E : uchar { A }; _Static_assert(sizeof(enum E) == 1, \"\");\n#endif".into(), Weight::Harmless),
+        // The guard proves its own name only, and the operands are still checked.
+        (assume.replace("assume(n", "expect(n"), Weight::Unknown),
+        (assume.replace("n > 0", "m > 0"), Weight::Unknown),
+        (format!("{assume}\n__builtin_assume(n);"), Weight::Unknown),
+        (format!("#ifndef __has_builtin\n#define __has_builtin(x) 0\n#endif\n{}", assume.replace("n > 0", "m")), Weight::Unknown),
+    ];
+    for (body, expected) in expected {
+        assert_eq!(weight(&format!("kernel void k(int n) {{\n{body}\n}}")), expected, "{body}");
+    }
 }
