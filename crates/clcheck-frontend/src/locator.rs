@@ -136,14 +136,6 @@ impl Locator<'_> {
         }
     }
 
-    /// Adds the live `#warning`s, which matter only if the options have `-Werror`.
-    #[allow(dead_code, reason = "`Analyser::read` is to call this after `read_tokens`")]
-    pub(crate) fn add_warning_directives(&self, flags: &[String], analysis: &mut Analysis) {
-        if flags.iter().any(|flag| flag == "-Werror") {
-            analysis.diagnostics.extend_from_slice(&self.text.warnings);
-        }
-    }
-
     pub(crate) fn outline(&self, kernels: &[&Function], has_unknown_inputs: bool) -> Outline {
         Outline {
             kernels: kernels
