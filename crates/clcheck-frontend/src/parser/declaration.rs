@@ -4,7 +4,9 @@ use super::Parser;
 use super::recovery::Stop;
 use crate::diagnostic::Cause;
 use crate::lex::sym;
-use crate::semantics::{Context, Declarator, Designator, Initializer, Specifiers, StorageClass};
+use crate::semantics::{
+    Braces, Context, Declarator, Designator, Designators, Initializer, Specifiers, StorageClass,
+};
 use crate::tree::{StatementId, StatementKind, TokenId};
 use crate::types::{SignatureId, Type};
 
@@ -111,10 +113,14 @@ impl Parser<'_> {
         if self.next != sym::L_BRACE {
             return Initializer::Value(self.assignment());
         }
-        let (open, mut items) = (self.bump(), Vec::new());
+        let (open, mut items, mut designators) = (self.bump(), Vec::new(), Vec::new());
         self.descend();
         while self.next != sym::R_BRACE {
-            items.push((self.designators(), self.initializer()));
+            let own = self.designators();
+            if !own.is_empty() {
+                designators.push((items.len(), own));
+            }
+            items.push(self.initializer());
             if !self.eat(sym::COMMA) {
                 break;
             }
@@ -124,7 +130,9 @@ impl Parser<'_> {
             self.unexpected("`,` or `}`");
         }
         self.bump();
-        Initializer::List(open, items)
+        let designators =
+            if designators.is_empty() { None } else { Some(Box::new(Designators(designators))) };
+        Initializer::List(open, Box::new(Braces { items: items.into(), designators }))
     }
 
     fn designators(&mut self) -> Vec<Designator> {

@@ -277,6 +277,12 @@ fn count_plain(tokens: &[Token], macros: &[Slot]) -> usize {
             Kind::Word if token.sym == sym::PRAGMA || token.sym as usize >= known => break,
             Kind::Word if !matches!(macros[token.sym as usize], Slot::Plain) => break,
             Kind::Punct if token.sym == sym::HASH => break,
+            Kind::Punct
+                if token.sym == sym::SEMI
+                    && matches!(after, [Token { sym: sym::SEMI, .. }, ..]) =>
+            {
+                break;
+            }
             Kind::Stray | Kind::Text | Kind::Char => break,
             _ => rest = after,
         }
@@ -294,6 +300,18 @@ impl Preprocessor<'_> {
                 Kind::End => return,
                 Kind::Word if token.sym == sym::PRAGMA => self.pragma_operator(token),
                 Kind::Stray => self.stray(token),
+                // No rule of the grammar tells three semicolons in a row from more.
+                Kind::Punct
+                    if token.sym == sym::SEMI
+                        && matches!(
+                            self.out.tokens[..],
+                            [
+                                ..,
+                                Token { sym: sym::SEMI, .. },
+                                Token { sym: sym::SEMI, .. },
+                                Token { sym: sym::SEMI, .. }
+                            ]
+                        ) => {}
                 _ if self.out.tokens.len() >= PROGRAM_TOKENS => self.refuse_size(token),
                 Kind::Text | Kind::Char => {
                     self.check_literal(token);

@@ -3,15 +3,24 @@
 use super::Semantics;
 use super::conversion::Purpose;
 use crate::diagnostic::Cause;
-use crate::tree::{Constant, ExpressionId, ExpressionKind, Mention, TokenId};
+use crate::tree::{Category, Constant, ExpressionId, ExpressionKind, Mention, TokenId};
 use crate::types::{Length, Opaque, Qualified, Scalar, Space, Type};
 
 /// An initializer as it is written.
 pub(crate) enum Initializer {
     Value(ExpressionId),
-    /// The `{`, and each item with its designators.
-    List(TokenId, Vec<(Vec<Designator>, Initializer)>),
+    /// The `{`, and what follows. Both types are kept small, since a table has millions of items.
+    List(TokenId, Box<Braces>),
 }
+
+/// The inside of an initializer in braces.
+pub(crate) struct Braces {
+    pub(crate) items: Box<[Initializer]>,
+    pub(crate) designators: Option<Box<Designators>>,
+}
+
+/// The designators of those items that have any, each with the item's index, in order.
+pub(crate) struct Designators(pub(crate) Vec<(usize, Vec<Designator>)>);
 
 pub(crate) enum Designator {
     Member(TokenId),
@@ -36,17 +45,17 @@ impl Semantics<'_> {
                 (self.whole_array(at, ty, *value), *value)
             }
             (Initializer::Value(value), _) => (ty, self.convert(*value, ty, Purpose::Store(at))),
-            (Initializer::List(open, items), Type::Array(_) | Type::Record(_)) => {
-                match &items[..] {
-                    [(designators, only @ Initializer::Value(text))]
-                        if designators.is_empty() && self.is_text_for(ty, *text) =>
+            (Initializer::List(open, list), Type::Array(_) | Type::Record(_)) => {
+                match &list.items[..] {
+                    [only @ Initializer::Value(text)]
+                        if list.designators.is_none() && self.is_text_for(ty, *text) =>
                     {
                         self.initial_value(at, ty, only)
                     }
-                    _ => self.aggregate(*open, ty, items),
+                    _ => self.aggregate(*open, ty, list),
                 }
             }
-            (Initializer::List(open, items), _) => (ty, self.braced_value(*open, ty, items)),
+            (Initializer::List(open, list), _) => (ty, self.braced_value(*open, ty, list)),
         }
     }
 
@@ -93,13 +102,9 @@ impl Semantics<'_> {
     }
 
     /// Braces around a scalar or a vector.
-    fn braced_value(
-        &mut self,
-        open: TokenId,
-        ty: Type,
-        items: &[(Vec<Designator>, Initializer)],
-    ) -> ExpressionId {
-        if ty != Type::Unknown && items.iter().any(|(designators, _)| !designators.is_empty()) {
+    fn braced_value(&mut self, open: TokenId, ty: Type, list: &Braces) -> ExpressionId {
+        let items = &list.items;
+        if ty != Type::Unknown && list.designators.is_some() {
             self.report(Cause::WrongDesignator, open, &[&ty, &"members or elements"]);
             return self.error(open, &[]);
         }
@@ -108,7 +113,7 @@ impl Semantics<'_> {
             return self.error(open, &[]);
         }
         let mut parts = Vec::with_capacity(items.len());
-        for (_, item) in items {
+        for item in items {
             parts.push(match (item, ty) {
                 (Initializer::Value(value), Type::Number(_, 2..)) => *value,
                 (_, Type::Number(scalar, 2..)) => {
@@ -136,17 +141,14 @@ impl Semantics<'_> {
         self.parts(open, ty, &parts)
     }
 
-    fn aggregate(
-        &mut self,
-        open: TokenId,
-        ty: Type,
-        items: &[(Vec<Designator>, Initializer)],
-    ) -> (Type, ExpressionId) {
+    fn aggregate(&mut self, open: TokenId, ty: Type, list: &Braces) -> (Type, ExpressionId) {
+        let items = &list.items;
+        let mut designated = list.designators.iter().flat_map(|all| &all.0).peekable();
         // `None` once it is not known where the next item goes.
         let mut cursor = Some(vec![(ty, 0)]);
         let (mut parts, mut filled) = (Vec::with_capacity(items.len()), Some(0u64));
-        for (designators, item) in items {
-            if !designators.is_empty() {
+        for (index, item) in items.iter().enumerate() {
+            if let Some((_, designators)) = designated.next_if(|(own, _)| *own == index) {
                 cursor = self.designate(ty, designators);
             }
             let at = match item {
@@ -154,7 +156,10 @@ impl Semantics<'_> {
                 Initializer::List(inner, _) => *inner,
             };
             let target = cursor.as_mut().and_then(|cursor| self.next_target(cursor, at, item));
-            parts.push(self.initial_value(at, target.unwrap_or(Type::Unknown), item).1);
+            parts.push(match (item, target) {
+                (Initializer::Value(value), Some(to)) if self.is_table_entry(*value, to) => *value,
+                _ => self.initial_value(at, target.unwrap_or(Type::Unknown), item).1,
+            });
             // A name that is not understood may stand for any number of items.
             if matches!(item, Initializer::Value(value) if matches!(self.node(*value).kind, ExpressionKind::Error(list) if self.tree.expression_list(list).is_empty()))
             {
@@ -170,6 +175,15 @@ impl Semantics<'_> {
         }
         let ty = self.with_length(ty, filled.map_or(Length::Unknown, Length::Known));
         (ty, self.parts(open, ty, &parts))
+    }
+
+    /// Whether an item is a known number that fills a scalar. No pass needs the node of that
+    /// conversion, unless it makes a `half`, and a table would have one for each entry.
+    fn is_table_entry(&self, value: ExpressionId, to: Type) -> bool {
+        let node = self.node(value);
+        matches!(to, Type::Number(scalar, 1) if scalar != Scalar::Half)
+            && matches!((node.ty, node.category), (Type::Number(_, 1), Category::Value))
+            && matches!(node.constant, Constant::Integer(_) | Constant::Real(_))
     }
 
     /// The type that an item fills. Where inner braces are left out, it descends to that.

@@ -36,7 +36,7 @@ use clcheck_text::words;
 
 pub(crate) use self::attribute::{Attributes, Operands};
 pub(crate) use self::declarator::{Context, Declarator, Derivation};
-pub(crate) use self::initializer::{Designator, Initializer};
+pub(crate) use self::initializer::{Braces, Designator, Designators, Initializer};
 pub(crate) use self::record::Enumerators;
 pub(crate) use self::scope::Binding;
 pub(crate) use self::specifiers::{Specifiers, StorageClass};

@@ -37,7 +37,10 @@ pub(crate) struct Scopes {
     pub(super) tags: Box<[Option<Declared<Type>>]>,
     /// The latest function of each name, in whichever scope it was declared.
     pub(super) functions: Box<[Option<FunctionId>]>,
-    builtins: Box<[Option<Option<Builtin>>]>,
+    /// For each name, its index in `found`, or 0 if it has not been looked up.
+    builtins: Box<[u32]>,
+    /// The first two stand for no built-in.
+    found: Vec<Option<Builtin>>,
     shadowed: Vec<Shadowed>,
     starts: Vec<usize>,
 }
@@ -49,7 +52,8 @@ impl Scopes {
             names: vec![free; symbols].into_boxed_slice(),
             tags: vec![None; symbols].into_boxed_slice(),
             functions: vec![None; symbols].into_boxed_slice(),
-            builtins: vec![None; symbols].into_boxed_slice(),
+            builtins: vec![0; symbols].into_boxed_slice(),
+            found: vec![None; 2],
             shadowed: Vec::new(),
             starts: Vec::new(),
         }
@@ -103,11 +107,12 @@ impl Scopes {
 
     /// The built-in with this name, even if the program hides it.
     pub(super) fn builtin(&mut self, name: Sym, symbols: &Symbols) -> Option<Builtin> {
-        if let Some(known) = self.builtins[name as usize] {
-            return known;
+        let index = &mut self.builtins[name as usize];
+        if *index == 0 {
+            let found = builtins::lookup(symbols.text(name));
+            *index = if found.is_some() { self.found.len() as u32 } else { 1 };
+            self.found.extend(found.map(Some));
         }
-        let found = builtins::lookup(symbols.text(name));
-        self.builtins[name as usize] = Some(found);
-        found
+        self.found.as_slice()[*index as usize]
     }
 }

@@ -169,3 +169,33 @@ fn ten_megabytes_of_generated_source_are_read_to_the_end() {
     );
     assert_eq!(crate::need_names(&program(&source, "")), ["cl_khr_fp64"]);
 }
+
+/// Each source is read in a process of its own, whose peak is then that source's.
+#[test]
+#[cfg(target_os = "linux")]
+fn tables_and_empty_statements_take_less_memory_than_in_clang() {
+    const VARIABLE: &str = "CLCHECK_TEST_SOURCE";
+    // The last number is the peak of `clang-19 -fsyntax-only` in KiB, as GNU time gives it.
+    let sources = [
+        ("constant uint t[] = {", "1,2,", 500_000, "}; kernel void k() {}", 187_000),
+        ("constant uint t[][2] = {", "{1,2},", 330_000, "}; kernel void k() {}", 198_000),
+        ("kernel void k() {", ";", 15_000_000, "}", 449_000),
+    ];
+    let Ok(index) = std::env::var(VARIABLE) else {
+        for index in 0..sources.len() {
+            let child = std::process::Command::new(std::env::current_exe().unwrap())
+                .args(["--exact", std::thread::current().name().unwrap()])
+                .env(VARIABLE, index.to_string())
+                .output()
+                .unwrap();
+            let log = String::from_utf8_lossy(&child.stdout);
+            assert!(log.contains("1 passed"), "{log}");
+        }
+        return;
+    };
+    let (start, item, count, end, most) = sources[index.parse::<usize>().unwrap()];
+    assert_eq!(findings(&program(&[start, &item.repeat(count), end].concat(), "")), NOTHING);
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    let peak = status.split_once("VmHWM:").unwrap().1.split_whitespace().next().unwrap();
+    assert!(peak.parse::<usize>().unwrap() < most, "{item} takes {peak} KiB");
+}
