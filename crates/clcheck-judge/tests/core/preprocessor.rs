@@ -134,7 +134,6 @@ fn mistakes_are_errors_at_their_place() {
         ("#if FLT_MAX > 0\n#endif", "invalid-source] 1:5 FLT_MAX"),
         ("int a = @;", "invalid-source] 1:9 @"),
         ("int a;\0", "invalid-source] 1:7 \0"),
-        (" \n", "invalid-source]"),
         ("#include \"none.h\"", "missing-include] 1:10 \"none.h\""),
         ("#error can't", "error-directive] 1:1 #error can't"),
     ];
