@@ -1,39 +1,58 @@
 //! `out-of-bounds`: a constant index outside its array or vector, in code that can run.
 
+use super::control::Control;
+use super::edges::reached;
 use super::effects::Deed;
-use super::graph::{Action, Graph};
+use super::graph::{Action, ENTRY, Graph};
 use crate::diagnostic::Cause;
 use crate::passes::Walk;
-use crate::tree::{Constant, Expression, ExpressionKind, Function, Tree};
+use crate::tree::{Constant, Expression, ExpressionKind, Tree};
 use crate::types::{Length, Type};
 
-pub(super) fn check(walk: &mut Walk<'_>, function: &Function, graph: &Graph) {
-    let tree = walk.tree;
-    if !tree.expressions_of(function).iter().any(|node| excess(tree, node).is_some()) {
-        return;
+pub(super) fn check(walk: &mut Walk<'_>, graph: &Graph) {
+    let (tree, control) = (walk.tree, Control::of(graph));
+    let is_unknown = |test| matches!(tree.expression(test).constant, Constant::Unknown);
+    // By guard, whether a constant of unknown value may skip what it guards.
+    let mut may_be_dead = Vec::new();
+    for &(test, outer) in &graph.effects.guards {
+        may_be_dead
+            .push(is_unknown(test) || outer.is_some_and(|outer| may_be_dead[outer as usize]));
     }
-    // A constant that picks a way which the graph does not know may leave any of them dead.
-    let is_live = graph.reached_along(|node| match node.action {
-        Action::Test(test, _) if matches!(tree.expression(test).constant, Constant::Unknown) => &[],
-        Action::Switch { test, .. } if !matches!(tree.expression(test).constant, Constant::No) => {
-            &[]
+    // A constant that picks a way which the graph does not know may leave any of them dead. Only
+    // the code from their join on is sure to run.
+    let is_live = reached(graph.nodes.len(), vec![ENTRY], |node| {
+        let is_open = match graph.nodes[node].action {
+            Action::Test(test, _) => is_unknown(test),
+            Action::Switch { test, .. } => !matches!(tree.expression(test).constant, Constant::No),
+            Action::Guard(guard) => may_be_dead[guard as usize],
+            _ => false,
+        };
+        if is_open {
+            std::slice::from_ref(&control.links[node].join)
+        } else {
+            &graph.nodes[node].next
         }
-        _ => &node.next,
     });
-    let effects = graph.effects(tree);
-    for node in (0..graph.nodes.len()).filter(|&node| is_live[node]) {
-        for effect in effects.at(node).iter().filter(|effect| matches!(effect.deed, Deed::Index)) {
-            let access = tree.expression(effect.expression);
-            if let Some((index, length)) = excess(tree, access) {
-                let subjects = || vec![index.to_string(), length.to_string()];
-                walk.diagnostics.add(Cause::IndexOutside, access.at, subjects);
+    let mut outside = Vec::new();
+    for (_, node) in graph.live_nodes().filter(|&(index, _)| is_live[index]) {
+        for (_, effect) in graph.effects_of(node) {
+            if let (Deed::Index, Some(id)) = (effect.deed, effect.expression)
+                && !effect.guard.is_some_and(|guard| may_be_dead[guard as usize])
+            {
+                let access = tree.expression(id);
+                outside.extend(excess(tree, access).map(|excess| (access.at, excess)));
             }
         }
+    }
+    outside.sort_unstable();
+    for (at, (index, length)) in outside {
+        walk.diagnostics
+            .add(Cause::IndexOutside, at, || vec![index.to_string(), length.to_string()]);
     }
 }
 
 /// The index and the length, if this is a subscript whose index is outside that length.
-fn excess(tree: &Tree, access: &Expression) -> Option<(i64, u64)> {
+pub(super) fn excess(tree: &Tree, access: &Expression) -> Option<(i64, u64)> {
     let ExpressionKind::Index(base, index) = access.kind else { return None };
     let Constant::Integer(index) = tree.expression(index).constant else { return None };
     let base = tree.expression(tree.unconverted(base));

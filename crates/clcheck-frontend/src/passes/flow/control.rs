@@ -1,90 +1,122 @@
-//! Which tests decide whether each node of a graph runs.
+//! Where the ways from each test join again: the tree of post-dominators.
+//!
+//! A test decides whether a node runs if the node is on the tree's path from one of the test's
+//! ways up to the test's join.
 
-use super::graph::{EXIT, Graph};
-use super::spend;
-use crate::passes::Walk;
+use super::edges::{Edges, for_each_component};
+use super::graph::{ENTRY, EXIT, Graph};
+
+/// A live node's place in the tree, whose root is the exit.
+#[derive(Clone, Copy)]
+pub(super) struct Link {
+    /// The nearest node that lies on all its paths to the exit.
+    pub(super) join: usize,
+    /// An ancestor: the join, or else where two skips from the join lead. Any ancestor is a
+    /// logarithmic number of joins and skips away (Myers's skew-binary jump pointers).
+    pub(super) skip: usize,
+    pub(super) depth: usize,
+}
 
 pub(super) struct Control {
-    /// By node, the live nodes that lead straight to it.
-    pub(super) previous: Vec<Vec<usize>>,
-    /// By node, the tests with one way that must lead to it and another that need not.
-    pub(super) deciders: Vec<Vec<usize>>,
+    /// The edges from the live nodes. A loop without an end has one more, from its head to the
+    /// exit, so that its nodes have a place in the tree.
+    pub(super) ways: Edges,
+    /// By node.
+    pub(super) links: Vec<Link>,
 }
 
 impl Control {
-    pub(super) fn of(walk: &mut Walk<'_>, graph: &Graph, is_live: &[bool]) -> Option<Self> {
+    pub(super) fn of(graph: &Graph) -> Self {
         let count = graph.nodes.len();
-        let mut previous = vec![Vec::new(); count];
-        for node in (0..count).filter(|&node| is_live[node]) {
-            for &next in &graph.nodes[node].next {
-                previous[next].push(node);
+        let (mut pairs, mut exits) = (Vec::new(), vec![false; count]);
+        exits[EXIT] = true;
+        let next = |node: usize| graph.nodes[node].next.as_slice();
+        for_each_component(count, [ENTRY], next, |component| {
+            let start = pairs.len();
+            for &node in component {
+                pairs.extend(next(node).iter().map(|&way| (node, way)));
             }
-        }
-        let joins = joins(walk, graph, &previous)?;
-        let mut deciders = vec![Vec::new(); count];
-        for (test, node) in graph.nodes.iter().enumerate().filter(|(_, node)| node.next.len() > 1) {
-            for &way in &node.next {
-                let mut node = way;
-                while Some(node) != joins[test] && deciders[node].last() != Some(&test) {
-                    let (Some(join), Some(_)) = (joins[node], joins[test]) else { break };
-                    spend(walk, 1)?;
-                    deciders[node].push(test);
-                    node = join;
-                }
+            if component != [EXIT] && !pairs[start..].iter().any(|&(_, way)| exits[way]) {
+                pairs.push((component[0], EXIT));
             }
-        }
-        Some(Self { previous, deciders })
+            component.iter().for_each(|&node| exits[node] = true);
+        });
+        let ways = Edges::of(count, pairs.iter().copied());
+        let previous = Edges::of(count, pairs.iter().map(|&(node, way)| (way, node)));
+        Self { links: links(&ways, &previous), ways }
     }
 }
 
-/// By node, the nearest one that lies on all its paths to the exit (its immediate post-dominator),
-/// by the method of Cooper, Harvey and Kennedy. A dead node, or one that never exits, has none.
-fn joins(
-    walk: &mut Walk<'_>,
-    graph: &Graph,
-    previous: &[Vec<usize>],
-) -> Option<Vec<Option<usize>>> {
-    let order = order_from_exit(previous);
-    let mut ranks = vec![0; previous.len()];
-    for (rank, &node) in order.iter().enumerate() {
-        ranks[node] = rank;
-    }
-    let mut joins = vec![None; previous.len()];
-    joins[EXIT] = Some(EXIT);
-    let mut has_changed = true;
-    while std::mem::take(&mut has_changed) {
-        for &node in &order[1..] {
-            spend(walk, graph.nodes[node].next.len())?;
-            let mut ways = graph.nodes[node].next.iter().filter(|&&way| joins[way].is_some());
-            let mut join = *ways.next()?;
-            for &way in ways {
-                let mut other = way;
-                while join != other {
-                    spend(walk, 1)?;
-                    let further = if ranks[join] > ranks[other] { &mut join } else { &mut other };
-                    *further = joins[*further]?;
-                }
-            }
-            has_changed |= joins[node].replace(join) != Some(join);
+/// The semi-NCA method of Georgiadis, on the graph reversed.
+fn links(ways: &Edges, previous: &Edges) -> Vec<Link> {
+    let Preorder { nodes, ranks, parents } = Preorder::from_exit(previous);
+    let bounds = semidominators(ways, &nodes, &ranks, parents.clone());
+    let mut links = vec![Link { join: EXIT, skip: EXIT, depth: 0 }; ways.vertex_count()];
+    for rank in 1..nodes.len() {
+        let mut join = nodes[parents[rank]];
+        while ranks[join] > bounds[rank] {
+            let link = links[join];
+            join = if ranks[link.skip] > bounds[rank] { link.skip } else { link.join };
         }
+        let (near, far) = (links[join], links[links[join].skip]);
+        let is_even = near.depth - far.depth == far.depth - links[far.skip].depth;
+        let skip = if is_even { far.skip } else { join };
+        links[nodes[rank]] = Link { join, skip, depth: near.depth + 1 };
     }
-    Some(joins)
+    links
 }
 
-/// The reverse postorder of a walk backwards from the exit.
-fn order_from_exit(previous: &[Vec<usize>]) -> Vec<usize> {
-    let (mut order, mut is_seen) = (Vec::new(), vec![false; previous.len()]);
-    let mut path = vec![(EXIT, 0)];
-    while let Some((node, index)) = path.pop() {
-        let Some(&earlier) = previous[node].get(index) else {
-            order.push(node);
-            continue;
-        };
-        path.push((node, index + 1));
-        if !std::mem::replace(&mut is_seen[earlier], true) {
-            path.push((earlier, 0));
+/// By rank, the rank of each node's semidominator.
+fn semidominators(
+    ways: &Edges,
+    nodes: &[usize],
+    ranks: &[usize],
+    mut ancestors: Vec<usize>,
+) -> Vec<usize> {
+    let mut bounds = ancestors.clone();
+    // By rank, the least bound on the path up to its ancestor.
+    let mut least: Vec<usize> = (0..nodes.len()).collect();
+    let mut path = Vec::new();
+    for rank in (1..nodes.len()).rev() {
+        for &way in ways.targets(nodes[rank]) {
+            let mut top = ranks[way];
+            while ancestors[top] > rank {
+                path.push(top);
+                top = ancestors[top];
+            }
+            while let Some(below) = path.pop() {
+                least[below] = least[below].min(least[ancestors[below]]);
+                ancestors[below] = ancestors[top];
+            }
+            bounds[rank] = bounds[rank].min(least[ranks[way]]);
         }
+        least[rank] = bounds[rank];
     }
-    order.reverse();
-    order
+    bounds
+}
+
+/// The order in which a depth-first walk backwards from the exit meets the nodes.
+struct Preorder {
+    /// By rank.
+    nodes: Vec<usize>,
+    /// By node.
+    ranks: Vec<usize>,
+    /// By rank, the rank from which the walk came.
+    parents: Vec<usize>,
+}
+
+impl Preorder {
+    fn from_exit(previous: &Edges) -> Self {
+        let mut ranks = vec![usize::MAX; previous.vertex_count()];
+        let (mut nodes, mut parents, mut pending) = (Vec::new(), Vec::new(), vec![(EXIT, 0)]);
+        while let Some((node, parent)) = pending.pop() {
+            if ranks[node] == usize::MAX {
+                ranks[node] = nodes.len();
+                pending.extend(previous.targets(node).iter().map(|&from| (from, nodes.len())));
+                nodes.push(node);
+                parents.push(parent);
+            }
+        }
+        Self { nodes, ranks, parents }
+    }
 }

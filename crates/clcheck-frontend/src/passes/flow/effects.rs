@@ -1,36 +1,54 @@
 //! What each node of a graph does: the variables that it reads and stores, its calls and indices.
 
-use super::graph::{Action, Node, truth};
+use super::body::Body;
 use crate::lex::sym;
-use crate::tree::{ExpressionId, ExpressionKind, Tree, VariableId};
+use crate::tree::{ExpressionId, ExpressionKind, StatementId, Tree, VariableId};
 use crate::types::Type;
 
 #[derive(Clone, Copy)]
 pub(super) enum Deed {
+    /// The variable comes to life, and holds nothing.
+    Declare(VariableId),
     /// All or part of the variable is read.
     Read(VariableId),
     /// All or part of it is stored, by this assignment, step or initializer.
     Store(VariableId, ExpressionId),
-    /// Its address is taken, after which anything may be stored in it.
+    /// Its address is taken, or it is handed to code that is not understood. Anything may then be
+    /// stored in it.
     Escape(VariableId),
     Call,
     /// An element is read or written.
     Index,
+    /// The statements of a `({ … })` run.
+    Statements(StatementId),
+    /// A block literal captures its variables.
+    Block(StatementId),
+    /// Something that is not understood is evaluated, and may not return.
+    Unknown,
+}
+
+impl Deed {
+    pub(super) fn variable(self) -> Option<VariableId> {
+        match self {
+            Self::Declare(id) | Self::Read(id) | Self::Store(id, _) | Self::Escape(id) => Some(id),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Effect {
     pub(super) deed: Deed,
-    pub(super) expression: ExpressionId,
+    /// `None` only for a declaration.
+    pub(super) expression: Option<ExpressionId>,
     /// The innermost `?:`, `&&` or `||` that may skip it, as an index of [`Effects::guards`].
     pub(super) guard: Option<u32>,
 }
 
 #[derive(Default)]
 pub(super) struct Effects {
-    list: Vec<Effect>,
-    /// By node, where its effects start in the list. One more entry closes the last.
-    starts: Vec<usize>,
+    /// In the order in which they happen, so each read precedes the store that it feeds.
+    pub(super) list: Vec<Effect>,
     /// Each test inside an expression, with the guard around it.
     pub(super) guards: Vec<(ExpressionId, Option<u32>)>,
     pending: Vec<(ExpressionId, Role, Option<u32>)>,
@@ -45,38 +63,19 @@ enum Role {
 }
 
 impl Effects {
-    pub(super) fn of(tree: &Tree, nodes: &[Node]) -> Self {
-        let mut effects = Self::default();
-        for node in nodes {
-            effects.starts.push(effects.list.len());
-            match node.action {
-                Action::Nothing => {}
-                Action::Declare(id) => {
-                    if let Some(expression) = tree.variable(id).initializer {
-                        effects.evaluate(tree, expression);
-                        let deed = Deed::Store(id, expression);
-                        effects.list.push(Effect { deed, expression, guard: None });
-                    }
-                }
-                Action::Evaluate(id)
-                | Action::Test(id, _)
-                | Action::Switch { test: id, .. }
-                | Action::Return(id) => effects.evaluate(tree, id),
-            }
+    pub(super) fn declare(&mut self, tree: &Tree, body: &Body, id: VariableId) {
+        self.list.push(Effect { deed: Deed::Declare(id), expression: None, guard: None });
+        if let Some(value) = tree.variable(id).initializer {
+            self.evaluate(tree, body, value);
+            let deed = Deed::Store(id, value);
+            self.list.push(Effect { deed, expression: Some(value), guard: None });
         }
-        effects.starts.push(effects.list.len());
-        effects
     }
 
-    /// Those of one node, with each read before the store that it feeds.
-    pub(super) fn at(&self, node: usize) -> &[Effect] {
-        &self.list[self.starts[node]..self.starts[node + 1]]
-    }
-
-    fn evaluate(&mut self, tree: &Tree, root: ExpressionId) {
+    pub(super) fn evaluate(&mut self, tree: &Tree, body: &Body, root: ExpressionId) {
         self.push_value(tree, root, None);
         while let Some((id, role, guard)) = self.pending.pop() {
-            self.visit(tree, id, role, guard);
+            self.visit(tree, body, id, role, guard);
         }
     }
 
@@ -89,20 +88,28 @@ impl Effects {
     fn push_guarded(
         &mut self,
         tree: &Tree,
+        body: &Body,
         id: ExpressionId,
         (test, outcome): (ExpressionId, bool),
         outer: Option<u32>,
     ) {
-        if truth(tree, test) != Some(!outcome) {
+        if body.truth(tree, test) != Some(!outcome) {
             self.guards.push((test, outer));
             self.push_value(tree, id, Some(self.guards.len() as u32 - 1));
         }
     }
 
     /// Operands are pushed in reverse, so that they are visited in the order in which they run.
-    fn visit(&mut self, tree: &Tree, id: ExpressionId, role: Role, guard: Option<u32>) {
+    fn visit(
+        &mut self,
+        tree: &Tree,
+        body: &Body,
+        id: ExpressionId,
+        role: Role,
+        guard: Option<u32>,
+    ) {
         use ExpressionKind as Kind;
-        let effect = |deed| Effect { deed, expression: id, guard };
+        let effect = |deed| Effect { deed, expression: Some(id), guard };
         let expression = tree.expression(id);
         match expression.kind {
             Kind::Variable(variable) => self.list.push(effect(match role {
@@ -133,13 +140,24 @@ impl Effects {
                 self.push_value(tree, value, guard);
             }
             Kind::Binary(operator @ (sym::AND | sym::OR), left, right) => {
-                self.push_guarded(tree, right, (left, operator == sym::AND), guard);
+                self.push_guarded(tree, body, right, (left, operator == sym::AND), guard);
                 self.push_value(tree, left, guard);
             }
             Kind::Conditional(test, yes, no) => {
-                self.push_guarded(tree, no, (test, false), guard);
-                self.push_guarded(tree, yes, (test, true), guard);
+                self.push_guarded(tree, body, no, (test, false), guard);
+                self.push_guarded(tree, body, yes, (test, true), guard);
                 self.push_value(tree, test, guard);
+            }
+            Kind::Statements(inner) => self.list.push(effect(Deed::Statements(inner))),
+            Kind::Block(inner) => self.list.push(effect(Deed::Block(inner))),
+            // An unknown name may be a macro, which can skip its arguments or assign to them.
+            Kind::Error(list) => {
+                self.list.push(effect(Deed::Unknown));
+                self.guards.push((id, guard));
+                let guard = Some(self.guards.len() as u32 - 1);
+                let operands = tree.expression_list(list).iter().rev();
+                self.pending
+                    .extend(operands.map(|&id| (tree.unconverted(id), Role::Addressed, guard)));
             }
             // `(void)x` only says that `x` is unused.
             Kind::Cast(operand)

@@ -1,12 +1,16 @@
 //! The control-flow graph of one function, with a node for each full expression.
 
-use std::cell::OnceCell;
 use std::collections::HashMap;
+use std::ops::Range;
 
-use super::effects::Effects;
+use super::body::Body;
+use super::edges::reached;
+use super::effects::{Deed, Effect, Effects};
 use crate::lex::{Sym, sym};
+use crate::passes::Walk;
+use crate::tokens::Tokens;
 use crate::tree::{
-    Constant, ExpressionId, ExpressionKind, Function, StatementId, StatementKind, Tree, VariableId,
+    ExpressionId, ExpressionKind, StatementId, StatementKind, TokenId, Tree, VariableId,
 };
 
 pub(super) const ENTRY: usize = 0;
@@ -27,16 +31,26 @@ pub(super) enum Action {
         has_default: bool,
     },
     Return(ExpressionId),
+    /// A choice between running and skipping the statements of a `({ … })` under this guard.
+    Guard(u32),
+    /// A choice between running and skipping the body of a block. The body cannot store in the
+    /// variables that it captures, and sees them as they are here.
+    Block,
 }
 
 pub(super) struct Node {
     pub(super) action: Action,
     pub(super) next: Vec<usize>,
+    /// Its part of the list of effects.
+    pub(super) effects: Range<usize>,
+    /// How many block literals enclose it.
+    pub(super) block_depth: u16,
 }
 
 pub(super) struct Graph {
     pub(super) nodes: Vec<Node>,
-    effects: OnceCell<Effects>,
+    pub(super) effects: Effects,
+    is_live: Vec<bool>,
 }
 
 /// Where control goes from a statement.
@@ -45,124 +59,197 @@ struct Ways {
     after: usize,
     on_break: usize,
     on_continue: usize,
+    on_return: usize,
     switch: Option<usize>,
+    /// The node that enters the innermost block, whose labels are its own.
+    block: Option<usize>,
 }
 
 /// It keeps a stack of its own, since `else if` chains can be of any length.
 struct Builder<'a> {
     tree: &'a Tree,
+    tokens: Tokens<'a>,
+    body: &'a Body,
     nodes: Vec<Node>,
+    effects: Effects,
     pending: Vec<(StatementId, usize, Ways)>,
-    labels: HashMap<Sym, usize>,
-    jumps: Vec<(usize, Sym)>,
+    labels: HashMap<(Sym, Option<usize>), usize>,
+    jumps: Vec<(usize, (Sym, Option<usize>))>,
+    /// Each use of a variable, in the order of the source. Only inline assembly fills it.
+    variables: Option<Vec<(TokenId, VariableId, ExpressionId)>>,
 }
 
 impl Graph {
-    /// `None` if the function holds assembly or skipped code, which may do anything.
-    pub(super) fn of(tree: &Tree, function: &Function) -> Option<Self> {
-        let (nodes, pending, jumps) = Default::default();
-        let mut builder = Builder { tree, nodes, pending, labels: HashMap::new(), jumps };
+    /// # Errors
+    /// The place of a statement that the parser skipped, which may do anything.
+    pub(super) fn of(walk: &Walk<'_>, body: &Body) -> Result<Self, TokenId> {
+        let (tree, tokens) = (walk.tree, walk.tokens);
+        let (nodes, effects, pending, labels, jumps, variables) = Default::default();
+        let mut builder =
+            Builder { tree, tokens, body, nodes, effects, pending, labels, jumps, variables };
+        let ways = Ways {
+            after: END,
+            on_break: EXIT,
+            on_continue: EXIT,
+            on_return: EXIT,
+            switch: None,
+            block: None,
+        };
         for _ in [ENTRY, END, EXIT] {
-            builder.add(Action::Nothing, Vec::new());
+            builder.add(ways);
         }
         builder.nodes[END].next.push(EXIT);
-        let ways = Ways { after: END, on_break: EXIT, on_continue: EXIT, switch: None };
-        let body = builder.schedule(function.body?, ways);
-        builder.nodes[ENTRY].next.push(body);
+        let first = builder.schedule(body.statement, ways);
+        builder.nodes[ENTRY].next.push(first);
         while let Some((statement, node, ways)) = builder.pending.pop() {
-            builder.nodes[node] = builder.lower(statement, node, ways)?;
+            builder.lower(statement, node, ways).ok_or(tree.statement(statement).at)?;
         }
-        for (node, label) in builder.jumps {
-            builder.nodes[node].next.push(*builder.labels.get(&label)?);
+        let Builder { mut nodes, effects, labels, jumps, .. } = builder;
+        for (node, label) in jumps {
+            nodes[node].next.push(labels.get(&label).copied().unwrap_or(EXIT));
         }
-        Some(Self { nodes: builder.nodes, effects: OnceCell::new() })
+        let is_live = reached(nodes.len(), vec![ENTRY], |node| &nodes[node].next);
+        Ok(Self { nodes, effects, is_live })
     }
 
-    /// What each node does. It is worked out only if a lint asks.
-    pub(super) fn effects(&self, tree: &Tree) -> &Effects {
-        self.effects.get_or_init(|| Effects::of(tree, &self.nodes))
+    /// The nodes that control can reach, each with its index.
+    pub(super) fn live_nodes(&self) -> impl Iterator<Item = (usize, &Node)> {
+        self.nodes.iter().enumerate().filter(|&(index, _)| self.is_live[index])
     }
 
-    /// By node, whether control gets there along the edges that `edges` gives for each node.
-    pub(super) fn reached_along(&self, edges: impl Fn(&Node) -> &[usize]) -> Vec<bool> {
-        let (mut is_reached, mut pending) = (vec![false; self.nodes.len()], vec![ENTRY]);
-        while let Some(node) = pending.pop() {
-            if !std::mem::replace(&mut is_reached[node], true) {
-                pending.extend(edges(&self.nodes[node]));
-            }
-        }
-        is_reached
-    }
-
-    pub(super) fn reached(&self) -> Vec<bool> {
-        self.reached_along(|node| &node.next)
+    /// What a node does, each effect with its index.
+    pub(super) fn effects_of(&self, node: &Node) -> impl Iterator<Item = (usize, &Effect)> {
+        node.effects.clone().zip(&self.effects.list[node.effects.clone()])
     }
 }
 
 impl Builder<'_> {
-    fn add(&mut self, action: Action, next: Vec<usize>) -> usize {
-        self.nodes.push(Node { action, next });
+    fn add(&mut self, ways: Ways) -> usize {
+        let block_depth = ways.block.map_or(0, |block| self.nodes[block].block_depth + 1);
+        let (action, next) = (Action::Nothing, Vec::new());
+        self.nodes.push(Node { action, next, effects: 0..0, block_depth });
         self.nodes.len() - 1
     }
 
     /// Reserves the node at which a statement starts.
     fn schedule(&mut self, statement: StatementId, ways: Ways) -> usize {
-        let node = self.add(Action::Nothing, Vec::new());
+        let node = self.add(ways);
         self.pending.push((statement, node, ways));
         node
     }
 
-    fn test(&self, test: ExpressionId, step: Option<ExpressionId>, yes: usize, no: usize) -> Node {
-        let next = match truth(self.tree, test) {
+    /// Puts an action at a reserved node. Statements inside its expression split it into several
+    /// nodes, so this returns the last, which has the action and from which control goes on.
+    fn act(&mut self, mut node: usize, action: Action, ways: Ways) -> usize {
+        let mut start = self.effects.list.len();
+        match action {
+            Action::Nothing | Action::Guard(_) | Action::Block => {}
+            Action::Declare(id) => self.effects.declare(self.tree, self.body, id),
+            Action::Evaluate(id)
+            | Action::Test(id, _)
+            | Action::Switch { test: id, .. }
+            | Action::Return(id) => self.effects.evaluate(self.tree, self.body, id),
+        }
+        let end = self.effects.list.len();
+        for index in if self.body.has_inner_statements { start..end } else { 0..0 } {
+            let Effect { deed, guard, .. } = self.effects.list[index];
+            let (Deed::Statements(inner) | Deed::Block(inner)) = deed else { continue };
+            let after = self.add(ways);
+            let (choice, inside) = match deed {
+                Deed::Block(_) => {
+                    (Some(Action::Block), Ways { on_return: after, block: Some(node), ..ways })
+                }
+                _ => (guard.map(Action::Guard), ways),
+            };
+            let first = self.schedule(inner, Ways { after, ..inside });
+            let before = &mut self.nodes[node];
+            before.action = choice.unwrap_or(Action::Nothing);
+            before.next = if choice.is_some() { vec![first, after] } else { vec![first] };
+            before.effects = start..index;
+            (node, start) = (after, index + 1);
+        }
+        (self.nodes[node].action, self.nodes[node].effects) = (action, start..end);
+        node
+    }
+
+    fn go(&mut self, node: usize, action: Action, next: usize, ways: Ways) -> usize {
+        let last = self.act(node, action, ways);
+        self.nodes[last].next.push(next);
+        last
+    }
+
+    fn test(
+        &mut self,
+        node: usize,
+        (test, step): (ExpressionId, Option<ExpressionId>),
+        [yes, no]: [usize; 2],
+        ways: Ways,
+    ) {
+        let last = self.act(node, Action::Test(test, step), ways);
+        self.nodes[last].next = match self.body.truth(self.tree, test) {
             Some(true) => vec![yes],
             Some(false) => vec![no],
             None => vec![yes, no],
         };
-        Node { action: Action::Test(test, step), next }
     }
 
-    /// Makes the first node of a statement, whose index is `node`, and schedules its parts.
-    fn lower(&mut self, statement: StatementId, node: usize, ways: Ways) -> Option<Node> {
+    /// Fills in the reserved node at which a statement starts, and schedules the statement's parts.
+    /// `None` for skipped code, and for a `case` whose `switch` was skipped.
+    fn lower(&mut self, statement: StatementId, node: usize, ways: Ways) -> Option<()> {
         use StatementKind as Kind;
-        let to = |action, next| Node { action, next: vec![next] };
         let inside =
             |again| Ways { after: again, on_break: ways.after, on_continue: again, ..ways };
-        Some(match self.tree.statement(statement).kind {
-            Kind::Error | Kind::Assembly => return None,
-            Kind::Empty => to(Action::Nothing, ways.after),
-            Kind::Expression(id) => to(Action::Evaluate(id), ways.after),
-            Kind::Declare(id) => to(Action::Declare(id), ways.after),
+        let statement = self.tree.statement(statement);
+        let (action, next) = match statement.kind {
+            Kind::Error => return None,
+            Kind::Assembly => {
+                self.assembly(node, statement.at);
+                self.nodes[node].next.push(ways.after);
+                return Some(());
+            }
+            Kind::Empty => (Action::Nothing, ways.after),
+            Kind::Expression(id) => (Action::Evaluate(id), ways.after),
+            Kind::Declare(id) => (Action::Declare(id), ways.after),
             Kind::Sequence(list) => {
                 let mut after = ways.after;
                 for &part in self.tree.statement_list(list).iter().rev() {
                     after = self.schedule(part, Ways { after, ..ways });
                 }
-                to(Action::Nothing, after)
+                (Action::Nothing, after)
             }
             Kind::If { test, then, otherwise } => {
                 let no = otherwise.map_or(ways.after, |part| self.schedule(part, ways));
                 let yes = self.schedule(then, ways);
-                self.test(test, None, yes, no)
+                self.test(node, (test, None), [yes, no], ways);
+                return Some(());
             }
             Kind::Loop { test, step, body } => {
-                let again = step.map_or(node, |step| self.add(Action::Evaluate(step), vec![node]));
+                let again = step.map_or(node, |step| {
+                    let again = self.add(ways);
+                    self.go(again, Action::Evaluate(step), node, ways);
+                    again
+                });
                 let body = self.schedule(body, inside(again));
-                match test {
-                    Some(test) => self.test(test, step, body, ways.after),
-                    None => to(Action::Nothing, body),
+                if let Some(test) = test {
+                    self.test(node, (test, step), [body, ways.after], ways);
+                    return Some(());
                 }
+                (Action::Nothing, body)
             }
             Kind::DoWhile { body, test } => {
-                self.nodes.push(self.test(test, None, node, ways.after));
-                to(Action::Nothing, self.schedule(body, inside(self.nodes.len() - 1)))
+                let again = self.add(ways);
+                self.test(again, (test, None), [node, ways.after], ways);
+                (Action::Nothing, self.schedule(body, inside(again)))
             }
             Kind::Switch { test, body } => {
-                self.schedule(body, Ways { on_break: ways.after, switch: Some(node), ..ways });
-                to(Action::Switch { test, has_default: false }, ways.after)
+                let action = Action::Switch { test, has_default: false };
+                let switch = Some(self.go(node, action, ways.after, ways));
+                self.schedule(body, Ways { on_break: ways.after, switch, ..ways });
+                return Some(());
             }
             Kind::Case => {
                 self.nodes[ways.switch?].next.push(node);
-                to(Action::Nothing, ways.after)
+                (Action::Nothing, ways.after)
             }
             Kind::Default => {
                 let switch = &mut self.nodes[ways.switch?];
@@ -170,55 +257,52 @@ impl Builder<'_> {
                 if let Action::Switch { has_default, .. } = &mut switch.action {
                     *has_default = true;
                 }
-                to(Action::Nothing, ways.after)
+                (Action::Nothing, ways.after)
             }
             Kind::Label(name) => {
-                self.labels.insert(name, node);
-                to(Action::Nothing, ways.after)
+                self.labels.insert((name, ways.block), node);
+                (Action::Nothing, ways.after)
             }
             Kind::Goto(name) => {
-                self.jumps.push((node, name));
-                Node { action: Action::Nothing, next: Vec::new() }
+                self.jumps.push((node, (name, ways.block)));
+                return Some(());
             }
-            Kind::Break => to(Action::Nothing, ways.on_break),
-            Kind::Continue => to(Action::Nothing, ways.on_continue),
-            Kind::Return(value) => to(value.map_or(Action::Nothing, Action::Return), EXIT),
-        })
-    }
-}
-
-/// Chains of `&&` can be of any length, so only this many operands are tried for a constant.
-const MOST_OPERANDS: usize = 8;
-
-/// The outcome of a test, if it is always the same, as that of `x && 0` is.
-pub(super) fn truth(tree: &Tree, mut test: ExpressionId) -> Option<bool> {
-    let constant = |id| match tree.expression(id).constant {
-        Constant::Integer(value) => Some(value != 0),
-        Constant::Real(value) => Some(value != 0.0),
-        Constant::No | Constant::Unknown => None,
-    };
-    if let Some(outcome) = constant(test) {
-        return Some(outcome);
-    }
-    let (chain, decisive) = match tree.expression(tree.unconverted(test)).kind {
-        ExpressionKind::Binary(operator @ (sym::AND | sym::OR), ..) => {
-            (operator, Some(operator == sym::OR))
-        }
-        _ => return None,
-    };
-    for _ in 0..MOST_OPERANDS {
-        let ExpressionKind::Binary(operator, left, right) =
-            tree.expression(tree.unconverted(test)).kind
-        else {
-            break;
+            Kind::Break => (Action::Nothing, ways.on_break),
+            Kind::Continue => (Action::Nothing, ways.on_continue),
+            Kind::Return(None) => (Action::Nothing, ways.on_return),
+            Kind::Return(Some(id)) if ways.block.is_some() => {
+                (Action::Evaluate(id), ways.on_return)
+            }
+            Kind::Return(Some(id)) => (Action::Return(id), ways.on_return),
         };
-        if operator != chain {
-            break;
-        }
-        if constant(left) == decisive || constant(right) == decisive {
-            return decisive;
-        }
-        test = left;
+        self.go(node, action, next, ways);
+        Some(())
     }
-    None
+
+    /// Inline assembly may store anything in the variables of its operands. The statement does not
+    /// list those, so they are found by their tokens.
+    fn assembly(&mut self, node: usize, at: TokenId) {
+        let tree = self.tree;
+        let variables = self.variables.get_or_insert_with(|| {
+            let named = |id| match tree.expression(id).kind {
+                ExpressionKind::Variable(variable) => Some((tree.expression(id).at, variable, id)),
+                _ => None,
+            };
+            self.body.expressions.clone().map(ExpressionId).filter_map(named).collect()
+        });
+        let mut depth = 0_usize;
+        let length = self.tokens.list[at.0 as usize..].iter().take_while(|token| {
+            depth += usize::from(token.sym == sym::L_BRACE);
+            depth = depth.saturating_sub(usize::from(token.sym == sym::R_BRACE));
+            depth > 0 || token.sym != sym::SEMI
+        });
+        let end = TokenId(at.0 + length.count() as u32);
+        let operands = &variables[variables.partition_point(|&(name, ..)| name < at)..];
+        let start = self.effects.list.len();
+        for &(_, variable, id) in operands.iter().take_while(|&&(name, ..)| name < end) {
+            let deed = Deed::Escape(variable);
+            self.effects.list.push(Effect { deed, expression: Some(id), guard: None });
+        }
+        self.nodes[node].effects = start..self.effects.list.len();
+    }
 }

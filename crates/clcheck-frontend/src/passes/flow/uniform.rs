@@ -4,9 +4,6 @@ use crate::lex::{Sym, sym};
 use crate::tokens::Tokens;
 use crate::tree::{Callee, Constant, ExpressionId, ExpressionKind, Tree};
 
-/// How many casts and initializers are followed in search of a built-in's call.
-const MOST_STEPS_TO_CALL: usize = 8;
-
 /// Whether all the work-items of a group must call this built-in together.
 pub(super) fn is_collective(name: &str) -> bool {
     matches!(name, "barrier" | "wait_group_events")
@@ -21,6 +18,32 @@ pub(super) struct Group<'a> {
     pub(super) tokens: Tokens<'a>,
     /// The size in each dimension, if it is fixed.
     pub(super) sizes: Option<[u32; 3]>,
+    /// What [`origins`] gives.
+    pub(super) origins: &'a [Option<ExpressionId>],
+}
+
+/// By variable, the call of a built-in whose result it starts as.
+pub(super) fn origins(tree: &Tree) -> Vec<Option<ExpressionId>> {
+    let mut origins = Vec::with_capacity(tree.variables.len());
+    for variable in &tree.variables {
+        origins.push(variable.initializer.and_then(|value| origin(tree, &origins, value)));
+    }
+    origins
+}
+
+fn origin(
+    tree: &Tree,
+    known: &[Option<ExpressionId>],
+    mut id: ExpressionId,
+) -> Option<ExpressionId> {
+    loop {
+        id = match tree.expression(id).kind {
+            ExpressionKind::Convert(operand) | ExpressionKind::Cast(operand) => operand,
+            ExpressionKind::Variable(variable) => return *known.get(variable.0 as usize)?,
+            ExpressionKind::Call(Callee::Builtin(_), _) => return Some(id),
+            _ => return None,
+        };
+    }
 }
 
 impl<'a> Group<'a> {
@@ -32,6 +55,12 @@ impl<'a> Group<'a> {
             "get_sub_group_id" | "get_sub_group_local_id" => self.sizes != Some([1; 3]),
             _ => false,
         }
+    }
+
+    /// Whether this call of a built-in gives all the work-items of a group the same result.
+    pub(super) fn gives_one_result(&self, call: ExpressionId) -> bool {
+        let name = self.tokens.text(self.tree.expression(call).at);
+        is_collective(name) && !name.starts_with("work_group_scan")
     }
 
     /// Whether an operation on an id may well give the whole group one value.
@@ -103,18 +132,8 @@ impl<'a> Group<'a> {
     }
 
     /// The built-in, and its call, whose result a value is or started as.
-    fn origin(&self, mut id: ExpressionId) -> Option<(&'a str, ExpressionId)> {
-        for _ in 0..MOST_STEPS_TO_CALL {
-            let expression = self.tree.expression(id);
-            id = match expression.kind {
-                ExpressionKind::Convert(operand) | ExpressionKind::Cast(operand) => operand,
-                ExpressionKind::Variable(variable) => self.tree.variable(variable).initializer?,
-                ExpressionKind::Call(Callee::Builtin(_), _) => {
-                    return Some((self.tokens.text(expression.at), id));
-                }
-                _ => return None,
-            };
-        }
-        None
+    fn origin(&self, id: ExpressionId) -> Option<(&'a str, ExpressionId)> {
+        let call = origin(self.tree, self.origins, id)?;
+        Some((self.tokens.text(self.tree.expression(call).at), call))
     }
 }
