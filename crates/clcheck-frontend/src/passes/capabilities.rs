@@ -205,14 +205,17 @@ impl<'w, 'a> Uses<'w, 'a> {
         let parts = (first.0..)
             .map(TokenId)
             .take_while(|at| matches!(tokens.list[at.0 as usize].kind, Kind::Text));
+        // A conversion may span two literals, as in `"%" SIZE_FORMAT`.
+        let mut is_in_conversion = false;
         for at in parts {
-            let format = tokens.text(at).replace("%%", "");
-            let mut conversions = format
-                .split('%')
-                .skip(1)
-                .map(|rest| rest.trim_start_matches(|c| "-+ #.0123456789".contains(c)));
-            if conversions.any(|rest| rest.starts_with(['z', 't'])) {
-                return self.syntax(Syntax::PrintfSizeModifier, at);
+            for character in tokens.text(at).trim_matches('"').chars() {
+                is_in_conversion = match character {
+                    'z' | 't' if is_in_conversion => {
+                        return self.syntax(Syntax::PrintfSizeModifier, at);
+                    }
+                    '%' => !is_in_conversion,
+                    _ => is_in_conversion && "-+ #.0123456789".contains(character),
+                };
             }
         }
     }

@@ -410,3 +410,12 @@ fn a_function_that_is_not_followed_is_named_and_the_next_is_checked() {
     );
     assert!(found[1..].iter().all(|finding| finding.code.as_str() == "not-analysed"));
 }
+
+#[test]
+fn a_printf_conversion_is_read_across_literals() {
+    let found = |format| {
+        let source = format!("kernel void k() {{ printf({format}, get_global_id(0)); }}");
+        super::objections(&program(&source, ""), "baseline-1.2").len()
+    };
+    assert_eq!([r#""%zu""#, r#""%" "zu""#, r#""%%" "zu %lu""#].map(found), [1, 1, 0]);
+}
