@@ -1,6 +1,10 @@
 //! Records that were written earlier.
 
-use clcheck_program::Record;
+use clcheck_program::{Inputs, Record};
+
+fn table(text: &str) -> toml::Table {
+    toml::from_str(text).unwrap()
+}
 
 #[test]
 fn a_version_1_record_opens_whole() {
@@ -13,7 +17,21 @@ fn a_version_1_record_opens_whole() {
     );
     assert_eq!(units[0].requires()[0].place.as_ref().unwrap().text(), "cl_khr_fp64");
     assert_eq!(record.skipped[0].name, "IN_TESTS");
-    let table = |text: &str| toml::from_str::<toml::Table>(text).unwrap();
+    let in_format_2 = text.replace("format = 1", "format = 2");
+    assert_eq!(table(&record.to_toml(&str::to_owned)), table(&in_format_2));
+}
+
+#[test]
+fn a_version_2_record_opens_whole() {
+    let text = include_str!("data/record-v2.toml");
+    let record = Record::from_toml(text, &str::to_owned, &|_| {}).unwrap();
+    assert!(record.programs[0].units()[0].source.as_str().contains("// café\n"));
+    assert_eq!(record.skipped[0].name, "LATE");
+    assert_eq!((&*record.off[0].name, &*record.off[0].switch), ("FAST", "`--features gpu`"));
+    let inputs = record.inputs.as_ref().unwrap();
+    let library = record.programs[0].place.as_ref().unwrap().file().text();
+    assert_eq!(inputs.files, [("src/lib.rs".to_owned(), Inputs::checksum(library))]);
+    assert_eq!(inputs.variables, [("BANNER".to_owned(), Inputs::checksum("café"))]);
     assert_eq!(table(&record.to_toml(&str::to_owned)), table(text));
 }
 

@@ -13,7 +13,7 @@ use clcheck_text::Place;
 pub use self::inputs::Inputs;
 use crate::{Code, Declaration};
 
-/// The newest version of the record's format.
+/// The format in which records are written. Those of earlier formats are still read.
 pub const RECORD_FORMAT: u32 = 2;
 
 /// A `cl_kernel!`, or a file that may hold one, that could not be evaluated.

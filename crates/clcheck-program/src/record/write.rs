@@ -17,7 +17,7 @@ impl Record {
     pub fn to_toml(&self, rename: &dyn Fn(&str) -> String) -> String {
         let mut writer = Writer::default();
         writer.line(format_args!("# Written by clcheck. A place is [file, first byte, end byte]."));
-        writer.line(format_args!("format = {}", self.format()));
+        writer.line(format_args!("format = {RECORD_FORMAT}"));
         for (title, needs) in &self.needs {
             let needs: Vec<_> = needs.iter().map(|need| strings(need)).collect();
             writer.line(format_args!("\n[[needs]]\nprogram = {}", quote(title)));
@@ -51,11 +51,6 @@ impl Record {
             writer.line(format_args!("text = {}", file.text().to_toml_value()));
         }
         writer.out
-    }
-
-    /// The oldest format that holds all of it, so that as many releases as possible can read it.
-    fn format(&self) -> u32 {
-        if self.off.is_empty() && self.inputs.is_none() { 1 } else { RECORD_FORMAT }
     }
 }
 
