@@ -1,13 +1,14 @@
 //! What one device says of itself.
 
+use std::collections::HashMap;
+
 use clcheck_frontend::Limit;
 use clcheck_judge::profile::{canonical, implied_by};
-use clcheck_judge::{Finding, Level, Profile, Support};
+use clcheck_judge::{Finding, Profile, Support};
 use clcheck_program::names::{self, Kind};
 use clcheck_program::{Code, Version};
-use clcheck_text::words;
 
-use super::misreport;
+use super::{misreport, oddity};
 
 /// They add nothing to OpenCL C, but the conformance suite demands their macros.
 const MACRO_ONLY: [&str; 2] = ["cl_khr_gl_depth_images", "cl_khr_subgroup_named_barrier"];
@@ -50,26 +51,29 @@ fn extension_string(bytes: &[u8], profile: &Profile) -> Vec<Finding> {
     let all: Vec<&str> = text
         .split(|c: char| c.is_whitespace() || "\0,;".contains(c))
         .filter(|name| !name.is_empty())
-        .take(10_000)
         .collect();
-    for name in words::distinct(all.iter().copied()) {
-        if all.iter().filter(|other| **other == name).count() > 1 {
+    let mut counts = HashMap::<&str, usize>::new();
+    all.iter().for_each(|name| *counts.entry(name).or_default() += 1);
+    let odd = |name, predicate| oddity(Code::ExtensionString, name, predicate);
+    for name in all {
+        let Some(count) = counts.remove(name) else { continue };
+        if count > 1 {
             findings.push(fault(name, "listed more than once"));
         }
+        // Vendors are only encouraged to give their names this form.
         if !names::is_well_formed(name) || names::is_feature(name) {
-            findings.push(fault(name, "not of the form cl_<vendor>_<name>"));
+            findings.push(odd(name, "not of the form cl_<vendor>_<name>"));
         } else if name.starts_with("cles_") && profile.embedded == Some(false) {
             findings.push(fault(name, "meant for the embedded profile, but listed by a full one"));
         } else if name.starts_with("cl_khr_") && names::kind(name).is_none() {
-            let mut unknown =
-                fault(name, "not a Khronos extension that clcheck knows; it may be newer");
-            unknown.level = Level::Note;
-            findings.push(unknown);
+            findings.push(odd(name, "not a Khronos extension that clcheck knows; it may be newer"));
         }
     }
     findings
 }
 
+/// Every extension that affects the language, a vendor's too, defines its macro exactly if it is
+/// supported.
 fn macros(profile: &Profile) -> Vec<Finding> {
     let mut findings = Vec::new();
     // Clang's own extensions are not meant to be listed.
@@ -86,9 +90,7 @@ fn macros(profile: &Profile) -> Vec<Finding> {
                 .filter(|(language, _)| !names::is_feature(name) || **language >= Version::V3_0)
         };
         let is_defined = probed().any(|(_, seen)| matches!(seen.get(name), Some(Some(_))));
-        let must_define =
-            name.starts_with("cl_khr_") || name.starts_with("cles_") || names::is_feature(name);
-        if profile.lists(name) && must_define && !is_defined && probed().next().is_some() {
+        if profile.lists(name) && !is_defined && probed().next().is_some() {
             findings.push(misreport(
                 Code::MacroMismatch,
                 name,
@@ -108,11 +110,11 @@ fn macros(profile: &Profile) -> Vec<Finding> {
 /// Features against the extensions that are the same thing, and against what they imply.
 fn equivalents(profile: &Profile) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for feature in ["__opencl_c_fp64", "__opencl_c_3d_image_writes"]
-        .into_iter()
-        .filter(|_| lists_features(profile) && profile.extensions.is_some())
-    {
-        let extension = canonical(feature);
+    let same =
+        ["__opencl_c_fp64", "__opencl_c_3d_image_writes"].map(|name| (name, canonical(name)));
+    let int64 = (profile.embedded == Some(true)).then_some(("__opencl_c_int64", "cles_khr_int64"));
+    let has_both_lists = lists_features(profile) && profile.extensions.is_some();
+    for (feature, extension) in same.into_iter().chain(int64).filter(|_| has_both_lists) {
         if profile.lists(feature) != profile.lists(extension) {
             let (present, absent) =
                 if profile.lists(feature) { (feature, extension) } else { (extension, feature) };
@@ -185,17 +187,8 @@ fn minimums(profile: &Profile) -> Vec<Finding> {
             ));
         }
     }
-    // Some editions between 1.2 and 3.0 did not ask for the promoted names to stay listed.
-    let must_list = |name: &&String| {
-        name.starts_with("cl_khr_")
-            && baseline.support(name) == Support::Yes
-            && !(Version::V2_0..Version::V3_0).contains(&version)
-    };
-    let unlisted = names::all()
-        .iter()
-        .map(|(name, _)| name)
-        .filter(must_list)
-        .filter(|name| profile.extensions.is_some() && !profile.lists(name));
+    let required = required_names(profile, version, &baseline);
+    let unlisted = required.into_iter().filter(|name| !profile.lists(name));
     findings.extend(unlisted.map(|name| {
         misreport(
             Code::BelowMinimum,
@@ -222,8 +215,31 @@ fn minimums(profile: &Profile) -> Vec<Finding> {
     findings
 }
 
+/// The names that the device's lists must hold, as far as it has those lists. The extensions are
+/// those of "Required OpenCL Extensions" in the API specification.
+fn required_names(profile: &Profile, version: Version, baseline: &Profile) -> Vec<&'static str> {
+    // The list is the same for the embedded profile. Its image extensions cannot be meant for a
+    // device without images, since they need `__opencl_c_images`.
+    let mut full = Profile::baseline(version, false);
+    if profile.support("__opencl_c_images") == Support::Yes {
+        full.grant("__opencl_c_images");
+    }
+    let is_required = |name: &&str| match *name {
+        _ if name.starts_with("cl_khr_") => {
+            profile.extensions.is_some() && full.support(name) == Support::Yes
+        }
+        _ if !names::is_feature(name) || version < Version::V3_0 || !lists_features(profile) => {
+            false
+        }
+        "__opencl_c_int64" if profile.address_bits == Some(64) => true,
+        _ => baseline.support(name) == Support::Yes,
+    };
+    names::all().iter().map(|(name, _)| name.as_str()).filter(is_required).collect()
+}
+
 #[cfg(test)]
 mod tests {
+    use clcheck_judge::Level;
     use clcheck_judge::profile::answers::Answers;
 
     use super::*;
@@ -235,6 +251,86 @@ mod tests {
 
     fn subjects(findings: Vec<Finding>) -> Vec<String> {
         findings.into_iter().filter_map(|finding| finding.capability).collect()
+    }
+
+    const SINCE_1_1: &str = "cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics \
+        cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics \
+        cl_khr_local_int32_extended_atomics";
+
+    fn unlisted(version: &str, kind: &str, others: &[(&str, &str)]) -> String {
+        let (version, kind) = (format!("OpenCL {version}"), format!("{kind}_PROFILE"));
+        let profile = device(&[&[("VERSION", &*version), ("PROFILE", &kind)], others].concat());
+        let mut names = subjects(minimums(&profile));
+        names.sort();
+        names.join(" ")
+    }
+
+    #[test]
+    fn every_version_must_list_its_required_extensions() {
+        let none = [("EXTENSIONS", "cl_khr_icd"), ("IMAGE_SUPPORT", "0")];
+        let images = [("EXTENSIONS", SINCE_1_1), ("IMAGE_SUPPORT", "1")];
+        let in_2_x = "cl_khr_3d_image_writes cl_khr_depth_images cl_khr_image2d_from_buffer";
+        let in_3_1 = "cl_khr_device_uuid cl_khr_extended_bit_ops cl_khr_integer_dot_product \
+            cl_khr_spirv_queries cl_khr_subgroup_extended_types cl_khr_subgroup_rotate \
+            cl_khr_subgroup_shuffle cl_khr_subgroup_shuffle_relative \
+            cl_khr_suggested_local_work_size";
+        for kind in ["FULL", "EMBEDDED"] {
+            assert_eq!(unlisted("1.0", kind, &none), "");
+            for version in ["1.1", "1.2", "2.0", "2.1", "2.2", "3.0"] {
+                assert_eq!(unlisted(version, kind, &none), SINCE_1_1, "{version} {kind}");
+                let wanted = if version.starts_with('2') { in_2_x } else { "" };
+                assert_eq!(unlisted(version, kind, &images), wanted, "{version} {kind}");
+            }
+            assert_eq!(unlisted("3.1", kind, &images), in_3_1);
+        }
+    }
+
+    #[test]
+    fn a_full_profile_or_wide_addresses_need_64_bit_integers() {
+        let lacked =
+            [("FULL", "32"), ("EMBEDDED", "64"), ("EMBEDDED", "32")].map(|(kind, bits)| {
+                let features = ("OPENCL_C_FEATURES", "__opencl_c_images");
+                unlisted(
+                    "3.0",
+                    kind,
+                    &[("EXTENSIONS", SINCE_1_1), features, ("ADDRESS_BITS", bits)],
+                )
+            });
+        assert_eq!(lacked, ["__opencl_c_int64", "__opencl_c_int64", ""]);
+    }
+
+    #[test]
+    fn only_an_embedded_device_must_list_its_64_bit_integers_as_an_extension() {
+        let faults = |kind| {
+            let features = ("OPENCL_C_FEATURES", "__opencl_c_int64");
+            let version = ("VERSION", "OpenCL 3.0");
+            subjects(equivalents(&device(&[
+                version,
+                ("PROFILE", kind),
+                ("EXTENSIONS", SINCE_1_1),
+                features,
+            ])))
+        };
+        assert_eq!(faults("EMBEDDED_PROFILE"), ["cles_khr_int64"]);
+        assert_eq!(faults("FULL_PROFILE"), [""; 0]);
+    }
+
+    #[test]
+    fn a_vendors_language_extension_needs_its_macro() {
+        let mut profile =
+            device(&[("EXTENSIONS", "cl_intel_subgroups cl_nv_device_attribute_query")]);
+        profile.set_macros(Version::V1_2, &Default::default());
+        assert_eq!(subjects(macros(&profile)), ["cl_intel_subgroups"]);
+    }
+
+    #[test]
+    fn a_long_extension_string_is_read_to_the_end_and_an_odd_name_is_a_note() {
+        let names: String = (0..20_000).map(|number| format!("cl_vendor_n{number} ")).collect();
+        let found =
+            extension_string(format!("{names}cl_vendor_n1 warp\0").as_bytes(), &device(&[]));
+        let found: Vec<_> =
+            found.iter().map(|own| (own.capability.as_deref(), own.level)).collect();
+        assert_eq!(found, [(Some("cl_vendor_n1"), Level::Warning), (Some("warp"), Level::Note)]);
     }
 
     #[test]

@@ -33,7 +33,7 @@ pub fn run(live: &Live, targets: &[Target], limit: Duration) -> Vec<Finding> {
             .collect();
         if targets.iter().any(|target| is_here(&target)) {
             findings.extend(
-                platform::lists(platform, &all)
+                platform::lists(platform.extensions.as_ref(), &all)
                     .into_iter()
                     .map(|finding| on(finding, targets.iter().filter(is_here))),
             );
@@ -56,6 +56,13 @@ fn misreport(code: Code, capability: &str, predicate: &str) -> Finding {
     let mut finding = Finding::new(code, Level::Warning, format!("`{capability}`: {predicate}"));
     finding.predicate = Some(predicate.to_owned());
     finding.about(capability)
+}
+
+/// The same for something odd that the specification does not forbid.
+fn oddity(code: Code, capability: &str, predicate: &str) -> Finding {
+    let mut finding = misreport(code, capability, predicate);
+    finding.level = Level::Note;
+    finding
 }
 
 /// For people: one finding for all the capabilities of which a driver says the same thing.

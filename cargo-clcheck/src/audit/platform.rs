@@ -1,11 +1,13 @@
 //! Platforms against their devices, and the loader as an application meets it.
 
-use clcheck_device::workers::{Failure, Listing, NullPlatform, Platform};
+use std::collections::BTreeSet;
+
+use clcheck_device::workers::{Failure, Listing, NullPlatform};
 use clcheck_judge::{Finding, Level, Profile};
 use clcheck_program::Code;
 use clcheck_text::words;
 
-use super::misreport;
+use super::{misreport, oddity};
 
 /// Extensions of the platform itself, which no device need list.
 const PLATFORM_ONLY: [&str; 7] = [
@@ -18,10 +20,10 @@ const PLATFORM_ONLY: [&str; 7] = [
     "cl_pocl_content_size",
 ];
 
-/// `devices` is all of the platform's, and is not empty.
-pub(super) fn lists(platform: &Platform, devices: &[&Profile]) -> Vec<Finding> {
+/// `own` is the platform's list. `devices` is all of the platform's, and is not empty.
+pub(super) fn lists(own: Option<&BTreeSet<String>>, devices: &[&Profile]) -> Vec<Finding> {
     let lists = devices.iter().map(|device| device.extensions.as_ref()).collect::<Option<Vec<_>>>();
-    let (Some(own), Some(lists)) = (&platform.extensions, lists) else { return Vec::new() };
+    let (Some(own), Some(lists)) = (own, lists) else { return Vec::new() };
     let is_everywhere = |name: &&String| lists.iter().all(|list| list.contains(*name));
     let omitted = lists[0].iter().filter(is_everywhere).filter(|name| !own.contains(*name));
     let unbacked =
@@ -33,9 +35,10 @@ pub(super) fn lists(platform: &Platform, devices: &[&Profile]) -> Vec<Finding> {
             "on every device of the platform, but not in the platform's list",
         )
     });
+    // The specification does not ask the reverse, but applications tend to assume it.
     omitted
         .chain(unbacked.map(|name| {
-            misreport(
+            oddity(
                 Code::PlatformList,
                 name,
                 "in the platform's list, but not on each of its devices",
@@ -95,4 +98,23 @@ pub(super) fn null_platform(
         lost.into_iter().map(|name| Finding::new(Code::DriverLoad, Level::Warning, message(name))),
     );
     findings
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_platform_must_list_what_all_its_devices_have_and_may_list_more() {
+        let names = |list: &str| Some(list.split(' ').map(str::to_owned).collect());
+        let mut device = Profile::default();
+        device.extensions = names("cl_khr_fp64");
+        let found = lists(names("cl_khr_fp16 cl_khr_icd").as_ref(), &[&device]);
+        let found: Vec<_> =
+            found.iter().map(|own| (own.capability.as_deref(), own.level)).collect();
+        assert_eq!(
+            found,
+            [(Some("cl_khr_fp64"), Level::Warning), (Some("cl_khr_fp16"), Level::Note)]
+        );
+    }
 }
