@@ -59,6 +59,36 @@ pub fn large_file() -> Result {
     Ok(())
 }
 
+/// A kernel with a variable and a branch on each line, all of which the flow lints must follow.
+fn generated_function(lines: usize) -> Result<[PathBuf; 1]> {
+    let line = |n| format!("int a{n}; if (o[{n}]) a{n} = 1; else a{n} = 2; o[0] += a{n};\n");
+    let body: String = (0..lines).map(line).collect();
+    let path = scratch("bench")?.join(format!("function-{lines}.cl"));
+    std::fs::write(&path, format!("kernel void k(global int *o) {{\n{body}}}\n"))?;
+    Ok([path])
+}
+
+pub fn large_function() -> Result {
+    let (usual, large) = (generated_function(20_000)?, generated_function(200_000)?);
+    let check = |files: &[PathBuf]| cpu_seconds(&mut offline_check(files));
+    let [ours, baseline, larger] =
+        medians(7, [&|| check(&usual), &|| cpu_seconds(&mut clang(&usual[0])), &|| check(&large)])?;
+    row(
+        "One function of 20,000 lines, against clang",
+        "s CPU",
+        [ours, baseline],
+        Goal::AtMost(1.0),
+    );
+    // The flow lints take a logarithmic number of rounds, so this is a little over ten.
+    row(
+        "One function of 200,000 lines, against 20,000",
+        "s CPU",
+        [larger, ours],
+        Goal::AtMost(13.0),
+    );
+    Ok(())
+}
+
 pub fn all_profiles() -> Result {
     let files = corpus::kernels("darktable")?;
     // Some profiles lack images, so this one rightly exits with 1.

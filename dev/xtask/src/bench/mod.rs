@@ -15,10 +15,11 @@ type Scenario = fn() -> Result;
 
 /// Runs the scenarios whose names contain `filter`, and prints a Markdown table.
 pub fn run(filter: &str) -> Result {
-    let scenarios: [(&str, Scenario); 11] = [
+    let scenarios: [(&str, Scenario); 12] = [
         ("hashcat", hashcat::against_clang),
         ("memory", hashcat::memory),
         ("large", checks::large_file),
+        ("function", checks::large_function),
         ("profiles", checks::all_profiles),
         ("scaling", checks::scaling),
         ("live", checks::live),
