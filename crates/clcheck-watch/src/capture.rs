@@ -1,6 +1,7 @@
 //! The text that an application gave to its driver, and its copies on disk.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+mod write;
+
 use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -18,7 +19,7 @@ pub(crate) struct Capture {
     file: Arc<SourceFile>,
     options: String,
     /// The headers of `clCompileProgram` by name, each mapped to where the user wrote it.
-    headers: Vec<(String, SourceText)>,
+    headers: Vec<(PathBuf, SourceText)>,
     /// Where those are written, for the analysis to find.
     header_folder: PathBuf,
 }
@@ -42,19 +43,24 @@ impl Capture {
         options: &str,
         (watch, sources): (&Watch, &Sources),
     ) -> Self {
-        // Named after its content, so that runs side by side never disagree on a file.
-        let mut hasher = DefaultHasher::new();
-        (text, headers).hash(&mut hasher);
-        let stem = format!("{}-{:08x}", name_in(text), hasher.finish() as u32);
+        // Of two headers with one name, OpenCL takes the first.
+        let mut names = std::collections::HashSet::new();
+        let headers = headers.iter().map(|(name, text)| (inside(name), text.as_str()));
+        let headers: Vec<_> = headers.filter(|(name, _)| names.insert(name.clone())).collect();
+        let stem = write::path_for(&watch.captured, name_in(text), |stem| {
+            let folder = stem.with_extension("headers");
+            let headers = headers.iter().map(|(name, text)| (folder.join(name), *text));
+            headers.chain([(stem.with_extension("cl"), text)]).collect()
+        });
         let shown = |path: &Path| files::relative(path, &watch.root);
-        let header_folder = watch.captured.join(format!("{stem}.headers"));
-        let headers = headers.iter().filter(|(name, _)| stays_inside(name)).map(|(name, text)| {
-            let copy = SourceFile::exact(shown(&header_folder.join(name)), text);
-            (name.clone(), sources.trace(text, &copy))
+        let header_folder = stem.with_extension("headers");
+        let headers = headers.into_iter().map(|(name, text)| {
+            let copy = SourceFile::exact(shown(&header_folder.join(&name)), text);
+            (name, sources.trace(text, &copy))
         });
         Self {
             name,
-            file: SourceFile::exact(shown(&watch.captured.join(format!("{stem}.cl"))), text),
+            file: SourceFile::exact(shown(&stem.with_extension("cl")), text),
             options: options.to_owned(),
             headers: headers.collect(),
             header_folder,
@@ -76,7 +82,7 @@ impl Capture {
         let options = &mut declaration.outer.options;
         if !self.headers.is_empty() {
             // A header that cannot be written is reported as missing.
-            let _ = self.write_headers(&self.header_folder);
+            let _ = self.headers_in(&self.header_folder).iter().try_for_each(write::create);
             *options = SourceText::of_options(&format!("-I \"{}\" ", self.header_folder.display()));
         }
         options.append(&sources.trace_options(&self.options));
@@ -104,37 +110,35 @@ impl Capture {
     /// The user's own text for a place in a header that the application passed as a program.
     pub(crate) fn place_in_header(&self, place: &Place) -> Option<Place> {
         let name = Path::new(place.file().path()).strip_prefix(&self.header_folder).ok()?;
-        let (_, text) = self.headers.iter().find(|(own, _)| files::tidy(own.as_ref()) == name)?;
+        let (_, text) = self.headers.iter().find(|(own, _)| own == name)?;
         text.place(place.range())
     }
 
     /// Writes the copy that findings point into.
     pub(crate) fn write_copy(&self, root: &Path) -> io::Result<()> {
-        write(&root.join(self.file.path()), self.file.text())
+        write::create(&(root.join(self.file.path()), self.file.text()))
     }
 
-    /// Writes `NAME.cl`, `NAME.options` and any headers into a folder.
+    /// Writes its source, its options and any headers into a folder of the user's.
     pub(crate) fn save(&self, folder: &Path) -> io::Result<()> {
-        let path = |ending: &str| folder.join(format!("{}.{ending}", self.name));
-        write(&path("cl"), self.file.text())?;
-        write(&path("options"), &self.options)?;
-        self.write_headers(&path("headers"))
+        let texts = [self.file.text(), &self.options];
+        write::save(folder, &self.name, texts, &self.headers_in(Path::new("")))
     }
 
-    fn write_headers(&self, folder: &Path) -> io::Result<()> {
-        self.headers.iter().try_for_each(|(name, text)| write(&folder.join(name), text.as_str()))
+    fn headers_in(&self, folder: &Path) -> Vec<write::File<'_>> {
+        self.headers.iter().map(|(name, text)| (folder.join(name), text.as_str())).collect()
     }
 }
 
-/// Whether a header's name leads to no place outside the folder that it is joined to.
-fn stays_inside(name: &str) -> bool {
-    let is_plain = |part| matches!(part, Component::Normal(_) | Component::CurDir);
-    !name.is_empty() && Path::new(name).components().all(is_plain)
-}
-
-fn write(path: &Path, text: &str) -> io::Result<()> {
-    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-    files::write_atomically(path, text.as_bytes())
+/// A header's name as a path that stays inside the folder that it is joined to.
+fn inside(name: &str) -> PathBuf {
+    let parts = Path::new(name).components().filter_map(|part| match part {
+        Component::Normal(part) => Some(part),
+        Component::CurDir => None,
+        _ => Some("__".as_ref()),
+    });
+    let path: PathBuf = parts.collect();
+    if path.as_os_str().is_empty() { "__.h".into() } else { path }
 }
 
 #[cfg(test)]
@@ -151,7 +155,8 @@ mod tests {
 
     #[test]
     fn a_header_is_never_written_outside_its_folder() {
-        assert!(stays_inside("./sub/a.h"));
-        assert!(!["../a.h", "/a.h", "sub/../../a.h", ""].into_iter().any(stays_inside));
+        let names = ["./sub/a.h", "../a.h", "/b.h", "sub/../../a.h", ""];
+        let paths = ["sub/a.h", "__/a.h", "__/b.h", "sub/__/__/a.h", "__.h"];
+        assert_eq!(names.map(inside), paths.map(PathBuf::from));
     }
 }

@@ -85,3 +85,43 @@ fn every_format_points_into_the_template() {
         assert!(parts.iter().all(|part| output.contains(&squeeze(part))), "{format}: {ran:?}");
     }
 }
+
+/// Builds its first argument, and fails if the driver refuses it.
+fn builder() -> Sandbox {
+    let sandbox = Sandbox::with_drivers(&["pocl"]);
+    let source = r#"int main(int count, char **given) { start(); return !build(given[1], ""); }"#;
+    sandbox.c_application("app", source);
+    sandbox
+}
+
+#[test]
+fn saving_replaces_only_what_an_earlier_run_saved() {
+    let sandbox = builder();
+    let source = |n: u32| format!("kernel void scale(global int *v) {{ *v *= {n}; }}");
+    let save = |n| sandbox.run(&["exec", "--save", "kernels", "--", "./app", &source(n)]).exits(0);
+    // The user's file is theirs even where it has the very text that was captured.
+    sandbox.write("kernels/scale.cl", source(1));
+    for n in [1, 2] {
+        save(n);
+        assert_eq!(sandbox.read("kernels/scale.captured.cl"), source(n));
+    }
+    sandbox.write("kernels/scale.captured.cl", "edited");
+    save(3);
+    assert_eq!(sandbox.read("kernels/scale.cl"), source(1));
+    assert_eq!(sandbox.read("kernels/scale.captured.cl"), "edited");
+    assert_eq!(sandbox.read("kernels/scale.captured-2.cl"), source(3));
+    assert!(!sandbox.path("kernels/scale.options").exists());
+}
+
+#[test]
+fn a_captured_copy_that_the_user_edited_is_kept() {
+    let (sandbox, source) = (builder(), "kernel void made() { absent; }");
+    let copy = || {
+        let ran = sandbox.run(&["exec", "--format", "json", "--", "./app", source]).exits(1);
+        ran.list("findings")[0]["file"].as_str().unwrap().to_owned()
+    };
+    let first = copy();
+    sandbox.write(&first, "edited");
+    assert_eq!(sandbox.read(&copy()), source);
+    assert_eq!(sandbox.read(&first), "edited");
+}
