@@ -2,8 +2,8 @@
 
 use crate::sandbox::Sandbox;
 
-/// Builds 200 programs from three templates, each of which has one mistake. It calls OpenCL
-/// itself, so that it compiles in a moment.
+/// Builds 200 programs with three mistakes: in a template, in what fills a hole, and in no literal.
+/// It calls OpenCL itself, so that it compiles in a moment.
 const RUST: &str = r##"
 use std::ptr::null;
 #[link(name = "OpenCL")]
@@ -18,9 +18,9 @@ fn source(n: usize) -> String {
     match n % 3 {
         0 => format!("kernel void a{n}(global int *v) {{\n\tv[{n}] = absent;\n}}"),
         1 => format!(r#"kernel void b{n}(global int *v) {{
-            v[{n}] = (int)(double)v[0];
-        }}"#),
-        _ => format!("kernel void c{n}(global int *v) {{ v[{n}] = {}; }}", "filled"),
+            v[{n}] = (int)({})v[0];
+        }}"#, "double"),
+        _ => ["kernel void c", &n.to_string(), "(global int *v) { *v = ", "filled", "; }"].concat(),
     }
 }
 fn main() {
@@ -61,7 +61,7 @@ fn two_hundred_programs_with_three_causes_give_three_findings() {
         assert_eq!(found[1], "error[missing-capability] src/app.rs:15:28");
         assert!(found[2].contains("clcheck/captured/c2-"), "{found:?}");
         let captured = &ran.list("findings")[2];
-        assert!(sandbox.read(captured["file"].as_str().unwrap()).contains("v[2] = filled;"));
+        assert!(sandbox.read(captured["file"].as_str().unwrap()).contains("*v = filled;"));
         assert!(captured.to_string().contains("built here"), "{captured}");
         ran.says("also in 66 other programs").says("also in 65 other programs");
     }

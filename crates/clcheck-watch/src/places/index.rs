@@ -38,6 +38,14 @@ pub(super) struct Line {
     template: Option<Box<Pattern>>,
 }
 
+/// A range of a text, and the range of a document that gave it.
+pub(super) struct Run {
+    pub(super) text: Range<usize>,
+    pub(super) origin: Range<usize>,
+    /// Whether the origin is a hole that the text filled, and not the same text.
+    pub(super) is_hole: bool,
+}
+
 #[derive(Default)]
 pub(super) struct Index {
     pub(super) documents: Vec<SourceText>,
@@ -180,18 +188,25 @@ impl Index {
         template.fit(text).map(|_| template.weight()).filter(|&spelt| spelt > 0)
     }
 
-    /// What a line gives of this text: for each run, its start there and its range in the document.
-    pub(super) fn runs(&self, id: LineId, text: &str) -> Vec<(usize, Range<usize>)> {
+    /// The runs of a text that a line gives.
+    pub(super) fn runs(&self, id: LineId, text: &str) -> Vec<Run> {
         let line = &self.lines[id];
         let Some(template) = line.template.as_ref().filter(|_| self.text(id) != text) else {
-            return vec![(0, line.range.clone())];
+            return vec![Run { text: 0..text.len(), origin: line.range.clone(), is_hole: false }];
         };
-        let mut runs = Vec::new();
-        for (part, start) in template.parts.iter().zip(template.fit(text).unwrap_or_default()) {
-            let Some(mut start) = start else { continue };
-            for range in part.ranges.iter().filter(|range| !range.is_empty()) {
-                runs.push((start, range.clone()));
-                start += range.len();
+        let (mut runs, mut end, mut next_hole) = (Vec::new(), 0, 0);
+        for (number, start) in template.fit(text).into_iter().flatten().enumerate() {
+            let Some(start) = start else { continue };
+            // Holes count as one if the parts between them could be in several places.
+            if end < start {
+                let origin = template.holes[next_hole].start..template.holes[number - 1].end;
+                runs.push(Run { text: end..start, origin, is_hole: true });
+            }
+            (end, next_hole) = (start, number);
+            for range in template.parts[number].ranges.iter().filter(|range| !range.is_empty()) {
+                let text = end..end + range.len();
+                end = text.end;
+                runs.push(Run { text, origin: range.clone(), is_hole: false });
             }
         }
         runs

@@ -34,6 +34,8 @@ impl Fixed {
 /// Fixed parts with a hole between each two. There is at least one part, and any may be empty.
 pub(super) struct Pattern {
     pub(super) parts: Vec<Fixed>,
+    /// Where each hole is in its document, with its braces.
+    pub(super) holes: Vec<Range<usize>>,
 }
 
 /// Where each part starts in a text; `None` for one that could be in several places.
@@ -42,7 +44,7 @@ pub(super) type Starts = Vec<Option<usize>>;
 impl Pattern {
     /// The line as `format!` reads it, unless it would refuse it.
     pub(super) fn template(document: &str, line: Range<usize>) -> Option<Self> {
-        let (mut parts, mut part) = (Vec::new(), Fixed::default());
+        let (mut parts, mut holes, mut part) = (Vec::new(), Vec::new(), Fixed::default());
         let mut at = line.start;
         while let Some(offset) = document[at..line.end].find(['{', '}']) {
             let brace = at + offset;
@@ -59,10 +61,11 @@ impl Pattern {
             part.push(document, at..brace);
             parts.push(std::mem::take(&mut part));
             at = brace + hole.len() + 2;
+            holes.push(brace..at);
         }
         part.push(document, at..line.end);
         parts.push(part);
-        Some(Self { parts })
+        Some(Self { parts, holes })
     }
 
     pub(super) fn weight(&self) -> usize {

@@ -20,15 +20,14 @@ fn project(files: &[(&str, &str)]) -> Project {
 }
 
 impl Project {
-    /// Where the last `token` of a text was written.
+    /// Where the last `token` of a text was written, and what stands there if that is other text.
     #[track_caller]
     fn find(&self, text: &str, token: &str) -> String {
         let traced = self.sources.trace(text, &SourceFile::new("saved.cl", text));
         assert_eq!(traced.as_str(), text);
         let at = text.rfind(token).unwrap();
         let place = traced.place(at..at + token.len()).unwrap();
-        assert_eq!(place.text(), token);
-        place.to_string()
+        if place.text() == token { place.to_string() } else { format!("{place} {}", place.text()) }
     }
 
     fn frame(&self, backtrace: &str) -> Option<String> {
@@ -52,7 +51,7 @@ fn joined_files_keep_their_lines_whatever_ends_them() {
 }
 
 #[test]
-fn a_template_holds_all_but_what_fills_its_holes() {
+fn what_fills_a_hole_is_placed_at_the_hole() {
     let rust = r##"fn source<'a>(ty: &'a str) -> String { // a " in a comment
     let _ = ('"', '\\', /* " /* " */ " */ b"\"");
     format!(r#"kernel void {name}_all(global {ty} *v) {{
@@ -68,9 +67,14 @@ fn a_template_holds_all_but_what_fills_its_holes() {
     assert_eq!(project.find(text, "double"), "src/lib.rs:4:9");
     assert_eq!(project.find(text, "v[0]"), "src/lib.rs:6:19");
     assert_eq!(project.find(text, "}"), "src/lib.rs:7:5");
-    assert_eq!(project.find(text, "float"), "saved.cl:5:19");
+    assert_eq!(project.find(text, "float"), "src/lib.rs:6:27 {ty}");
+    assert_eq!(project.find(text, "add"), "src/lib.rs:3:28 {name}");
     assert_eq!(project.find(text, "two"), "saved.cl:4:2");
-    assert_eq!(project.find(text, "+"), "saved.cl:2:21", "either may be the template's");
+    assert_eq!(
+        project.find(text, "+"),
+        "src/lib.rs:4:20 {0:.1} + {y}",
+        "either may be the template's"
+    );
 }
 
 #[test]
@@ -120,6 +124,7 @@ fn options_are_found_in_their_literal() {
     };
     assert_eq!(place(" -cl-std=CL2.0 -w", "-cl"), "a.rs:1:4");
     assert_eq!(place("-D N=4 -cl-fast-math", "-cl"), "a.rs:1:38");
+    assert_eq!(place("-D N=4 -cl-fast-math", "4"), "a.rs:1:34");
     assert_eq!(place("-w", "-w"), "<options>:1:1");
 }
 

@@ -6,20 +6,7 @@ use std::sync::Arc;
 use clcheck_text::{Place, SourceFile, SourceText};
 
 use super::align::origins;
-use super::index::{Index, trimmed_lines};
-
-/// A range of the text that is a range of a document.
-struct Run {
-    start: usize,
-    document: usize,
-    range: Range<usize>,
-}
-
-impl Run {
-    fn end(&self) -> usize {
-        self.start + self.range.len()
-    }
-}
+use super::index::{Index, Run, trimmed_lines};
 
 /// A text, and where it is in its saved copy.
 struct Saved<'a> {
@@ -71,29 +58,40 @@ pub(super) fn trace(index: &Index, text: &str, captured: &Arc<SourceFile>) -> So
         traced.push_glue(&text[gap.start..glued]);
         saved.append(traced, glued..gap.end);
     };
-    for run in runs(index, text) {
-        fill(&mut traced, end..run.start);
-        end = run.end();
-        traced.append_range(&index.documents[run.document], run.range);
+    for (document, run) in runs(index, text) {
+        let document = &index.documents[document];
+        fill(&mut traced, end..run.text.start);
+        end = run.text.end;
+        if !run.is_hole {
+            traced.append_range(document, run.origin);
+        } else if let Some(hole) = document.place(run.origin) {
+            traced.push_for(&text[run.text], hole);
+        }
     }
     fill(&mut traced, end..text.len());
     traced
 }
 
-/// The runs in their order, each as long as it can be, so that a whole file is one.
-fn runs(index: &Index, text: &str) -> Vec<Run> {
-    let mut runs: Vec<Run> = Vec::new();
+/// The runs in their order with their documents, each as long as it can be, so that a whole file
+/// is one.
+fn runs(index: &Index, text: &str) -> Vec<(usize, Run)> {
+    let mut runs: Vec<(usize, Run)> = Vec::new();
     for (line, id) in origins(index, text, &trimmed_lines(text)) {
         let document = index.lines[id].document;
-        for (offset, range) in index.runs(id, &text[line.clone()]) {
-            let start = line.start + offset;
+        for mut run in index.runs(id, &text[line.clone()]) {
+            run.text = line.start + run.text.start..line.start + run.text.end;
             let continues = |last: &Run| {
-                let between = index.documents[document].as_str().get(last.range.end..range.start);
-                last.document == document && between == Some(&text[last.end()..start])
+                let between =
+                    index.documents[document].as_str().get(last.origin.end..run.origin.start);
+                !last.is_hole
+                    && !run.is_hole
+                    && between == Some(&text[last.text.end..run.text.start])
             };
             match runs.last_mut() {
-                Some(last) if continues(last) => last.range.end = range.end,
-                _ => runs.push(Run { start, document, range }),
+                Some((own, last)) if *own == document && continues(last) => {
+                    (last.text.end, last.origin.end) = (run.text.end, run.origin.end);
+                }
+                _ => runs.push((document, run)),
             }
         }
     }
