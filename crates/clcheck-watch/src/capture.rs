@@ -1,5 +1,6 @@
 //! The text that an application gave to its driver, and its copies on disk.
 
+pub(crate) mod includes;
 mod write;
 
 use std::io;

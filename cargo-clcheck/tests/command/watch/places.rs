@@ -125,3 +125,40 @@ fn a_captured_copy_that_the_user_edited_is_kept() {
     assert_eq!(sandbox.read(&copy()), source);
     assert_eq!(sandbox.read(&first), "edited");
 }
+
+/// Builds its first argument with three texts of a header, in two folders, and deletes them all.
+const GENERATOR: &str = r#"
+static void with(const char *folder, const char *type, const char *source) {
+    CHECK(!chdir(folder));
+    FILE *header = fopen("made/real.h", "w");
+    fprintf(header, "typedef %s real;\n", type);
+    fclose(header);
+    CHECK(build(source, "-I made -D HEADER=<real.h>"));
+    CHECK(!unlink("made/real.h") && !chdir(".."));
+}
+int main(int count, char **given) {
+    start();
+    with("one", "float", given[1]);
+    with("one", "double", given[1]);
+    with("two", "int", given[1]);
+}"#;
+
+#[test]
+fn a_header_counts_as_it_was_when_the_program_was_built() {
+    let sandbox = Sandbox::with_drivers(&["pocl"]);
+    sandbox.write("one/made/.keep", "").write("two/made/.keep", "").c_application("app", GENERATOR);
+    // Only some compilers have `__has_include`, so the last program is `unknown` where it may fit.
+    for (include, fitting) in [
+        ("#include \"real.h\"", 2),
+        ("#include HEADER", 2),
+        ("#if __has_include(<real.h>)\n#include <real.h>\n#endif", 0),
+    ] {
+        let source = format!("{include}\nkernel void twice(global real *v) {{ *v += *v; }}");
+        let ran = sandbox.run(&["exec", "--", "./app", &source]).exits(0);
+        let rows: Vec<_> = ran.stdout.lines().filter(|line| line.contains(" fits ")).collect();
+        let needs_doubles: Vec<_> = rows.iter().map(|row| row.contains("no fp64")).collect();
+        assert_eq!(needs_doubles, [false, true, false], "{ran:?}");
+        let fit_all = rows.iter().filter(|row| !row.contains('('));
+        assert_eq!(fit_all.count(), fitting, "{ran:?}");
+    }
+}

@@ -1,20 +1,20 @@
 //! The programs that an application builds.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clcheck_device::error_name;
 use clcheck_device::log::{self, Build};
 use clcheck_device::workers::BuildReply;
 use clcheck_frontend::Limit;
 use clcheck_judge::{Checker, Finding, Level, Objection, Reason, Weight};
-use clcheck_program::Code;
+use clcheck_program::{Code, Unit};
 use clcheck_runner::Observed;
 use clcheck_text::{Place, Site, SourceFile, SourceText, files, words};
 
 use super::Session;
 use super::remarks::Fate;
-use crate::capture::{Capture, name_in};
+use crate::capture::{Capture, includes, name_in};
 use crate::protocol::{Decision, DeviceId, Origin, ProgramId, Reply};
 use crate::sanitizer;
 use crate::stage::Pretence;
@@ -65,6 +65,7 @@ impl Text {
         };
         let mut headers = self.observed.judgements().flat_map(|(_, own)| &own.outline.headers);
         headers.all(|header| is_unchanged(header))
+            && includes::are_unchanged(self.observed.unit())
             && self.observed.findings().all(|finding| finding.code != Code::MissingInclude)
     }
 
@@ -86,7 +87,7 @@ impl Session<'_> {
                 options = sanitizer::options(&options);
             }
         }
-        let id = self.identify(key);
+        let id = self.identify(key, devices);
         let (mut decision, mut log) = (Decision::default(), String::new());
         for target in words::distinct(devices.iter().map(|&device| device as usize)) {
             (decision, log) = self.judge_build(id, target);
@@ -97,15 +98,15 @@ impl Session<'_> {
         Reply::Program { id, options, decision, log }
     }
 
-    fn identify(&mut self, key: Key) -> ProgramId {
+    fn identify(&mut self, key: Key, devices: &[DeviceId]) -> ProgramId {
         if let Some(&id) = self.known.get(&key)
             && self.text(id).is_none_or(Text::is_current)
         {
             return id;
         }
         let form = match &key.origin {
-            Origin::Source { text } => self.read(&key, text, None),
-            Origin::Object { text, headers } => self.read(&key, text, Some(headers)),
+            Origin::Source { text } => self.read(&key, text, None, devices),
+            Origin::Object { text, headers } => self.read(&key, text, Some(headers), devices),
             Origin::Linked { parts } => Form::Linked(parts.clone()),
             Origin::Opaque { what } => Form::Opaque(what.clone()),
         };
@@ -116,14 +117,33 @@ impl Session<'_> {
     }
 
     /// Only a part that is linked later has a list of headers.
-    fn read(&mut self, key: &Key, text: &str, headers: Option<&[(String, String)]>) -> Form {
+    fn read(
+        &mut self,
+        key: &Key,
+        text: &str,
+        headers: Option<&[(String, String)]>,
+        devices: &[DeviceId],
+    ) -> Form {
         let stem = name_in(text);
         let count = self.names.entry(stem.to_owned()).and_modify(|count| *count += 1).or_insert(1);
         let name = if *count == 1 { stem.to_owned() } else { format!("{stem}-{count}") };
         let given = (text, headers.unwrap_or_default());
         let capture = Capture::new(name, given, &key.options, (self.watch, &self.sources));
-        let observed = Observed::new(capture.unit(&self.sources, &key.folder, headers.is_some()));
+        let mut unit = capture.unit(&self.sources, &key.folder, headers.is_some());
+        includes::keep(&mut unit, &self.watch.captured, |unit| self.headers_read(unit, devices));
+        let observed = Observed::new(unit);
         Form::Text(Box::new(Text { capture, observed, has_gap: HashMap::new() }))
+    }
+
+    /// The paths of the headers that a unit includes on these devices.
+    fn headers_read(&self, unit: &Unit, devices: &[DeviceId]) -> Vec<PathBuf> {
+        let mut observed = Observed::new(unit.clone());
+        for target in devices.iter().map(|&device| device as usize) {
+            let device = &self.report.targets[target];
+            observed.judge((target, device), Some(self.drivers.live()), &self.watch.settings);
+        }
+        let headers = observed.judgements().flat_map(|(_, own)| &own.outline.headers);
+        headers.filter_map(|header| Some(header.place(0..0)?.file().path().into())).collect()
     }
 
     pub(super) fn text(&self, id: ProgramId) -> Option<&Text> {
