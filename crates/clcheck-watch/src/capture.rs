@@ -1,6 +1,7 @@
 //! The text that an application gave to its driver, and its copies on disk.
 
 pub(crate) mod includes;
+pub(crate) mod names;
 mod write;
 
 use std::io;
@@ -10,12 +11,14 @@ use std::sync::Arc;
 use clcheck_program::{Code, Declaration, Unit};
 use clcheck_text::{Place, SourceFile, SourceText, files};
 
+use self::names::{Name, first_kernel};
 use crate::Watch;
 use crate::places::Sources;
 
 /// One distinct program, as it was given.
 pub(crate) struct Capture {
     pub(crate) name: String,
+    saved_name: String,
     /// The source, under the path of its copy.
     file: Arc<SourceFile>,
     options: String,
@@ -25,21 +28,9 @@ pub(crate) struct Capture {
     header_folder: PathBuf,
 }
 
-/// What to call a program: the name after the first `kernel … void`, if there is one.
-pub(crate) fn name_in(text: &str) -> &str {
-    let code = text.lines().map(|line| line.split("//").next().unwrap_or(line));
-    let mut words = code
-        .filter(|line| !line.trim_start().starts_with(['*', '/']))
-        .flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'))
-        .filter(|word| !word.is_empty())
-        .skip_while(|word| !matches!(*word, "kernel" | "__kernel" | "KERNEL"))
-        .skip_while(|word| *word != "void");
-    words.nth(1).filter(|name| name.len() <= 64 && *name != "__attribute__").unwrap_or("program")
-}
-
 impl Capture {
     pub(crate) fn new(
-        name: String,
+        name: Name,
         (text, headers): (&str, &[(String, String)]),
         options: &str,
         (watch, sources): (&Watch, &Sources),
@@ -48,7 +39,7 @@ impl Capture {
         let mut names = std::collections::HashSet::new();
         let headers = headers.iter().map(|(name, text)| (inside(name), text.as_str()));
         let headers: Vec<_> = headers.filter(|(name, _)| names.insert(name.clone())).collect();
-        let stem = write::path_for(&watch.captured, name_in(text), |stem| {
+        let stem = write::path_for(&watch.captured, first_kernel(text), |stem| {
             let folder = stem.with_extension("headers");
             let headers = headers.iter().map(|(name, text)| (folder.join(name), *text));
             headers.chain([(stem.with_extension("cl"), text)]).collect()
@@ -60,7 +51,8 @@ impl Capture {
             (name, sources.trace(text, &copy))
         });
         Self {
-            name,
+            name: name.shown,
+            saved_name: name.saved,
             file: SourceFile::exact(shown(&stem.with_extension("cl")), text),
             options: options.to_owned(),
             headers: headers.collect(),
@@ -94,6 +86,11 @@ impl Capture {
         Arc::new(declaration).units().swap_remove(0)
     }
 
+    /// Its source and its options.
+    pub(crate) fn texts(&self) -> [&str; 2] {
+        [self.file.text(), &self.options]
+    }
+
     pub(crate) fn options(&self) -> &str {
         &self.options
     }
@@ -122,8 +119,7 @@ impl Capture {
 
     /// Writes its source, its options and any headers into a folder of the user's.
     pub(crate) fn save(&self, folder: &Path) -> io::Result<()> {
-        let texts = [self.file.text(), &self.options];
-        write::save(folder, &self.name, texts, &self.headers_in(Path::new("")))
+        write::save(folder, &self.saved_name, self.texts(), &self.headers_in(Path::new("")))
     }
 
     fn headers_in(&self, folder: &Path) -> Vec<write::File<'_>> {
@@ -145,14 +141,6 @@ fn inside(name: &str) -> PathBuf {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_program_is_named_after_its_first_kernel() {
-        let source =
-            "// A kernel, void of use.\nvoid f() {}\n__kernel __attribute__((x)) void\nadd() {}";
-        assert_eq!(name_in(source), "add");
-        assert_eq!(name_in("int twice(int x);"), "program");
-    }
 
     #[test]
     fn a_header_is_never_written_outside_its_folder() {

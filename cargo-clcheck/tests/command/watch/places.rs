@@ -162,3 +162,20 @@ fn a_header_counts_as_it_was_when_the_program_was_built() {
         assert_eq!(fit_all.count(), fitting, "{ran:?}");
     }
 }
+
+#[test]
+fn programs_of_one_kernel_are_named_by_what_differs() {
+    let sandbox = Sandbox::with_drivers(&["pocl"]);
+    let source = r##"
+        #define AXPY(bits) "#define WIDTH 4\n#define BITS " #bits "\nkernel void axpy() {}"
+        int main() {
+            start();
+            CHECK(build(AXPY(32), "") && build(AXPY(64), ""));
+            CHECK(build(AXPY(64), "-D TILE=8") && build(AXPY(64), "-w"));
+        }"##;
+    let arguments = ["exec", "--save", "saved", "--format", "json", "--", "./app"];
+    let programs = sandbox.c_application("app", source).run(&arguments).exits(0).list("programs");
+    let names: Vec<_> = programs.iter().map(|program| program["name"].as_str().unwrap()).collect();
+    assert_eq!(names, ["axpy", "axpy[BITS=64]", "axpy[TILE=8]", "axpy[4]"]);
+    assert_eq!(sandbox.read("saved/axpy-3.options"), "-D TILE=8");
+}

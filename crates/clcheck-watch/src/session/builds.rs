@@ -14,7 +14,8 @@ use clcheck_text::{Place, Site, SourceFile, SourceText, files, words};
 
 use super::Session;
 use super::remarks::Fate;
-use crate::capture::{Capture, includes, name_in};
+use crate::capture::names::{self, Name};
+use crate::capture::{Capture, includes};
 use crate::protocol::{Decision, DeviceId, Origin, ProgramId, Reply};
 use crate::sanitizer;
 use crate::stage::Pretence;
@@ -124,15 +125,30 @@ impl Session<'_> {
         headers: Option<&[(String, String)]>,
         devices: &[DeviceId],
     ) -> Form {
-        let stem = name_in(text);
-        let count = self.names.entry(stem.to_owned()).and_modify(|count| *count += 1).or_insert(1);
-        let name = if *count == 1 { stem.to_owned() } else { format!("{stem}-{count}") };
+        let name = self.name(text, &key.options);
         let given = (text, headers.unwrap_or_default());
         let capture = Capture::new(name, given, &key.options, (self.watch, &self.sources));
         let mut unit = capture.unit(&self.sources, &key.folder, headers.is_some());
         includes::keep(&mut unit, &self.watch.captured, |unit| self.headers_read(unit, devices));
         let observed = Observed::new(unit);
         Form::Text(Box::new(Text { capture, observed, has_gap: HashMap::new() }))
+    }
+
+    /// Programs that start with the same kernel are told apart by a macro that the first lacks.
+    fn name(&mut self, text: &str, options: &str) -> Name {
+        let kernel = names::first_kernel(text);
+        let number = *self.names.entry(kernel.into()).and_modify(|count| *count += 1).or_insert(1);
+        let mut name = Name::new(kernel, number, None);
+        let mut earlier = (0..self.programs.len()).filter_map(|id| self.text(id as ProgramId));
+        if number > 1
+            && let Some(first) = earlier.find(|own| own.capture.name == kernel)
+        {
+            let details = names::differences([text, options], first.capture.texts());
+            let mut telling = details.map(|detail| Name::new(kernel, number, Some(detail)));
+            name = telling.find(|own| !self.names.contains_key(&own.shown)).unwrap_or(name);
+        }
+        self.names.entry(name.shown.clone()).or_insert(1);
+        name
     }
 
     /// The paths of the headers that a unit includes on these devices.
