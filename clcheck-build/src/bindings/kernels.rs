@@ -7,7 +7,7 @@ use clcheck_frontend::shapes::{Kernel, Kind, Parameter, Shape};
 use super::associated::Column;
 use super::names::{Names, bare, camel_case};
 use super::plan::{Module, all_equal};
-use super::text::{Scope, TYPED, Type, docs, escaped, put};
+use super::text::{Scope, TYPED, Type, docs, escaped, put, unsafe_impl};
 
 /// A kernel in each form that has it.
 pub(super) struct Signatures {
@@ -132,11 +132,12 @@ impl Module<'_> {
 
         let (generics, form) = match form {
             Some(form) => (String::new(), scope.show(&self.marker(form))),
-            None => (format!("<{bounded}>"), scope.form.clone()),
+            None => (bounded, scope.form.clone()),
         };
         let applied = arguments.generics("'_", &scope.form);
         let (str, u32) = (scope.primitive("str"), scope.primitive("u32"));
-        put!(text, "impl{generics} {TYPED}::Arguments<{form}> for {name}{applied} {{");
+        let arguments = format!("Arguments<{form}>");
+        put!(text, "{} {{", unsafe_impl(&generics, &arguments, &format!("{name}{applied}")));
         put!(text, "    const KERNEL: &'static {str} = {:?};", kernel.name);
         put!(text, "    const COUNT: {u32} = {};", fields.len());
         put!(text, "    const NAMES: &'static [&'static {str}] = &{wanted:?};\n");
@@ -149,7 +150,7 @@ impl Module<'_> {
             let borrow = if matches!(parameter.kind, Kind::Value(_)) { "&" } else { "" };
             put!(text, "        sink.{}({index}, {borrow}self.{field})?;", method(&parameter.kind));
         }
-        put!(text, "        ::core::result::Result::Ok(())\n    }}\n}}\n");
+        put!(text, "        ::core::result::Result::Ok(())\n    }}\n}} }}\n");
     }
 
     /// Names the common struct in a form's submodule.

@@ -16,6 +16,14 @@ pub(super) use put;
 /// Library paths are written in full, since a program may have types called `Option` or `core`.
 pub(super) const TYPED: &str = "::clcheck::typed";
 
+/// Starts an `unsafe impl` of a library trait. The items in braces and one more `}` must follow.
+///
+/// `clcheck::bindings!` lends the macro, so that a crate with `forbid(unsafe_code)` compiles.
+pub(super) fn unsafe_impl(generics: &str, name: &str, applied: &str) -> String {
+    let generics = if generics.is_empty() { String::new() } else { format!("<{generics}>") };
+    format!("__unsafe_impl! {{ impl{generics} {TYPED}::{name} => {applied} =>")
+}
+
 /// The primitive types that generated code names.
 pub(super) const PRIMITIVES: &[&str] =
     &["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f32", "f64", "str"];

@@ -6,7 +6,7 @@ use super::associated::{Bound, Column};
 use super::items::{Body, Item, ItemId, Member, Remark};
 use super::names::{Names, bare, camel_case, snake_case};
 use super::plan::Module;
-use super::text::{Scope, TYPED, Type, docs, put};
+use super::text::{Scope, TYPED, Type, docs, put, unsafe_impl};
 
 /// A field of a generated struct.
 struct Field<'a> {
@@ -36,7 +36,9 @@ impl Header {
 
     /// What every generated type implements.
     fn write_traits(&self, text: &mut String) {
-        put!(text, "{TYPED}::__plain!(impl[{}] {});\n", self.generics, self.applied);
+        for name in ["Plain", "__private::Element"] {
+            put!(text, "{} {{}} }}\n", unsafe_impl(&self.generics, name, &self.applied));
+        }
         put!(text, "{} ::core::default::Default for {} {{", self.of_impl(), self.applied);
         put!(text, "    fn default() -> Self {{\n        {TYPED}::Plain::ZERO\n    }}\n}}\n");
     }
@@ -198,9 +200,9 @@ impl<'a> Module<'a> {
             put!(text, "        out.field({label:?}, &self.{});", field.member.name);
         }
         put!(text, "        out.finish()\n    }}\n}}\n");
-        put!(text, "{} {TYPED}::Fields for {applied} {{", header.of_impl());
+        put!(text, "{} {{", unsafe_impl(generics, "Fields", applied));
         let str = scope.primitive("str");
-        put!(text, "    const NAMES: &'static [&'static {str}] = &{listed:?};\n}}\n");
+        put!(text, "    const NAMES: &'static [&'static {str}] = &{listed:?};\n}} }}\n");
     }
 
     /// A union is bytes, since Rust's own would leave those beyond a short member uninitialised.
@@ -269,7 +271,8 @@ fn write_enum(
     }
     put!(text, "}}\n");
     header.write_traits(text);
-    put!(text, "{TYPED}::__plain!(enum {name});\n");
+    put!(text, "impl {TYPED}::__private::Numbers for {name} {{");
+    put!(text, "    const SCALAR: &'static {} = \"enum\";\n}}\n", scope.primitive("str"));
 }
 
 /// Makes the compiler prove that a type has the device's layout.

@@ -19,14 +19,18 @@ pub trait Form: Copy + Default + Debug + PartialEq + Send + Sync + 'static {
 
 /// All the arguments of one kernel, in the form `F` of its program.
 ///
-/// The generated code implements this. Drivers trust what they are given, so an implementation
-/// that is written by hand must match the kernel just as exactly.
+/// The generated code implements this.
+///
+/// # Safety
+///
+/// Drivers trust what they are given. In every program that is built for `F`, the kernel `KERNEL`
+/// must have `COUNT` parameters, and `visit` must hand over each with the kind and type that it has.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not hold the arguments of a kernel of `{F}`",
     label = "this is for another program, variant or instance",
     note = "a program takes only arguments of the form that it was built from"
 )]
-pub trait Arguments<F: Form> {
+pub unsafe trait Arguments<F: Form> {
     /// The kernel's name.
     const KERNEL: &'static str;
     /// How many parameters the kernel has.

@@ -37,11 +37,16 @@ pub unsafe trait AnyBuffer {
 
 /// Memory with elements of type `T`: a binding's buffer, shared virtual memory, [`Null`], or an
 /// `Option` of one of those.
+///
+/// # Safety
+///
+/// The elements must have the size of `T` and keep its fields at the same offsets, since whoever
+/// launches a kernel counts on that.
 #[diagnostic::on_unimplemented(
     message = "the kernel takes a buffer of `{T}` here, not `{Self}`",
     label = "not a buffer of `{T}`"
 )]
-pub trait Buffer<T>: AnyBuffer {}
+pub unsafe trait Buffer<T>: AnyBuffer {}
 
 /// A null pointer, in place of any buffer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -54,8 +59,9 @@ unsafe impl AnyBuffer for Null {
     }
 }
 
+// SAFETY: there are no elements.
 #[diagnostic::do_not_recommend]
-impl<T> Buffer<T> for Null {}
+unsafe impl<T> Buffer<T> for Null {}
 
 // SAFETY: the buffer inside is borrowed with the option.
 unsafe impl<B: AnyBuffer> AnyBuffer for Option<B> {
@@ -64,8 +70,9 @@ unsafe impl<B: AnyBuffer> AnyBuffer for Option<B> {
     }
 }
 
+// SAFETY: it is the buffer inside.
 #[diagnostic::do_not_recommend]
-impl<T, B: Buffer<T>> Buffer<T> for Option<B> {}
+unsafe impl<T, B: Buffer<T>> Buffer<T> for Option<B> {}
 
 macro_rules! through_pointers {
     ($($pointer:ty),*) => {$(
@@ -76,8 +83,9 @@ macro_rules! through_pointers {
             }
         }
 
+        // SAFETY: it is the buffer pointed to.
         #[diagnostic::do_not_recommend]
-        impl<T, B: Buffer<T> + ?Sized> Buffer<T> for $pointer {}
+        unsafe impl<T, B: Buffer<T> + ?Sized> Buffer<T> for $pointer {}
     )*};
 }
 
@@ -106,5 +114,6 @@ unsafe impl<T, B: AnyBuffer> AnyBuffer for Mirrored<T, B> {
     }
 }
 
+// SAFETY: `mirrored` demands `Mirrors`.
 #[diagnostic::do_not_recommend]
-impl<T, B: AnyBuffer> Buffer<T> for Mirrored<T, B> {}
+unsafe impl<T, B: AnyBuffer> Buffer<T> for Mirrored<T, B> {}

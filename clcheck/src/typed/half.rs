@@ -30,7 +30,7 @@ const SMALLEST: f64 = 1.0 / 16_777_216.0;
 #[repr(transparent)]
 pub struct Half(u16);
 
-crate::__plain!(impl[] Half);
+super::plain::plain!(unsafe impl[] Half);
 
 impl Half {
     /// The half with these bits.

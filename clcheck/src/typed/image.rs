@@ -9,7 +9,8 @@ use std::ffi::c_void;
 ///
 /// # Safety
 ///
-/// `handle` must return an image's `cl_mem` that is valid for as long as `self` is borrowed.
+/// `handle` must return an image's `cl_mem` that is valid for as long as `self` is borrowed, and
+/// `memory_type` that image's own type.
 #[diagnostic::on_unimplemented(
     message = "the kernel takes an image of the kind `{D}` here, not `{Self}`",
     label = "not such an image"

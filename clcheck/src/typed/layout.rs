@@ -4,11 +4,15 @@ use super::field::Field;
 use super::message::Message;
 
 /// The fields of a generated struct, which [`assert_layout!`](crate::assert_layout) must all be given.
+///
+/// # Safety
+///
+/// `NAMES` must list every field, since [`Mirrors`] is concluded from those.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a struct from `clcheck::bindings!()`",
     note = "`assert_layout!` takes your own struct first, and the kernel's struct second"
 )]
-pub trait Fields {
+pub unsafe trait Fields {
     /// The names that the C fields have in Rust, with or without `r#`. Padding is left out.
     const NAMES: &'static [&'static str];
 }
@@ -34,7 +38,7 @@ pub unsafe trait Mirrors<T, Proof> {}
 /// # mod kernels { pub mod nbody {
 /// #     use clcheck::typed::{Fields, Float3};
 /// #     #[repr(C)] pub struct Body { pub at: Float3, pub speed: Float3, pub mass: f32 }
-/// #     impl Fields for Body { const NAMES: &[&str] = &["at", "speed", "mass"]; }
+/// #     unsafe impl Fields for Body { const NAMES: &[&str] = &["at", "speed", "mass"]; }
 /// # } }
 /// #[repr(C)]
 /// struct MyBody {

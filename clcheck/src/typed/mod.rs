@@ -33,8 +33,6 @@ mod scalar;
 mod storage;
 mod vector;
 
-#[doc(hidden)]
-pub use crate::__plain;
 pub use arguments::{Arguments, Form, Local, Sink};
 pub use buffer::{AnyBuffer, Buffer, Memory, Mirrored, Null, mirrored};
 pub use error::Error;
@@ -60,12 +58,27 @@ pub mod __private {
 ///
 /// Call `clcheck_build::Recorder::new().bindings().record()` in `build.rs`, and write
 /// `mod kernels { clcheck::bindings!(); }`. The program `NBODY` is then `kernels::nbody`.
+///
+/// It also compiles under `forbid(unsafe_code)`.
 #[macro_export]
 macro_rules! bindings {
     () => {
+        // The generated code implements unsafe traits through this macro, whose `unsafe` counts as
+        // clcheck's own. The macro is replaced below, so that no other code can call it.
+        macro_rules! __unsafe_impl {
+            (impl<$form:ident: $bound:path> $trait:path => $type:ty => $items:tt) => {
+                unsafe impl<$form: $bound> $trait for $type $items
+            };
+            (impl $trait:path => $type:ty => $items:tt) => {
+                unsafe impl $trait for $type $items
+            };
+        }
         ::core::include!(::core::env!(
             "CLCHECK_BINDINGS",
             "`clcheck::bindings!()` needs the build helper: add `clcheck-build` to [build-dependencies] and call `clcheck_build::Recorder::new().bindings().record()` in build.rs"
         ));
+        macro_rules! __unsafe_impl {
+            () => {};
+        }
     };
 }

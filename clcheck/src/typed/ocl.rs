@@ -97,16 +97,18 @@ unsafe impl<T: OclPrm> AnyBuffer for ::ocl::Buffer<T> {
     }
 }
 
+// SAFETY: its elements are `T`s.
 #[diagnostic::do_not_recommend]
-impl<T: OclPrm> Buffer<T> for ::ocl::Buffer<T> {}
+unsafe impl<T: OclPrm> Buffer<T> for ::ocl::Buffer<T> {}
 
 // `ocl`'s vectors are less aligned than a device's, which does not matter in a buffer of their own.
 macro_rules! vector_buffers {
     ($($name:ident)*) => {$(
         const _: () = assert!(size_of::<super::$name>() == size_of::<prm::$name>());
 
+        // SAFETY: the sizes are asserted above.
         #[diagnostic::do_not_recommend]
-        impl Buffer<super::$name> for ::ocl::Buffer<prm::$name> {}
+        unsafe impl Buffer<super::$name> for ::ocl::Buffer<prm::$name> {}
     )*};
 }
 

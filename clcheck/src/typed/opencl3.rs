@@ -102,8 +102,9 @@ unsafe impl<T> AnyBuffer for memory::Buffer<T> {
     }
 }
 
+// SAFETY: its elements are `T`s.
 #[diagnostic::do_not_recommend]
-impl<T> Buffer<T> for memory::Buffer<T> {}
+unsafe impl<T> Buffer<T> for memory::Buffer<T> {}
 
 // SAFETY: the vector owns its memory, and cannot move it while it is borrowed.
 unsafe impl<T> AnyBuffer for SvmVec<'_, T> {
@@ -113,8 +114,9 @@ unsafe impl<T> AnyBuffer for SvmVec<'_, T> {
     }
 }
 
+// SAFETY: its elements are `T`s.
 #[diagnostic::do_not_recommend]
-impl<T> Buffer<T> for SvmVec<'_, T> {}
+unsafe impl<T> Buffer<T> for SvmVec<'_, T> {}
 
 // SAFETY: the image owns its handle.
 unsafe impl<D: Dimension> Image<D> for memory::Image {

@@ -23,50 +23,25 @@ pub unsafe trait Plain: Copy + Debug + PartialEq + Send + Sync + 'static {
 // SAFETY: an array has no bytes but those of its elements.
 unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}
 
-/// Lets a type into the buffers of every binding: `__plain!(impl[F: Form] Body<F>)`.
-///
-/// It is for generated code, which must uphold the contract of [`Plain`] and implement `Default`.
-/// For an enum, a further `__plain!(enum Kind)` tells `assert_layout!` that it is an integer.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __plain {
-    (enum $type:ty) => {
-        impl $crate::typed::__private::Numbers for $type {
-            const SCALAR: &'static ::core::primitive::str = "enum";
-        }
-    };
-    (impl[$($generics:tt)*] $type:ty) => {
-        // SAFETY: the caller gives every byte to a plain field, and asserts the size and offsets.
+/// Lets one of this module's types into the buffers of every binding.
+macro_rules! plain {
+    (unsafe impl[$($generics:tt)*] $type:ty) => {
+        // SAFETY: the caller gives every byte to a plain field.
         unsafe impl<$($generics)*> $crate::typed::Plain for $type {}
-        $crate::__ocl_element!(impl[$($generics)*] $type);
+        // SAFETY: it asks for no more than `Plain` does.
+        unsafe impl<$($generics)*> $crate::typed::plain::Element for $type {}
     };
 }
-
-// The feature is tested here because a `cfg` in a macro's body would test the caller's features.
-#[cfg(feature = "ocl")]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __ocl_element {
-    (impl[$($generics:tt)*] $type:ty) => {
-        // SAFETY: `OclPrm` asks for plain data, which `Plain` promises.
-        unsafe impl<$($generics)*> $crate::typed::__private::Element for $type {}
-    };
-}
-
-#[cfg(not(feature = "ocl"))]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __ocl_element {
-    (impl[$($generics:tt)*] $type:ty) => {};
-}
+pub(super) use plain;
 
 /// What the enabled bindings ask of a buffer's elements.
 #[cfg(feature = "ocl")]
 pub use ::ocl::OclPrm as Element;
 
 /// What the enabled bindings ask of a buffer's elements.
+///
+/// # Safety
+///
+/// The type must be [`Plain`].
 #[cfg(not(feature = "ocl"))]
-pub trait Element {}
-
-#[cfg(not(feature = "ocl"))]
-impl<T> Element for T {}
+pub unsafe trait Element {}

@@ -203,8 +203,9 @@ unsafe impl<T> AnyBuffer for RawBuffer<T> {
     }
 }
 
+// SAFETY: the constructors demand it.
 #[diagnostic::do_not_recommend]
-impl<T> Buffer<T> for RawBuffer<T> {}
+unsafe impl<T> Buffer<T> for RawBuffer<T> {}
 
 /// An image of the dimension `D`, which this does not own.
 #[derive(Debug)]

@@ -112,6 +112,9 @@ macro_rules! primitives {
     ($($number:ident)+) => {$(
         // SAFETY: a primitive number has no padding and no invalid value.
         unsafe impl Plain for $number {}
+        // SAFETY: it is `Plain`.
+        #[cfg(not(feature = "ocl"))]
+        unsafe impl Element for $number {}
 
         impl Scalar for $number {
             #[inline]

@@ -10,7 +10,7 @@ use super::Plain;
 #[repr(transparent)]
 pub struct Padding<const N: usize>([u8; N]);
 
-crate::__plain!(impl[const N: usize] Padding<N>);
+super::plain::plain!(unsafe impl[const N: usize] Padding<N>);
 
 impl<const N: usize> Padding<N> {
     /// Zero bytes.
@@ -44,7 +44,7 @@ impl<const N: usize> fmt::Debug for Padding<N> {
 #[repr(C, packed)]
 pub struct Unaligned<T>(T);
 
-crate::__plain!(impl[T: Plain] Unaligned<T>);
+super::plain::plain!(unsafe impl[T: Plain] Unaligned<T>);
 
 impl<T: Plain> Unaligned<T> {
     /// Holds `value`.
@@ -98,7 +98,7 @@ impl<T: Plain> fmt::Debug for Unaligned<T> {
 #[repr(transparent)]
 pub struct Bytes<const N: usize>(pub [u8; N]);
 
-crate::__plain!(impl[const N: usize] Bytes<N>);
+super::plain::plain!(unsafe impl[const N: usize] Bytes<N>);
 
 impl<const N: usize> Bytes<N> {
     /// The bytes of `value`, and then zeros.

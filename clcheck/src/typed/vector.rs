@@ -19,7 +19,7 @@ macro_rules! vector {
         }
 
         // The lanes fill exactly the alignment, so there is no padding.
-        crate::__plain!(impl[T: Scalar] $name<T>);
+        super::plain::plain!(unsafe impl[T: Scalar] $name<T>);
 
         impl<T: Scalar> $name<T> {
             /// The vector with these lanes.

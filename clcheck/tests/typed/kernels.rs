@@ -1,8 +1,9 @@
 //! Structs in the form that the build helper gives them.
 
-#![allow(dead_code)]
+#![allow(dead_code, unsafe_code)]
 
-use clcheck::typed::{Fields, Float3, Half, Padding, Scalar, Unaligned, Vector3};
+use clcheck::typed::__private::Numbers;
+use clcheck::typed::{Fields, Float3, Half, Padding, Plain, Scalar, Unaligned, Vector3};
 
 macro_rules! structs {
     ($($name:ident { $($field:ident: $type:ty),+ } $($padding:literal)?)+) => {$(
@@ -13,9 +14,9 @@ macro_rules! structs {
             $(pub _padding: Padding<$padding>,)?
         }
 
-        clcheck::typed::__plain!(impl[] $name);
+        unsafe impl Plain for $name {}
 
-        impl Fields for $name {
+        unsafe impl Fields for $name {
             const NAMES: &[&str] = &[$(stringify!($field)),+];
         }
     )+};
@@ -36,7 +37,7 @@ pub struct Point<T: Scalar> {
     pub at: Vector3<T>,
 }
 
-impl<T: Scalar> Fields for Point<T> {
+unsafe impl<T: Scalar> Fields for Point<T> {
     const NAMES: &[&str] = &["at"];
 }
 
@@ -44,5 +45,8 @@ impl<T: Scalar> Fields for Point<T> {
 #[repr(transparent)]
 pub struct Kind(pub u32);
 
-clcheck::typed::__plain!(impl[] Kind);
-clcheck::typed::__plain!(enum Kind);
+unsafe impl Plain for Kind {}
+
+impl Numbers for Kind {
+    const SCALAR: &str = "enum";
+}

@@ -1,6 +1,7 @@
 //! What `cargo check` says about each mistake in a typed call.
 
 mod manual;
+mod safe_code;
 
 use std::fs;
 use std::path::Path;
