@@ -4,9 +4,10 @@
 //! one of clcheck's. Its own check of arguments' types is off, since that refuses right calls.
 
 use std::ffi::{CString, c_void};
+use std::ptr;
 
-use ::ocl::core::{self, ArgVal, MemInfo, MemInfoResult};
-use ::ocl::{Context, Kernel, OclPrm, Program, prm};
+use ::ocl::core::{self, ArgVal, MemInfo, MemInfoResult, ProgramBuildInfo};
+use ::ocl::{Context, Kernel, OclPrm, Program, ffi, prm};
 
 use super::raw::{RawArgument, RawKernel, RawProgram};
 use super::{AnyBuffer, Buffer, Built, Dimension, Error, Form, Image, Memory, Sampler, program};
@@ -34,25 +35,35 @@ pub fn build_with<F: Form>(
 ) -> Result<Built<F, Program>, Error> {
     program::build(source, prelude, options, |source, options| {
         let text = |text| CString::new(text).map_err(|error| Error::new(error.to_string()));
-        Program::with_source(context, &[text(source)?], Some(&context.devices()), &text(options)?)
-            .map_err(convert)
+        let (options, devices) = (text(options)?, context.devices());
+        let program = core::create_program_with_source(context, &[text(source)?]);
+        let program = Program::from(program.map_err(|error| convert(error.into()))?);
+        // `ocl`'s own function takes a failed build for a success if the log is empty.
+        // SAFETY: the program and the options are valid, and no list means all devices.
+        let status = unsafe {
+            let (program, options) = (program.as_ptr(), options.as_ptr());
+            ffi::clBuildProgram(program, 0, ptr::null(), options, None, ptr::null_mut())
+        };
+        if status == 0 {
+            return Ok(program);
+        }
+        let log = |device| program.build_info(device, ProgramBuildInfo::BuildLog).ok();
+        let logs: Vec<_> = devices.into_iter().filter_map(log).map(String::from).collect();
+        let message = match status {
+            ffi::CL_BUILD_PROGRAM_FAILURE => "the driver refused it".into(),
+            ffi::CL_INVALID_BUILD_OPTIONS => "the driver refused its options".into(),
+            _ => format!("the driver gave the error {status}"),
+        };
+        Err(Error::new(message).with_status(status).with_log(logs.join("\n")))
     })
 }
 
 /// Says in one line what `ocl` says under a banner.
 #[cold]
 fn convert(error: ::ocl::Error) -> Error {
-    if let Some(status) = error.api_status() {
-        return Error::new(format!("{status:?}")).with_status(status as i32);
-    }
-    let text = error.to_string();
-    // The type that holds the log is private, so the log is cut from between its two rules.
-    let log = text.split_once("#\n\n").and_then(|(_, rest)| rest.rsplit_once("\n##"));
-    match (&error, log) {
-        (::ocl::Error::OclCore(core::Error::ProgramBuild(_)), Some((log, _))) => {
-            Error::new("the driver refused it").with_log(log)
-        }
-        _ => Error::new(text),
+    match error.api_status() {
+        Some(status) => Error::new(format!("{status:?}")).with_status(status as i32),
+        None => Error::new(error.to_string()),
     }
 }
 

@@ -175,3 +175,34 @@ fn a_failed_build_has_the_log() -> Result {
     assert!(text.starts_with("cannot build `SCALED` (low, narrow): ") && text.contains("FACTOR"));
     Ok(())
 }
+
+/// Runs again in a process where the real driver's logs are empty, as some drivers leave them.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_failed_build_without_a_log_is_an_error() -> Result {
+    use std::process::Command;
+
+    const NO_LOG: &str = "int clGetProgramBuildInfo(void *program, void *device, unsigned name,
+            unsigned long room, char *value, unsigned long *size) {
+        if (room) *value = 0;
+        if (size) *size = 1;
+        return 0;
+    }";
+    let library = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("no-log.so");
+    if std::env::var_os("LD_PRELOAD").is_some_and(|own| own == library) {
+        let host = Host::new(driver(POCL))?;
+        let error = build::<scaled::LowNarrow>(&host.context, &SCALED).unwrap_err();
+        assert_eq!((error.status(), error.log()), (Some(-11), Some("")));
+        return Ok(());
+    }
+    let source = library.with_extension("c");
+    std::fs::write(&source, NO_LOG)?;
+    assert!(
+        Command::new("cc").arg("-shared").arg(source).arg("-o").arg(&library).status()?.success()
+    );
+    let mut again = Command::new(std::env::current_exe()?);
+    let output = again.arg("without_a_log").env("LD_PRELOAD", library).output()?;
+    let results = String::from_utf8(output.stdout)?;
+    assert!(output.status.success() && results.contains("1 passed"), "{results}");
+    Ok(())
+}
