@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use clcheck_program::{Declaration, Layer, Record, Unit};
+use clcheck_program::{Declaration, Layer, Record};
 
 use super::associated::{Associated, Bound};
+use super::kernels::Signatures;
 use super::plan::{Form, Module};
 use super::text::{Scope, TYPED, Type, escaped, put};
 
@@ -12,18 +13,19 @@ const OPTION: &str = "::core::option::Option";
 
 impl Module<'_> {
     /// Writes the trait. Everything that may add an associated type comes before this.
-    pub fn write_trait(&self, text: &mut String, sealed: &str) {
+    pub fn write_trait(&self, text: &mut String, sealed: &str, kernels: &[Signatures]) {
         let scope = Scope { form: "Self".into(), ..self.scope.clone() };
         // The layouts are asserted only for the markers, so nothing else may have the trait.
-        put!(text, "mod {sealed} {{\n    pub trait Sealed {{}}\n}}\n");
+        put!(text, "mod {sealed} {{\n    pub trait Sealed {{}}");
+        put!(text, "    pub const TEXT: &str = {:?};\n}}\n", self.declaration.source.as_str());
         put!(text, "/// One of the ways in which this program is built.");
         put!(text, "pub trait {}: {TYPED}::Form + {sealed}::Sealed {{", self.form_trait);
         for associated in &self.associated {
             self.write_associated(text, &scope, associated);
         }
         put!(text, "}}\n");
-        for form in &self.forms {
-            self.write_marker(text, form, sealed);
+        for form in 0..self.forms.len() {
+            self.write_marker(text, form, sealed, kernels);
         }
     }
 
@@ -62,9 +64,9 @@ impl Module<'_> {
         put!(text, "    type {name}: {bound};");
     }
 
-    fn write_marker(&self, text: &mut String, form: &Form, sealed: &str) {
-        let Form { unit, marker, .. } = form;
-        let (str, u64) = (self.scope.primitive("str"), self.scope.primitive("u64"));
+    fn write_marker(&self, text: &mut String, form: usize, sealed: &str, kernels: &[Signatures]) {
+        let Form { unit, marker, .. } = &self.forms[form];
+        let str = self.scope.primitive("str");
         let name = |layers: &[Layer], index: Option<usize>| match index {
             Some(index) => format!("{OPTION}::Some({:?})", layers[index].name),
             None => format!("{OPTION}::None"),
@@ -79,7 +81,11 @@ impl Module<'_> {
         put!(text, "    const INSTANCE: {OPTION}<&'static {str}> = {instance};");
         let variant = name(&self.declaration.variants, unit.variant);
         put!(text, "    const VARIANT: {OPTION}<&'static {str}> = {variant};");
-        put!(text, "    const FINGERPRINT: {u64} = {:#018x};\n}}\n", fingerprint(unit));
+        put!(text, "    const SOURCE: &'static {str} = {sealed}::TEXT;");
+        let options = self.declaration.options(unit.instance, unit.variant);
+        put!(text, "    const OPTIONS: &'static {str} = {:?};", options.as_str());
+        self.write_signatures(text, form, kernels);
+        put!(text, "}}\n");
         put!(text, "impl {} for {marker} {{", self.form_trait);
         for Associated { name, values, .. } in &self.associated {
             put!(text, "    type {name} = {};", self.scope.show(&values[marker]));
@@ -148,12 +154,4 @@ impl Module<'_> {
             optional(variant),
         )
     }
-}
-
-/// FNV-1a of what the macro gives to a driver, as `clcheck::typed::Form` defines it.
-fn fingerprint(unit: &Unit) -> u64 {
-    let options = unit.declaration.options(unit.instance, unit.variant);
-    let source = unit.declaration.source.as_str();
-    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    source.bytes().chain([0]).chain(options.as_str().bytes()).fold(0xcbf2_9ce4_8422_2325, step)
 }

@@ -46,6 +46,8 @@ pub(super) enum Body {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Member {
     pub name: String,
+    /// Its name in the program, unless it is anonymous.
+    pub c_name: Option<String>,
     pub shape: Shape,
     pub offset: u64,
     pub written: Remark,
@@ -180,6 +182,7 @@ fn members(fields: &[Field], translate: impl Fn(&Shape) -> Shape) -> Vec<Member>
         let name = field.name.as_ref().and_then(|_| given.next());
         Member {
             name: name.unwrap_or_else(|| names.take("anonymous")),
+            c_name: field.name.clone(),
             shape: translate(&field.shape),
             offset: field.offset,
             written: remark(&field.written),

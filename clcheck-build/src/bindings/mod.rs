@@ -1,7 +1,7 @@
 //! The Rust code for typed calls: a module for each program.
 //!
 //! `items` merges the types of all programs, `plan` and `associated` decide what each is in Rust,
-//! and `module` has `types`, `kernels` and `forms` write the text.
+//! and `module` has `types`, `kernels`, `forms` and `signatures` write the text.
 
 mod associated;
 mod forms;
@@ -10,6 +10,7 @@ mod kernels;
 mod module;
 mod names;
 mod plan;
+mod signatures;
 #[cfg(test)]
 mod tests;
 mod text;

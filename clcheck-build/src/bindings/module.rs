@@ -44,7 +44,7 @@ impl Module<'_> {
         }
 
         let mut body = source.to_owned();
-        self.write_trait(&mut body, &sealed);
+        self.write_trait(&mut body, &sealed, &kernels);
         if let Some(choice) = choice {
             self.write_choice(&mut body, &choice);
         }

@@ -3,6 +3,7 @@
 use std::fmt::{self, Debug};
 use std::marker::PhantomData;
 
+use super::signature::Signature;
 use super::{AnyBuffer, Buffer, Dimension, Image, Plain, Sampler};
 
 /// One variant and instance of a program. The generated code has a marker type for each.
@@ -13,8 +14,13 @@ pub trait Form: Copy + Default + Debug + PartialEq + Send + Sync + 'static {
     const INSTANCE: Option<&'static str>;
     /// The variant's name, if the program has variants.
     const VARIANT: Option<&'static str>;
-    /// The 64-bit FNV-1a hash of the form's source, a zero byte and its options.
-    const FINGERPRINT: u64;
+    /// The source that the bindings were generated from.
+    const SOURCE: &'static str;
+    /// Its build options.
+    const OPTIONS: &'static str;
+    /// The kernels that have bindings.
+    #[doc(hidden)]
+    const KERNELS: &'static [Signature] = &[];
 }
 
 /// All the arguments of one kernel, in the form `F` of its program.

@@ -16,6 +16,8 @@
 
 mod arguments;
 mod buffer;
+#[cfg(any(feature = "ocl", feature = "opencl3"))]
+mod build;
 mod error;
 mod field;
 mod half;
@@ -30,6 +32,7 @@ mod plain;
 mod program;
 pub mod raw;
 mod scalar;
+mod signature;
 mod storage;
 mod vector;
 
@@ -52,6 +55,7 @@ pub mod __private {
     pub use super::field::{Classify, Field, Numbers, Probe};
     pub use super::layout::compare;
     pub use super::plain::Element;
+    pub use super::signature::{Layout, Parameter, Signature};
 }
 
 /// Includes the modules that `Recorder::bindings()` generated, one for each program.

@@ -6,11 +6,14 @@
 use std::ffi::{CString, c_void};
 use std::ptr;
 
-use ::ocl::core::{self, ArgVal, MemInfo, MemInfoResult, ProgramBuildInfo};
+use ::ocl::core::{
+    self, ArgVal, KernelArgInfo, KernelArgInfoResult, MemInfo, MemInfoResult, ProgramBuildInfo,
+};
 use ::ocl::{Context, Kernel, OclPrm, Program, ffi, prm};
 
+use super::build::{self, Describe, Reported};
 use super::raw::{RawArgument, RawKernel, RawProgram};
-use super::{AnyBuffer, Buffer, Built, Dimension, Error, Form, Image, Memory, Sampler, program};
+use super::{AnyBuffer, Buffer, Built, Dimension, Error, Form, Image, Memory, Sampler};
 use crate::KernelSource;
 
 /// Builds the form `F` of a program for every device of the context.
@@ -25,15 +28,16 @@ pub fn build<F: Form>(
 
 /// Builds like [`build`], with `prelude` before the source and `options` after its own.
 ///
-/// They are what `sample_prelude` and `sample_options` stand in for, and must not change a
-/// signature or a type that has bindings.
+/// They are what `sample_prelude` and `sample_options` stand in for, and it is an error if they
+/// change a kernel that has bindings. That check needs OpenCL 1.2, and builds the program a second
+/// time if a parameter's type is a struct or a typedef.
 pub fn build_with<F: Form>(
     context: &Context,
     source: &KernelSource,
     prelude: &str,
     options: &str,
 ) -> Result<Built<F, Program>, Error> {
-    program::build(source, prelude, options, |source, options| {
+    build::build(source, prelude, options, |source, options| {
         let text = |text| CString::new(text).map_err(|error| Error::new(error.to_string()));
         let (options, devices) = (text(options)?, context.devices());
         let program = core::create_program_with_source(context, &[text(source)?]);
@@ -86,6 +90,21 @@ unsafe impl RawProgram for Program {
         }
         // SAFETY: the generated types take the place of the check.
         unsafe { builder.disable_arg_type_check() }.build().map_err(convert)
+    }
+}
+
+impl Describe for Kernel {
+    fn parameter(&self, index: u32) -> Result<Reported, Error> {
+        use KernelArgInfoResult::{AccessQualifier, AddressQualifier, TypeName};
+
+        let ask = |name| self.arg_info(index, name).map_err(convert);
+        let address = ask(KernelArgInfo::AddressQualifier)?;
+        match (address, ask(KernelArgInfo::AccessQualifier)?, ask(KernelArgInfo::TypeName)?) {
+            (AddressQualifier(address), AccessQualifier(access), TypeName(type_name)) => {
+                Ok(Reported { address: address as u32, access: access as u32, type_name })
+            }
+            _ => Err(Error::new("`ocl` answered another question")),
+        }
     }
 }
 

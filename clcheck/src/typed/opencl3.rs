@@ -12,10 +12,9 @@ use ::opencl3::memory::{self, ClMem};
 use ::opencl3::program::Program;
 use ::opencl3::svm::SvmVec;
 
+use super::build::{self, Describe, Reported};
 use super::raw::{RawArgument, RawKernel, RawProgram};
-use super::{
-    AnyBuffer, Bound, Buffer, Built, Dimension, Error, Form, Image, Memory, Sampler, program,
-};
+use super::{AnyBuffer, Bound, Buffer, Built, Dimension, Error, Form, Image, Memory, Sampler};
 use crate::KernelSource;
 
 /// Builds the form `F` of a program for every device of the context.
@@ -30,15 +29,16 @@ pub fn build<F: Form>(
 
 /// Builds like [`build`], with `prelude` before the source and `options` after its own.
 ///
-/// They are what `sample_prelude` and `sample_options` stand in for, and must not change a
-/// signature or a type that has bindings.
+/// They are what `sample_prelude` and `sample_options` stand in for, and it is an error if they
+/// change a kernel that has bindings. That check needs OpenCL 1.2, and builds the program a second
+/// time if a parameter's type is a struct or a typedef.
 pub fn build_with<F: Form>(
     context: &Context,
     source: &KernelSource,
     prelude: &str,
     options: &str,
 ) -> Result<Built<F, Program>, Error> {
-    program::build(source, prelude, options, |source, options| {
+    build::build(source, prelude, options, |source, options| {
         let mut program = Program::create_from_source(context, source).map_err(convert)?;
         let Err(error) = program.build(context.devices(), options) else {
             return Ok(program);
@@ -76,6 +76,16 @@ unsafe impl RawProgram for Program {
             return Err(Error::new(format!("it has {found} parameters, not {parameters}")));
         }
         Ok(kernel)
+    }
+}
+
+impl Describe for Kernel {
+    fn parameter(&self, index: u32) -> Result<Reported, Error> {
+        Ok(Reported {
+            address: self.get_arg_address_qualifier(index).map_err(convert)?,
+            access: self.get_arg_access_qualifier(index).map_err(convert)?,
+            type_name: self.get_arg_type_name(index).map_err(convert)?,
+        })
     }
 }
 

@@ -1,7 +1,9 @@
 //! A program that is tied to its form, and kernels that borrow their arguments.
 
+use std::fmt::Debug;
 use std::marker::PhantomData;
 use std::ops::Deref;
+use std::sync::{Arc, Mutex};
 
 use super::raw::{self, RawKernel, RawProgram};
 use super::{Arguments, Error, Form};
@@ -10,17 +12,27 @@ use super::{Arguments, Error, Form};
 #[derive(Clone, Debug)]
 pub struct Built<F, P> {
     program: P,
+    /// A program that has a kernel cannot be built again with other options, as safe code in
+    /// `ocl::core` could otherwise do.
+    _kernel: Option<AnyKernel>,
     form: PhantomData<F>,
 }
+
+type AnyKernel = Arc<Mutex<dyn Debug + Send>>;
 
 impl<F: Form, P: RawProgram> Built<F, P> {
     /// Takes a program that was built elsewhere, such as from a cached binary.
     ///
     /// # Safety
     ///
-    /// The program must have been built from the source and options of the form `F`.
+    /// The program must have been built from the source and options of the form `F`, with nothing
+    /// added that changes a kernel's parameters or their types, and must not be built again.
     pub unsafe fn assume(program: P) -> Self {
-        Self { program, form: PhantomData }
+        Self::new(program, None)
+    }
+
+    pub(super) fn new(program: P, kernel: Option<AnyKernel>) -> Self {
+        Self { program, _kernel: kernel, form: PhantomData }
     }
 
     /// Makes the kernel that `arguments` belong to, and sets them all.
@@ -111,28 +123,5 @@ pub(super) fn title<F: Form>() -> String {
         (None, None) => format!("`{program}`"),
         (Some(case), None) | (None, Some(case)) => format!("`{program}` ({case})"),
         (Some(instance), Some(variant)) => format!("`{program}` ({instance}, {variant})"),
-    }
-}
-
-/// Checks the source against the form, and has `compile` build its text with its options.
-#[cfg(any(feature = "ocl", feature = "opencl3"))]
-pub(super) fn build<F: Form, P: RawProgram>(
-    declaration: &crate::KernelSource,
-    prelude: &str,
-    options: &str,
-    compile: impl FnOnce(&str, &str) -> Result<P, Error>,
-) -> Result<Built<F, P>, Error> {
-    let case = raw::source::<F>(declaration)?;
-    let line_end = if prelude.is_empty() || prelude.ends_with('\n') { "" } else { "\n" };
-    let source = format!("{prelude}{line_end}{}", case.source());
-    let options = format!("{} {options}", case.options());
-    let program = if source.contains('\0') || options.contains('\0') {
-        Err(Error::new("the source or the options hold a zero byte"))
-    } else {
-        compile(&source, options.trim())
-    };
-    match program {
-        Ok(program) => Ok(Built { program, form: PhantomData }),
-        Err(error) => Err(error.during(format_args!("cannot build {}", title::<F>()))),
     }
 }

@@ -22,7 +22,7 @@ use crate::KernelSource;
 pub fn source<F: Form>(declaration: &KernelSource) -> Result<KernelSource, Error> {
     let instance = F::INSTANCE.and_then(|name| declaration.instance(name)).unwrap_or(declaration);
     let case = F::VARIANT.and_then(|name| instance.variant(name)).unwrap_or(instance);
-    if fingerprint(case) == F::FINGERPRINT {
+    if case.source() == F::SOURCE && case.options() == F::OPTIONS {
         return Ok(*case);
     }
     let cause = match case.name() {
@@ -33,14 +33,6 @@ pub fn source<F: Form>(declaration: &KernelSource) -> Result<KernelSource, Error
             .to_owned(),
     };
     Err(Error::new(format!("cannot build {}: {cause}", title::<F>())))
-}
-
-/// The hash that [`Form::FINGERPRINT`] describes.
-fn fingerprint(case: &KernelSource) -> u64 {
-    let bytes = case.source().bytes().chain([0]).chain(case.options().bytes());
-    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-    })
 }
 
 /// One argument, as OpenCL takes it. Its pointers are valid only during the call that gets it.

@@ -14,6 +14,9 @@ pub const SCALED: KernelSource = cl_kernel! {
     variants: { wide: { options: "-D STEP=10" }, narrow: { options: "-D STEP=1" } },
 };
 
+/// A program whose parameters a prelude can change.
+pub const DEFAULTS: KernelSource = cl_kernel! { source: include_str!("../kernels/defaults.cl") };
+
 /// The generated bindings.
 pub mod kernels {
     clcheck::bindings!();

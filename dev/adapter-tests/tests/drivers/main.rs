@@ -49,9 +49,22 @@ fn the_same_calls_work_on_oclgrind() -> Result {
         .output()?;
     let (results, reports) = (String::from_utf8(output.stdout)?, String::from_utf8(output.stderr)?);
     assert!(output.status.success() && !results.contains("running 0"), "{results}{reports}");
-    assert_eq!(reports, "");
+    // Its compiler counts the errors of the builds that are meant to fail.
+    assert!(reports.lines().all(|line| line.ends_with(" generated.")), "{reports}");
     Ok(())
 }
+
+/// Preludes that change a kernel of `DEFAULTS`, and what the error says.
+const CHANGES: [(&str, &str); 8] = [
+    ("#define T global int *", "parameter 1 of `take` is now `global int*`"),
+    ("#define T sampler_t", "parameter 1 of `take` is now `sampler_t`"),
+    ("#define T long", "parameter 1 of `take` is now `long`"),
+    ("#define ELEMENT int", "parameter 0 of `take` is now `global int*`"),
+    ("#define COUNT global int *", "parameter 2 of `take` is now"),
+    ("#define COUNT sampler_t", "a type differs from its binding"),
+    ("#define MEMBERS float scale; int length;", "of_Span_has_changed"),
+    ("#define MEMBERS int length; float scale, more;", "of_Span_has_changed"),
+];
 
 /// What `nine` finds in the arguments below, with 1 as its scalar.
 const NINE: [f32; 7] = [1.0, 2.0, 3.0, 4.0, 5.5, 6.0, 7.0];

@@ -1,8 +1,9 @@
 //! Through `ocl`.
 
 use adapter_tests::kernels::arguments::{Joint, Nine, Only, Optional, Relax};
+use adapter_tests::kernels::defaults;
 use adapter_tests::kernels::scaled::{self, Fill};
-use adapter_tests::{ARGUMENTS, SCALED};
+use adapter_tests::{ARGUMENTS, DEFAULTS, SCALED};
 use clcheck::typed::ocl::{build, build_with};
 use clcheck::typed::raw::RawBuffer;
 use clcheck::typed::{Built, Local, Null, mirrored};
@@ -204,5 +205,39 @@ fn a_failed_build_without_a_log_is_an_error() -> Result {
     let output = again.arg("without_a_log").env("LD_PRELOAD", library).output()?;
     let results = String::from_utf8(output.stdout)?;
     assert!(output.status.success() && results.contains("1 passed"), "{results}");
+    Ok(())
+}
+
+#[test]
+fn additions_may_not_change_a_kernel_everywhere() -> Result {
+    for driver in everywhere() {
+        let host = Host::new(driver)?;
+        let with = |prelude, options| {
+            build_with::<defaults::Only>(&host.context, &DEFAULTS, prelude, options)
+        };
+        let (out, spans) = (&host.out, &Null);
+        let program = with("#define T unsigned long", "-D COUNT=ulong")?;
+        let kernel = program.bind(defaults::Take { out, number: 8, count: 8, spans })?;
+        assert_eq!(host.run(&kernel)?, [1.0]);
+        build_with::<Only>(&host.context, &ARGUMENTS, "", "-D UNUSED")?;
+
+        for (prelude, words) in CHANGES {
+            let error = with(prelude, "").expect_err(prelude).to_string();
+            assert!(error.contains(words), "{prelude}: {error}");
+        }
+        assert!(with("", "-D T=sampler_t").is_err());
+    }
+    Ok(())
+}
+
+#[test]
+fn a_built_program_cannot_be_built_again() -> Result {
+    for name in [POCL, "rusticl"] {
+        let host = Host::new(driver(name))?;
+        let program = build::<defaults::Only>(&host.context, &DEFAULTS)?;
+        let (devices, options) = (host.context.devices(), c"-D T=sampler_t".into());
+        let again = ocl::core::build_program(&program, Some(&devices), &options, None, None);
+        assert_eq!(again.unwrap_err().api_status(), Some(ocl::core::Status::CL_INVALID_OPERATION));
+    }
     Ok(())
 }

@@ -3,8 +3,9 @@
 use std::ptr;
 
 use adapter_tests::kernels::arguments::{Nine, Only, Optional, Relax};
+use adapter_tests::kernels::defaults;
 use adapter_tests::kernels::scaled::{Fill, LowNarrow};
-use adapter_tests::{ARGUMENTS, SCALED};
+use adapter_tests::{ARGUMENTS, DEFAULTS, SCALED};
 use clcheck::typed::opencl3::{build, build_with};
 use clcheck::typed::raw::RawBuffer;
 use clcheck::typed::{Bound, Local, Null};
@@ -135,7 +136,29 @@ fn additions_that_break_a_program_are_errors() -> Result {
     let error = bind("#define fill(first) fill(first, int FACTOR)").err().unwrap();
     assert_eq!(
         error.to_string(),
-        "cannot make the kernel `fill` of `SCALED` (low, narrow): it has 2 parameters, not 1"
+        "cannot build `SCALED` (low, narrow): the kernel `fill`: it has 2 parameters, not 1"
     );
+    Ok(())
+}
+
+#[test]
+fn additions_may_not_change_a_kernel_everywhere() -> Result {
+    for driver in everywhere() {
+        let host = Host::new(driver)?;
+        let with = |prelude, options| {
+            build_with::<defaults::Only>(&host.context, &DEFAULTS, prelude, options)
+        };
+        let (out, spans) = (&host.out, &Null);
+        let program = with("#define T unsigned long", "-D COUNT=ulong")?;
+        let kernel = program.bind(defaults::Take { out, number: 8, count: 8, spans })?;
+        assert_eq!(host.run(&kernel)?, [1.0]);
+        build_with::<Only>(&host.context, &ARGUMENTS, "", "-D UNUSED")?;
+
+        for (prelude, words) in CHANGES {
+            let error = with(prelude, "").expect_err(prelude).to_string();
+            assert!(error.contains(words), "{prelude}: {error}");
+        }
+        assert!(with("", "-D T=sampler_t").is_err());
+    }
     Ok(())
 }
