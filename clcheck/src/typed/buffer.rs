@@ -33,6 +33,11 @@ pub enum Memory {
 pub unsafe trait AnyBuffer {
     /// The handle or address to give to the driver.
     fn memory(&self) -> Memory;
+
+    /// The `cl_context` that it belongs to, if that is known. A kernel of another refuses it.
+    fn context_handle(&self) -> Option<*mut c_void> {
+        None
+    }
 }
 
 /// Memory with elements of type `T`: a binding's buffer, shared virtual memory, [`Null`], or an
@@ -68,6 +73,10 @@ unsafe impl<B: AnyBuffer> AnyBuffer for Option<B> {
     fn memory(&self) -> Memory {
         self.as_ref().map_or(Memory::Null, B::memory)
     }
+
+    fn context_handle(&self) -> Option<*mut c_void> {
+        self.as_ref()?.context_handle()
+    }
 }
 
 // SAFETY: it is the buffer inside.
@@ -80,6 +89,10 @@ macro_rules! through_pointers {
         unsafe impl<B: AnyBuffer + ?Sized> AnyBuffer for $pointer {
             fn memory(&self) -> Memory {
                 B::memory(self)
+            }
+
+            fn context_handle(&self) -> Option<*mut c_void> {
+                B::context_handle(self)
             }
         }
 
@@ -111,6 +124,10 @@ pub struct Mirrored<T, B>(B, PhantomData<fn() -> T>);
 unsafe impl<T, B: AnyBuffer> AnyBuffer for Mirrored<T, B> {
     fn memory(&self) -> Memory {
         self.0.memory()
+    }
+
+    fn context_handle(&self) -> Option<*mut c_void> {
+        self.0.context_handle()
     }
 }
 

@@ -21,6 +21,11 @@ pub unsafe trait Image<D: Dimension> {
 
     /// The image's `CL_MEM_TYPE`, or `None` if the driver does not tell.
     fn memory_type(&self) -> Option<u32>;
+
+    /// The `cl_context` that it belongs to, if that is known. A kernel of another refuses it.
+    fn context_handle(&self) -> Option<*mut c_void> {
+        None
+    }
 }
 
 /// A sampler.
@@ -35,6 +40,11 @@ pub unsafe trait Image<D: Dimension> {
 pub unsafe trait Sampler {
     /// The `cl_sampler`.
     fn handle(&self) -> *mut c_void;
+
+    /// The `cl_context` that it belongs to, if that is known. A kernel of another refuses it.
+    fn context_handle(&self) -> Option<*mut c_void> {
+        None
+    }
 }
 
 /// A kind of image, such as [`Image2d`].

@@ -118,12 +118,38 @@ impl RawKernel for Kernel {
         unsafe { self.set_arg_unchecked(index, ArgVal::from_raw(size, value, false)) }
             .map_err(convert)
     }
+
+    fn context_handle(&self) -> Option<*mut c_void> {
+        // SAFETY: the handle is valid for this query.
+        unsafe { context_of(ffi::clGetKernelInfo, self.as_core().as_ptr(), ffi::CL_KERNEL_CONTEXT) }
+    }
+}
+
+/// A `clGet…Info` function.
+type Query = unsafe extern "system" fn(*mut c_void, u32, usize, *mut c_void, *mut usize) -> i32;
+
+/// Asks without `ocl`, which would allocate and retain the context for each argument.
+///
+/// # Safety
+///
+/// `handle` must be valid for `query`, and `name` must ask for its context.
+#[inline]
+unsafe fn context_of(query: Query, handle: *mut c_void, name: u32) -> Option<*mut c_void> {
+    let mut context: *mut c_void = ptr::null_mut();
+    let (size, value) = (size_of_val(&context), (&raw mut context).cast());
+    // SAFETY: there is room for a context.
+    (unsafe { query(handle, name, size, value, ptr::null_mut()) } == 0).then_some(context)
 }
 
 // SAFETY: the buffer owns its handle.
 unsafe impl<T: OclPrm> AnyBuffer for ::ocl::Buffer<T> {
     fn memory(&self) -> Memory {
         Memory::Buffer(self.as_core().as_ptr())
+    }
+
+    fn context_handle(&self) -> Option<*mut c_void> {
+        // SAFETY: the handle is valid for this query.
+        unsafe { context_of(ffi::clGetMemObjectInfo, self.as_core().as_ptr(), ffi::CL_MEM_CONTEXT) }
     }
 }
 
@@ -168,6 +194,11 @@ unsafe impl<T: OclPrm, D: Dimension> Image<D> for ::ocl::Image<T> {
             _ => None,
         }
     }
+
+    fn context_handle(&self) -> Option<*mut c_void> {
+        // SAFETY: the handle is valid for this query.
+        unsafe { context_of(ffi::clGetMemObjectInfo, self.as_core().as_ptr(), ffi::CL_MEM_CONTEXT) }
+    }
 }
 
 // SAFETY: the sampler owns its handle.
@@ -175,5 +206,10 @@ unsafe impl Sampler for ::ocl::Sampler {
     fn handle(&self) -> *mut c_void {
         // SAFETY: the handle is not released here.
         unsafe { self.as_ptr() }
+    }
+
+    fn context_handle(&self) -> Option<*mut c_void> {
+        // SAFETY: the handle is valid for this query.
+        unsafe { context_of(ffi::clGetSamplerInfo, self.as_ptr(), ffi::CL_SAMPLER_CONTEXT) }
     }
 }

@@ -103,12 +103,20 @@ impl RawKernel for Kernel {
         };
         result.map_err(convert)
     }
+
+    fn context_handle(&self) -> Option<*mut c_void> {
+        self.context().ok()
+    }
 }
 
 // SAFETY: the buffer owns its handle.
 unsafe impl<T> AnyBuffer for memory::Buffer<T> {
     fn memory(&self) -> Memory {
         Memory::Buffer(self.get())
+    }
+
+    fn context_handle(&self) -> Option<*mut c_void> {
+        self.context().ok()
     }
 }
 
@@ -137,11 +145,19 @@ unsafe impl<D: Dimension> Image<D> for memory::Image {
     fn memory_type(&self) -> Option<u32> {
         self.mem_type().ok()
     }
+
+    fn context_handle(&self) -> Option<*mut c_void> {
+        self.context().ok()
+    }
 }
 
 // SAFETY: the sampler owns its handle.
 unsafe impl Sampler for memory::Sampler {
     fn handle(&self) -> *mut c_void {
         self.get()
+    }
+
+    fn context_handle(&self) -> Option<*mut c_void> {
+        self.context().ok()
     }
 }

@@ -42,7 +42,8 @@ impl<F: Form, P: RawProgram> Built<F, P> {
         let kernel = self.program.kernel(A::KERNEL, A::COUNT).map_err(|error| {
             error.during(format_args!("cannot make the kernel `{}` of {}", A::KERNEL, title::<F>()))
         })?;
-        Unbound { kernel, name: A::KERNEL, form: PhantomData }.bind(arguments)
+        let context = kernel.context_handle().map(<*mut _>::addr);
+        Unbound { kernel, context, name: A::KERNEL, form: PhantomData }.bind(arguments)
     }
 
     /// The binding's program.
@@ -64,6 +65,8 @@ impl<F, P> Deref for Built<F, P> {
 #[derive(Debug)]
 pub struct Bound<F, A, K> {
     kernel: K,
+    /// The address of its `cl_context`.
+    context: Option<usize>,
     arguments: PhantomData<(F, A)>,
 }
 
@@ -74,14 +77,14 @@ impl<F: Form, A: Arguments<F>, K: RawKernel> Bound<F, A, K> {
     #[inline]
     pub fn set(&mut self, arguments: A) -> Result<(), Error> {
         // SAFETY: the kernel was made from a program of the form `F`, under the name in `A`.
-        raw::set_arguments(&arguments, |index, argument| unsafe {
+        raw::set_in_context(&arguments, self.context, |index, argument| unsafe {
             self.kernel.set(index, argument)
         })
     }
 
     /// Ends the borrows, and keeps the kernel for other arguments.
     pub fn unbind(self) -> Unbound<F, K> {
-        Unbound { kernel: self.kernel, name: A::KERNEL, form: PhantomData }
+        Unbound { kernel: self.kernel, context: self.context, name: A::KERNEL, form: PhantomData }
     }
 }
 
@@ -97,6 +100,8 @@ impl<F, A, K> Deref for Bound<F, A, K> {
 #[derive(Debug)]
 pub struct Unbound<F, K> {
     kernel: K,
+    /// The address of its `cl_context`.
+    context: Option<usize>,
     name: &'static str,
     form: PhantomData<F>,
 }
@@ -110,7 +115,8 @@ impl<F: Form, K: RawKernel> Unbound<F, K> {
                 "the kernel `{own}` cannot take the arguments of `{other}`"
             )));
         }
-        let mut bound = Bound { kernel: self.kernel, arguments: PhantomData };
+        let mut bound =
+            Bound { kernel: self.kernel, context: self.context, arguments: PhantomData };
         bound.set(arguments)?;
         Ok(bound)
     }

@@ -57,7 +57,17 @@ pub fn set_arguments<F: Form, A: Arguments<F>>(
     arguments: &A,
     set: impl FnMut(u32, RawArgument) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    arguments.visit(&mut Setter(set)).map_err(|(index, error)| {
+    set_in_context(arguments, None, set)
+}
+
+/// Like [`set_arguments`], for a kernel whose context has this address.
+#[inline]
+pub(super) fn set_in_context<F: Form, A: Arguments<F>>(
+    arguments: &A,
+    context: Option<usize>,
+    set: impl FnMut(u32, RawArgument) -> Result<(), Error>,
+) -> Result<(), Error> {
+    arguments.visit(&mut Setter { set, context }).map_err(|(index, error)| {
         let kernel = A::KERNEL;
         match A::NAMES.get(index as usize) {
             Some(name) => error.during(format_args!("cannot set `{name}` of `{kernel}`")),
@@ -66,12 +76,26 @@ pub fn set_arguments<F: Form, A: Arguments<F>>(
     })
 }
 
-struct Setter<S>(S);
+struct Setter<S> {
+    set: S,
+    context: Option<usize>,
+}
 
 impl<S: FnMut(u32, RawArgument) -> Result<(), Error>> Setter<S> {
     #[inline]
     fn set(&mut self, index: u32, argument: RawArgument) -> Result<(), (u32, Error)> {
-        self.0(index, argument).map_err(|error| (index, error))
+        (self.set)(index, argument).map_err(|error| (index, error))
+    }
+
+    /// A driver may take another driver's handle for its own, and follow the pointers in it.
+    #[inline]
+    fn check_context(&self, index: u32, own: Option<*mut c_void>) -> Result<(), (u32, Error)> {
+        match self.context.zip(own) {
+            Some((context, own)) if own.addr() != context => {
+                Err((index, Error::new("it belongs to another context than the kernel")))
+            }
+            _ => Ok(()),
+        }
     }
 
     #[inline]
@@ -107,11 +131,13 @@ impl<S: FnMut(u32, RawArgument) -> Result<(), Error>> Sink for Setter<S> {
 
     #[inline]
     fn buffer<T>(&mut self, index: u32, buffer: &dyn Buffer<T>) -> Result<(), Self::Error> {
+        self.check_context(index, buffer.context_handle())?;
         self.memory(index, buffer.memory(), align_of::<T>())
     }
 
     #[inline]
     fn any_buffer(&mut self, index: u32, buffer: &dyn AnyBuffer) -> Result<(), Self::Error> {
+        self.check_context(index, buffer.context_handle())?;
         self.memory(index, buffer.memory(), 1)
     }
 
@@ -126,6 +152,7 @@ impl<S: FnMut(u32, RawArgument) -> Result<(), Error>> Sink for Setter<S> {
 
     #[inline]
     fn image<D: Dimension>(&mut self, index: u32, image: &dyn Image<D>) -> Result<(), Self::Error> {
+        self.check_context(index, image.context_handle())?;
         let given = match image.memory_type() {
             Some(given) if given == D::MEMORY_TYPE => return self.bytes_of(index, &image.handle()),
             Some(given) => type_name(given),
@@ -137,6 +164,7 @@ impl<S: FnMut(u32, RawArgument) -> Result<(), Error>> Sink for Setter<S> {
 
     #[inline]
     fn sampler(&mut self, index: u32, sampler: &dyn Sampler) -> Result<(), Self::Error> {
+        self.check_context(index, sampler.context_handle())?;
         self.bytes_of(index, &sampler.handle())
     }
 }
@@ -162,6 +190,11 @@ pub trait RawKernel {
     ///
     /// The argument must be valid, and of the kind that the parameter at `index` takes.
     unsafe fn set(&self, index: u32, argument: RawArgument) -> Result<(), Error>;
+
+    /// The `cl_context` that it belongs to, if that is known. Arguments of another are refused.
+    fn context_handle(&self) -> Option<*mut c_void> {
+        None
+    }
 }
 
 /// A buffer or shared virtual memory with elements of type `T`, which this does not own.

@@ -241,3 +241,16 @@ fn a_built_program_cannot_be_built_again() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn a_buffer_of_another_driver_is_refused() -> Result {
+    let number = &Some(Box::new(Host::new(driver("rusticl"))?.buffer(&[1.0])?));
+    let host = Host::new(driver(POCL))?;
+    let program = build::<Only>(&host.context, &ARGUMENTS)?;
+    let error = program.bind(Optional { out: &host.out, number, bytes: &Null }).err().unwrap();
+    assert_eq!(
+        error.to_string(),
+        "cannot set `number` of `optional`: it belongs to another context than the kernel"
+    );
+    Ok(())
+}
