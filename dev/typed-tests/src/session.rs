@@ -57,7 +57,8 @@ impl Session {
 
     /// Builds a program, and runs one work-item of a kernel.
     pub fn launch<F: Form>(&self, source: &KernelSource, with: impl Arguments<F>) -> Outcome<()> {
-        let program = typed::opencl3::build::<F>(&self.context, source)?;
+        // With an option, the driver's kernels are also compared with the bindings.
+        let program = typed::opencl3::build_with::<F>(&self.context, source, "", "-D UNUSED")?;
         let kernel = program.bind(with)?;
         // SAFETY: this package's kernels stay within the buffers that they are given.
         unsafe { kernel.execute().set_global_work_size(1).enqueue_nd_range(&self.queue)? }
