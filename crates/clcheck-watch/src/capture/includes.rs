@@ -32,17 +32,18 @@ fn embedded(unit: &Unit) -> Option<Embedded> {
 /// Puts the headers into the unit's declaration. The unit's own text stays what the driver was
 /// given, since the driver's log counts those lines.
 ///
-/// Only a preprocessor can tell which header a macro names. For such a program, `read` gives the
-/// headers that one reads, and they are copied to a folder in `captured`.
+/// A header that a macro, `__has_include` or an option names cannot be embedded. For such a program,
+/// `read` gives the headers that a preprocessor reads, and they are copied to a folder in `captured`.
 pub(crate) fn keep(unit: &mut Unit, captured: &Path, read: impl FnOnce(&Unit) -> Vec<PathBuf>) {
     let Some(mut embedded) = embedded(unit) else { return };
     let mut options = SourceText::default();
     if embedded.has_computed_include
         || embedded.source.as_str().contains("__has_include")
-        || unit.options.as_str().contains("-include")
+        || options::has(unit.options.as_str(), OptionKind::IncludeFile)
     {
         embedded.headers.extend(read(unit));
-        let copies = copy(&embedded.headers, &folders(unit), captured);
+        let folders = [folders(unit), vec![unit.declaration.folder.clone()]].concat();
+        let copies = copy(&embedded.headers, &folders, captured);
         options = SourceText::of_options(&format!("-I \"{}\" ", copies.display()));
     }
     if !embedded.headers.is_empty() {
