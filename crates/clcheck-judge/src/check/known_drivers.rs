@@ -1,10 +1,10 @@
 //! Corrects a judgement by what the target's driver is known to do.
 
-use clcheck_frontend::{Analysis, Use};
+use clcheck_frontend::{Analysis, Question, Use};
 use clcheck_program::{Code, Version, options};
 
 use super::clauses::UnmetClause;
-use super::{Checker, Objection, View, Weight};
+use super::{Checker, GENERIC, Objection, View, Weight};
 use crate::profile::behaviour::Effect;
 use crate::profile::is_core_in_2_0;
 use crate::{Finding, Level, Support};
@@ -65,7 +65,7 @@ impl Checker {
     /// Applies the rows that are not about one use. A live driver speaks for itself on all but what
     /// happens at a launch.
     pub(super) fn apply_behaviours(
-        &self,
+        &mut self,
         view: &View<'_>,
         analysis: &Analysis,
         objections: &mut Vec<Objection>,
@@ -82,6 +82,16 @@ impl Checker {
                         if objection.finding.code == code && objection.weight == Weight::Breaks {
                             *objection = objection.clone().softened(Weight::Harmless, note.clone());
                         }
+                    }
+                }
+                Effect::DefaultsToGenericPointers if self.std.is_none() => {
+                    self.judge_with_generic_pointers(view, &note, objections);
+                }
+                Effect::DropsKernel(cause) => {
+                    for diagnostic in analysis.diagnostics.iter().filter(|own| own.cause == cause) {
+                        let finding = self.finding_for(diagnostic, Level::Warning);
+                        let objection = Objection::new(Weight::Unknown, finding);
+                        objections.push(objection.softened(Weight::Unknown, note.clone()));
                     }
                 }
                 Effect::InsistsOnPragma(name) => {
@@ -104,6 +114,51 @@ impl Checker {
                 }
                 _ => {}
             }
+        }
+    }
+
+    /// Reads the program again as a driver does that defaults to OpenCL C 3.0, and corrects the
+    /// objections to it as OpenCL C 1.2 wherever the two readings disagree.
+    fn judge_with_generic_pointers(
+        &mut self,
+        view: &View<'_>,
+        note: &str,
+        objections: &mut Vec<Objection>,
+    ) {
+        // The driver types pointers as generic, but does not define the feature's macro.
+        let later = View {
+            language: Version::V3_0,
+            supposed: vec![(GENERIC.to_owned(), None)],
+            reversed: vec![Question::Has(GENERIC)],
+            ..view.clone()
+        };
+        let analysis = self.analyse(&later);
+        let (found, _) = self.under_any_answers(&later, &analysis);
+        let fails = |own: &Objection| own.weight >= Weight::Breaks;
+        if found.iter().all(|own| !fails(own)) {
+            // What the options or `requires` rule out does not depend on the language.
+            let is_about_source = |own: &&mut Objection| {
+                matches!(own.weight, Weight::Breaks | Weight::Lacks)
+                    && own.finding.code != Code::BuildOption
+            };
+            if analysis.is_understood() {
+                for objection in objections.iter_mut().filter(is_about_source) {
+                    *objection = objection.clone().softened(Weight::Unknown, note.to_owned());
+                }
+            }
+        }
+        if objections.iter().any(fails) {
+            return;
+        }
+        let is_strict = view.profile.behaviour(Effect::InsistsOnPrivatePointers).is_some();
+        for mut objection in found.into_iter().filter(fails) {
+            objection.finding.help = Some("ask for OpenCL C 1.2, as with `-cl-std=CL1.2`".into());
+            objections.push(if is_strict && objection.finding.code == Code::PrivatePointer {
+                objection.target_notes.push(note.to_owned());
+                objection
+            } else {
+                objection.softened(Weight::Unknown, note.to_owned())
+            });
         }
     }
 

@@ -3,7 +3,7 @@
 //! A row that makes a driver more lenient covers its whole family, and turns an error into
 //! `unknown`. A row that makes an error covers only the version that was seen to refuse.
 
-use clcheck_frontend::Limit;
+use clcheck_frontend::{Cause, Limit};
 use clcheck_program::names::CORRECTLY_ROUNDED;
 use clcheck_program::{Code, Version};
 
@@ -36,12 +36,18 @@ pub enum Effect {
     BuildsRule(&'static str),
     /// Without `-cl-std`, it builds some code of later languages.
     MayBuildLaterLanguages,
+    /// Without `-cl-std`, it compiles OpenCL C 3.0 with generic pointers.
+    DefaultsToGenericPointers,
+    /// In that language, it refuses to pass a generic pointer for a private one.
+    InsistsOnPrivatePointers,
     /// It builds what has this finding.
     Tolerates(Code),
     /// It refuses to build a use of this extension without its pragma.
     InsistsOnPragma(&'static str),
     /// It fails on some code that has this finding, if the build has this option.
     MayFail(Code, Option<&'static str>),
+    /// It builds a program that has this diagnostic, but leaves the kernel out.
+    DropsKernel(Cause),
     /// It runs a work-group of this size if the kernel requires it, whatever limit it reports.
     RunsRequiredGroups(u64),
     /// It refuses a launch with no work-group size if the kernel requires one, in any version.
@@ -171,6 +177,12 @@ pub const BEHAVIOURS: &[Behaviour] = &[
         source: "observed on rusticl 22.3, Oclgrind 21.10 and Intel's CPU runtime 2026.2",
     },
     Behaviour {
+        drivers: &[INTEL_GPU],
+        effect: Effect::MayBuild(&[CORRECTLY_ROUNDED]),
+        what: "takes the option for correct rounding without promising it",
+        source: ON_INTEL_GPU,
+    },
+    Behaviour {
         drivers: &[POCL, RUSTICL, OCLGRIND, NVIDIA],
         effect: Effect::BuildsRule("fp16-member"),
         what: "takes a `half` member of a struct without cl_khr_fp16",
@@ -183,10 +195,22 @@ pub const BEHAVIOURS: &[Behaviour] = &[
         source: "observed on PoCL 3.1 and NVIDIA 580",
     },
     Behaviour {
-        drivers: &[INTEL_CPU],
+        drivers: &[NVIDIA_3],
+        effect: Effect::DefaultsToGenericPointers,
+        what: "compiles OpenCL C 3.0 with generic pointers unless `-cl-std` names another language",
+        source: ON_NVIDIA,
+    },
+    Behaviour {
+        drivers: &[NVIDIA_580],
+        effect: Effect::InsistsOnPrivatePointers,
+        what: "then refuses a plain pointer for an array parameter or a `private` pointer",
+        source: ON_NVIDIA,
+    },
+    Behaviour {
+        drivers: &[INTEL_CPU, INTEL_GPU],
         effect: Effect::Tolerates(Code::MissingPragma),
         what: "builds `half` arithmetic without its pragma",
-        source: "observed on Intel's CPU runtime 2026.2",
+        source: "observed on Intel's CPU runtime 2026.2 and its GPU driver 22.43",
     },
     Behaviour {
         drivers: &[NVIDIA_580],
@@ -198,6 +222,12 @@ pub const BEHAVIOURS: &[Behaviour] = &[
         drivers: &[NVIDIA],
         effect: Effect::MayFail(Code::PlainInline, Some("-cl-opt-disable")),
         what: "cannot link a plain `inline` function when it does not optimise",
+        source: ON_NVIDIA,
+    },
+    Behaviour {
+        drivers: &[NVIDIA],
+        effect: Effect::DropsKernel(Cause::InlineKernel),
+        what: "builds a program without its `inline` kernels",
         source: ON_NVIDIA,
     },
     Behaviour {

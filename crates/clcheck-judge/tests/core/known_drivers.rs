@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use clcheck_judge::profile::behaviour::BEHAVIOURS;
-use clcheck_judge::{Reason, Support, Weight};
+use clcheck_judge::{Level, Reason, Support, Weight};
 use clcheck_program::Version;
 
 use crate::{NOTHING, judge, objections, profile, program};
@@ -94,6 +94,67 @@ fn the_manual_has_every_row_with_its_source() {
         let cells = format!("| {} | {} |", row.what, row.source);
         assert!(manual.contains(&cells), "{cells}");
     }
+}
+
+#[test]
+fn nvidia_has_generic_pointers_unless_an_earlier_language_is_named() {
+    let source = include_str!("../data/reports/array-parameter-nvidia.cl");
+    let weight = |options, id| judge(&program(source, options), &profile(id)).weight;
+    assert_eq!(
+        objections(&program(source, ""), "nvidia-h200"),
+        ["error[private-pointer] 11:12 p", "error[private-pointer] 11:18 p"]
+    );
+    assert_eq!(weight("", "nvidia-h200"), Weight::Breaks);
+    assert_eq!(weight("", "nvidia-gtx-1650"), Weight::Unknown);
+    assert_eq!(weight("-cl-std=CL1.2", "nvidia-h200"), Weight::Harmless);
+    assert_eq!(weight("", "nvidia-940m"), Weight::Harmless);
+    assert_eq!(weight("", "intel-hd-630"), Weight::Harmless);
+}
+
+#[test]
+fn what_only_one_of_nvidias_readings_refuses_is_unknown() {
+    let weight = |source, id| judge(&program(source, ""), &profile(id)).weight;
+    let refused = [
+        "kernel void k(global int *o) { int pipe = 1; o[0] = pipe; }",
+        "#if __OPENCL_C_VERSION__ >= 200\n#error too new\n#endif",
+    ];
+    for source in refused {
+        assert_eq!(weight(source, "nvidia-h200"), Weight::Unknown, "{source}");
+        assert_eq!(weight(source, "nvidia-940m"), Weight::Harmless, "{source}");
+    }
+    let built = "#if __OPENCL_C_VERSION__ < 200\n#error too old\n#endif";
+    assert_eq!(weight(built, "nvidia-h200"), Weight::Unknown);
+    assert_eq!(weight("kernel void k() { x = 1; }", "nvidia-h200"), Weight::Breaks);
+}
+
+#[test]
+fn an_inline_kernel_is_not_predicted_on_nvidia() {
+    let weight = |words: &str, id| {
+        judge(&program(&format!("{words} void k() {{}}"), ""), &profile(id)).weight
+    };
+    for id in ["nvidia-h200", "nvidia-gtx-1650"] {
+        assert_eq!(weight("kernel inline", id), Weight::Unknown);
+        assert_eq!(weight("extern inline kernel", id), Weight::Harmless);
+    }
+    assert_eq!(weight("kernel inline", "pocl-3.1"), Weight::Harmless);
+}
+
+#[test]
+fn intels_gpu_driver_builds_what_it_was_seen_to_build() {
+    let half = program(include_str!("../data/cases/fp16-missing-pragma.cl"), "");
+    let rounded = program("kernel void k() {}", "-cl-fp32-correctly-rounded-divide-sqrt");
+    let expected = [
+        (&half, "intel-hd-630", Weight::Harmless),
+        (&rounded, "intel-uhd-alder-lake-n", Weight::Unknown),
+    ];
+    for (program, id, weight) in expected {
+        let judgement = judge(program, &profile(id));
+        assert_eq!(judgement.weight, weight, "{id}");
+        let [objection] = &judgement.objections[..] else { panic!("{judgement:?}") };
+        assert_eq!(objection.finding.level, Level::Warning);
+        assert!(objection.target_notes[0].contains("GPU driver 22.43"));
+    }
+    assert_eq!(judge(&half, &profile("intel-iris-6100-beignet")).weight, Weight::Breaks);
 }
 
 #[test]
