@@ -70,6 +70,13 @@ impl Checker {
         analysis: &Analysis,
         objections: &mut Vec<Objection>,
     ) {
+        for objection in objections.iter_mut().filter(|own| own.finding.code == Code::NotAnalysed) {
+            let capability = objection.finding.capability.as_deref();
+            if capability.is_some_and(|name| view.profile.contradictions().contains(&name)) {
+                objection.detail =
+                    Some("reports both that it has that and that it does not".into());
+            }
+        }
         for row in view.profile.behaviours() {
             let note = row.note(view.profile);
             match row.effect {

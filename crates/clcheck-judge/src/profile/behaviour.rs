@@ -68,6 +68,8 @@ pub enum Effect {
     OverlooksLargestAllocation,
     /// It runs a kernel with a barrier only in work-groups of one.
     BarriersNeedGroupsOfOne,
+    /// It has the `cl_khr_fp16` that it lists, although it reports no properties of `half`.
+    OmitsHalfProperties,
     /// Its compiler defines clang's macros.
     IsClang,
 }
@@ -325,6 +327,12 @@ pub const BEHAVIOURS: &[Behaviour] = &[
         effect: Effect::RunsRequiredGroups(1024),
         what: "reports 256 work-items, but runs up to 1024 where the kernel requires them",
         source: "github.com/ROCm/legacy-rocm-build/issues/330",
+    },
+    Behaviour {
+        drivers: &[AMD_GPU],
+        effect: Effect::OmitsHalfProperties,
+        what: "builds `half` arithmetic, although it may report no properties of `half`",
+        source: ON_AMD_BACK_END,
     },
     Behaviour {
         drivers: &[Drivers { kind: Some("cpu"), ..Drivers::of("Apple") }],

@@ -1,8 +1,11 @@
 //! Whether a profile has a capability: lists, equivalences, promotions and queries.
 
+use std::collections::BTreeSet;
+
 use clcheck_program::Version;
 use clcheck_program::names::{self, Kind};
 
+use super::behaviour::Effect;
 use super::{Profile, Support};
 
 /// Names for one thing. The first is the one that clcheck shows.
@@ -57,6 +60,11 @@ pub fn canonical(name: &str) -> &str {
     EQUIVALENT.iter().find(|names| names[1] == name).map_or(name, |names| names[0])
 }
 
+/// The other name of a capability with two.
+fn alias(name: &str) -> Option<&'static str> {
+    EQUIVALENT.iter().find(|names| names[0] == name).map(|names| names[1])
+}
+
 /// The extension that a feature is a part of.
 pub(super) fn parent_extension(feature: &str) -> Option<&'static str> {
     [
@@ -104,8 +112,55 @@ impl Profile {
         if let Some(corrected) = self.corrections.get(name) {
             return (*corrected).into();
         }
-        let alias = EQUIVALENT.iter().find(|names| names[0] == name).map(|names| names[1]);
-        if self.lists(name) || alias.is_some_and(|alias| self.lists(alias)) {
+        let reported = self.reported(name);
+        if self.is_disputed(name, reported) { Support::Unknown } else { reported }
+    }
+
+    /// The capabilities that the device reports in two ways that disagree, which makes them unknown.
+    pub fn contradictions(&self) -> Vec<&str> {
+        let equivalents = EQUIVALENT.iter().map(|names| names[0]);
+        let names: BTreeSet<&str> =
+            self.queries.keys().map(|name| canonical(name)).chain(equivalents).collect();
+        let is_open = |name: &&str| {
+            !self.corrections.contains_key(*name) && self.is_disputed(name, self.reported(name))
+        };
+        names.into_iter().filter(is_open).collect()
+    }
+
+    /// Whether another of the device's reports denies what [`Self::reported`] says.
+    fn is_disputed(&self, name: &str, reported: Support) -> bool {
+        // From 3.0 on, a device must list both names or neither.
+        if let Some(feature) = alias(name).filter(|feature| names::is_feature(feature))
+            && self.features.as_ref().is_some_and(|features| !features.is_empty())
+            && self.extensions.is_some()
+            && self.lists(name) != self.lists(feature)
+            && (self.lists(name) || !self.extensions_cut_off)
+        {
+            return true;
+        }
+        let Some(&queried) = self.queries.get(name) else { return false };
+        if reported != Support::from(!queried) {
+            return false;
+        }
+        // `clinfo -A` also asks what a device need not answer, and some answer with anything.
+        let from = match name {
+            "cl_khr_fp16" => {
+                return queried || self.behaviour(Effect::OmitsHalfProperties).is_none();
+            }
+            "cl_khr_fp64" | "__opencl_c_images" => return true,
+            "__opencl_c_pipes"
+            | "__opencl_c_program_scope_global_variables"
+            | "__opencl_c_read_write_images" => Version::V2_0,
+            "__opencl_c_subgroups" => Version::V2_1,
+            _ if names::is_feature(name) => Version::V3_0,
+            _ => return false,
+        };
+        self.version >= Some(from) && parent_extension(name).is_none_or(|own| self.lists(own))
+    }
+
+    /// What its lists and its version say, or else its queries.
+    fn reported(&self, name: &str) -> Support {
+        if self.lists(name) || alias(name).is_some_and(|alias| self.lists(alias)) {
             return Support::Yes;
         }
         match self.by_version(name) {
@@ -156,6 +211,7 @@ impl Profile {
         let queried = Support::from(self.queries.get(name).copied());
         let extensions_known = self.extensions.is_some() && !self.extensions_cut_off;
         let unless_extensions_known = if extensions_known { Support::No } else { queried };
+        let lists_features = self.features.as_ref().is_some_and(|features| !features.is_empty());
         if let Some(extension) = parent_extension(name) {
             // A device may list the extension and none of its features.
             let mut listed = self.features.iter().flatten();
@@ -165,7 +221,7 @@ impl Profile {
             return self.support(extension).min(own.max(mandatory));
         }
         match name {
-            "__opencl_c_images" if queried != Support::Unknown => queried,
+            "__opencl_c_images" if queried != Support::Unknown && !lists_features => queried,
             "__opencl_c_int64" => unless_extensions_known,
             "__opencl_c_subgroups" if self.lists("cl_khr_subgroups") => Support::Yes,
             _ if names::is_feature(name) && self.features.is_some() => Support::No,

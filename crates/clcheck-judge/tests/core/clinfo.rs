@@ -1,14 +1,19 @@
 //! clinfo's output as people paste it. The first three files are of one machine with two devices.
 
 use clcheck_frontend::Limit;
-use clcheck_judge::profile::clinfo::import;
-use clcheck_judge::{Profile, Support};
+use clcheck_judge::profile::clinfo::{Import, import};
+use clcheck_judge::{Profile, Support, Weight};
 use clcheck_program::{Version, names};
 
 const HUMAN: &str = include_str!("../data/clinfo.txt");
 const RAW: &str = include_str!("../data/clinfo-raw.txt");
 const JSON: &str = include_str!("../data/clinfo.json");
 const AMD: &str = include_str!("../data/clinfo-amd-layout.txt");
+
+/// The notes on what a paste lacks. PoCL's whole output has one on a contradiction.
+fn gaps(paste: &Import) -> Vec<&str> {
+    paste.notes.iter().map(String::as_str).filter(|note| !note.contains("says both")).collect()
+}
 
 /// What a profile means, whichever form it came from.
 fn meaning(profile: &Profile) -> impl PartialEq + std::fmt::Debug + use<> {
@@ -33,7 +38,7 @@ fn meaning(profile: &Profile) -> impl PartialEq + std::fmt::Debug + use<> {
 
 fn meanings(text: &str) -> Vec<impl PartialEq + std::fmt::Debug + use<>> {
     let import = import(text).unwrap();
-    assert_eq!(import.notes, crate::NOTHING);
+    assert_eq!(gaps(&import), crate::NOTHING);
     import.profiles.iter().map(meaning).collect()
 }
 
@@ -151,7 +156,7 @@ fn wherever_a_paste_is_cut_it_never_gives_a_wrong_value() {
                         &text[..20]
                     );
                     assert!(
-                        support == whole.support(capability) || !cut.notes.is_empty(),
+                        support == whole.support(capability) || !gaps(&cut).is_empty(),
                         "no note at {end} of {}",
                         &text[..20]
                     );
@@ -177,7 +182,7 @@ fn with_rows(label: &str, rows: &str) -> Profile {
     let start = HUMAN.find(label).unwrap();
     let (before, after) = HUMAN.split_at(start + HUMAN[start..].find('\n').unwrap() + 1);
     let mut import = import(&[before, rows, after].concat()).unwrap();
-    assert_eq!(import.notes, crate::NOTHING);
+    assert_eq!(gaps(&import), crate::NOTHING);
     import.profiles.remove(0)
 }
 
@@ -226,7 +231,7 @@ fn an_elided_list_proves_no_absence_and_the_note_says_why() {
             (Support::Unknown, Support::No)
         );
         assert_eq!(first.support("__opencl_c_read_write_images"), Support::Yes);
-        assert!(import.notes[0].contains("marks text as left out"), "{:?}", import.notes);
+        assert!(gaps(&import)[0].contains("marks text as left out"), "{:?}", import.notes);
     }
 }
 
@@ -241,7 +246,7 @@ fn clinfos_flags_give_the_clean_result_or_the_true_cause() {
         let whole = clinfo(&[form]);
         assert_eq!(meanings(&clinfo(&[form, "-A"])), meanings(&whole));
         let (one, all) = (import(&clinfo(&[form, "-d", "1:0"])).unwrap(), import(&whole).unwrap());
-        assert_eq!(one.notes, crate::NOTHING);
+        assert_eq!(gaps(&one), crate::NOTHING);
         assert!(all.profiles.iter().any(|device| device.title() == one.profiles[0].title()));
         assert!(import(&clinfo(&[form, "-l"])).unwrap_err().contains("`clinfo -l`"));
     }
@@ -253,7 +258,7 @@ fn the_order_of_json_keys_does_not_matter() {
         let sorted: serde_json::Value = serde_json::from_str(JSON).unwrap();
         let sorted = if pretty { format!("{sorted:#}") } else { sorted.to_string() };
         let (read, clean) = (import(&sorted).unwrap(), import(JSON).unwrap());
-        assert_eq!((read.notes.len(), read.profiles.len()), (0, 2));
+        assert_eq!((gaps(&read).len(), read.profiles.len()), (0, 2));
         for (read, mut clean) in read.profiles.into_iter().zip(clean.profiles) {
             // Every language has the same key, of which only one is kept.
             clean.languages = None;
@@ -277,4 +282,99 @@ fn a_device_without_its_platform_is_known_by_its_own_strings() {
     let unmarked =
         "Device Name  X\nDevice Vendor  NVIDIA Corporation\nDevice Version  OpenCL 3.0\n";
     assert_eq!(import(unmarked).unwrap().profiles[0].platform, None);
+}
+
+/// A device of OpenCL 3.0 in clinfo's raw form, with these lists and one further answer.
+fn raw_device(extensions: &str, features: &str, answer: &str) -> Import {
+    let rows = [
+        "NAME Twofold",
+        "VENDOR Nobody",
+        "VERSION OpenCL 3.0",
+        &format!("OPENCL_C_FEATURES __opencl_c_int64:0xc00000 {features}"),
+        "MAX_WORK_GROUP_SIZE 256",
+        "LOCAL_MEM_SIZE 32768",
+        "MAX_PARAMETER_SIZE 1024",
+        answer,
+        &format!("EXTENSIONS cl_khr_icd {extensions}"),
+        "AVAILABLE CL_TRUE",
+    ];
+    import(&rows.map(|row| format!("[X/0]  CL_DEVICE_{}\n", row.replacen(' ', "   ", 1))).concat())
+        .unwrap()
+}
+
+#[test]
+fn a_capability_that_is_reported_in_two_ways_that_disagree_is_unknown() {
+    const FLAG: [&str; 2] = ["CL_FALSE", "CL_TRUE"];
+    const COUNT: [&str; 2] = ["0", "64"];
+    const CONFIG: [&str; 2] = ["CL_FP_INF_NAN", "CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST"];
+    let cases = [
+        ("__opencl_c_images", "IMAGE_SUPPORT", FLAG),
+        ("cl_khr_fp64", "DOUBLE_FP_CONFIG", CONFIG),
+        ("cl_khr_fp16", "HALF_FP_CONFIG", CONFIG),
+        ("__opencl_c_generic_address_space", "GENERIC_ADDRESS_SPACE_SUPPORT", FLAG),
+        ("__opencl_c_pipes", "PIPE_SUPPORT", FLAG),
+        ("__opencl_c_subgroups", "MAX_NUM_SUB_GROUPS", COUNT),
+        ("__opencl_c_read_write_images", "MAX_READ_WRITE_IMAGE_ARGS", COUNT),
+        ("__opencl_c_program_scope_global_variables", "MAX_GLOBAL_VARIABLE_SIZE", COUNT),
+        (
+            "__opencl_c_work_group_collective_functions",
+            "WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT",
+            FLAG,
+        ),
+        (
+            "__opencl_c_device_enqueue",
+            "DEVICE_ENQUEUE_CAPABILITIES",
+            ["CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT", "CL_DEVICE_QUEUE_SUPPORTED"],
+        ),
+        (
+            "__opencl_c_atomic_order_seq_cst",
+            "ATOMIC_MEMORY_CAPABILITIES",
+            ["CL_DEVICE_ATOMIC_ORDER_RELAXED", "CL_DEVICE_ATOMIC_ORDER_SEQ_CST"],
+        ),
+    ];
+    for (name, query, answers) in cases {
+        for (is_listed, is_answered) in [(false, false), (false, true), (true, false), (true, true)]
+        {
+            let (extension, feature) = match name {
+                _ if !is_listed => ("", String::new()),
+                "cl_khr_fp64" => (name, "__opencl_c_fp64:0xc00000".into()),
+                "cl_khr_fp16" => (name, String::new()),
+                _ => ("", format!("{name}:0xc00000")),
+            };
+            let answer = format!("{query} {}", answers[usize::from(is_answered)]);
+            let paste = raw_device(extension, &feature, &answer);
+            let agreed = (is_listed == is_answered).then_some(is_listed);
+            assert_eq!(paste.profiles[0].support(name), agreed.into(), "{is_listed} {answer}");
+            let is_noted = paste.notes.iter().any(|note| note.contains(name));
+            assert_eq!(is_noted, agreed.is_none(), "{is_listed} {answer}");
+        }
+    }
+}
+
+#[test]
+fn an_extension_without_its_feature_is_unknown_and_so_is_the_reverse() {
+    for name in ["fp64", "3d_image_writes"] {
+        let (extension, feature) =
+            (format!("cl_khr_{name}"), format!("__opencl_c_{name}:0xc00000"));
+        let support = |extensions: &str, features: &str| {
+            raw_device(extensions, features, "ADDRESS_BITS 64").profiles[0].support(&extension)
+        };
+        assert_eq!([support(&extension, ""), support("", &feature)], [Support::Unknown; 2]);
+        assert_eq!([support(&extension, &feature), support("", "")], [Support::Yes, Support::No]);
+    }
+}
+
+#[test]
+fn a_contradiction_leaves_the_verdict_open_until_the_user_settles_it() {
+    let mut paste = raw_device("", "__opencl_c_images:0xc00000", "IMAGE_SUPPORT CL_FALSE");
+    let device = &mut paste.profiles[0];
+    let kernel = crate::program("kernel void k(read_only image2d_t image) {}", "");
+    let judgement = crate::judge(&kernel, device);
+    assert_eq!(judgement.weight, Weight::Unknown);
+    assert_eq!(
+        judgement.objections[0].sentence("Twofold"),
+        "`k` needs __opencl_c_images, but Twofold reports both that it has that and that it does not"
+    );
+    device.corrections.insert("__opencl_c_images".into(), false);
+    assert_eq!(crate::judge(&kernel, device).weight, Weight::Lacks);
 }

@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 use std::process::Command;
 
+use clcheck_judge::profile::canonical;
 use clcheck_judge::profile::clinfo::import;
 use clcheck_judge::{Profile, Support};
 use clcheck_program::{Version, names};
@@ -165,8 +166,12 @@ fn a_damaged_paste_gives_the_clean_value_or_unknown() {
                 let is_named = clean.profiles.iter().any(|own| is_same(&own));
                 let originals = clean.profiles.iter().zip(&clean_facts);
                 let wrong =
-                    originals.filter(|(own, _)| !is_named || is_same(own)).map(|(_, own)| {
-                        facts.iter().filter(|(key, value)| own.get(*key) != Some(value)).collect()
+                    originals.filter(|(own, _)| !is_named || is_same(own)).map(|(clean, own)| {
+                        // A paste that has lost one side of a contradiction cannot show it.
+                        let disputed = clean.contradictions();
+                        let settled =
+                            facts.iter().filter(|(key, _)| !disputed.contains(&canonical(key)));
+                        settled.filter(|(key, value)| own.get(*key) != Some(value)).collect()
                     });
                 let wrong: Vec<_> = wrong.min_by_key(Vec::len).unwrap();
                 if !wrong.is_empty() {

@@ -14,7 +14,7 @@ fn support_follows_lists_equivalences_promotions_and_queries() {
     let expected = [
         ("pocl-3.1", "__opencl_c_fp64", Support::Yes),
         ("pocl-3.1", "cl_khr_fp", Support::No),
-        ("pocl-3.1", "__opencl_c_atomic_scope_all_devices", Support::No),
+        ("pocl-3.1", "__opencl_c_atomic_scope_all_devices", Support::Unknown),
         ("pocl-3.1", "cl_khr_icd", Support::Yes),
         ("apple-m4-pro", "__opencl_c_images", Support::Yes),
         ("apple-m4-pro", "__opencl_c_pipes", Support::No),

@@ -58,8 +58,8 @@ impl Device {
         }
     }
 
-    /// The profile, and a note of what the paste lacks.
-    pub(super) fn finish(mut self) -> (Profile, Option<String>) {
+    /// The profile, and notes of what the paste lacks and where it contradicts itself.
+    pub(super) fn finish(mut self) -> (Profile, Vec<String>) {
         // `clinfo -A` asks older devices for these lists too, and some answer with anything.
         if !self.is_from_3_0() {
             self.answers.retain(|(query, _)| ![FEATURES, LANGUAGES].contains(query));
@@ -123,7 +123,15 @@ impl Device {
                 profile.name
             )
         });
-        (profile, note)
+        let disputed = profile.contradictions();
+        let contradiction = (!disputed.is_empty()).then(|| {
+            format!(
+                "the paste says both that {} has and that it lacks {}, so that is unknown",
+                profile.name,
+                words::list(disputed, "and")
+            )
+        });
+        (profile, note.into_iter().chain(contradiction).collect())
     }
 
     fn is_from_3_0(&self) -> bool {
@@ -160,7 +168,12 @@ impl Device {
     fn forget_features(&self, profile: &mut Profile) {
         profile.queries.retain(|name, _| !names::is_feature(name) || name == "__opencl_c_images");
         if let Some(Value::Part(listed)) = self.get(FEATURES) {
-            profile.queries.extend(listed.split_whitespace().map(|name| (name.to_owned(), true)));
+            for name in listed.split_whitespace() {
+                // A listed feature that its query denies is unknown.
+                if profile.queries.insert(name.to_owned(), true) == Some(false) {
+                    profile.queries.remove(name);
+                }
+            }
         }
     }
 }

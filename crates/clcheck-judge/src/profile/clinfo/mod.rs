@@ -22,7 +22,7 @@ use super::Profile;
 pub struct Import {
     /// One for each device.
     pub profiles: Vec<Profile>,
-    /// What is missing from the paste.
+    /// What is missing from the paste, and where it contradicts itself.
     pub notes: Vec<String>,
 }
 

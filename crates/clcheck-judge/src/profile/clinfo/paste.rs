@@ -123,9 +123,9 @@ impl Paste {
             if lacks_platforms {
                 device.platform.extensions = None;
             }
-            let (profile, note) = device.finish();
+            let (profile, notes) = device.finish();
             import.profiles.push(profile);
-            import.notes.extend(note);
+            import.notes.extend(notes);
         }
         if lacks_some {
             let cause = if self.has_gap { "leaves text out" } else { "is cut off" };
