@@ -119,6 +119,7 @@ const NVIDIA_580: Drivers = Drivers { version: "580.", ..NVIDIA };
 const OBSERVED: &str = "observed on PoCL 3.1, rusticl 22.3, Oclgrind 21.10, Intel's CPU runtime \
                         2026.2 and NVIDIA 580";
 const ON_NVIDIA: &str = "observed on NVIDIA 580";
+const ON_INTEL: &str = "observed on Intel's CPU runtime 2026.2 and its GPU driver 22.43";
 const ON_INTEL_GPU: &str = "observed on Intel's GPU driver 22.43";
 const ON_AMD_BACK_END: &str = "observed on the AMD back end of clang 19";
 
@@ -212,7 +213,7 @@ pub const BEHAVIOURS: &[Behaviour] = &[
         drivers: &[INTEL_CPU, INTEL_GPU],
         effect: Effect::Tolerates(Code::MissingPragma),
         what: "builds `half` arithmetic without its pragma",
-        source: "observed on Intel's CPU runtime 2026.2 and its GPU driver 22.43",
+        source: ON_INTEL,
     },
     Behaviour {
         drivers: &[NVIDIA_580],
@@ -257,10 +258,10 @@ pub const BEHAVIOURS: &[Behaviour] = &[
         source: ON_NVIDIA,
     },
     Behaviour {
-        drivers: &[INTEL_GPU],
+        drivers: &[INTEL_CPU, INTEL_GPU],
         effect: Effect::Overlooks(Limit::GlobalVariable, u64::MAX),
         what: "builds a larger `global` variable than it reports",
-        source: ON_INTEL_GPU,
+        source: ON_INTEL,
     },
     Behaviour {
         drivers: &[NVIDIA_580, Drivers { version: "22.43.", ..INTEL_GPU }],

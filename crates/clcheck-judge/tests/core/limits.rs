@@ -136,7 +136,9 @@ fn a_global_variable_is_limited_wherever_it_is_declared() {
     let two = "global char a[40000], b[40000]; extern global char c[1 << 20]; kernel void k() {}";
     assert_eq!(objections(&program(two, "-cl-std=CL2.0"), "adreno-650"), NOTHING);
     let large = using(Limit::GlobalVariable, 1 << 22);
-    assert_eq!(excess(&large, Limit::GlobalVariable, &profile("intel-hd-630")), DOUBTED);
+    for id in ["intel-hd-630", "intel-cpu-2026"] {
+        assert_eq!(excess(&large, Limit::GlobalVariable, &profile(id)), DOUBTED, "{id}");
+    }
 }
 
 #[test]
