@@ -263,6 +263,16 @@ fn constant_buffers_are_limited_in_size_and_number() {
 }
 
 #[test]
+fn images_that_are_only_written_count_as_writable() {
+    let case = taking("write_only image2d_t a, read_write image2d_t b").version(Version::V2_0);
+    let mut case = Case { options: "-cl-std=CL2.0", ..case };
+    for (most, status) in [(2, 0), (1, OUT_OF_RESOURCES)] {
+        case.profile.limits.insert(Limit::ReadWriteImageArgs, most);
+        assert_eq!(case.status(launch(&[BUFFER; 2], &[1], &[])), status);
+    }
+}
+
+#[test]
 fn allocations_stay_within_what_is_reported() {
     let buffer = |bytes| Call::Buffer { devices: vec![0], bytes };
     assert_eq!(taking("").status(buffer(u64::MAX)), 0);
@@ -298,6 +308,10 @@ fn nvidia_is_held_to_what_its_driver_was_seen_to_do() {
     let with_local = |bytes| launch(&[table, Argument::Size { bytes }], &[1], &[]);
     assert!(is_overlooked(&case, with_local(4)));
     assert!(!is_overlooked(&case, with_local(1 << 17)));
+
+    let own = |bytes| on_nvidia(&format!("kernel void k() {{ local char t[{bytes}]; t[0] = 1; }}"));
+    assert!(is_overlooked(&own(128 << 10), launch(&[], &[1], &[])));
+    assert!(!is_overlooked(&own(256 << 10), launch(&[], &[1], &[])));
 
     let ten: Vec<_> = (0..10).map(|index| format!("constant int *a{index}")).collect();
     let case = on_nvidia(&format!("kernel void k({}) {{}}", ten.join(", ")));

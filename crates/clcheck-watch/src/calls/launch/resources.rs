@@ -6,18 +6,20 @@ use clcheck_judge::profile::behaviour::Effect;
 use clcheck_program::Code;
 
 use super::Launch;
-use crate::calls::{Checked, Device, marking, refuse, refuse_unless, status};
+use crate::calls::{Checked, Device, marking, refuse_unless, status};
 use crate::protocol::Argument;
 
-/// The limit on the number of parameters of this kind.
-fn slot(kind: ParameterKind) -> Option<Limit> {
+/// The limits on the number of parameters of this kind.
+fn slots(kind: ParameterKind) -> &'static [Limit] {
     match kind {
-        ParameterKind::Pointer { space: Space::Constant, .. } => Some(Limit::ConstantArgs),
-        ParameterKind::Image { access: Access::ReadOnly, .. } => Some(Limit::ReadImageArgs),
-        ParameterKind::Image { access: Access::WriteOnly, .. } => Some(Limit::WriteImageArgs),
-        ParameterKind::Image { access: Access::ReadWrite, .. } => Some(Limit::ReadWriteImageArgs),
-        ParameterKind::Sampler => Some(Limit::Samplers),
-        _ => None,
+        ParameterKind::Pointer { space: Space::Constant, .. } => &[Limit::ConstantArgs],
+        ParameterKind::Image { access: Access::ReadOnly, .. } => &[Limit::ReadImageArgs],
+        ParameterKind::Image { access: Access::WriteOnly, .. } => {
+            &[Limit::WriteImageArgs, Limit::ReadWriteImageArgs]
+        }
+        ParameterKind::Image { access: Access::ReadWrite, .. } => &[Limit::ReadWriteImageArgs],
+        ParameterKind::Sampler => &[Limit::Samplers],
+        _ => &[],
     }
 }
 
@@ -72,7 +74,10 @@ impl Launch<'_> {
         if let Some((bytes, site)) = variables {
             finding = marking(finding, site, format!("the kernel's variables take {bytes} bytes"));
         }
-        refuse(status::OUT_OF_RESOURCES, finding)
+        // No driver is known to overlook memory that arguments ask for.
+        let is_overlooked = variables.is_some_and(|(bytes, _)| *bytes == total)
+            && device.profile.overlooks(limit, total).is_some();
+        refuse_unless(is_overlooked, status::OUT_OF_RESOURCES, finding)
     }
 
     fn check_constant_buffers(&self, device: &Device) -> Checked {
@@ -100,7 +105,7 @@ impl Launch<'_> {
 
     fn check_slots(&self, limit: Limit, most: u64, device: &Device) -> Checked {
         let Some(signature) = self.signature else { return Ok(()) };
-        let count = signature.parameters.iter().filter(|own| slot(own.kind) == Some(limit));
+        let count = signature.parameters.iter().filter(|own| slots(own.kind).contains(&limit));
         let count = count.count() as u64;
         // A device that reports none lacks the facility, which is the program's finding.
         if count <= most || most == 0 {
@@ -108,8 +113,7 @@ impl Launch<'_> {
         }
         let predicate = format!("has {count} {}, but {} allows {most}", limit.noun(), device.title);
         let finding = self.error(Code::LimitExceeded, predicate).about(limit.key());
-        let is_overlooked =
-            limit == Limit::ConstantArgs && device.is_known_for(Effect::OverlooksConstantArguments);
+        let is_overlooked = device.profile.overlooks(limit, count).is_some();
         refuse_unless(is_overlooked, status::OUT_OF_RESOURCES, self.marked(finding))
     }
 }
