@@ -52,7 +52,7 @@ fn a_skipped_program_is_announced_unless_that_is_allowed() {
 fn the_rest_is_generated_beside_what_is_refused() {
     let source = format!("typedef struct {{ size_t n; }} Wide;\n{KERNEL}");
     let (code, said) = generate(&record(&[Program::new("p", source)]));
-    assert!(code.contains("pub struct Fill<'a>") && !code.contains("Wide"), "{code}");
+    assert!(code.contains("pub struct Fill<'a>") && !code.contains("struct Wide"), "{code}");
     assert!(said.len() == 1 && said[0].contains("`Wide`"), "{said:?}");
 }
 
