@@ -27,7 +27,6 @@ pub(super) struct Table {
     pub(super) rules: Vec<Rule>,
     /// By [`Syntax`](super::Syntax).
     pub(super) syntax: Vec<RuleId>,
-    pub(super) options: Vec<(&'static str, RuleId)>,
     /// The name and the values of each `set` row.
     pub(super) sets: Vec<(&'static str, &'static str)>,
     pub(super) groups: Vec<Group>,
@@ -77,7 +76,6 @@ fn load() -> Table {
     let table = Table {
         rules: Vec::new(),
         syntax: vec![RuleId::CORE; SYNTAX_WORDS.len()],
-        options: Vec::new(),
         sets: Vec::new(),
         groups: Vec::new(),
         entries: Vec::with_capacity(1024),
@@ -171,10 +169,6 @@ impl Loader {
             b"advisory" => rule.advisory = true,
             b"pragma" if rest == "always" => rule.pragma_before = Version::find("255.0"),
             b"pragma" => rule.pragma_before = Some(Version::find(rest)?),
-            b"option" => {
-                rule.patterns.push(rest);
-                self.table.options.push((rest, id));
-            }
             b"syntax" => {
                 for word in rest.split(' ') {
                     self.table.syntax[SYNTAX_WORDS.iter().position(|known| *known == word)?] = id;

@@ -91,20 +91,6 @@ pub fn syntax_rule(syntax: Syntax) -> RuleId {
     table().syntax[syntax as usize]
 }
 
-/// The rule for a build option, if it has one.
-pub fn option_rule(option: &str) -> Option<RuleId> {
-    for &(pattern, rule) in &table().options {
-        let matches = match pattern.strip_suffix('*') {
-            Some(start) => option.starts_with(start),
-            None => option == pattern,
-        };
-        if matches {
-            return Some(rule);
-        }
-    }
-    None
-}
-
 /// Whether some rule can show that a program needs this capability.
 pub fn is_inferred(capability: &str) -> bool {
     let mut alternatives = rules().iter().flat_map(|rule| &rule.needs).flatten();

@@ -1,5 +1,7 @@
 use std::collections::HashSet;
 
+use clcheck_program::options::{self, OptionKind};
+
 use super::*;
 use crate::types::basic::Scalar;
 
@@ -40,7 +42,11 @@ fn every_function_has_overloads_and_no_two_take_the_same() {
 #[test]
 fn every_rule_with_needs_covers_something() {
     let mut used: HashSet<RuleId> = table().syntax.iter().copied().collect();
-    used.extend(table().options.iter().map(|option| option.1));
+    for row in options::TABLE {
+        if let OptionKind::Needs(id) = options::parse(row.name)[0].kind {
+            used.insert(RuleId(rules().iter().position(|rule| rule.id == id).unwrap() as u16));
+        }
+    }
     for name in names() {
         used.extend(lookup(name).unwrap().rules);
         used.extend(overloads(name).iter().flat_map(|overload| &overload.rules));
@@ -107,7 +113,7 @@ fn conversions_follow_from_their_names() {
 }
 
 #[test]
-fn needs_constants_and_options_are_read() {
+fn needs_and_constants_are_read() {
     let needs = &syntax_rule(Syntax::Double).rule().needs;
     let read: Vec<_> = needs[0].iter().map(|way| (way.capability, way.opt_in)).collect();
     assert_eq!(read, [(Some("cl_khr_fp64"), false), (Some("cl_amd_fp64"), true)]);
@@ -117,5 +123,4 @@ fn needs_constants_and_options_are_read() {
     assert_eq!(constant_value("CLK_FILTER_LINEAR"), Some(0x20));
     assert_eq!(standard_macro("DBL_MAX", Version::V1_2), Some(Some("cl_khr_fp64")));
     assert_eq!(standard_macro("MAX_WORK_DIM", Version::V1_2), None);
-    assert_eq!(option_rule("-cl-nv-verbose").unwrap().rule().id, "option-nvidia");
 }
