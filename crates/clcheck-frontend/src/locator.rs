@@ -9,7 +9,7 @@ use clcheck_text::{Place, Site, words};
 use crate::analysis::{Analysis, Demand, Outline, Use};
 use crate::builtins;
 use crate::diagnostic::{Cause, Diagnostic, Diagnostics, Severity, Unplaced};
-use crate::lex::Buffers;
+use crate::lex::{Buffers, Kind, Token, sym};
 use crate::passes::limits::Amount;
 use crate::preprocess::Preprocessed;
 use crate::tree::{Function, TokenId};
@@ -93,7 +93,7 @@ impl Locator<'_> {
             }
             if diagnostic.undeclared.is_some() && names < MOST_GUARDS {
                 names += 1;
-                diagnostic.guard = self.guard_of(at);
+                (diagnostic.is_in_dead_branch, diagnostic.guard) = self.guard_of(at);
             }
             if diagnostic.code == Code::CannotCheck {
                 analysis.stops.push(diagnostic);
@@ -171,13 +171,39 @@ impl Locator<'_> {
         enabled.into_iter().cloned().collect()
     }
 
-    /// The guard of the first dead branch that mentions the name at a token.
-    fn guard_of(&self, at: TokenId) -> Option<Place> {
+    /// Whether a dead branch mentions the name at a token, and the guard of one that declares it.
+    fn guard_of(&self, at: TokenId) -> (bool, Option<Place>) {
         let name = self.text.tokens[at.0 as usize].sym;
-        let mentions = |branch: &&crate::preprocess::DeadBranch| {
-            branch.buffer.tokens[branch.tokens.clone()].iter().any(|token| token.sym == name)
+        let mut is_mentioned = false;
+        for branch in &self.text.dead {
+            let tokens = &branch.buffer.tokens[branch.tokens.clone()];
+            for index in (0..tokens.len()).filter(|&index| tokens[index].sym == name) {
+                is_mentioned = true;
+                if self.starts_declaration(&tokens[..index]) {
+                    return (true, branch.buffer.place(branch.guard.clone()));
+                }
+            }
+        }
+        (is_mentioned, None)
+    }
+
+    /// Whether a name after these tokens, which were never parsed, is being declared.
+    fn starts_declaration(&self, before: &[Token]) -> bool {
+        let text = |token: &Token| self.buffers.symbols.text(token.sym);
+        let is_specifier = |token: &Token| (sym::VOID..=sym::GENERIC_).contains(&token.sym);
+        let is_type = |token: &Token| {
+            let meaning = builtins::lookup(text(token)).map(|builtin| builtin.meaning);
+            is_specifier(token) || matches!(meaning, Some(builtins::Meaning::Type(..)))
         };
-        let branch = self.text.dead.iter().find(mentions)?;
-        branch.buffer.place(branch.guard.clone())
+        match before {
+            [.., hash, directive] if hash.opens_directive() => text(directive) == "define",
+            // A name after another is a declarator, unless the first ends a directive.
+            [.., last] if matches!(last.kind, Kind::Word) => {
+                let line = before.iter().rfind(|token| token.flags & Token::STARTS_LINE != 0);
+                !(sym::IF..=sym::ASTYPE).contains(&last.sym)
+                    && (is_type(last) || line.is_none_or(|first| !first.opens_directive()))
+            }
+            _ => before.iter().rfind(|token| token.sym != sym::STAR).is_some_and(is_type),
+        }
     }
 }

@@ -45,7 +45,9 @@ pub struct Diagnostic {
     pub repeats: usize,
     /// The name, if it is about one that is not declared.
     pub undeclared: Option<String>,
-    /// The guard of a dead branch in which that name occurs.
+    /// Whether that name occurs in a dead branch.
+    pub is_in_dead_branch: bool,
+    /// The guard of a dead branch that declares that name.
     pub guard: Option<Place>,
 }
 
@@ -64,6 +66,7 @@ impl Diagnostic {
             capability: None,
             repeats: 0,
             undeclared: None,
+            is_in_dead_branch: false,
             guard: None,
         }
     }

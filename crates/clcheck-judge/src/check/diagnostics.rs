@@ -80,9 +80,7 @@ impl Checker {
         finding.notes.clone_from(&diagnostic.notes);
         finding.help =
             diagnostic.help.clone().or_else(|| self.advice_for(diagnostic).map(str::to_owned));
-        finding
-            .site
-            .add_note(diagnostic.guard.clone(), "it occurs in the branch that this guard removes");
+        finding.site.add_note(diagnostic.guard.clone(), "this guard removes its definition");
         if diagnostic.repeats > 0 {
             finding
                 .notes

@@ -87,7 +87,8 @@ impl Checker {
     /// be the compiler's own is not among them: the dead branch may be its fallback.
     fn guarded_names(&mut self, view: &View<'_>, analysis: &Analysis) -> Vec<Obstacle> {
         let mut obstacles = Vec::new();
-        let is_suspect = |own: &&Diagnostic| own.guard.is_some() && own.severity == Severity::Error;
+        let is_suspect =
+            |own: &&Diagnostic| own.is_in_dead_branch && own.severity == Severity::Error;
         for missing in analysis.diagnostics.iter().filter(is_suspect).take(3) {
             let is_gone = |other: &Analysis| {
                 other.stops.is_empty()

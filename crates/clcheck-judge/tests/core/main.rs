@@ -4,6 +4,7 @@ mod cases;
 mod clinfo;
 mod damage;
 mod flow;
+mod guards;
 mod hostile;
 mod known_drivers;
 mod limits;
