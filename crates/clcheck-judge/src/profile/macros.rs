@@ -112,6 +112,25 @@ const MACROS: &[(&str, Origin)] = &[
     ("__has_feature", Origin::Compiler),
 ];
 
+/// The starts of macros that name one vendor's hardware or compiler.
+const FAMILIES: &[(&str, Origin)] = &[
+    ("__gfx", AMD),
+    ("__GFX", AMD),
+    ("__amdgcn", AMD),
+    ("__AMDGCN_", AMD),
+    ("__R600", AMD),
+    ("__NV", Origin::SomeOf(&["nvidia"])),
+    ("__PTX", Origin::SomeOf(&["nvidia"])),
+    ("__INTEL", Origin::SomeOf(&["intel"])),
+    ("__SSE", CPU),
+    ("__AVX", CPU),
+    ("__ARM_NEON", CPU),
+];
+
+fn family(name: &str) -> Option<Origin> {
+    FAMILIES.iter().find(|(start, _)| name.starts_with(start)).map(|(_, origin)| *origin)
+}
+
 fn origin(name: &str) -> Option<Origin> {
     // `__has_builtin(x)` is asked under that whole spelling.
     let name = name.split('(').next().unwrap_or(name);
@@ -220,7 +239,7 @@ impl Profile {
             Some(value) if self.behaviour(Effect::IsClang).is_some() => Definition::Defined(value),
             _ => maybe(true),
         };
-        match origin(name) {
+        match origin(name).or_else(|| family(name)) {
             Some(Origin::Specified) => self.specified_macro(name, language),
             Some(Origin::Platform(word, value)) => match &self.platform {
                 Some(platform) => Definition::when(platform.contains(word).into(), value),

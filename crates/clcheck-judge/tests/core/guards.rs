@@ -20,3 +20,14 @@ fn a_guard_is_marked_only_if_its_branch_declares_the_name() {
         assert_eq!(labels(uses), 0, "{uses}");
     }
 }
+
+#[test]
+fn another_vendors_macros_hide_no_error() {
+    let tests =
+        ["900", "906", "908", "1010", "1030", "1100"].map(|n| format!("defined(__gfx{n}__)"));
+    let source =
+        format!("#if {}\n#else\nglobal int flag;\n#endif\nkernel void k() {{}}", tests.join("||"));
+    let weight = |id| judge(&program(&source, ""), &profile(id)).weight;
+    assert_eq!(weight("apple-m4-pro"), Weight::Lacks);
+    assert_eq!(weight("amd-rx-6700-xt-rocm"), Weight::Unknown);
+}
