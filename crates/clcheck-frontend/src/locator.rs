@@ -83,7 +83,7 @@ impl Locator<'_> {
             {
                 continue;
             }
-            if self.text.has_unread_header && diagnostic.undeclared.is_some() {
+            if self.text.may_lack_names && diagnostic.undeclared.is_some() {
                 diagnostic =
                     Diagnostic::new(Cause::ForeignName, &[self.spelling(at)], Site::default());
             }

@@ -7,6 +7,7 @@ use clcheck_text::words;
 
 use super::define::{Body, Macro};
 use super::{Context, Expansion, Preprocessor, Slot, count_plain};
+use crate::builtins;
 use crate::lex::{Kind, Token, single_token, sym};
 use crate::shapes::Causes;
 
@@ -261,6 +262,9 @@ impl Preprocessor<'_> {
 
     fn paste(&mut self, left: Token, right: Token) -> Option<Token> {
         self.spend(left, self.text(left.sym).len() + self.text(right.sym).len()).then_some(())?;
+        // A compiler may have put the value of a macro such as `CHAR_BIT` here, and we keep the name.
+        let is_constant = |token: Token| builtins::constant_value(self.text(token.sym)).is_some();
+        self.out.may_lack_names |= is_constant(left) || is_constant(right);
         let spelling = [self.text(left.sym), self.text(right.sym)].concat();
         let Some((kind, sym)) = single_token(&spelling, &mut self.input.buffers.symbols) else {
             let spelling = words::shorten(&spelling, 60);

@@ -40,7 +40,7 @@ impl Preprocessor<'_> {
                 && self.ask(format!("__has_include(<{name}>)")).is_some()
             {
                 self.out.undecided.push((format!("the header `{name}`"), site));
-                return self.out.has_unread_header = true;
+                return self.out.may_lack_names = true;
             }
             let message = format!("cannot find the header `{}`", words::shorten(&name, 200));
             return self.report(Cause::MissingHeader, message, site);

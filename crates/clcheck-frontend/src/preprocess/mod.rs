@@ -96,8 +96,8 @@ pub(crate) struct Preprocessed {
     pub(crate) undecided: Vec<(String, Site)>,
     /// The first construct that only some compilers have.
     pub(crate) foreign: Option<(&'static str, Token)>,
-    /// Whether it includes a header of the compiler's own, which may declare any name.
-    pub(crate) has_unread_header: bool,
+    /// Whether a compiler may see other names, as from one of its own headers.
+    pub(crate) may_lack_names: bool,
     pub(crate) dead: Vec<DeadBranch>,
     pub(crate) line_marks: Vec<LineMark>,
     /// The `...` of each variadic macro.

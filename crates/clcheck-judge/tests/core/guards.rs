@@ -31,3 +31,9 @@ fn another_vendors_macros_hide_no_error() {
     assert_eq!(weight("apple-m4-pro"), Weight::Lacks);
     assert_eq!(weight("amd-rx-6700-xt-rocm"), Weight::Unknown);
 }
+
+#[test]
+fn a_name_pasted_from_a_library_macro_is_no_error() {
+    let source = "#define JOIN(a, b) a##b\n#define WIDE(a, b) JOIN(a, b)\nkernel void k(global WIDE(int, CHAR_BIT) *v) {}";
+    assert_eq!(judge(&program(source, ""), &profile("apple-m4-pro")).weight, Weight::Unknown);
+}
