@@ -236,7 +236,8 @@ fn analyse(record: &mut Record, levels: &LintLevels) -> Vec<Finding> {
     let units_by_program: Vec<_> = record.programs.iter().map(Declaration::units).collect();
     let all_units: Vec<_> = units_by_program.iter().flatten().collect();
     let mut all_needs =
-        parallel::map(&all_units, jobs(), |unit| Checker::new(unit, levels).needs()).into_iter();
+        parallel::map(&all_units, jobs(), |unit| Checker::new(unit, levels).needs_on_any_device())
+            .into_iter();
     for units in &units_by_program {
         let mut all: Vec<_> = all_needs.by_ref().take(units.len()).collect();
         clcheck_judge::reconcile(units, all.iter_mut());

@@ -82,6 +82,12 @@ impl Analyser {
         analysis
     }
 
+    /// The branches of conditionals that a target takes, found at a fraction of a reading's cost.
+    pub fn branches(&mut self, language: Version, target: &dyn Target) -> Vec<u32> {
+        let language = language.clamp(Version::V1_2, Version::V2_0);
+        preprocess(&mut self.input, language, target, Extent::Directives).taken
+    }
+
     fn read(&mut self, language: Version, target: &dyn Target, extent: Extent) -> Analysis {
         let mut analysis = Analysis { uses: self.uses_in_options(), ..Analysis::default() };
         if let Some(diagnostic) = self.unreadable() {

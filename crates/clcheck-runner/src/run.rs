@@ -196,7 +196,8 @@ impl Run {
                 answer: None,
             };
             let trials = selection.iter().map(trial).collect();
-            let mut needs = checker.needs();
+            let mut needs =
+                if selection.is_empty() { checker.needs_on_any_device() } else { checker.needs() };
             let is_narrow = |(_, target): &(usize, Target)| target.profile.address_bits == Some(32);
             if !selection.is_empty() && selection.iter().all(is_narrow) {
                 let narrow = checker.findings_with_narrow_addresses();

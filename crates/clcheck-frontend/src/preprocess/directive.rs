@@ -55,9 +55,7 @@ impl Preprocessor<'_> {
             "if" | "ifdef" | "ifndef" => {
                 let taken = self.test(&line);
                 self.conditionals.push(Conditional { taken, seen_else: false, guard: line.span });
-                if !taken {
-                    self.skip_branch();
-                }
+                self.enter_branch(*name, taken);
             }
             "elif" | "elifdef" | "elifndef" | "else" | "endif" => self.continue_conditional(&line),
             "include" | "include_next" => self.include(&line),
@@ -130,9 +128,11 @@ impl Preprocessor<'_> {
         open.taken |= live;
         open.seen_else = name == "else";
         self.conditionals.push(open);
-        if !live {
-            self.skip_branch();
-        }
+        self.enter_branch(line.name, live);
+    }
+
+    fn enter_branch(&mut self, directive: Token, is_live: bool) {
+        if is_live { self.out.taken.push(directive.at) } else { self.skip_branch() }
     }
 
     /// Moves to the directive that ends the current branch.

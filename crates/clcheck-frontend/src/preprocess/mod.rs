@@ -99,6 +99,8 @@ pub(crate) struct Preprocessed {
     /// Whether a compiler may see other names, as from one of its own headers.
     pub(crate) may_lack_names: bool,
     pub(crate) dead: Vec<DeadBranch>,
+    /// The branches that were taken, by where their directives are spelt.
+    pub(crate) taken: Vec<u32>,
     pub(crate) line_marks: Vec<LineMark>,
     /// The `...` of each variadic macro.
     pub(crate) variadics: Vec<Token>,

@@ -1,6 +1,7 @@
 //! From analyses to needs, judgements and findings.
 
 mod avoidable;
+mod branches;
 mod clauses;
 mod diagnostics;
 mod doubts;

@@ -100,12 +100,12 @@ fn selections(groups: &[Vec<String>]) -> Vec<Vec<usize>> {
 }
 
 impl Checker {
-    fn language(&self) -> Version {
+    pub(super) fn language(&self) -> Version {
         self.std.unwrap_or(Version::V1_2)
     }
 
     /// The least device. Like every compiler in use, it knows the names of later versions.
-    fn minimum(&self) -> Profile {
+    pub(super) fn minimum(&self) -> Profile {
         let mut minimum = Profile::baseline(self.language(), false);
         let name = |version: Version| format!("CL_VERSION_{version}").replace('.', "_");
         let names = Version::LANGUAGES.map(|version| (name(version), Some(version.as_macro())));

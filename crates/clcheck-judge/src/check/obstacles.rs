@@ -42,9 +42,13 @@ impl Obstacle {
     }
 }
 
+/// Whether the language fixes a macro, so that targets do not differ on it.
+pub(super) fn is_version(name: &str) -> bool {
+    name.starts_with("CL_VERSION_") || name == "__OPENCL_C_VERSION__"
+}
+
 /// The first of a target's macros that a program tests, apart from those that the language fixes.
 pub(super) fn tested_macros(analysis: &Analysis) -> Vec<&str> {
-    let is_version = |name: &str| name.starts_with("CL_VERSION_") || name == "__OPENCL_C_VERSION__";
     let names = analysis.reads.iter().map(|(name, _)| name.as_str());
     names.filter(|name| !is_version(name)).take(MOST_FLIPS).collect()
 }

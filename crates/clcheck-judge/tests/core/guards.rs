@@ -1,8 +1,9 @@
 //! Branches of `#if` that a target does not take, or may not.
 
-use clcheck_judge::Weight;
+use clcheck_judge::{Checker, Weight};
+use clcheck_program::LintLevels;
 
-use crate::{judge, profile, program};
+use crate::{NOTHING, brief, judge, profile, program, unit};
 
 #[test]
 fn a_guard_is_marked_only_if_its_branch_declares_the_name() {
@@ -36,4 +37,24 @@ fn another_vendors_macros_hide_no_error() {
 fn a_name_pasted_from_a_library_macro_is_no_error() {
     let source = "#define JOIN(a, b) a##b\n#define WIDE(a, b) JOIN(a, b)\nkernel void k(global WIDE(int, CHAR_BIT) *v) {}";
     assert_eq!(judge(&program(source, ""), &profile("apple-m4-pro")).weight, Weight::Unknown);
+}
+
+#[test]
+fn with_no_target_a_mistake_in_a_guarded_branch_is_a_warning() {
+    let findings = |body: &str| -> Vec<String> {
+        let source = format!("kernel void k(global float *v) {{\n{body}\n#endif\n}}");
+        let mut checker = Checker::new(&unit(&program(&source, "")), &LintLevels::new());
+        checker.needs_on_any_device().findings.iter().map(brief).collect()
+    };
+    for guard in [
+        "#ifdef cl_khr_fp64",
+        "#ifdef __NV_CL_C_VERSION",
+        "#if defined(cl_khr_fp64) && defined(cl_khr_fp16)",
+        "#if defined(cl_khr_fp64) && !defined(cl_khr_fp16)",
+        "#if __OPENCL_VERSION__ >= 200",
+    ] {
+        assert_eq!(findings(&format!("{guard}\n*v = nope;")), ["warning[invalid-code] 3:6 nope"]);
+    }
+    assert_eq!(findings("#ifdef cl_khr_fp64\ndouble d = *v; *v = d;"), NOTHING);
+    assert_eq!(findings("#ifdef MY_SWITCH\n*v = nope;"), NOTHING);
 }
