@@ -3,6 +3,7 @@
 use clcheck_frontend::{Analysis, Question};
 use clcheck_text::words;
 
+use super::branches::ReadBranches;
 use super::{Checker, Objection, View, Weight};
 use crate::Support;
 use crate::profile::macros::Definition;
@@ -12,7 +13,7 @@ const MOST_DOUBTS: usize = 5;
 
 /// Something that a program depends on, and that the profile does not say.
 #[derive(Clone, PartialEq)]
-enum Doubt {
+pub(super) enum Doubt {
     Macro(String),
     Question(Question),
 }
@@ -77,9 +78,28 @@ impl Checker {
         let mut doubts = Vec::new();
         note_doubts(&mut doubts, view, analysis);
         let mut has_one_interface = true;
-        let mut combination = 1usize;
-        while combination < 1 << doubts.len() {
+        // Macros that are harmless in every combination on one target are read on the others only
+        // in the combinations that open a branch. The last opens most, so it comes first.
+        let is_known = |known: &Vec<Doubt>| {
+            doubts.iter().all(|doubt| matches!(doubt, Doubt::Macro(_)) && known.contains(doubt))
+        };
+        let mut read = ReadBranches::default();
+        let mut all = 0;
+        if doubts.len() > 1
+            && blocker(&objections).is_none()
+            && self.harmless_doubts.iter().any(is_known)
+        {
+            read.add(self, view);
+            all = (1 << doubts.len()) - 1;
+        }
+        let mut step = 0usize;
+        while step + 1 < 1 << doubts.len() {
+            step += 1;
+            let combination = if step <= all { all + 1 - step } else { step };
             let other_view = supposing(view, &doubts, combination);
+            if step <= all && !read.add(self, &other_view) && step > 1 {
+                continue;
+            }
             let other_analysis = self.analyse(&other_view);
             let other = self.source_objections(&other_view, &other_analysis);
             note_doubts(&mut doubts, view, &other_analysis);
@@ -95,7 +115,9 @@ impl Checker {
                     other.into_iter().filter(|objection| objection.weight == Weight::Unknown),
                 );
             }
-            combination += 1;
+        }
+        if all == 0 && objections.iter().all(|objection| objection.weight == Weight::Harmless) {
+            self.harmless_doubts.push(doubts.clone());
         }
         // So far a doubted macro had one value or none.
         for doubt in doubts.iter().filter(|_| blocker(&objections).is_some()) {

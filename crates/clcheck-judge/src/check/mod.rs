@@ -45,6 +45,8 @@ pub struct Checker {
     analyser: Analyser,
     /// The width of addresses for which needs are inferred.
     address_bits: u64,
+    /// The sets of doubts whose every combination passed on some target.
+    harmless_doubts: Vec<Vec<doubts::Doubt>>,
 }
 
 /// A target, the language that it compiles, and any macros that are supposed to be otherwise.
@@ -151,6 +153,7 @@ impl Checker {
             levels: levels.clone(),
             analyser: Analyser::new(unit),
             address_bits: 64,
+            harmless_doubts: Vec::new(),
         }
     }
 

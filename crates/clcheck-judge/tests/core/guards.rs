@@ -58,3 +58,11 @@ fn with_no_target_a_mistake_in_a_guarded_branch_is_a_warning() {
     assert_eq!(findings("#ifdef cl_khr_fp64\ndouble d = *v; *v = d;"), NOTHING);
     assert_eq!(findings("#ifdef MY_SWITCH\n*v = nope;"), NOTHING);
 }
+
+#[test]
+fn a_branch_that_compilers_macros_open_is_read_on_every_target() {
+    let source = "kernel void k(global float *v) {\n#if defined(__GNUC__) && !defined(__SPIR__)\ndouble d = *v; *v = d;\n#endif\n#ifdef __SPIR__\n#endif\n}";
+    let mut checker = Checker::new(&unit(&program(source, "")), &LintLevels::new());
+    assert_eq!(checker.judge(&profile("amd-rx-570")).weight, Weight::Harmless);
+    assert_eq!(checker.judge(&profile("apple-m4-pro")).weight, Weight::Unknown);
+}
