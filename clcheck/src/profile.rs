@@ -178,7 +178,7 @@ impl Profile {
     /// assert_eq!(intel.limit(Limit::SubGroupSize), None);
     /// ```
     pub fn limit(&self, limit: Limit) -> Option<u64> {
-        self.0.limits.get(&limit).copied()
+        self.0.limit(limit)
     }
 }
 

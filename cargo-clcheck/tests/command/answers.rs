@@ -86,3 +86,24 @@ fn a_program_without_a_kernel_is_a_warning() {
     let has_it = ["guarded.cl", "--no-devices", "--against", "nvidia-h200"];
     assert_eq!(sandbox.json(&has_it).exits(0).findings(), NOTHING);
 }
+
+#[test]
+fn what_every_named_profile_is_known_to_build_is_no_error() {
+    let sandbox = Sandbox::new();
+    sandbox.write("counter.cl", "int counter;\nkernel void k(global int *p) { *p = counter; }");
+    sandbox.write("half.cl", "kernel void k(global half *h, global float *f) { *f = *h; }");
+    let levels = |file, ids: &[&str]| {
+        let mut arguments = vec![file, "--no-devices"];
+        arguments.extend(ids.iter().flat_map(|id| ["--against", id]));
+        let findings = sandbox.json(&arguments).findings();
+        findings.iter().map(|own| own.split('[').next().unwrap().to_owned()).collect::<Vec<_>>()
+    };
+    for (file, lenient, strict) in
+        [("counter.cl", "nvidia-h200", "apple-m1"), ("half.cl", "intel-hd-630", "mali-g610")]
+    {
+        assert_eq!(levels(file, &[lenient]), ["warning"]);
+        for ids in [&[][..], &[lenient, strict], &[strict, lenient]] {
+            assert_eq!(levels(file, ids), ["error"], "{file} on {ids:?}");
+        }
+    }
+}

@@ -17,6 +17,8 @@ struct Entry<'t> {
     targets: Vec<Affected<'t>>,
     /// Whether it is a mistake that no target avoids, so that naming targets would mislead.
     is_universal: bool,
+    /// Its level for devices in general, as long as each target so far is known to take the code.
+    general_level: Option<Level>,
 }
 
 /// A target that a finding holds for.
@@ -33,7 +35,7 @@ impl<'t> Merger<'t> {
     pub(crate) fn new(findings: Vec<Finding>) -> Self {
         let entry = |finding: Finding| {
             let is_universal = (finding.code, finding.level) == (Code::InvalidCode, Level::Error);
-            Entry { finding, targets: Vec::new(), is_universal }
+            Entry { general_level: Some(finding.level), finding, targets: Vec::new(), is_universal }
         };
         Self { entries: findings.into_iter().map(entry).collect() }
     }
@@ -50,7 +52,12 @@ impl<'t> Merger<'t> {
             None => {
                 finding.help = target_help.or(finding.help);
                 finding.notes.extend(target_notes);
-                self.entries.push(Entry { finding, targets: vec![affected], is_universal: false });
+                self.entries.push(Entry {
+                    finding,
+                    targets: vec![affected],
+                    is_universal: false,
+                    general_level: None,
+                });
             }
         }
     }
@@ -96,6 +103,12 @@ impl<'t> Entry<'t> {
     /// Notes that the finding also holds for another target, where it has this level.
     fn extend(&mut self, level: Level, affected: Affected<'t>, notes: Vec<String>) {
         let finding = &mut self.finding;
+        if let Some(general) = self.general_level {
+            // A known behaviour lowers a profile's objection and names the profile in a note.
+            let is_taken = level < general && affected.is_named && affected.target.device.is_none();
+            finding.level = if is_taken { level } else { general };
+            self.general_level = is_taken.then_some(general);
+        }
         // A lint that is an error on some targets names only those.
         if finding.code.is_lint() {
             if level < finding.level {
@@ -122,7 +135,7 @@ impl<'t> Entry<'t> {
 
     /// Names the targets in the message, or else in the first notes.
     fn finish(self, devices: usize) -> Finding {
-        let Self { mut finding, targets, is_universal } = self;
+        let Self { mut finding, targets, is_universal, .. } = self;
         finding.targets = targets.iter().map(|affected| affected.target.id().to_owned()).collect();
         let is_from_driver = matches!(
             finding.code,
