@@ -393,7 +393,7 @@ fn a_function_that_is_not_followed_is_named_and_the_next_is_checked() {
             {start} if (p[2]) goto r0; {stores} {web} l1500: r1500: {reads}
         }}"
     );
-    let skipped = |name| format!("kernel void {name}() {{ [[vendor]] barrier(1); barrier(1); }}");
+    let skipped = |name| format!("kernel void {name}() {{ __builtin_vendor 1; barrier(1); }}");
     let found = lints(&[tangled, skipped("first"), skipped("second"), NEXT_KERNEL.into()].concat());
     let messages: Vec<_> = found.iter().map(|finding| finding.message.as_str()).collect();
     assert_eq!(
