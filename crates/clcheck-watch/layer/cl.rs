@@ -86,6 +86,8 @@ pub const BUILD_ERROR: i32 = -2;
 pub const PROGRAM_BINARY_TYPE_NONE: u32 = 0;
 
 pub const DEVICE_TYPE_DEFAULT: u64 = 1;
+pub const DEVICE_TYPE_CPU: u64 = 1 << 1;
+pub const DEVICE_TYPE_GPU: u64 = 1 << 2;
 pub const DEVICE_TYPE_ALL: u64 = 0xFFFF_FFFF;
 /// The default, CPU, GPU, accelerator and custom types.
 pub const DEVICE_TYPES: u64 = 0x1F;

@@ -3,7 +3,7 @@
 use std::backtrace::Backtrace;
 
 use crate::cl::{self, Outcome, Status};
-use crate::protocol::{Call, Decision, Reply, Request};
+use crate::protocol::{Call, Decision, Reply, Request, Unseen};
 use crate::{connection, os, state};
 
 /// When this many decisions or stacks are kept, they are dropped, and asked or sent again.
@@ -27,6 +27,19 @@ pub fn report(call: Call, status: Status) {
     if status != cl::SUCCESS {
         obey(decide(&Request::Refused { call, status }));
     }
+}
+
+/// Tells the command of a call that could not be described, if the driver has accepted it.
+pub fn unchecked<R: Outcome>(what: Unseen, outcome: R) -> R {
+    if outcome.status() == cl::SUCCESS {
+        tell(Request::Unseen { what });
+    }
+    outcome
+}
+
+/// Sends a request that needs no answer, unless it has been sent.
+pub fn tell(request: Request) {
+    decide(&request);
 }
 
 fn decide(request: &Request) -> Decision {

@@ -1,9 +1,9 @@
 //! Real devices, and the command's numbers for them.
 
-use crate::cl::{self, Created, Handle};
+use crate::cl::{self, Created, Handle, Outcome};
 use crate::objects::{self, Object};
 use crate::protocol::{DeviceId, DeviceName, Reply, Request};
-use crate::{connection, driver};
+use crate::{connection, decisions, driver};
 
 /// The device that a sub-device is a part of, or else the device itself.
 pub fn root(mut device: Handle) -> Handle {
@@ -53,6 +53,15 @@ pub fn ids(devices: &[Handle]) -> Option<Vec<DeviceId>> {
     ids.sort_unstable();
     ids.dedup();
     if ids.is_empty() { None } else { Some(ids) }
+}
+
+/// Tells the command how a search for a GPU went, since a test may skip itself if there is none.
+pub fn searched<R: Outcome>(types: u64, outcome: R) -> R {
+    let wants_gpu = types & (cl::DEVICE_TYPE_GPU | cl::DEVICE_TYPE_CPU) == cl::DEVICE_TYPE_GPU;
+    if wants_gpu && matches!(outcome.status(), cl::SUCCESS | cl::DEVICE_NOT_FOUND) {
+        decisions::tell(Request::GpuSearch { is_found: outcome.status() == cl::SUCCESS });
+    }
+    outcome
 }
 
 pub fn of_context(context: Handle) -> Vec<Handle> {

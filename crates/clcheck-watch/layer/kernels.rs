@@ -4,7 +4,7 @@ use crate::cl::{self, Created, Handle, Outcome, Status};
 use crate::objects::{self, Object};
 use crate::pointers::{List, Room, Slot, Text};
 use crate::programs::{self, Ids};
-use crate::protocol::{Argument, Call, KernelName};
+use crate::protocol::{Argument, Call, KernelName, Unseen};
 use crate::{decisions, devices, driver, memory};
 
 /// No device has more dimensions, so sizes past these are not read.
@@ -98,7 +98,9 @@ pub fn launch(
     local: List<usize>,
     next: impl FnOnce() -> Status,
 ) -> Status {
-    let Some(device) = devices::of_queue(queue) else { return next() };
+    let Some(device) = devices::of_queue(queue) else {
+        return decisions::unchecked(Unseen::Launch, next());
+    };
     // Null global sizes mean no work, as zeros do.
     let global = sizes(global).unwrap_or_else(|| vec![0; global.count().min(MOST_DIMENSIONS + 1)]);
     let local = sizes(local);
@@ -117,7 +119,7 @@ pub fn launch(
     });
     match call {
         Some(call) => decisions::make(call, next),
-        None => next(),
+        None => decisions::unchecked(Unseen::Launch, next()),
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 use crate::cl::{self, Created, Handle, ImageDescription, ImageFormat};
 use crate::objects::{self, Object};
 use crate::pointers::{List, Text};
-use crate::protocol::{Argument, Call};
+use crate::protocol::{Argument, Call, Request, Unseen};
 use crate::state::{MAKES_UNSEEN_OBJECTS, SETS_UNSEEN_ARGUMENTS};
 use crate::{decisions, devices, driver};
 
@@ -17,6 +17,9 @@ pub fn extension(name: Text, address: Handle) -> Handle {
         let other_kinds = ["CommandBuffer", "Event", "Program", "Semaphore", "SubDevices"];
         if is_creator && !other_kinds.iter().any(|kind| name.contains(kind)) {
             MAKES_UNSEEN_OBJECTS.store(true, Ordering::Relaxed);
+        }
+        if name.starts_with("clCommandNDRangeKernel") {
+            decisions::tell(Request::Unseen { what: Unseen::CommandBuffers });
         }
         if name.starts_with("clSetKernelArg") {
             SETS_UNSEEN_ARGUMENTS.store(true, Ordering::Relaxed);
@@ -56,7 +59,7 @@ pub fn buffer(context: Handle, size: usize, next: impl FnOnce() -> Created) -> C
     let bytes = size as u64;
     let created = match devices::ids(&devices::of_context(context)) {
         Some(devices) => decisions::make(Call::Buffer { devices, bytes }, next),
-        None => next(),
+        None => decisions::unchecked(Unseen::Allocation, next()),
     };
     track(created, Argument::Buffer { bytes })
 }
@@ -73,7 +76,7 @@ pub fn sub_buffer(created: Created, parent: Handle) -> Created {
 pub fn svm(context: Handle, flags: u64, size: usize, next: impl FnOnce() -> Handle) -> Handle {
     match devices::ids(&devices::of_context(context)) {
         Some(devices) => decisions::make(Call::Svm { devices, flags, bytes: size as u64 }, next),
-        None => next(),
+        None => decisions::unchecked(Unseen::Allocation, next()),
     }
 }
 
@@ -92,7 +95,7 @@ pub fn image(
     let (Some(ImageFormat { order, channel_type }), Some(description), Some(devices)) =
         (format, description, devices::ids(&devices::of_context(context)))
     else {
-        return track(next(), Argument::Unknown);
+        return track(decisions::unchecked(Unseen::Allocation, next()), Argument::Unknown);
     };
     let ImageDescription { kind, sizes: [width, height, depth, layers], parent, .. } = description;
     // The sizes that a kind does not use may hold anything.

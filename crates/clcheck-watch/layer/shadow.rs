@@ -60,6 +60,8 @@ pub fn launch(
     if !is_on() || !waits.is_consistent() {
         return next(waits);
     }
+    // An application that has closed the socket may have closed Oclgrind's log too.
+    state::connection().repair();
     let indices = (kernel, 0)..=(kernel, u32::MAX);
     let buffers: Vec<Handle> =
         state::records().kernel_buffers.range(indices).map(|(_, each)| *each).collect();

@@ -17,13 +17,17 @@ use crate::builds::{self, Step};
 use crate::cl::{self, Created, Handle, ImageDescription, ImageFormat, Outcome, Status};
 use crate::driver::{self, ENTRIES, Table};
 use crate::pointers::{self, Answer, Callback, In, List, Notify, One, Out, Room, Slot, Text};
-use crate::protocol::Argument;
+use crate::protocol::{Argument, Request, Unseen};
 use crate::state::{self, NEXT_TABLE, OWN_TABLE};
-use crate::{connection, kernels, mask, memory, objects, programs, shadow};
+use crate::{connection, decisions, devices, kernels, mask, memory, objects, os, programs, shadow};
 
 /// Keeps a panic from reaching the application as anything but a failed call.
 pub fn guarded<R: Outcome>(hook: impl FnOnce() -> R) -> R {
-    catch_unwind(AssertUnwindSafe(hook)).unwrap_or_else(|_| R::failure(cl::OUT_OF_HOST_MEMORY))
+    catch_unwind(AssertUnwindSafe(hook)).unwrap_or_else(|_| {
+        // A second panic has been printed like the first, and can be told to nobody.
+        let _ = catch_unwind(|| decisions::tell(Request::Unseen { what: Unseen::Panic }));
+        R::failure(cl::OUT_OF_HOST_MEMORY)
+    })
 }
 
 /// # Safety
@@ -126,7 +130,8 @@ table! {
             count: Slot<u32>) -> Status
             = |next| {
                 let devices = unsafe { Room::from_raw(room as usize, devices) };
-                mask::devices(platform, types, devices, count).unwrap_or_else(next)
+                let status = mask::devices(platform, types, devices, count).unwrap_or_else(next);
+                devices::searched(types, status)
             };
         3 device_info(device: Handle, name: u32, room: usize, value: Out<u8>, size: Slot<usize>)
             -> Status
@@ -158,7 +163,8 @@ table! {
             notify: Notify, data: Handle) -> Status
             = |next| {
                 let step = unsafe { step(count, devices, options, notify, data) };
-                builds::build(program, step).unwrap_or_else(next)
+                builds::build(program, step)
+                    .unwrap_or_else(|| decisions::unchecked(Unseen::Build, next()))
             };
         32 program_info(program: Handle, name: u32, room: usize, value: Out<u8>, size: Slot<usize>)
             -> Status
@@ -240,7 +246,8 @@ table! {
                 let step = unsafe { step(count, devices, options, notify, data) };
                 let headers = unsafe { list(header_count, headers) };
                 let names = unsafe { list(header_count, names) };
-                builds::compile(program, headers, names, step).unwrap_or_else(next)
+                builds::compile(program, headers, names, step)
+                    .unwrap_or_else(|| decisions::unchecked(Unseen::Build, next()))
             };
         102 fill_buffer(queue: Handle, buffer: Handle, pattern: Handle, pattern_size: usize,
             offset: usize, size: usize, count: u32, waits: In<Handle>, event: Slot<Handle>)
@@ -260,7 +267,7 @@ table! {
                 let create = |device| unsafe {
                     create_context(properties, 1, List::new(&[device]).start(), notify, data)
                 };
-                mask::context(types, create).unwrap_or_else(next)
+                devices::searched(types, mask::context(types, create).unwrap_or_else(next))
             };
         14 create_buffer(context: Handle, flags: u64, size: usize, host: Handle)
             = |next| memory::buffer(context, size, next);
@@ -310,7 +317,8 @@ table! {
             part_count: u32, parts: In<Handle>, notify: Notify, data: Handle)
             = |next| {
                 let step = unsafe { step(count, devices, options, notify, data) };
-                builds::link(context, unsafe { list(part_count, parts) }, step).unwrap_or_else(next)
+                builds::link(context, unsafe { list(part_count, parts) }, step)
+                    .unwrap_or_else(|| decisions::unchecked(Unseen::Build, next()))
             };
         108 from_gl_texture(context: Handle, flags: u64, target: u32, level: i32, texture: u32)
             = |next| memory::track(next(), Argument::Unknown);
@@ -370,8 +378,9 @@ unsafe extern "C" fn clInitLayer(
         if own_count.is_null() || own.is_null() || NEXT_TABLE.set(table).is_err() {
             return cl::INVALID_VALUE;
         }
+        state::prepare_for_forks();
         if connection::open() {
-            state::prepare_for_forks();
+            os::pass_layer_on();
             for (entry, hook) in table.iter_mut().zip(hooks()) {
                 if *entry != 0 && hook != 0 {
                     *entry = hook;

@@ -9,11 +9,12 @@ use std::process::Command;
 
 use clcheck_judge::Finding;
 
+use crate::protocol::LAYERS_VARIABLE;
+
 /// The compiled layer. It is empty on a system for which there is none.
 const LAYER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/layer.so"));
-const LAYER_FILE: &str = "libclcheck_layer.so";
+pub(crate) const LAYER_FILE: &str = "libclcheck_layer.so";
 const LOADER_FILE: &str = "libOpenCL.so.1";
-const LAYERS_VARIABLE: &str = "OPENCL_LAYERS";
 const PATH_VARIABLE: &str = "LD_LIBRARY_PATH";
 const GET_A_LOADER: &str = "install ocl-icd 2.3.0 or later (`apt install ocl-icd-libopencl1`, \
     `dnf install ocl-icd`), or Khronos's OpenCL-ICD-Loader";

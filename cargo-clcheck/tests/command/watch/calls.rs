@@ -19,7 +19,9 @@ fn line_of(placed: &Value) -> String {
 /// The only finding, which must be placed in the file of this binding.
 #[track_caller]
 fn only_finding(ran: &Ran, binding: &str, code: &str) -> Value {
-    let findings = ran.list("findings");
+    let mut findings = ran.list("findings");
+    // A driver may crash on the mistake, which is reported too.
+    findings.retain(|finding| !finding["message"].as_str().unwrap().contains("was ended by SIG"));
     let [finding] = &findings[..] else { panic!("{}{}", ran.stdout, ran.stderr) };
     assert_eq!(finding["code"], code, "{finding}");
     let file = finding["file"].as_str().unwrap_or_default();
@@ -160,7 +162,7 @@ fn a_failure_without_a_finding_is_the_commands() {
 fn shared_virtual_memory_needs_a_device_that_has_it() {
     let source = r#"int main() {
         start();
-        return !clSVMAlloc(context, CL_MEM_READ_WRITE, 64, 0);
+        return !clSVMAlloc(context, CL_MEM_READ_WRITE, 64, 0) || !build("kernel void k() {}", "");
     }"#;
     let sandbox = Sandbox::with_drivers(&["pocl"]);
     sandbox.c_application("app", source);

@@ -48,7 +48,10 @@ fn a_refusal_is_an_error_only_if_the_command_then_fails() {
     assert_eq!(coped.verdicts(), ["unsupported", "predicted"]);
     assert!(coped.stderr.contains("all done"), "its output leaves room for the JSON");
     assert_eq!(codes(&run("fail").exits(1)), ["error[missing-capability]"]);
-    assert_eq!(codes(&run("crash").exits(1)), ["error[missing-capability]"]);
+    assert_eq!(
+        codes(&run("crash").exits(1)),
+        ["error[missing-capability]", "error[command-failed]"]
+    );
     sandbox
         .run(&["exec", "--as", "apple-m4-pro", "-D", "warnings", "--", "./app", "cope"])
         .exits(1);
@@ -152,7 +155,10 @@ fn an_interrupt_keeps_the_findings_and_leaves_nothing() {
 
 #[test]
 fn a_command_past_its_time_limit_has_failed() {
-    stop_a_hang(&["--timeout", "20"], None).exits(1).says("error[missing-capability]");
+    stop_a_hang(&["--timeout", "20"], None)
+        .exits(1)
+        .says("error[missing-capability]")
+        .says("did not end within 20 s");
 }
 
 #[test]
@@ -170,6 +176,8 @@ int main() {
     pthread_t threads[8];
     for (int i = 0; i < 8; i++) pthread_create(&threads[i], NULL, find, NULL);
     for (int i = 0; i < 8; i++) pthread_join(threads[i], NULL);
+    start();
+    return !build("kernel void k() {}", "");
 }"#;
     sandbox.c_application("app", source).run(&["exec", "--as", "nvidia", "--", "./app"]).exits(0);
 }

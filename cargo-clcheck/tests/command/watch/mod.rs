@@ -3,6 +3,7 @@
 mod app;
 mod calls;
 mod command;
+mod gaps;
 mod layer;
 mod messages;
 mod places;

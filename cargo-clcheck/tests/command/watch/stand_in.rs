@@ -12,7 +12,7 @@ use crate::sandbox::{Ran, Sandbox, repository};
 fn in_example(name: &str, arguments: &[&str]) -> Ran {
     let sandbox = Sandbox::with_drivers(&["pocl"]);
     let mut command = sandbox.command(arguments);
-    // Both bindings are built there already.
+    // Both bindings are built there already, for runs on the machine as it is.
     command.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("watched-app"));
     for profile in ["DEV", "TEST"] {
         command.env(format!("CARGO_PROFILE_{profile}_DEBUG"), "line-tables-only");
@@ -199,6 +199,7 @@ fn queries_of_later_versions_and_absent_extensions_are_invalid() {
         cl_device_info queries[] = {CL_DEVICE_SVM_CAPABILITIES, 0x1033, CL_DEVICE_DOUBLE_FP_CONFIG};
         for (int i = 0; i < 3; i++) printf("%d ", clGetDeviceInfo(device, queries[i], 8, &answer, 0));
         printf("config %d\n", (int)answer);
+        return !build("kernel void k() {}", "");
     }"#;
     let sandbox = Sandbox::with_drivers(&["pocl"]);
     let ran =
@@ -216,7 +217,10 @@ fn what_a_version_1_profile_lacks_is_said_and_not_enforced() {
         [""; 0]
     );
 
-    let source = "int main() { start(); return !clCreateBuffer(context, 0, 40 << 20, 0, 0); }";
+    let source = r#"int main() {
+        start();
+        return !build("kernel void k() {}", "") || !clCreateBuffer(context, 0, 40 << 20, 0, 0);
+    }"#;
     sandbox.c_application("app", source);
     let ran = sandbox.run(&["exec", "--as", "old.toml", "--", "./app"]).exits(0);
     ran.says("does not give its allocation sizes");
@@ -232,6 +236,7 @@ fn a_group_gives_one_run_for_each_device() {
         char name[200];
         clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name, name, NULL);
         fprintf(fopen("runs.txt", "a"), "%s\n", name);
+        return !build("kernel void k() {}", "");
     }"#;
     let sandbox = Sandbox::with_drivers(&["pocl"]);
     sandbox.c_application("app", source).run(&["exec", "--as", "apple", "--", "./app"]).exits(0);
@@ -260,7 +265,7 @@ fn a_capability_that_the_stand_in_lacks_is_not_analysed_if_it_is_used() {
 #[test]
 fn the_driver_that_covers_most_does_the_work() {
     let sandbox = Sandbox::with_drivers(&["oclgrind", "pocl", "rusticl"]);
-    sandbox.c_application("app", "int main() { start(); }");
+    sandbox.c_application("app", r#"int main() { start(); build("kernel void k() {}", ""); }"#);
     for (id, driver) in [("nvidia-940m", "(PoCL"), ("llvmpipe-22.3", "(rusticl")] {
         let ran = sandbox.run(&["exec", "--as", id, "--", "./app"]).exits(0);
         let title = ran.stderr.lines().find(|line| line.contains("running as")).unwrap();

@@ -14,14 +14,22 @@ use clcheck_judge::Finding;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use tempfile::TempDir;
 
-use super::server::Server;
-use super::{Ending, processes};
+use super::Ending;
+use super::processes::{self, Family};
+use super::server::{Server, lock};
+use super::unwatched::Detector;
 use crate::Watch;
 use crate::protocol::SOCKET_VARIABLE;
-use crate::session::Session;
+use crate::session::{Gap, Session};
 
-/// How often the command and the signals are looked at.
-const TICK: Duration = Duration::from_millis(5);
+/// How often the command, its processes and the signals are looked at.
+const TICK: Duration = Duration::from_millis(10);
+
+/// How long a process that outlives the command gets to start using OpenCL.
+const START_UP: Duration = Duration::from_millis(500);
+
+/// How long such a process is then watched, if there is no time limit. A server never ends.
+const PATIENCE: Duration = Duration::from_secs(10);
 
 /// A socket's whole path must fit in 108 bytes.
 const LONGEST_FOLDER: usize = 64;
@@ -76,42 +84,114 @@ pub(crate) fn run(
     let mut child = command.spawn().map_err(|error| {
         Finding::cannot_check(format!("cannot run `{}`: {error}", program.display()))
     })?;
+    let mut running = Running {
+        family: Family::new(child.id(), socket),
+        detector: Detector::new(socket),
+        server: &server,
+        interrupts,
+        started: Instant::now(),
+        time_limit: watch.time_limit,
+    };
     Ok(std::thread::scope(|scope| {
         scope.spawn(|| server.serve(session));
-        let mut ending = wait(&mut child, watch.time_limit, interrupts);
-        match &mut ending {
-            Ending::Succeeded { has_stragglers } => *has_stragglers = server.has_clients(),
-            _ => processes::stop_all(&mut child, socket),
+        let mut ending = running.wait(&mut child);
+        let mut gaps = Vec::new();
+        if ending == Ending::Succeeded {
+            lock(session).note_command_end();
+            gaps.extend(running.wait_for_the_rest());
+            if interrupts.has_come() {
+                ending = Ending::Interrupted;
+            }
         }
+        if server.has_lost_client() {
+            gaps.push(Gap::Disconnected("it could not reach clcheck's socket".into()));
+        }
+        if ending != Ending::Succeeded {
+            let left = running.family.stop();
+            gaps.extend((!left.is_empty()).then(|| Gap::NotStopped(names(left))));
+            // This only reaps the child, whose status no longer matters.
+            let _ = child.try_wait();
+        }
+        running.detector.acquit(server.take_arrivals());
         server.stop();
+        gaps.extend(running.detector.unwatched().map(Gap::Unwatched));
+        gaps.into_iter().for_each(|gap| lock(session).add_gap(gap));
         ending
     }))
 }
 
-fn wait(child: &mut Child, limit: Option<Duration>, interrupts: &Interrupts) -> Ending {
-    let started = Instant::now();
-    loop {
-        let status = child.try_wait();
-        // Ctrl-C reaches the command too, which has then not failed by itself.
-        if interrupts.has_come() {
-            return Ending::Interrupted;
-        }
-        match (status, limit) {
-            (Ok(Some(status)), _) => return ending_of(status),
-            (Err(error), _) => return Ending::Failed(format!("could not be waited for ({error})")),
-            (_, Some(limit)) if started.elapsed() > limit => return Ending::TimedOut(limit),
-            _ => std::thread::sleep(TICK),
+/// A run of the command that has started.
+struct Running<'a> {
+    family: Family,
+    detector: Detector<'a>,
+    server: &'a Server,
+    interrupts: &'a Interrupts,
+    started: Instant,
+    time_limit: Option<Duration>,
+}
+
+impl Running<'_> {
+    fn wait(&mut self, child: &mut Child) -> Ending {
+        loop {
+            let status = child.try_wait();
+            // Ctrl-C reaches the command too, which has then not failed by itself.
+            if self.interrupts.has_come() {
+                return Ending::Interrupted;
+            }
+            match (status, self.time_limit) {
+                (Ok(Some(status)), _) => return ending_of(status),
+                (Err(error), _) => {
+                    return Ending::Failed(format!("could not be waited for ({error})"));
+                }
+                (_, Some(limit)) if self.started.elapsed() > limit => {
+                    return Ending::TimedOut(limit);
+                }
+                _ => self.tick(),
+            }
         }
     }
+
+    /// Goes on watching the processes that outlive the command, while any of them uses OpenCL.
+    fn wait_for_the_rest(&mut self) -> Option<Gap> {
+        let ended = Instant::now();
+        let deadline = self.time_limit.map_or(ended + PATIENCE, |limit| self.started + limit);
+        let mut last_use = ended;
+        while !self.interrupts.has_come() {
+            let living = self.family.living();
+            if living.iter().any(|&id| self.detector.uses_opencl(id)) {
+                last_use = Instant::now();
+                if last_use > deadline {
+                    return Some(Gap::StillUsesOpenCl);
+                }
+            } else if living.is_empty() || last_use.elapsed() > START_UP {
+                // A process that has changed its user, or its title, may be known only as a client.
+                if self.server.has_clients() {
+                    return Some(Gap::StillUsesOpenCl);
+                }
+                return (!living.is_empty()).then(|| Gap::LeftRunning(names(living)));
+            }
+            self.tick();
+        }
+        None
+    }
+
+    fn tick(&mut self) {
+        self.detector.inspect(self.family.refresh());
+        self.detector.acquit(self.server.take_arrivals());
+        std::thread::sleep(TICK);
+    }
+}
+
+fn names(ids: Vec<i32>) -> Vec<String> {
+    ids.into_iter().map(processes::name).collect()
 }
 
 fn ending_of(status: ExitStatus) -> Ending {
     match (status.code(), status.signal()) {
-        (Some(0), _) => Ending::Succeeded { has_stragglers: false },
+        (Some(0), _) => Ending::Succeeded,
         (Some(code), _) => Ending::Failed(format!("exited with status {code}")),
-        (_, signal) => {
-            let name = signal.and_then(signal_hook::low_level::signal_name);
-            Ending::Failed(format!("was ended by {}", name.unwrap_or("a signal")))
-        }
+        (_, signal) => Ending::Crashed(
+            signal.and_then(signal_hook::low_level::signal_name).unwrap_or("a signal"),
+        ),
     }
 }

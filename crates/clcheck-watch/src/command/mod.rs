@@ -6,6 +6,8 @@ mod linux;
 mod processes;
 #[cfg(target_os = "linux")]
 mod server;
+#[cfg(target_os = "linux")]
+mod unwatched;
 
 use std::time::Duration;
 
@@ -18,12 +20,11 @@ pub(crate) use self::linux::{Interrupts, private_folder, run};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Ending {
     /// With status 0.
-    Succeeded {
-        /// Whether a process that uses OpenCL outlives it.
-        has_stragglers: bool,
-    },
+    Succeeded,
     /// In this way, which follows the command's name: `exited with status 101`.
     Failed(String),
+    /// By the signal of this name.
+    Crashed(&'static str),
     /// It was stopped at its time limit.
     TimedOut(Duration),
     /// It was stopped because clcheck was told to end.
@@ -35,8 +36,9 @@ impl Ending {
     pub(crate) fn failure(&self) -> Option<String> {
         match self {
             Self::Failed(how) => Some(how.clone()),
+            Self::Crashed(signal) => Some(format!("was ended by {signal}")),
             Self::TimedOut(limit) => Some(format!("did not end within {} s", limit.as_secs_f64())),
-            Self::Succeeded { .. } | Self::Interrupted => None,
+            Self::Succeeded | Self::Interrupted => None,
         }
     }
 }

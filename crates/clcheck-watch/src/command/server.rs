@@ -13,8 +13,8 @@ use std::time::Duration;
 
 use clcheck_text::limits::STACK_BYTES;
 
-use crate::protocol::wire;
-use crate::session::Session;
+use crate::protocol::{LOST_EXTENSION, SOCKET_LINK, wire};
+use crate::session::{Gap, Session};
 
 /// How long the connections of processes that have ended may take to close.
 const GRACE: Duration = Duration::from_millis(500);
@@ -29,10 +29,12 @@ pub(super) struct Server {
 #[derive(Default)]
 struct Clients {
     open: HashMap<usize, Arc<UnixStream>>,
+    /// The processes that have connected since this list was last taken.
+    arrivals: Vec<i32>,
     is_stopped: bool,
 }
 
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -40,6 +42,7 @@ impl Server {
     pub(super) fn bind(path: &Path) -> io::Result<Self> {
         let listener = UnixListener::bind(path)?;
         std::fs::set_permissions(path, Permissions::from_mode(0o600))?;
+        std::os::unix::fs::symlink(path, path.with_file_name(SOCKET_LINK))?;
         let (clients, departure) = Default::default();
         Ok(Self { listener, path: path.to_owned(), clients, departure })
     }
@@ -53,6 +56,8 @@ impl Server {
                     break;
                 }
                 let started = stream.map(Arc::new).and_then(|stream| {
+                    let peer = rustix::net::sockopt::socket_peercred(&*stream);
+                    clients.arrivals.extend(peer.map(|peer| peer.pid.as_raw_nonzero().get()));
                     clients.open.insert(number, Arc::clone(&stream));
                     let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
                     thread.spawn_scoped(scope, move || {
@@ -64,12 +69,21 @@ impl Server {
                 if let Err(error) = started {
                     clients.open.remove(&number);
                     drop(clients);
-                    lock(session).lose_process(&error.to_string());
+                    lock(session).add_gap(Gap::Disconnected(error.to_string()));
                     // Descriptors or threads have run out, and some may be free in a moment.
                     std::thread::sleep(Duration::from_millis(10));
                 }
             }
         });
+    }
+
+    pub(super) fn take_arrivals(&self) -> Vec<i32> {
+        std::mem::take(&mut lock(&self.clients).arrivals)
+    }
+
+    /// Whether a layer has left its mark, since it could not connect or lost its connection.
+    pub(super) fn has_lost_client(&self) -> bool {
+        self.path.with_extension(LOST_EXTENSION).exists()
     }
 
     /// Whether any process is still connected.
@@ -88,23 +102,25 @@ impl Server {
         // This ends the wait for the next connection, even if the command has removed the path.
         let _ = rustix::net::shutdown(&self.listener, rustix::net::Shutdown::Both);
         let _ = std::fs::remove_file(&self.path);
+        let _ = std::fs::remove_file(self.path.with_file_name(SOCKET_LINK));
     }
 }
 
 /// Answers one process until it ends. A layer that loses its connection passes every call on.
 fn converse(stream: &UnixStream, session: &Mutex<Session<'_>>) {
     let (mut reader, mut writer) = (BufReader::new(stream), stream);
+    let disconnect = |reason: &str| lock(session).add_gap(Gap::Disconnected(reason.into()));
     loop {
         let request = match wire::receive(&mut reader) {
             Ok(request) => request,
             Err(error) if error.kind() == io::ErrorKind::InvalidData => {
-                return lock(session).lose_process("it sent more than clcheck's limit");
+                return disconnect("it sent more than clcheck's limit");
             }
             Err(_) => return,
         };
         // A bug in clcheck must neither hang the application nor look like a pass.
         let Ok(reply) = catch_unwind(AssertUnwindSafe(|| lock(session).answer(request))) else {
-            return lock(session).lose_process("clcheck met a bug of its own");
+            return disconnect("clcheck met a bug of its own");
         };
         if wire::send(&mut writer, &reply).is_err() {
             return;

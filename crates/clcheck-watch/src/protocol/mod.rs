@@ -10,6 +10,18 @@ use self::wire::{Wire, message};
 /// The variable that holds the path of the command's socket.
 pub const SOCKET_VARIABLE: &str = "CLCHECK_WATCH_SOCKET";
 
+/// The variable that marks clcheck's own workers, whose builds are not the application's.
+pub const WORKER_VARIABLE: &str = "CLCHECK_WORKER";
+
+/// The variable that lists the layers for a loader.
+pub const LAYERS_VARIABLE: &str = "OPENCL_LAYERS";
+
+/// A link to the socket, beside the layer, for a process that lacks [`SOCKET_VARIABLE`].
+pub const SOCKET_LINK: &str = "socket";
+
+/// The extension of a folder beside the socket, which a layer makes if it cannot reach the command.
+pub const LOST_EXTENSION: &str = "lost";
+
 /// The variable that is set when the driver is Oclgrind, with its check for uninitialised values.
 pub const SANITIZER_VARIABLE: &str = "CLCHECK_WATCH_SANITIZER";
 
@@ -40,6 +52,29 @@ message! {
         /// Where the application made the call that got this ticket, as `std::backtrace` prints
         /// it. The reply is `Done`.
         Backtrace { ticket: u32, text: String },
+        /// The process has searched for a GPU and for no CPU. The reply is `Decision`.
+        GpuSearch { is_found: bool },
+        /// The layer could not check something. The reply is `Decision`.
+        Unseen { what: Unseen },
+    }
+}
+
+message! {
+    /// What the layer could not check.
+    #[derive(Copy)]
+    pub enum Unseen {
+        /// A build, compilation or link that the driver accepted.
+        Build,
+        /// A launch that the driver accepted.
+        Launch,
+        /// A buffer, image or shared allocation that the driver made.
+        Allocation,
+        /// The launches in command buffers, whose function the application has looked up.
+        CommandBuffers,
+        /// The application has closed the layer's socket, and so perhaps a driver's files.
+        ClosedFiles,
+        /// A call in which the layer panicked.
+        Panic,
     }
 }
 

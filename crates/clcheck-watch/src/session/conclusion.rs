@@ -12,16 +12,18 @@ use clcheck_settings::Settings;
 use clcheck_text::{Place, SourceFile, files, words};
 
 use super::builds::{Form, Program, Text};
+use super::gaps::{Gap, IdleCause, Shown};
 use super::remarks::{Fate, Remark};
 use super::{EndedRun, Run, Session};
 use crate::capture::Capture;
 use crate::command::Ending;
+use crate::protocol::Unseen;
 use crate::sanitizer::{Launched, Sanitizer};
 use crate::{Watched, loader};
 
 impl Session<'_> {
     pub(crate) fn end(&mut self, ending: Ending, sanitizer: Option<Sanitizer>) {
-        let run = std::mem::take(&mut self.run);
+        let mut run = std::mem::take(&mut self.run);
         self.note_unfinished_builds(&run, &ending);
         if let Some(sanitizer) = sanitizer {
             let ids = run.targets.iter().map(|&target| self.report.targets[target].id().to_owned());
@@ -31,14 +33,11 @@ impl Session<'_> {
                 self.add_finding(finding);
             }
         }
-        let Run { stage, has_layer, lacks_device, targets, .. } = run;
-        self.ended.push(EndedRun {
-            ending,
-            title: stage.title(),
-            has_layer,
-            lacks_device,
-            targets,
-        });
+        if std::mem::take(&mut self.remarks.has_overflowed) {
+            run.coverage.gaps.push(Gap::TooManyFindings);
+        }
+        let Run { stage, coverage, targets, .. } = run;
+        self.ended.push(EndedRun { ending, title: stage.title(), coverage, targets });
     }
 
     fn note_unfinished_builds(&mut self, run: &Run, ending: &Ending) {
@@ -47,13 +46,13 @@ impl Session<'_> {
                 continue;
             };
             match (ending, run.stage.pretence()) {
-                (Ending::Succeeded { .. }, _) => {}
+                (Ending::Succeeded, _) => {}
                 (_, Some(pretence)) => {
                     let gap = pretence.gap("was still building it when the command ended");
                     let gap = gap.of(text.observed.unit());
                     self.remarks.add_with(gap, (target, Fate::Hindered), Some(*ticket));
                 }
-                (Ending::Failed(_), None) => {
+                (Ending::Failed(_) | Ending::Crashed(_), None) => {
                     let how = "ended with the application's process".into();
                     let failure = Failure::Died { how, last_words: vec![], step: Step::Building };
                     text.observed.answer(target, Err(failure));
@@ -111,9 +110,6 @@ impl Session<'_> {
         self.report.findings.extend(settled);
         for run in std::mem::take(&mut self.ended) {
             self.conclude_run(&run, run.targets.iter().any(|target| hindered.contains(target)));
-        }
-        if self.report.programs.is_empty() && self.report.findings.is_empty() {
-            self.report.notices.push(Notice::Other("the command built no program".into()));
         }
         self.show_paths_from_root();
         self.report.findings = fold(std::mem::take(&mut self.report.findings));
@@ -223,38 +219,84 @@ impl Session<'_> {
 
     /// `is_hindered` says that the stand-in could not do all that the run asked of it.
     fn conclude_run(&mut self, run: &EndedRun, is_hindered: bool) {
-        let command = self.watch.title();
+        let (command, coverage) = (self.watch.title(), &run.coverage);
+        let mut gaps = coverage.gaps.clone();
+        let is_clchecks_fault =
+            gaps.iter().any(|gap| matches!(gap, Gap::DeviceMissing | Gap::Unseen(Unseen::Panic)));
+        let lacks_gpu = coverage.has_gpu == Some(false) && !is_clchecks_fault;
         let failure = run.ending.failure().map(|how| format!("`{command}` {how}"));
-        let finding = match (&run.ending, failure) {
-            (Ending::Interrupted, _) => {
+        let ending = match (&run.ending, failure) {
+            (Ending::Interrupted, _) => Some(
                 Finding::cannot_check(format!("`{command}` was interrupted"))
-                    .note("the findings are those up to then")
+                    .note("the findings are those up to then"),
+            ),
+            (_, failure) if !coverage.has_layer => {
+                Some(failure.into_iter().fold(loader::why_not_loaded(), Finding::note))
             }
-            (_, failure) if !run.has_layer => {
-                failure.into_iter().fold(loader::why_not_loaded(), Finding::note)
+            (Ending::Failed(how), _) if is_clchecks_fault || self.is_explained(run) => {
+                gaps.push(Gap::EndedEarly(how.clone()));
+                None
             }
-            _ if run.lacks_device => {
-                Finding::cannot_check(format!("`{command}` did not find the device of this run"))
-                    .note("it may choose its own drivers, as by setting OCL_ICD_VENDORS")
-                    .help("give clcheck the same environment, or choose a device with `--device`")
+            (_, Some(failure)) if self.is_explained(run) => Some(
+                Finding::new(Code::CommandFailed, Level::Error, failure)
+                    .note("the run was cut short, so the findings are those up to then"),
+            ),
+            (_, Some(failure)) if is_clchecks_fault => Some(Finding::cannot_check(failure)),
+            (_, Some(failure)) if is_hindered => Some(
+                Finding::cannot_check(failure).note("the cause may be what the stand-in cannot do"),
+            ),
+            (_, Some(failure)) => Some(
+                Finding::new(Code::CommandFailed, Level::Error, failure)
+                    .note("none of its OpenCL calls was refused, so see its own output"),
+            ),
+            (_, None) => {
+                if !coverage.has_source && !is_clchecks_fault {
+                    gaps.push(if coverage.has_program {
+                        Gap::NoSource
+                    } else {
+                        Gap::NoProgram(self.idle_cause(lacks_gpu))
+                    });
+                }
+                None
             }
-            (_, Some(_)) if self.is_explained(run) => return,
-            (_, Some(failure)) if is_hindered => {
-                Finding::cannot_check(failure).note("the cause may be what the stand-in cannot do")
-            }
-            (_, Some(failure)) => Finding::new(Code::CommandFailed, Level::Error, failure)
-                .note("none of its OpenCL calls was refused, so see its own output"),
-            (Ending::Succeeded { has_stragglers: true }, _) => {
-                Finding::cannot_check(format!("`{command}` left a process that uses OpenCL"))
-                    .note("what that process did after the command's end was not watched")
-                    .help("make the command wait for it")
-            }
-            _ => return,
         };
-        let mut finding = run.title.iter().fold(finding, Finding::note);
-        let ids = run.targets.iter().map(|&target| self.report.targets[target].id().to_owned());
-        finding.targets = ids.collect();
-        self.report.findings.push(finding);
+        if lacks_gpu && !gaps.iter().any(|gap| matches!(gap, Gap::NoProgram(_))) {
+            gaps.push(Gap::NoGpu);
+        }
+        let mut findings = Vec::from_iter(ending);
+        for gap in gaps {
+            match gap.describe(&command) {
+                Shown::Finding(finding) => findings.push(*finding),
+                Shown::Notice(text) => {
+                    if !self.report.notices.iter().any(|known| known.to_string() == text) {
+                        self.report.notices.push(Notice::Other(text));
+                    }
+                }
+            }
+        }
+        for finding in findings {
+            let mut finding = run.title.iter().fold(finding, Finding::note);
+            let ids = run.targets.iter().map(|&target| self.report.targets[target].id().to_owned());
+            finding.targets = ids.collect();
+            match finding.code {
+                Code::NotAnalysed => self.add_finding(finding),
+                _ => self.report.findings.push(finding),
+            }
+        }
+    }
+
+    fn idle_cause(&self, lacks_gpu: bool) -> IdleCause {
+        let listing = &self.drivers.live().listing;
+        let mut types = listing.devices.iter().flat_map(|device| &device.profile.types);
+        if listing.devices.is_empty() {
+            IdleCause::NoDevice(listing.explain_absence())
+        } else if lacks_gpu {
+            IdleCause::AskedForGpu
+        } else if self.watch.settings.against.is_none() && !types.any(|own| own == "gpu") {
+            IdleCause::MachineLacksGpu
+        } else {
+            IdleCause::Unknown
+        }
     }
 
     /// Whether some finding may be why a run failed.

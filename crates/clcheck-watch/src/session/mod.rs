@@ -6,20 +6,22 @@
 mod builds;
 mod calls;
 mod conclusion;
+mod gaps;
 mod remarks;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use clcheck_judge::{Finding, Profile};
+use clcheck_judge::Profile;
 use clcheck_runner::{Report, select_devices};
 use clcheck_settings::Settings;
 
 use self::builds::{Key, Program};
+pub(crate) use self::gaps::Gap;
 use self::remarks::Remarks;
 use crate::Watch;
 use crate::command::Ending;
 use crate::places::Sources;
-use crate::protocol::{DeviceName, ProgramId, Reply, Request};
+use crate::protocol::{Decision, DeviceName, Origin, ProgramId, Reply, Request, Unseen};
 use crate::stage::{self, Drivers, Stage};
 
 /// All the runs of one command.
@@ -42,9 +44,9 @@ pub(crate) struct Session<'a> {
 #[derive(Default)]
 struct Run {
     stage: Stage,
-    has_layer: bool,
-    /// Whether a process did not find the one device that it was to see.
-    lacks_device: bool,
+    coverage: Coverage,
+    /// Whether the command has ended, so that requests come from processes that it left.
+    is_late: bool,
     targets: BTreeSet<usize>,
     /// For each program and target, whether the driver has finished building it.
     builds: BTreeMap<(ProgramId, usize), bool>,
@@ -52,11 +54,21 @@ struct Run {
     launched: BTreeMap<ProgramId, BTreeSet<String>>,
 }
 
+/// How much of a run was seen.
+#[derive(Default)]
+struct Coverage {
+    has_layer: bool,
+    has_program: bool,
+    has_source: bool,
+    /// Whether any search for a GPU found one, if there was a search.
+    has_gpu: Option<bool>,
+    gaps: Vec<Gap>,
+}
+
 struct EndedRun {
     ending: Ending,
     title: Option<String>,
-    has_layer: bool,
-    lacks_device: bool,
+    coverage: Coverage,
     targets: BTreeSet<usize>,
 }
 
@@ -82,17 +94,32 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn answer(&mut self, request: Request) -> Reply {
+        let is_failure =
+            matches!(request, Request::Refused { .. } | Request::Built { status: ..0, .. });
+        let reply = self.reply(request);
+        let is_refusal = matches!(&reply, Reply::Decision { decision } | Reply::Program { decision, .. }
+            if decision.refusal.is_some());
+        if self.run.is_late && (is_failure || is_refusal) {
+            self.add_gap(Gap::LateRefusal);
+        }
+        reply
+    }
+
+    fn reply(&mut self, request: Request) -> Reply {
         match request {
             Request::Hello => {
-                self.run.has_layer = true;
+                self.run.coverage.has_layer = true;
                 Reply::Setup { mask: self.run.stage.mask() }
             }
             Request::NoDevice => {
-                self.run.lacks_device = true;
+                self.add_gap(Gap::DeviceMissing);
                 Reply::Done
             }
             Request::Device { name } => Reply::Id { id: self.device(&name) as u32 },
             Request::Program { origin, options, folder, devices } => {
+                self.run.coverage.has_program = true;
+                self.run.coverage.has_source |=
+                    matches!(origin, Origin::Source { .. } | Origin::Object { .. });
                 self.program(Key { origin, options, folder }, &devices)
             }
             Request::Built { program, device, status, log } => {
@@ -106,18 +133,34 @@ impl<'a> Session<'a> {
                 self.remarks.add_caller(ticket, self.sources.frame(&text));
                 Reply::Done
             }
+            Request::GpuSearch { is_found } => {
+                *self.run.coverage.has_gpu.get_or_insert_default() |= is_found;
+                Reply::Decision { decision: Decision::default() }
+            }
+            Request::Unseen { what } => {
+                // The layer has connected again, so only the sanitizer's log may be lost.
+                if what != Unseen::ClosedFiles || self.watch.sanitize {
+                    self.add_gap(Gap::Unseen(what));
+                }
+                Reply::Decision { decision: Decision::default() }
+            }
         }
     }
 
-    /// Notes that a process goes on unwatched.
-    pub(crate) fn lose_process(&mut self, reason: &str) {
-        let finding = Finding::cannot_check(format!("a process was not watched: {reason}"));
-        if !self.report.findings.contains(&finding) {
-            self.report.findings.push(finding);
+    pub(crate) fn note_command_end(&mut self) {
+        self.run.is_late = true;
+    }
+
+    pub(crate) fn add_gap(&mut self, gap: Gap) {
+        if !self.run.coverage.gaps.contains(&gap) {
+            self.run.coverage.gaps.push(gap);
         }
     }
 
     fn device(&mut self, name: &DeviceName) -> usize {
+        if self.watch.sanitize && !name.platform.contains("Oclgrind") {
+            self.add_gap(Gap::NotSanitized(name.device.clone()));
+        }
         if let Some(pretence) = self.run.stage.pretence() {
             return pretence.target;
         }
@@ -134,12 +177,13 @@ impl<'a> Session<'a> {
 
     /// A device's index in the listing and its profile. One that the application found in its own
     /// way is known only by name, so its driver's answers decide everything.
-    fn describe(&self, name: &DeviceName) -> (usize, Profile) {
+    fn describe(&mut self, name: &DeviceName) -> (usize, Profile) {
         let listing = &self.drivers.live().listing;
         let settings = Settings { devices: None, ..self.watch.settings.clone() };
         let mut listed =
             select_devices(&settings, Some(listing), &mut Report::default()).into_iter();
         listed.find(|(_, profile)| stage::name_of(profile) == *name).unwrap_or_else(|| {
+            self.add_gap(Gap::UnlistedDevice(name.device.clone()));
             let mut profile = Profile::default();
             (profile.name, profile.platform) = (name.device.clone(), Some(name.platform.clone()));
             profile.id = profile.default_id();

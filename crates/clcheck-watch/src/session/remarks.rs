@@ -38,6 +38,8 @@ type Subject = (usize, Code, Option<String>, Option<String>);
 #[derive(Default)]
 pub(super) struct Remarks {
     pub(super) all: Vec<Remark>,
+    /// Whether a remark was dropped, since there were too many like it.
+    pub(super) has_overflowed: bool,
     by_subject: HashMap<Subject, Vec<usize>>,
     /// For each ticket, the places in the user's code that made its call.
     callers: Vec<Vec<Place>>,
@@ -70,6 +72,7 @@ impl Remarks {
         }
         // A refusal is never dropped for the sake of calls that went through.
         if similar.iter().filter(|&&index| self.all[index].fate >= fate).count() >= MOST_WORDINGS {
+            self.has_overflowed = true;
             return None;
         }
         let ticket = ticket.unwrap_or_else(|| self.new_ticket());
