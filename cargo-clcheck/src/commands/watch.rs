@@ -58,6 +58,7 @@ fn run(
         moves_output: arguments.format() != Format::Human,
         root,
         captured: target.join("clcheck").join("captured"),
+        target,
         save: flags.save.clone(),
         cache,
     };

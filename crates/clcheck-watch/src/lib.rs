@@ -9,6 +9,7 @@
 
 pub mod calls;
 mod capture;
+mod cargo;
 mod command;
 pub mod loader;
 pub mod places;

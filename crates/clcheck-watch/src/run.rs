@@ -11,10 +11,10 @@ use clcheck_runner::{Cache, Notice, Report};
 use clcheck_settings::Settings;
 
 use crate::command::{self, Ending};
-use crate::loader;
 use crate::sanitizer::Sanitizer;
 use crate::session::Session;
 use crate::stage::{self, Drivers};
+use crate::{cargo, loader};
 
 /// What to watch, and how.
 pub struct Watch {
@@ -30,6 +30,8 @@ pub struct Watch {
     pub moves_output: bool,
     /// The absolute folder of the user's files, which the paths in findings start from.
     pub root: PathBuf,
+    /// Cargo's absolute target folder.
+    pub target: PathBuf,
     /// The absolute folder for text that findings point into, and that no file of the user's holds.
     pub captured: PathBuf,
     /// Where to write each distinct program.
@@ -74,6 +76,10 @@ impl Watch {
             let sanitizer = self.start_sanitizer(&private.path().join(index.to_string()))?;
             let mut variables = variables.clone();
             variables.extend(sanitizer.iter().flat_map(Sanitizer::variables));
+            let mut words = self.command.clone();
+            if let Some(name) = stage.build_name(self.sanitize) {
+                cargo::isolate(&mut words, &mut variables, &self.target, &name);
+            }
             if let Some(title) = stage.title() {
                 announce(&title);
             }
@@ -82,7 +88,7 @@ impl Watch {
             let ending = std::thread::scope(|scope| {
                 // The drivers are listed while the command starts.
                 scope.spawn(|| drivers.live());
-                command::run(self, &variables, &socket, &session, &interrupts)
+                command::run(self, &words, &variables, &socket, &session, &interrupts)
             });
             let ending = ending.map_err(one)?;
             let is_interrupted = ending == Ending::Interrupted;

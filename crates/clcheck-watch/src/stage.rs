@@ -1,6 +1,7 @@
 //! Which devices each run of the command sees.
 
 use std::ffi::OsString;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::OnceLock;
 
 use clcheck_device::workers::Pool;
@@ -76,6 +77,21 @@ impl Stage {
                 Some(format!("running as {}, on {}", pretence.id, pretence.real.title()))
             }
         }
+    }
+
+    /// A folder's name that differs for every view of the devices, unless they are as usual.
+    pub(crate) fn build_name(&self, sanitize: bool) -> Option<String> {
+        let id = match self {
+            Self::Machine if !sanitize => return None,
+            Self::Machine => "sanitize",
+            Self::Only(device) => &device.id,
+            Self::As(pretence) => &pretence.id,
+        };
+        // Two profiles may have one id, and a profile's file may be edited.
+        let mut hasher = DefaultHasher::new();
+        (self.mask(), sanitize).hash(&mut hasher);
+        let plain = id.chars().take(40).map(|c| if c.is_ascii_alphanumeric() { c } else { '-' });
+        Some(format!("{}-{:08x}", String::from_iter(plain), hasher.finish() as u32))
     }
 
     pub(crate) fn pretence(&self) -> Option<&Pretence> {

@@ -2,6 +2,7 @@
 
 mod app;
 mod calls;
+mod cargo;
 mod command;
 mod gaps;
 mod layer;

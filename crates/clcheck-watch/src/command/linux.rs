@@ -65,6 +65,7 @@ impl Interrupts {
 /// Runs the command once. Unless it succeeds, none of its processes is left.
 pub(crate) fn run(
     watch: &Watch,
+    words: &[OsString],
     variables: &[(OsString, OsString)],
     socket: &Path,
     session: &Mutex<Session<'_>>,
@@ -73,7 +74,7 @@ pub(crate) fn run(
     let server = Server::bind(socket).map_err(|error| {
         Finding::cannot_check(format!("cannot listen at `{}`: {error}", socket.display()))
     })?;
-    let Some((program, arguments)) = watch.command.split_first() else {
+    let Some((program, arguments)) = words.split_first() else {
         return Err(Finding::cannot_check("there is no command to run"));
     };
     let mut command = Command::new(program);

@@ -66,6 +66,7 @@ mod elsewhere {
 
     pub(crate) fn run(
         _: &Watch,
+        _: &[OsString],
         _: &[(OsString, OsString)],
         _: &Path,
         _: &Mutex<Session<'_>>,
