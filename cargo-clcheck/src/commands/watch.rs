@@ -4,9 +4,9 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clcheck_program::Record;
-use clcheck_runner::{Batch, Cache, human, settings_finding};
+use clcheck_runner::{Batch, Cache, Notice, human, settings_finding};
 use clcheck_settings::{Entry, Manifest, Settings};
-use clcheck_text::words::printable;
+use clcheck_text::words::{self, printable};
 use clcheck_watch::{Watch, Watched};
 
 use super::matrix;
@@ -21,16 +21,34 @@ pub fn test(arguments: &Arguments, flags: &args::Watch, rest: &[OsString]) -> St
     let mut command = vec![cargo_program(), "test".into()];
     command.extend(select_packages(&arguments.cargo));
     command.extend_from_slice(rest);
-    run(arguments, flags, command, Some(workspace))
+    run(arguments, flags, command, Some(workspace), Vec::new())
 }
 
 /// Runs any program. In a Cargo project, that project's files and settings are used.
 pub fn exec(arguments: &Arguments, flags: &args::Watch, command: &[OsString]) -> Status {
-    let workspace = match Workspace::open(&arguments.cargo) {
-        Err(error) if arguments.cargo.names_packages() => return Err(error),
-        found => found.ok(),
+    let cargo = &arguments.cargo;
+    let mut notices = Vec::from_iter(ignored(
+        "`exec`, so give cargo's flags to the command itself",
+        [
+            ("--features", !cargo.features.is_empty()),
+            ("--all-features", cargo.all_features),
+            ("--no-default-features", cargo.no_default_features),
+            ("--target", cargo.target.is_some()),
+        ],
+    ));
+    let workspace = match Workspace::open(cargo) {
+        Ok(workspace) => Some(workspace),
+        Err(error) if cargo.names_packages() => return Err(error),
+        Err(CommandError(causes)) => {
+            let here = std::env::current_dir().unwrap_or_default();
+            if here.ancestors().any(|folder| folder.join("Cargo.toml").is_file()) {
+                let unread = |cause| format!("the settings in Cargo.toml do not apply: {cause}");
+                notices.extend(causes.into_iter().map(|cause| unread(cause.message)));
+            }
+            None
+        }
     };
-    run(arguments, flags, command.to_vec(), workspace)
+    run(arguments, flags, command.to_vec(), workspace, notices)
 }
 
 fn run(
@@ -38,6 +56,7 @@ fn run(
     flags: &args::Watch,
     command: Vec<OsString>,
     workspace: Option<Workspace>,
+    mut notices: Vec<String>,
 ) -> Status {
     let here = std::env::current_dir()
         .map_err(|error| format!("cannot find the current directory: {error}"))?;
@@ -50,9 +69,11 @@ fn run(
         Some(_) => Some(Cache::under_target(&target)),
         None => Cache::of_user(),
     };
+    let given = given_settings(arguments, workspace.as_ref())?;
+    notices.extend(ignored_settings(arguments, &given));
     let watch = Watch {
         command,
-        settings: settings(arguments, flags, workspace.as_ref())?,
+        settings: applied_settings(arguments, flags, given),
         sanitize: flags.sanitize,
         time_limit: arguments.targets.timeout,
         moves_output: arguments.format() != Format::Human,
@@ -64,6 +85,7 @@ fn run(
     };
     let announce = |title: &str| terminal::eprint(&format!("clcheck: {}\n", printable(title)));
     let Watched { mut report, programs } = watch.run(&announce).map_err(CommandError)?;
+    report.notices.extend(notices.into_iter().map(Notice::Other));
     if arguments.denies_warnings() {
         report.deny_warnings();
     }
@@ -81,11 +103,9 @@ fn run(
     Ok(report.exit_status())
 }
 
-/// Of the environment and the manifests, only `lints`, `overrides` and `timeout` apply: the
-/// application chooses its own device, unless a flag does.
-fn settings(
+/// The flags, over the environment, over the manifests.
+fn given_settings(
     arguments: &Arguments,
-    flags: &args::Watch,
     workspace: Option<&Workspace>,
 ) -> Result<Settings, CommandError> {
     let mut settings = arguments.settings()?;
@@ -97,13 +117,76 @@ fn settings(
         }
         settings = settings.over(manifest.settings);
     }
+    Ok(settings)
+}
+
+/// The application chooses its own device, unless a flag does. `require-device` needs no code,
+/// since a run that builds no program fails anyway.
+fn applied_settings(arguments: &Arguments, flags: &args::Watch, given: Settings) -> Settings {
     let entries =
         |texts: &[String]| (!texts.is_empty()).then(|| texts.iter().map(Entry::new).collect());
-    Ok(Settings {
+    Settings {
         against: entries(&flags.as_devices),
         devices: entries(&arguments.targets.device),
         no_devices: None,
         require_device: None,
-        ..settings
-    })
+        ..given
+    }
+}
+
+/// A notice for each setting, variable or flag that was given and that a watched run leaves aside.
+fn ignored_settings(arguments: &Arguments, given: &Settings) -> Vec<String> {
+    // The pattern names every field, so a new setting cannot be ignored without a word.
+    let Settings {
+        against,
+        devices,
+        no_devices,
+        require_all,
+        timeout,
+        require_device: _,
+        lints: _,
+        overrides: _,
+    } = given;
+    let (cargo, targets) = (&arguments.cargo, &arguments.targets);
+    let has_against = against.as_ref().is_some_and(|names| !names.is_empty());
+    let notices = [
+        ignored(
+            "a watched run, which takes its profiles from `--as`",
+            [(origin("against", "CLCHECK_AGAINST"), has_against)],
+        ),
+        ignored(
+            "a watched run, whose devices are chosen by the application or by `--device`",
+            [
+                (
+                    origin("devices", "CLCHECK_DEVICE"),
+                    devices.is_some() && targets.device.is_empty(),
+                ),
+                (origin("no-devices", "CLCHECK_NO_DEVICES"), *no_devices == Some(true)),
+                ("require", require_all.is_some()),
+            ],
+        ),
+        ignored(
+            "a watched command, which only `--timeout` limits",
+            [("timeout", timeout.is_some() && targets.timeout.is_none())],
+        ),
+        ignored(
+            "a watched run, so give cargo's flags after `--`",
+            [("--all-targets", cargo.all_targets), ("--target-dir", cargo.target_dir.is_some())],
+        ),
+    ];
+    notices.into_iter().flatten().collect()
+}
+
+/// The variable if it is set, and otherwise the key of the same setting.
+fn origin(key: &'static str, variable: &'static str) -> &'static str {
+    if std::env::var_os(variable).is_some_and(|value| !value.is_empty()) { variable } else { key }
+}
+
+/// Says that the names which were given have no effect on something.
+fn ignored<const COUNT: usize>(subject: &str, names: [(&str, bool); COUNT]) -> Option<String> {
+    let given = names.iter().filter(|(_, is_given)| *is_given);
+    let given: Vec<String> = given.map(|(name, _)| format!("`{name}`")).collect();
+    let verb = if given.len() == 1 { "has" } else { "have" };
+    (!given.is_empty())
+        .then(|| format!("{} {verb} no effect on {subject}", words::list(&given, "and")))
 }

@@ -61,13 +61,14 @@ impl Watch {
         let mut variables = loader::install(private.path()).map_err(one)?;
         // Otherwise it would build most programs from binaries, which cannot be checked.
         variables.push(("PYOPENCL_NO_CACHE".into(), "1".into()));
+        let mut report = Report::default();
         let mut listed_with = variables.clone();
         if let Some(sanitizer) = self.start_sanitizer(&private.path().join("listing"))? {
             listed_with.extend(sanitizer.variables());
+            report.notices.extend(sanitizer.notice().map(Notice::Other));
             sanitizer.finish(&[]);
         }
         let drivers = Drivers::new(self, listed_with);
-        let mut report = Report::default();
         report.notices.extend(loader::notice(&variables).map(Notice::Other));
         let stages = stage::plan(&self.settings, &drivers, &mut report)?;
         let mut session = Mutex::new(Session::new(self, &drivers, report));

@@ -9,6 +9,7 @@ mod layer;
 mod messages;
 mod places;
 mod sanitizer;
+mod settings;
 mod stand_in;
 
 use crate::sandbox::Sandbox;

@@ -107,6 +107,17 @@ impl Sanitizer {
         variables.into_iter().map(|(name, value)| (name.into(), value)).collect()
     }
 
+    /// What to tell the user if [`Self::variables`] replaces any of their settings for Oclgrind.
+    pub(crate) fn notice(&self) -> Option<String> {
+        let replaced = self.variables().into_iter().filter(|(name, value)| {
+            name.as_encoded_bytes().starts_with(b"OCLGRIND_")
+                && env::var_os(name).is_some_and(|given| given != *value)
+        });
+        let names: Vec<_> = replaced.map(|(name, _)| format!("`{}`", name.display())).collect();
+        let list = clcheck_text::words::list(&names, "and");
+        (!names.is_empty()).then(|| format!("`--sanitize` replaces your value of {list}"))
+    }
+
     /// One finding for each place, once the application has ended.
     pub fn finish(mut self, launched: &[Launched]) -> Vec<Finding> {
         let mut findings = match self.log.close() {
