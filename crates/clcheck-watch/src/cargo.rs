@@ -12,7 +12,7 @@ const TARGET_FLAG: &str = "--target-dir";
 /// The minor version of the first cargo that reads `CARGO_BUILD_BUILD_DIR`.
 const FIRST_WITH_BUILD_FOLDER: u32 = 91;
 
-/// Changes a command and its variables, so that any cargo in it builds in `target/clcheck/builds/name`.
+/// Changes a command and its variables, so that cargo builds in `target/clcheck/builds/name`.
 pub(crate) fn isolate(
     command: &mut [OsString],
     variables: &mut Vec<(OsString, OsString)>,

@@ -45,8 +45,12 @@ impl<'a> Detector<'a> {
             // Neither clcheck's own workers nor an inner watched run's processes are to be watched.
             let is_foreign = environment.get(WORKER_VARIABLE).is_some()
                 || socket.is_some_and(|own| own != self.socket.as_os_str().as_bytes());
+            if is_foreign {
+                self.suspects.remove(&id);
+                continue;
+            }
             let has_layers = environment.get(LAYERS_VARIABLE).is_some();
-            if is_foreign || (has_layers && now < due && !self.suspects.contains_key(&id)) {
+            if has_layers && now < due && !self.suspects.contains_key(&id) {
                 continue;
             }
             let pause = ((now - first_seen) / 8).min(LONGEST_PAUSE);
