@@ -233,8 +233,8 @@ fn only_this_user_can_reach_the_layer_and_other_layers_stay() {
     let sandbox = Sandbox::with_drivers(&["rusticl"]).env("OPENCL_LAYERS", "/no/other.so");
     let script = r#"layer=${OPENCL_LAYERS#/no/other.so:}; [ "$layer" != "$OPENCL_LAYERS" ] &&
         stat -c %a "$layer" "${layer%/*}" "${CLCHECK_WATCH_SOCKET%/*}" >modes &&
-        printf %s "$layer" >path && clinfo -l"#;
-    watch(&sandbox, &[], &["sh", "-c", script]).exits(0);
+        printf %s "$layer" >path && ./app"#;
+    watch(sandbox.c_application("app", SUM), &[], &["sh", "-c", script]).exits(0);
     assert_eq!(sandbox.read("modes"), "700\n700\n700\n");
     assert!(!std::fs::exists(sandbox.read("path")).unwrap());
 }
