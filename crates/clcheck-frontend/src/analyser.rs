@@ -8,7 +8,7 @@ use clcheck_text::Site;
 
 use crate::analysis::{Analysis, Outline, Use};
 use crate::builtins::{self, Syntax};
-use crate::diagnostic::{Cause, Diagnostic};
+use crate::diagnostic::{Cause, Diagnostic, Diagnostics};
 use crate::lex::Token;
 use crate::locator::Locator;
 use crate::parser::parse;
@@ -19,17 +19,37 @@ use crate::preprocess::{Extent, Input, Preprocessed, Trace, preprocess, preproce
 use crate::semantics::{Dialect, Semantics};
 use crate::shapes::notes::Notes;
 use crate::shapes::{Causes, Damage, Reading};
-use crate::target::{Answers, NoTarget, Target};
+use crate::signature::Signature;
+use crate::target::{Answers, NoTarget, Question, Target};
 use crate::tokens::Tokens;
+use crate::tree::TokenId;
 
 /// Reads one program for any number of targets.
 pub struct Analyser {
     unit: Unit,
     input: Input,
     done: Vec<((Version, Extent), Arc<Analysis>)>,
+    /// The last reading. Many guards hold only directives, and leave the code as it was.
+    latest: Option<(Preprocessed, Checked)>,
     describes_kernels: bool,
     #[cfg(feature = "flow")]
     follows_flow: bool,
+}
+
+/// What the parser and the passes found, at tokens.
+struct Checked {
+    language: Version,
+    answers: Vec<(Question, bool)>,
+    diagnostics: Diagnostics,
+    kernels: Vec<TokenId>,
+    /// For each rule, the first tokens that meet it.
+    places: Box<[Vec<TokenId>]>,
+    first_barrier: Option<TokenId>,
+    has_double_constant: bool,
+    amounts: Vec<limits::Amount>,
+    signatures: Vec<Signature>,
+    /// Whether it depends on more than the tokens and the packing.
+    rests_on_directives: bool,
 }
 
 impl Analyser {
@@ -39,6 +59,7 @@ impl Analyser {
             unit: unit.clone(),
             input: Input::new(unit),
             done: Vec::new(),
+            latest: None,
             describes_kernels: false,
             #[cfg(feature = "flow")]
             follows_flow: false,
@@ -48,12 +69,12 @@ impl Analyser {
     /// Also runs the lints that follow control flow.
     #[cfg(feature = "flow")]
     pub fn with_flow_lints(self) -> Self {
-        Self { follows_flow: true, done: Vec::new(), ..self }
+        Self { follows_flow: true, done: Vec::new(), latest: None, ..self }
     }
 
     /// Also fills in the signatures and the hidden kernels of each [`Outline`].
     pub fn with_signatures(self) -> Self {
-        Self { describes_kernels: true, done: Vec::new(), ..self }
+        Self { describes_kernels: true, done: Vec::new(), latest: None, ..self }
     }
 
     /// Reuses an earlier analysis if this target gives the same answers to all that it asked.
@@ -104,9 +125,19 @@ impl Analyser {
             return analysis;
         }
         end_tokens(&mut text);
-        self.read_tokens(&text, self.dialect(language, &text), target, &mut analysis);
+        let is_reusable = |(earlier, checked): &(Preprocessed, Checked)| {
+            checked.language == language
+                && checked.answers.iter().all(|(asked, answer)| target.answer(*asked) == *answer)
+                && earlier.has_code_of(&text)
+        };
+        let checked = self.latest.take().filter(is_reusable).map(|(_, checked)| checked);
+        let checked = checked.unwrap_or_else(|| self.check(&text, language, target));
+        self.locate(&text, &checked, &mut analysis);
         if options::warnings_are_errors(self.unit.options.as_str()) {
             analysis.diagnostics.append(&mut text.warnings);
+        }
+        if !analysis.reads.is_empty() && !checked.rests_on_directives {
+            self.latest = Some((text, checked));
         }
         analysis
     }
@@ -158,49 +189,61 @@ impl Analyser {
         Some(Diagnostic::new(Cause::OtherLanguage, &[], site))
     }
 
-    /// Builds the tree, runs the passes over it, and keeps what they find.
-    fn read_tokens(
-        &self,
-        text: &Preprocessed,
-        dialect: Dialect<'_>,
-        target: &dyn Target,
-        analysis: &mut Analysis,
-    ) {
+    /// Builds the tree and runs the passes over it.
+    fn check(&self, text: &Preprocessed, language: Version, target: &dyn Target) -> Checked {
         let tokens = Tokens { list: &text.tokens, symbols: &self.input.buffers.symbols };
         let Semantics { tree, answers, diagnostics, steps, has_given_up, .. } =
-            parse(Semantics::new(tokens, dialect, Answers::new(target)));
+            parse(Semantics::new(tokens, self.dialect(language, text), Answers::new(target)));
         let mut walk = Walk { tokens, tree: &tree, answers, diagnostics, steps };
-        let locator = Locator { text, buffers: &self.input.buffers };
         let Survey { places, first_barrier, references, suspects, has_double_constant } =
             Survey::of(&walk);
-        analysis.has_double_constant = has_double_constant;
-        analysis.uses.extend(locator.uses(&places));
-        analysis.first_barrier = first_barrier.map(|at| locator.site(at));
-        let mut signatures = Vec::new();
+        let uses_half = !places[builtins::syntax_rule(Syntax::Half).0 as usize].is_empty();
+        let (mut amounts, mut signatures) = (Vec::new(), Vec::new());
         if !has_given_up {
             let graph = CallGraph::of(&tree, &references);
             lints::check(&mut walk, &graph, &suspects);
-            if !places[builtins::syntax_rule(Syntax::Half).0 as usize].is_empty() {
+            if uses_half {
                 half::check(&mut walk, &text.pragmas);
             }
-            let amounts = limits::amounts(&mut walk, &graph);
+            amounts = limits::amounts(&mut walk, &graph);
             if self.describes_kernels {
+                let locator = Locator { text, buffers: &self.input.buffers };
                 signatures = interface::signatures(&tree, tokens, &locator, &amounts);
             }
-            analysis.demands = locator.demands(amounts);
             // These come last, so that they cannot use up the steps that a verdict needs.
             #[cfg(feature = "flow")]
             if self.follows_flow {
                 crate::passes::flow::check(&mut walk, &graph);
             }
         }
-        analysis.answers = walk.answers.given;
-        locator.add_diagnostics(walk.diagnostics, analysis);
+        Checked {
+            language,
+            answers: walk.answers.given,
+            diagnostics: walk.diagnostics,
+            kernels: interface::kernels(&tree).iter().map(|kernel| kernel.at).collect(),
+            rests_on_directives: uses_half || self.describes_kernels,
+            places,
+            first_barrier,
+            has_double_constant,
+            amounts,
+            signatures,
+        }
+    }
+
+    /// Keeps what the passes found, at its places in the user's text.
+    fn locate(&self, text: &Preprocessed, checked: &Checked, analysis: &mut Analysis) {
+        let locator = Locator { text, buffers: &self.input.buffers };
+        analysis.has_double_constant = checked.has_double_constant;
+        analysis.uses.extend(locator.uses(&checked.places));
+        analysis.first_barrier = checked.first_barrier.map(|at| locator.site(at));
+        analysis.demands = locator.demands(&checked.amounts);
+        analysis.answers.clone_from(&checked.answers);
+        locator.add_diagnostics(checked.diagnostics.clone(), analysis);
         locator.add_directives(analysis);
         let has_unknown_inputs = !analysis.stops.is_empty() || !text.undecided.is_empty();
-        let mut outline = locator.outline(&interface::kernels(&tree), has_unknown_inputs);
+        let mut outline = locator.outline(&checked.kernels, has_unknown_inputs);
         if analysis.is_understood() {
-            outline.signatures = signatures;
+            outline.signatures.clone_from(&checked.signatures);
         }
         if self.describes_kernels {
             outline.hidden_kernels = interface::hidden_kernels(&locator);

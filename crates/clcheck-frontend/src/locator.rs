@@ -12,7 +12,7 @@ use crate::diagnostic::{Cause, Diagnostic, Diagnostics, Severity, Unplaced};
 use crate::lex::{Buffers, Kind, Token, sym};
 use crate::passes::limits::Amount;
 use crate::preprocess::Preprocessed;
-use crate::tree::{Function, TokenId};
+use crate::tree::TokenId;
 
 /// Looking for a name's guard reads every dead branch, so it is done for the first names only.
 const MOST_GUARDS: usize = 10;
@@ -60,8 +60,8 @@ impl Locator<'_> {
         uses.into_iter().map(|(_, used)| used).collect()
     }
 
-    pub(crate) fn demands(&self, amounts: Vec<Amount>) -> Vec<Demand> {
-        let locate = |Amount { limit, amount, addresses, range, kernel, at }| Demand {
+    pub(crate) fn demands(&self, amounts: &[Amount]) -> Vec<Demand> {
+        let locate = |&Amount { limit, amount, addresses, range, kernel, at }| Demand {
             limit,
             amount,
             addresses,
@@ -69,7 +69,7 @@ impl Locator<'_> {
             kernel: self.spelling(kernel),
             site: self.site(at),
         };
-        amounts.into_iter().map(locate).collect()
+        amounts.iter().map(locate).collect()
     }
 
     pub(crate) fn add_diagnostics(&self, diagnostics: Diagnostics, analysis: &mut Analysis) {
@@ -136,12 +136,9 @@ impl Locator<'_> {
         }
     }
 
-    pub(crate) fn outline(&self, kernels: &[&Function], has_unknown_inputs: bool) -> Outline {
+    pub(crate) fn outline(&self, kernels: &[TokenId], has_unknown_inputs: bool) -> Outline {
         Outline {
-            kernels: kernels
-                .iter()
-                .map(|kernel| (self.spelling(kernel.at), self.site(kernel.at)))
-                .collect(),
+            kernels: kernels.iter().map(|&name| (self.spelling(name), self.site(name))).collect(),
             signatures: Vec::new(),
             hidden_kernels: Vec::new(),
             line_marks: self.text.line_marks.clone(),

@@ -109,6 +109,14 @@ pub(crate) struct Preprocessed {
 }
 
 impl Preprocessed {
+    /// Whether the parser would be given the same as in another reading.
+    pub(crate) fn has_code_of(&self, other: &Self) -> bool {
+        let code = |token: &Token| (token.sym, token.at, token.flags);
+        self.tokens.len() == other.tokens.len()
+            && self.packing == other.packing
+            && self.tokens.iter().map(code).eq(other.tokens.iter().map(code))
+    }
+
     /// The expansion that [`Token::expansion`] numbers.
     fn expansion(&self, number: u32) -> Option<Expansion> {
         number.checked_sub(1).map(|index| self.expansions[index as usize])

@@ -6,7 +6,7 @@ type Cap = Option<u64>;
 const NATURAL: Cap = Some(u64::MAX);
 
 /// How structures are packed along a program.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub(crate) struct Packing {
     /// Each change, with how many tokens precede it.
     changes: Vec<(usize, Cap)>,
