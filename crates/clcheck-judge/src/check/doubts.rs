@@ -28,8 +28,7 @@ impl Doubt {
 }
 
 fn note_doubts(doubts: &mut Vec<Doubt>, view: &View<'_>, analysis: &Analysis) {
-    let is_unknown =
-        |name: &&String| view.profile.macro_definition(name, view.language) == Definition::Unknown;
+    let is_unknown = |name: &&String| view.definition(name) == Definition::Unknown;
     let macros = analysis.reads.iter().map(|(name, _)| name).filter(is_unknown);
     let questions =
         analysis.answers.iter().filter(|(asked, _)| view.knowledge(*asked) == Support::Unknown);

@@ -16,6 +16,9 @@ mod pragmas;
 mod shapes;
 mod unused;
 
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use clcheck_frontend::{Analyser, Analysis, Extent, Question, Target};
@@ -26,7 +29,7 @@ pub use self::judge::Judgement;
 pub use self::needs::{Need, Needs};
 pub use self::objection::{Objection, Reason, Weight};
 use crate::profile::canonical;
-use crate::profile::macros::{is_target_macro, named_version};
+use crate::profile::macros::{Definition, is_target_macro, named_version};
 use crate::{Finding, Level, Profile, Support};
 
 const GENERIC: &str = "__opencl_c_generic_address_space";
@@ -59,19 +62,30 @@ struct View<'a> {
     reversed: Vec<Question>,
     /// Whether its driver will be asked, so that there is no need to guess what it lets through.
     is_live: bool,
+    /// The profile's macros that were asked for, by language. Its other views share them.
+    definitions: Rc<RefCell<BTreeMap<Version, HashMap<String, Definition>>>>,
 }
 
 impl<'a> View<'a> {
     fn new(profile: &'a Profile, language: Version) -> Self {
-        Self { profile, language, supposed: Vec::new(), reversed: Vec::new(), is_live: false }
+        let (supposed, reversed, definitions) = Default::default();
+        Self { profile, language, supposed, reversed, is_live: false, definitions }
+    }
+
+    /// A macro as the profile has it. Every reading asks again, and the answer takes long to derive.
+    fn definition(&self, name: &str) -> Definition {
+        let mut all = self.definitions.borrow_mut();
+        let known = all.entry(self.language).or_default();
+        known.get(name).copied().unwrap_or_else(|| {
+            let definition = self.profile.macro_definition(name, self.language);
+            known.insert(name.to_owned(), definition);
+            definition
+        })
     }
 
     fn value(&self, name: &str) -> Option<i64> {
         let supposed = self.supposed.iter().rfind(|(known, _)| known == name);
-        supposed.map_or_else(
-            || self.profile.macro_definition(name, self.language).value(),
-            |(_, value)| *value,
-        )
+        supposed.map_or_else(|| self.definition(name).value(), |(_, value)| *value)
     }
 
     /// The same target with these macros the other way round.
