@@ -1,6 +1,7 @@
 //! Turns the trials of one declaration into verdicts and findings.
 
 use clcheck_device::workers::BuildReply;
+use clcheck_frontend::Cause;
 use clcheck_judge::{Finding, Level, Objection, Weight};
 use clcheck_program::{Code, LintLevel, LintLevels, Unit};
 use clcheck_settings::Settings;
@@ -161,7 +162,9 @@ fn findings_for_any_target(
     let is_built = a_driver_gave(Verdict::Built);
     let mut findings = analysed.needs.findings.clone();
     if is_built || a_driver_gave(Verdict::Failed) {
-        findings.retain(|finding| finding.code != Code::NotAnalysed);
+        findings.retain(|finding| {
+            finding.code != Code::NotAnalysed || finding.cause == Some(Cause::FlowNotFollowed)
+        });
     }
     findings.extend(no_kernel(analysed, decided));
     // What one target builds does not fail on every target. Those that fail have their own errors.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use clcheck_frontend::{Analysis, Outline, Signature, Use};
+use clcheck_frontend::{Analysis, Cause, Outline, Signature, Use};
 use clcheck_program::{Code, Requirement};
 use clcheck_text::{Site, words};
 
@@ -273,7 +273,10 @@ impl Checker {
         let findings = self.diagnostic_findings(view, analysis, !obstacles.is_empty());
         for finding in findings.into_iter().chain(missing_pragmas(view, analysis)) {
             let weight = match (finding.code, finding.level) {
-                (Code::NotAnalysed, _) => Weight::Unknown,
+                // A lint that gave up says nothing of whether the program builds.
+                (Code::NotAnalysed, _) if finding.cause != Some(Cause::FlowNotFollowed) => {
+                    Weight::Unknown
+                }
                 (_, Level::Error) => Weight::Breaks,
                 _ => Weight::Harmless,
             };
