@@ -104,11 +104,8 @@ impl Reader<'_> {
             if used <= most {
                 return None;
             }
-            let message = format!(
-                "by a driver's own figures, kernel `{}` of `{}` may not launch",
-                kernel.name,
-                self.unit.title()
-            );
+            let message =
+                format!("by a driver's own figures, kernel `{}` may not launch", kernel.name,);
             let finding = Finding::new(Code::LimitExceeded, Level::Warning, message)
                 .at(self.kernel_site(&kernel.name))
                 .about(limit.key());

@@ -106,6 +106,16 @@ pub struct Profile {
 impl Profile {
     /// The device and its driver: `llvmpipe (rusticl 22.3.6)`.
     pub fn title(&self) -> String {
+        // PoCL names a CPU device after its back end and then, at length, after the processor.
+        let mut back_ends = ["pthread", "basic", "cpu-minimal", "cpu"].into_iter();
+        if let Some(back_end) = back_ends.find(|back_end| self.name.starts_with(back_end))
+            && let (Some("PoCL"), Some(driver)) = (self.platform_word(), &self.driver)
+        {
+            return format!(
+                "{back_end} (PoCL {})",
+                driver.split(['+', ' ']).next().unwrap_or(driver)
+            );
+        }
         let driver = self.driver.as_deref().map(|driver| clcheck_text::words::shorten(driver, 32));
         match (self.platform_word(), driver) {
             (Some(platform), Some(driver)) if driver.starts_with(platform) => {

@@ -171,3 +171,8 @@ proptest! {
         prop_assert_eq!(stored::read_profiles(&stored::profile_to_toml(&profile)).unwrap().profiles, [profile]);
     }
 }
+
+#[test]
+fn messages_name_pocl_briefly() {
+    assert_eq!(crate::profile("pocl-3.1").title(), "pthread (PoCL 3.1)");
+}
