@@ -211,7 +211,7 @@ impl<'a> Launch<'a> {
         if has_only_uniform_groups(device.profile) {
             return Some(format!("{} has no non-uniform work-groups", device.title));
         }
-        if has_flag("-cl-uniform-work-group-size") {
+        if flags.iter().any(|option| option.kind == options::OptionKind::UniformGroups) {
             return Some("the program is built with `-cl-uniform-work-group-size`".into());
         }
         let language = source?.language;

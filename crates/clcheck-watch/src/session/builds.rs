@@ -265,12 +265,15 @@ fn stops_build(objection: &Objection) -> bool {
 }
 
 fn status_for(cause: &Objection, is_part: bool) -> i32 {
-    match (cause.finding.capability.as_deref(), is_part) {
-        (Some("CL_DEVICE_COMPILER_AVAILABLE"), _) => COMPILER_NOT_AVAILABLE,
-        (Some("cl_nv_compiler_options"), false) => INVALID_BUILD_OPTIONS,
-        (Some("cl_nv_compiler_options"), true) => INVALID_COMPILER_OPTIONS,
-        (_, false) => BUILD_PROGRAM_FAILURE,
-        (_, true) => COMPILE_PROGRAM_FAILURE,
+    let capability = cause.finding.capability.as_deref();
+    let is_option =
+        cause.finding.code == Code::BuildOption || capability == Some("cl_nv_compiler_options");
+    match (is_option, is_part) {
+        _ if capability == Some("CL_DEVICE_COMPILER_AVAILABLE") => COMPILER_NOT_AVAILABLE,
+        (true, false) => INVALID_BUILD_OPTIONS,
+        (true, true) => INVALID_COMPILER_OPTIONS,
+        (false, false) => BUILD_PROGRAM_FAILURE,
+        (false, true) => COMPILE_PROGRAM_FAILURE,
     }
 }
 
