@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use clcheck_program::Code;
 
-use super::obstacles::is_version;
+use super::obstacles::varying_macros;
 use super::{Checker, Needs, View};
 use crate::profile::macros::announced_by;
 use crate::{Finding, Level};
@@ -30,8 +30,7 @@ impl Checker {
         let minimum = self.minimum();
         let least = View::new(&minimum, self.language());
         let analysis = self.analyse(&least);
-        let tested = analysis.reads.iter().map(|(name, _)| name.as_str());
-        let tested: Vec<&str> = tested.filter(|name| !is_version(name)).collect();
+        let tested: Vec<&str> = varying_macros(&analysis).collect();
         if tested.is_empty() {
             return needs;
         }

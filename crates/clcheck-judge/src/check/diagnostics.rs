@@ -1,10 +1,10 @@
 //! Findings for the front end's diagnostics.
 
-use clcheck_frontend::{Analysis, Cause, Diagnostic, Question, Severity};
+use clcheck_frontend::{Analysis, Cause, Diagnostic, Extent, Question, Severity};
 use clcheck_program::{Code, LintLevel, Version};
 use clcheck_text::words;
 
-use super::obstacles::tested_macros;
+use super::obstacles::{further_macros, tested_macros};
 use super::{Checker, View, clauses};
 use crate::{Finding, Level, Support};
 
@@ -148,11 +148,15 @@ impl Checker {
             absent.first().map(|name| (view.flipping(absent.iter().copied()), format!("`{name}`"))),
         );
         let is_mistake = |own: &Diagnostic| own.code == Code::InvalidCode;
-        let mut passes = |view: &View<'_>| {
-            let other = self.analyse(view);
-            other.stops.is_empty() && !other.diagnostics.iter().any(is_mistake)
-        };
-        trials.into_iter().find(|(view, _)| passes(view)).map(|(_, subject)| subject)
+        let passes =
+            |other: &Analysis| other.stops.is_empty() && !other.diagnostics.iter().any(is_mistake);
+        if let Some((_, subject)) = trials.into_iter().find(|(view, _)| passes(&self.analyse(view)))
+        {
+            return Some(subject);
+        }
+        let further = further_macros(analysis);
+        (!further.is_empty() && passes(&self.analyse(&view.flipping(further.iter().copied()))))
+            .then(|| format!("`{}`", self.deciding_macro(view, &further, Extent::Whole, &passes)))
     }
 }
 

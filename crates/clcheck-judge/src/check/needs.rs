@@ -176,6 +176,7 @@ impl Checker {
         let mut groups: Vec<Vec<String>> =
             required.iter().map(|required| required.alternatives.clone()).collect();
         let mut worlds = self.worlds(&groups, required.len());
+        let mut is_settled = false;
         for _ in 0..MOST_ROUNDS {
             let known = groups.len();
             for unmet in worlds.iter().flat_map(|world| self.unmet(world)) {
@@ -183,7 +184,8 @@ impl Checker {
                     groups.push(unmet.usable);
                 }
             }
-            if groups.len() == known {
+            is_settled = groups.len() == known;
+            if is_settled {
                 break;
             }
             worlds = self.worlds(&groups, required.len());
@@ -221,7 +223,7 @@ impl Checker {
         needs.has_kernel = worlds.iter().any(|world| {
             !world.analysis.outline.kernels.is_empty() || !world.analysis.reads.is_empty()
         });
-        needs.is_complete = worlds.iter().all(|world| world.analysis.is_complete());
+        needs.is_complete = is_settled && worlds.iter().all(|world| world.analysis.is_complete());
 
         let mut findings = self.declaration_findings(&needs, &required, &worlds);
         let mut in_source = self.findings_of_every(&worlds);

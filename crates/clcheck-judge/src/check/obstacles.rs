@@ -43,14 +43,22 @@ impl Obstacle {
 }
 
 /// Whether the language fixes a macro, so that targets do not differ on it.
-pub(super) fn is_version(name: &str) -> bool {
+fn is_version(name: &str) -> bool {
     name.starts_with("CL_VERSION_") || name == "__OPENCL_C_VERSION__"
 }
 
 /// The first of a target's macros that a program tests, apart from those that the language fixes.
 pub(super) fn tested_macros(analysis: &Analysis) -> Vec<&str> {
-    let names = analysis.reads.iter().map(|(name, _)| name.as_str());
-    names.filter(|name| !is_version(name)).take(MOST_FLIPS).collect()
+    varying_macros(analysis).take(MOST_FLIPS).collect()
+}
+
+/// The rest of those. They are tried all at once, so that no way past an error goes untried.
+pub(super) fn further_macros(analysis: &Analysis) -> Vec<&str> {
+    varying_macros(analysis).skip(MOST_FLIPS).collect()
+}
+
+pub(super) fn varying_macros(analysis: &Analysis) -> impl Iterator<Item = &str> {
+    analysis.reads.iter().map(|(name, _)| name.as_str()).filter(|name| !is_version(name))
 }
 
 impl Checker {
@@ -157,7 +165,27 @@ impl Checker {
         if read.len() > 1 && is_gone(&self.read(&view.flipping(read.iter().copied()), extent)) {
             return Cure::Macro(read[0].to_owned());
         }
+        let further = further_macros(analysis);
+        if !further.is_empty()
+            && is_gone(&self.read(&view.flipping(further.iter().copied()), extent))
+        {
+            return Cure::Macro(self.deciding_macro(view, &further, extent, is_gone).to_owned());
+        }
         Cure::None
+    }
+
+    /// Halves a list of macros that removes an obstacle, down to one that it takes.
+    pub(super) fn deciding_macro<'n>(
+        &mut self,
+        view: &View<'_>,
+        names: &[&'n str],
+        extent: Extent,
+        is_gone: &dyn Fn(&Analysis) -> bool,
+    ) -> &'n str {
+        let counts: Vec<usize> = (1..names.len()).collect();
+        names[counts.partition_point(|&count| {
+            !is_gone(&self.read(&view.flipping(names[..count].iter().copied()), extent))
+        })]
     }
 
     /// Which of the `absent` macros must be defined: one out of each list.

@@ -66,3 +66,14 @@ fn a_branch_that_compilers_macros_open_is_read_on_every_target() {
     assert_eq!(checker.judge(&profile("amd-rx-570")).weight, Weight::Harmless);
     assert_eq!(checker.judge(&profile("apple-m4-pro")).weight, Weight::Unknown);
 }
+
+#[test]
+fn a_way_past_an_error_is_found_among_many_macros() {
+    let others: String = (0..40).map(|n| format!("#ifdef __OTHER_{n}\n#endif\n")).collect();
+    for body in ["#error no", "nope;"] {
+        let source = format!("{others}kernel void k() {{\n#ifndef __WANTED\n{body}\n#endif\n}}");
+        let found = crate::needs_of(&program(&source, "")).findings;
+        assert_eq!(found[0].level.as_str(), "warning", "{body}");
+        assert_eq!(found[0].notes, ["it depends on `__WANTED`, so some devices avoid it"]);
+    }
+}
