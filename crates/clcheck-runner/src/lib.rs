@@ -22,6 +22,7 @@ pub use cache::Cache;
 pub use fold::fold;
 pub use live::{Live, listing_finding};
 pub use observed::Observed;
+pub use overrides::without_effect as idle_overrides;
 pub use package::{off_notices, open_record};
 pub use report::{Notice, Outcome, ProgramReport, Report, Target, Verdict};
 pub use run::{Batch, Progress, Run};

@@ -35,7 +35,7 @@ pub(crate) fn corrected(mut profile: Profile, settings: &Settings) -> Profile {
 }
 
 /// A notice for each correction that changes none of these corrected profiles.
-pub(crate) fn without_effect(settings: &Settings, profiles: &[&Profile]) -> Vec<Notice> {
+pub fn without_effect(settings: &Settings, profiles: &[&Profile]) -> Vec<Notice> {
     let mut notices = Vec::new();
     for corrections in &settings.overrides {
         let table = format!("`overrides.{}`", corrections.pattern);

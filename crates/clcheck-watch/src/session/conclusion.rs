@@ -85,6 +85,8 @@ impl Session<'_> {
     }
 
     pub(crate) fn conclude(mut self) -> Watched {
+        let profiles: Vec<_> = self.report.targets.iter().map(|own| &*own.profile).collect();
+        self.report.notices.extend(clcheck_runner::idle_overrides(&self.watch.settings, &profiles));
         let (mut captures, mut programs) = (Vec::new(), Vec::new());
         let mut settled = std::mem::take(&mut self.report.findings);
         for Program { form, ticket } in std::mem::take(&mut self.programs) {
