@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::ffi::CString;
 use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
 use std::sync::mpsc;
@@ -13,7 +14,7 @@ use opencl3::error_codes::{
 };
 use opencl3::kernel::Kernel;
 use opencl3::platform::{Platform, get_platforms};
-use opencl3::program::{CL_BUILD_SUCCESS, CL_PROGRAM_BUILD_LOG, Program, get_program_build_data};
+use opencl3::program::{CL_PROGRAM_BUILD_LOG, Program, build_program, get_program_build_data};
 
 use super::os;
 use super::protocol::{
@@ -117,41 +118,36 @@ impl Server {
                     .map_err(|error| format!("clCreateContext gave {error}"))?,
             ),
         };
-        if request.options.contains('\0') {
-            return Err("the options contain a NUL byte".into());
-        }
+        let options =
+            CString::new(&*request.options).map_err(|_| "the options contain a NUL byte")?;
         // If the folder is gone, the driver will report the missing headers, so the error is dropped.
         let _ = std::env::set_current_dir(self.home.join(&request.folder));
         // To OpenCL a length of 0 means "up to the NUL", which a Rust string does not have.
         let source = if request.source.is_empty() { "\n" } else { &request.source };
         self.parent.tell(&Reply::Reached(Step::Building));
-        let mut program = Program::create_from_source(context, source)
+        let program = Program::create_from_source(context, source)
             .map_err(|error| format!("clCreateProgramWithSource gave {}", describe(error.0)))?;
-        let names: Vec<String> = match program.build(&[device.id()], &request.options) {
-            // For a program without kernels, PoCL gives uninitialised memory as their names.
-            Ok(()) if program.get_num_kernels().is_ok_and(|count| count == 0) => Vec::new(),
-            Ok(()) => program
-                .kernel_names()
+        // The binding's own `build` goes on to ask for the kernels' names. If there is no kernel,
+        // NVIDIA's driver crashes on that, and PoCL gives uninitialised memory.
+        let (id, no_data) = (device.id(), std::ptr::null_mut());
+        if let Err(error) = build_program(program.get(), &[id], &options, None, no_data) {
+            let log =
+                get_program_build_data(program.get(), id, CL_PROGRAM_BUILD_LOG).unwrap_or_default();
+            let log = query::text(&log[..log.len().min(LOG_BYTES)]);
+            return Ok(BuildReply::Refused { error: describe(error), log });
+        }
+        let names = match program.get_num_kernels() {
+            Ok(0) => Ok(String::new()),
+            _ => program.get_kernel_names(),
+        };
+        let names: Vec<String> = match names {
+            Ok(names) => names
                 .split(';')
                 .map(|name| name.trim().replace('\0', ""))
                 .filter(|name| !name.is_empty())
                 .collect(),
-            // The binding also asks for the kernels' names, which a 1.1 driver cannot give.
-            Err(_)
-                if program
-                    .get_build_status(device.id())
-                    .is_ok_and(|status| status == CL_BUILD_SUCCESS) =>
-            {
-                request.expected_kernels.clone()
-            }
-            Err(error) => {
-                let log = get_program_build_data(program.get(), device.id(), CL_PROGRAM_BUILD_LOG)
-                    .unwrap_or_default();
-                return Ok(BuildReply::Refused {
-                    error: describe(error.0),
-                    log: query::text(&log[..log.len().min(LOG_BYTES)]),
-                });
-            }
+            // A driver of OpenCL 1.1 cannot give them.
+            Err(_) => request.expected_kernels.clone(),
         };
         let mut kernels = Vec::new();
         for name in names {
