@@ -2,7 +2,7 @@
 
 #![allow(dead_code, unsafe_code)]
 
-use clcheck::typed::__private::Numbers;
+use clcheck::typed::__private::{Element, Numbers};
 use clcheck::typed::{Fields, Float3, Half, Padding, Plain, Scalar, Unaligned, Vector3};
 
 macro_rules! structs {
@@ -15,6 +15,7 @@ macro_rules! structs {
         }
 
         unsafe impl Plain for $name {}
+        unsafe impl Element for $name {}
 
         unsafe impl Fields for $name {
             const NAMES: &[&str] = &[$(stringify!($field)),+];

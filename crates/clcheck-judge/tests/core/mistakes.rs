@@ -40,6 +40,8 @@ fn samples() -> Vec<Sample> {
 /// The findings on a device that has everything in every language.
 fn found(source: &str, options: &str) -> Vec<Finding> {
     let mut device = profile(RICH);
+    // Its driver is known to be more lenient than clang.
+    device.platform = None;
     device.languages = None;
     device.c_version = Some(clcheck_program::Version::V2_0);
     device.grant("__opencl_c_device_enqueue");
