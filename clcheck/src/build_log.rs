@@ -3,7 +3,8 @@
 use std::fmt;
 
 use clcheck_device::log::{self, Build};
-use clcheck_judge::{Checker, Profile as Description};
+use clcheck_judge::Checker;
+use clcheck_profile::Profile as Description;
 use clcheck_program::{Declaration, LintLevels};
 use clcheck_text::limits::with_stack;
 use clcheck_text::words::printable;

@@ -48,8 +48,9 @@ pub use check::Checkable;
 pub use clcheck_device::QueryError;
 #[cfg(feature = "check")]
 pub use clcheck_frontend::Limit;
+pub use clcheck_judge::{Mismatch, Program};
 #[cfg(feature = "check")]
-pub use clcheck_judge::{Mismatch, Program, Support};
+pub use clcheck_profile::Support;
 #[cfg(feature = "check")]
 pub use clcheck_program::Code;
 pub use kernel::KernelSource;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Deref;
 
-use clcheck_judge::stored;
+use clcheck_profile::stored;
 use clcheck_program::Version;
 use clcheck_text::words::printable;
 
@@ -29,7 +29,7 @@ use crate::{Limit, Support};
 /// [`KernelSource::select`]: crate::KernelSource::select
 /// [`KernelSource::check`]: crate::KernelSource::check
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Profile(pub(crate) clcheck_judge::Profile);
+pub struct Profile(pub(crate) clcheck_profile::Profile);
 
 impl Profile {
     /// Describes a device of this machine, from the `cl_device_id` that any OpenCL crate can give:
@@ -185,7 +185,7 @@ impl Profile {
 /// Lets `Program::check`, which lives below this crate, take a `&Profile`.
 #[doc(hidden)]
 impl Deref for Profile {
-    type Target = clcheck_judge::Profile;
+    type Target = clcheck_profile::Profile;
 
     fn deref(&self) -> &Self::Target {
         &self.0

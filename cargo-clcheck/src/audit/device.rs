@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use clcheck_frontend::Limit;
-use clcheck_judge::profile::{canonical, implied_by};
-use clcheck_judge::{Finding, Profile, Support};
+use clcheck_judge::Finding;
+use clcheck_profile::{Profile, Support};
+use clcheck_profile::{canonical, implied_by};
 use clcheck_program::names::{self, Kind};
 use clcheck_program::{Code, Version};
 
@@ -240,7 +241,7 @@ fn required_names(profile: &Profile, version: Version, baseline: &Profile) -> Ve
 #[cfg(test)]
 mod tests {
     use clcheck_judge::Level;
-    use clcheck_judge::profile::answers::Answers;
+    use clcheck_profile::answers::Answers;
 
     use super::*;
 

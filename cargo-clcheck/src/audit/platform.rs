@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use clcheck_device::workers::{Failure, Listing, NullPlatform};
-use clcheck_judge::{Finding, Level, Profile};
+use clcheck_judge::{Finding, Level};
+use clcheck_profile::Profile;
 use clcheck_program::Code;
 use clcheck_text::words;
 

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Duration;
 
-use clcheck_judge::{Finding, Profile, Support, stored};
+use clcheck_judge::Finding;
+use clcheck_profile::{Profile, Support, stored};
 use clcheck_program::Version;
 use clcheck_runner::{Live, Notice, Report, human, select_devices};
 use clcheck_text::words::{self, printable};

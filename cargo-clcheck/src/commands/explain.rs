@@ -1,8 +1,8 @@
 //! `cargo clcheck explain`.
 
 use clcheck_frontend::builtins::{self, Rule};
-use clcheck_judge::profile::{canonical, implied_by};
-use clcheck_judge::{Support, stored};
+use clcheck_profile::{Support, stored};
+use clcheck_profile::{canonical, implied_by};
 use clcheck_program::Code;
 use clcheck_program::names::{self, Kind};
 use clcheck_text::words;

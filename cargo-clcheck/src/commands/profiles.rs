@@ -1,6 +1,6 @@
 //! `cargo clcheck profiles`.
 
-use clcheck_judge::{Profile, stored};
+use clcheck_profile::{Profile, stored};
 use clcheck_runner::{Batch, Run};
 use clcheck_settings::{Entry, Settings};
 use clcheck_text::words::shorten;

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use clcheck_judge::{Repair, Support};
+use clcheck_judge::Repair;
+use clcheck_profile::Support;
 use clcheck_program::{Layer, names};
 use clcheck_runner::{ProgramReport, Report, Target};
 use clcheck_text::words::{self, printable};

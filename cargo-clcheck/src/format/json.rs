@@ -1,7 +1,8 @@
 //! `--format json`.
 
 use clcheck_frontend::Limit;
-use clcheck_judge::{Finding, Profile};
+use clcheck_judge::Finding;
+use clcheck_profile::Profile;
 use clcheck_program::Unit;
 use clcheck_runner::{ProgramReport, Report, Target};
 use clcheck_text::{Place, words};

@@ -25,8 +25,8 @@ fn a_saved_profile_has_the_languages_that_the_built_in_one_has() {
         sandbox.run(&["devices", "--save", "saved"]).exits(0);
         let file = std::fs::read_dir(sandbox.path("saved")).unwrap().next().unwrap().unwrap();
         let text = std::fs::read_to_string(file.path()).unwrap();
-        let saved = clcheck_judge::stored::read_profiles(&text).unwrap().profiles.remove(0);
-        let built_in = clcheck_judge::stored::built_in(id).remove(0);
+        let saved = clcheck_profile::stored::read_profiles(&text).unwrap().profiles.remove(0);
+        let built_in = clcheck_profile::stored::built_in(id).remove(0);
         assert!(saved.taken_languages.is_some());
         assert_eq!(saved.taken_languages, built_in.taken_languages, "{driver}");
     }

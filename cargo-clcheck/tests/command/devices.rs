@@ -1,7 +1,7 @@
 //! `devices`, saved profiles and pastes, on real drivers.
 
-use clcheck_judge::profile::HostValue;
-use clcheck_judge::{Profile, stored};
+use clcheck_profile::HostValue;
+use clcheck_profile::{Profile, stored};
 use clcheck_program::names;
 
 use crate::DOUBLE;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use clcheck_judge::Support;
+use clcheck_profile::Support;
 
 use super::predicate::Predicate;
 

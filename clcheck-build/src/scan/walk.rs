@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use clcheck_judge::Support;
+use clcheck_profile::Support;
 use clcheck_program::Skipped;
 use clcheck_text::limits::{NESTING, SOURCE_BYTES};
 use clcheck_text::{Place, SourceFile, files};

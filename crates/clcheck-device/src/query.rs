@@ -3,9 +3,9 @@
 use std::ffi::c_void;
 use std::fmt;
 
-use clcheck_judge::Profile;
-use clcheck_judge::profile::answers::Answers;
-use clcheck_judge::profile::host::{Gate, HostValue, Width};
+use clcheck_profile::Profile;
+use clcheck_profile::answers::Answers;
+use clcheck_profile::host::{Gate, HostValue, Width};
 use clcheck_program::Version;
 use opencl3::device::Device;
 use opencl3::error_codes::{CL_INVALID_DEVICE, CL_INVALID_VALUE, ClError};

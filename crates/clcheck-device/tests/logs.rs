@@ -1,7 +1,8 @@
 //! Real logs of five drivers for `logs/typo.cl`. NVIDIA's is from an H100 with driver 580.178.04.
 
 use clcheck_device::log::{Build, errors, honours_line};
-use clcheck_judge::{Checker, Program, stored};
+use clcheck_judge::{Checker, Program};
+use clcheck_profile::stored;
 use clcheck_program::LintLevels;
 
 /// Each error as `line:column token`, with where it is spelt.

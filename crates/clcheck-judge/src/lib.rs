@@ -7,15 +7,11 @@ mod check;
 mod finding;
 mod guess;
 pub mod parallel;
-pub mod profile;
 mod program;
-#[cfg(feature = "stored")]
-pub mod stored;
 
 pub use check::{
     Checker, Judgement, Need, Needs, Objection, Reason, Weight, reconcile, skipped_finding,
 };
 pub use finding::{Finding, Level, Repair};
 pub use guess::guess_finding;
-pub use profile::{Profile, Support};
 pub use program::{Mismatch, Program, Suitability, suitability};

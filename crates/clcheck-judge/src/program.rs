@@ -8,7 +8,8 @@ use clcheck_text::limits::{SOURCE_BYTES, with_stack};
 use clcheck_text::words::printable;
 use clcheck_text::{SourceFile, SourceText};
 
-use crate::{Checker, Judgement, Objection, Profile, Weight};
+use crate::{Checker, Judgement, Objection, Weight};
+use clcheck_profile::Profile;
 
 /// OpenCL source that is put together while a build script, a test or the application runs.
 ///

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use clcheck_device::workers::{BuildReply, BuildRequest};
 use clcheck_frontend::Outline;
-use clcheck_judge::Profile;
+use clcheck_profile::Profile;
 use clcheck_text::files;
 use siphasher::sip128::{Hasher128, SipHasher};
 

@@ -1,8 +1,8 @@
 //! The user's corrections of what devices report.
 
 use clcheck_frontend::Limit;
-use clcheck_judge::profile::canonical;
-use clcheck_judge::{Profile, Support};
+use clcheck_profile::canonical;
+use clcheck_profile::{Profile, Support};
 use clcheck_program::Version;
 use clcheck_settings::{Override, Settings};
 

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use clcheck_judge::{Finding, Level, Needs, Profile, Reason};
+use clcheck_judge::{Finding, Level, Needs, Reason};
+use clcheck_profile::Profile;
 use clcheck_program::{Code, Unit};
 use clcheck_text::{Place, words};
 

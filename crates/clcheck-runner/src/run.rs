@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use clcheck_device::workers::BuildRequest;
 use clcheck_judge::{
-    Checker, Finding, Level, Needs, Profile, Weight, guess_finding, parallel, reconcile,
-    skipped_finding,
+    Checker, Finding, Level, Needs, Weight, guess_finding, parallel, reconcile, skipped_finding,
 };
+use clcheck_profile::Profile;
 use clcheck_program::{Declaration, Record, Unit};
 use clcheck_settings::Settings;
 use clcheck_text::words;

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use clcheck_device::workers::Listing;
 use clcheck_frontend::Limit;
-use clcheck_judge::{Finding, Level, Profile, stored};
+use clcheck_judge::{Finding, Level};
+use clcheck_profile::{Profile, stored};
 use clcheck_program::Code;
 use clcheck_settings::{Entry, Settings, SettingsError};
 use clcheck_text::{Place, Site, files, words};

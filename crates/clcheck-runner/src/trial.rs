@@ -1,6 +1,7 @@
 //! What is known of a unit on each target, before verdicts are drawn.
 
-use clcheck_judge::{Checker, Judgement, Needs, Profile, Support};
+use clcheck_judge::{Checker, Judgement, Needs};
+use clcheck_profile::{Profile, Support};
 use clcheck_program::Unit;
 use clcheck_settings::Settings;
 

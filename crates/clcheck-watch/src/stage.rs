@@ -5,7 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::OnceLock;
 
 use clcheck_device::workers::Pool;
-use clcheck_judge::{Finding, Level, Profile};
+use clcheck_judge::{Finding, Level};
+use clcheck_profile::Profile;
 use clcheck_program::Code;
 use clcheck_runner::{Live, Notice, Report, resolve_profiles, select_devices};
 use clcheck_settings::Settings;

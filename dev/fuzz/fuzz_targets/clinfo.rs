@@ -1,7 +1,7 @@
 //! Reads any file as a profile, and checks that what it gives survives being saved.
 #![no_main]
 
-use clcheck_judge::stored::{profile_to_toml, read_profiles};
+use clcheck_profile::stored::{profile_to_toml, read_profiles};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(import) = read_profiles(&String::from_utf8_lossy(bytes)) else { return };

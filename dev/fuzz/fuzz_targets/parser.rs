@@ -3,7 +3,8 @@
 
 use std::sync::LazyLock;
 
-use clcheck_judge::{Checker, Profile, Program, stored};
+use clcheck_profile::{Profile, stored};
+use clcheck_judge::{Checker, Program};
 use clcheck_program::LintLevels;
 use clcheck_text::limits::with_stack;
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use clcheck_judge::{Profile, Support, stored};
+use clcheck_profile::{Profile, Support, stored};
 use clcheck_program::names;
 
 use crate::documents::{blocks, read};

@@ -3,7 +3,7 @@
 mod edg;
 
 use clcheck_frontend::Outline;
-use clcheck_judge::Profile;
+use clcheck_profile::Profile;
 use clcheck_text::{Place, SourceText};
 
 /// An error in a build log.

@@ -1,6 +1,6 @@
 //! A device that a driver has listed.
 
-use clcheck_judge::Profile;
+use clcheck_profile::Profile;
 
 /// A live device.
 #[derive(Clone, Debug)]

@@ -5,8 +5,8 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use clcheck_judge::Profile;
-use clcheck_judge::profile::macros::has_value;
+use clcheck_profile::Profile;
+use clcheck_profile::macros::has_value;
 use clcheck_program::Version;
 
 use super::{BuildReply, BuildRequest};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use clcheck_judge::profile::answers::Answers;
+use clcheck_profile::answers::Answers;
 use clcheck_text::words;
 
 use super::connection::Failure;

@@ -6,8 +6,8 @@ use clcheck_text::Site;
 
 use super::obstacles::tested_macros;
 use super::{Checker, View};
-use crate::profile::macros::announced_by;
 use crate::{Finding, Level};
+use clcheck_profile::macros::announced_by;
 
 impl Checker {
     /// Lowers the errors that another value of one of the target's macros removes.

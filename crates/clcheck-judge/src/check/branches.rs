@@ -6,8 +6,8 @@ use clcheck_program::Code;
 
 use super::obstacles::varying_macros;
 use super::{Checker, Needs, View};
-use crate::profile::macros::announced_by;
 use crate::{Finding, Level};
+use clcheck_profile::macros::announced_by;
 
 /// The branches of `#if` that have been read.
 #[derive(Default)]

@@ -6,7 +6,8 @@ use clcheck_program::{Code, Version};
 use clcheck_text::words;
 
 use super::{Checker, Objection, View, Weight};
-use crate::{Finding, Level, Profile, Support};
+use crate::{Finding, Level};
+use clcheck_profile::{Profile, Support};
 
 /// A clause that is not known to be met.
 #[derive(Clone, PartialEq)]

@@ -6,7 +6,8 @@ use clcheck_text::words;
 
 use super::obstacles::{further_macros, tested_macros};
 use super::{Checker, View, clauses};
-use crate::{Finding, Level, Support};
+use crate::{Finding, Level};
+use clcheck_profile::Support;
 
 impl Checker {
     /// The findings for the diagnostics that hold on a target. An error among them fails there

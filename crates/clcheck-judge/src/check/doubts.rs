@@ -5,8 +5,8 @@ use clcheck_text::words;
 
 use super::branches::ReadBranches;
 use super::{Checker, Objection, View, Weight};
-use crate::Support;
-use crate::profile::macros::Definition;
+use clcheck_profile::Support;
+use clcheck_profile::macros::Definition;
 
 /// With more doubts than this, not every combination of them is tried.
 const MOST_DOUBTS: usize = 5;

@@ -11,8 +11,9 @@ use super::objection::{Objection, Reason, Weight, needs_any_of};
 use super::obstacles::{Cure, Obstacle};
 use super::pragmas::missing_pragmas;
 use super::{Checker, View};
-use crate::profile::canonical;
-use crate::{Finding, Level, Profile, Support};
+use crate::{Finding, Level};
+use clcheck_profile::canonical;
+use clcheck_profile::{Profile, Support};
 
 /// All that the analysis has to say of a program on a target.
 #[derive(Clone, Debug)]

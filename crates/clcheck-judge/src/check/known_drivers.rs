@@ -5,9 +5,10 @@ use clcheck_program::{Code, Version, options};
 
 use super::clauses::UnmetClause;
 use super::{Checker, GENERIC, Objection, View, Weight};
-use crate::profile::behaviour::Effect;
-use crate::profile::is_core_in_2_0;
-use crate::{Finding, Level, Support};
+use crate::{Finding, Level};
+use clcheck_profile::Support;
+use clcheck_profile::behaviour::Effect;
+use clcheck_profile::is_core_in_2_0;
 
 impl Objection {
     /// What remains of an objection that the driver is known to let through.

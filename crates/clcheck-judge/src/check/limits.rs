@@ -5,8 +5,9 @@ use clcheck_program::Code;
 use clcheck_text::words;
 
 use super::{Checker, Objection, Reason, Weight};
-use crate::profile::behaviour::{Behaviour, Effect};
-use crate::{Finding, Level, Profile, Support};
+use crate::{Finding, Level};
+use clcheck_profile::behaviour::{Behaviour, Effect};
+use clcheck_profile::{Profile, Support};
 
 /// Generated code can have thousands of kernels over one limit; the first few make the point.
 const MOST_KERNELS: usize = 10;

@@ -28,9 +28,10 @@ use clcheck_text::Site;
 pub use self::judge::Judgement;
 pub use self::needs::{Need, Needs};
 pub use self::objection::{Objection, Reason, Weight};
-use crate::profile::canonical;
-use crate::profile::macros::{Definition, is_target_macro, named_version};
-use crate::{Finding, Level, Profile, Support};
+use crate::{Finding, Level};
+use clcheck_profile::canonical;
+use clcheck_profile::macros::{Definition, is_target_macro, named_version};
+use clcheck_profile::{Profile, Support};
 
 const GENERIC: &str = "__opencl_c_generic_address_space";
 

@@ -31,8 +31,9 @@ use super::obstacles::Cure;
 use super::pragmas::{missing_pragmas, unguarded_pragmas};
 use super::unused::may_matter;
 use super::{Checker, View};
-use crate::profile::{canonical, implied_by};
-use crate::{Finding, Level, Profile, Repair, Support};
+use crate::{Finding, Level, Repair};
+use clcheck_profile::{Profile, Support};
+use clcheck_profile::{canonical, implied_by};
 
 /// An extension or a feature that a program cannot do without.
 #[derive(Clone, Debug)]

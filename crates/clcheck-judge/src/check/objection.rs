@@ -6,8 +6,8 @@ use clcheck_frontend::Limit;
 use clcheck_program::{Code, Unit, Version};
 use clcheck_text::words;
 
-use crate::profile::canonical;
 use crate::{Finding, Level};
+use clcheck_profile::canonical;
 
 /// What an objection means for the verdict, from least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -8,8 +8,8 @@ use clcheck_program::{Code, Version};
 use clcheck_text::words;
 
 use super::{Checker, View};
-use crate::Support;
-use crate::profile::macros::announced_by;
+use clcheck_profile::Support;
+use clcheck_profile::macros::announced_by;
 
 /// Each of these costs a reading of the program.
 const MOST_FLIPS: usize = 24;

@@ -1,13 +1,14 @@
 //! Whether drivers take a program's build options, and what `-Werror` makes of its warnings.
 
 use clcheck_frontend::{Analysis, Cause};
-use clcheck_program::options::{self, BuildOption, KnownOption, OptionKind, Origin};
+use clcheck_program::options::{self, BuildOption, OptionKind, Origin};
 use clcheck_program::{Code, Version};
 use clcheck_text::{Site, words};
 
 use super::{Checker, Objection, View, Weight};
-use crate::profile::behaviour::Effect;
-use crate::{Finding, Level, Profile, Support};
+use crate::{Finding, Level};
+use clcheck_profile::behaviour::Effect;
+use clcheck_profile::{Profile, Support};
 
 /// A text that is no list of options has a mistake in each word; the first few make the point.
 const MOST_FINDINGS: usize = 10;
@@ -24,26 +25,6 @@ const CLANG_MAY_WARN: [Cause; 6] = [
     Cause::EndsWithoutValue,
     Cause::IndexOutside,
 ];
-
-impl Profile {
-    /// Whether its driver takes a build option of the table.
-    pub fn takes_option(&self, option: &KnownOption) -> Support {
-        let platform = self.platform.as_deref().unwrap_or_default();
-        let refusal = option.refused_by.iter().find(|(word, _)| platform.contains(word));
-        let is_promised = match option.origin {
-            Origin::Standard(from) => self.version.is_some_and(|version| version >= from),
-            Origin::Linker => false,
-            Origin::Vendors(words) => words.iter().any(|word| platform.contains(word)),
-        };
-        match refusal {
-            Some((_, seen)) if self.driver.as_ref().is_some_and(|own| own.starts_with(seen)) => {
-                Support::No
-            }
-            None if is_promised || option.origin == Origin::Standard(Version::V1_0) => Support::Yes,
-            _ => Support::Unknown,
-        }
-    }
-}
 
 impl Checker {
     fn option_finding(&self, option: &BuildOption, level: Level, predicate: &str) -> Finding {
@@ -109,7 +90,7 @@ impl Checker {
             let (level, detail) = match profile.takes_option(known) {
                 Support::Yes => continue,
                 Support::No => (Level::Error, "refuses it".to_owned()),
-                Support::Unknown => match (known.origin, profile.version) {
+                _ => match (known.origin, profile.version) {
                     (Origin::Standard(from), Some(version)) if version < from => {
                         (Level::Warning, format!("has OpenCL {version}"))
                     }

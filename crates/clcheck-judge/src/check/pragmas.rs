@@ -4,7 +4,8 @@ use clcheck_frontend::Analysis;
 use clcheck_program::Code;
 
 use super::{View, clauses};
-use crate::{Finding, Level, Support};
+use crate::{Finding, Level};
+use clcheck_profile::Support;
 
 /// The pragmas that enable what a device with only the program's needs lacks.
 pub(super) fn unguarded_pragmas(view: &View<'_>, analysis: &Analysis) -> Vec<Finding> {

@@ -2,7 +2,7 @@
 
 use clcheck_frontend::{Analysis, Question};
 
-use crate::profile::{canonical, implied_by};
+use clcheck_profile::{canonical, implied_by};
 
 /// Whether a device without a capability may read the program otherwise than in this analysis.
 pub(super) fn may_matter(capability: &str, analysis: &Analysis) -> bool {

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use clcheck_judge::{Finding, Level, Profile, Program};
+use clcheck_judge::{Finding, Level, Program};
+use clcheck_profile::Profile;
 use clcheck_program::Version;
 use clcheck_text::SourceFile;
 

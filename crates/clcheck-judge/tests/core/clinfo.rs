@@ -1,8 +1,9 @@
 //! clinfo's output as people paste it. The first three files are of one machine with two devices.
 
 use clcheck_frontend::Limit;
-use clcheck_judge::profile::clinfo::{Import, import};
-use clcheck_judge::{Profile, Support, Weight};
+use clcheck_judge::Weight;
+use clcheck_profile::clinfo::{Import, import};
+use clcheck_profile::{Profile, Support};
 use clcheck_program::{Version, names};
 
 const HUMAN: &str = include_str!("../data/clinfo.txt");

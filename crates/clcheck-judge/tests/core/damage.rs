@@ -5,9 +5,9 @@
 use std::collections::BTreeMap;
 use std::process::Command;
 
-use clcheck_judge::profile::canonical;
-use clcheck_judge::profile::clinfo::import;
-use clcheck_judge::{Profile, Support};
+use clcheck_profile::canonical;
+use clcheck_profile::clinfo::import;
+use clcheck_profile::{Profile, Support};
 use clcheck_program::{Version, names};
 use proptest::prelude::{Rng, RngExt};
 use proptest::test_runner::{RngAlgorithm, TestRng};

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use clcheck_judge::profile::behaviour::BEHAVIOURS;
-use clcheck_judge::{Level, Reason, Support, Weight};
+use clcheck_judge::{Level, Reason, Weight};
+use clcheck_profile::Support;
+use clcheck_profile::behaviour::BEHAVIOURS;
 use clcheck_program::Version;
 
 use crate::{NOTHING, judge, objections, profile, program};

@@ -1,8 +1,9 @@
 //! Sizes, layout and what each kernel uses.
 
 use clcheck_frontend::Limit;
-use clcheck_judge::profile::HostValue;
-use clcheck_judge::{Level, Profile, Reason, Weight};
+use clcheck_judge::{Level, Reason, Weight};
+use clcheck_profile::HostValue;
+use clcheck_profile::Profile;
 
 use crate::{NOTHING, judge, needs_of, objections, profile, program};
 

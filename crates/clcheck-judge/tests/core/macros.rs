@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use clcheck_frontend::{Analyser, Extent, Question, Severity, Target};
-use clcheck_judge::Profile;
-use clcheck_judge::profile::macros::Definition;
+use clcheck_profile::Profile;
+use clcheck_profile::macros::Definition;
 use clcheck_program::{Version, names};
 
 use crate::mistakes::clang;

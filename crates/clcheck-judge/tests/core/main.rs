@@ -19,7 +19,8 @@ mod samples;
 mod shapes;
 mod specification;
 
-use clcheck_judge::{Checker, Finding, Judgement, Needs, Profile, Program, stored};
+use clcheck_judge::{Checker, Finding, Judgement, Needs, Program};
+use clcheck_profile::{Profile, stored};
 use clcheck_program::{LintLevels, Unit};
 use clcheck_text::limits::with_stack;
 

@@ -1,8 +1,8 @@
 //! What profiles support, and their stored form.
 
 use clcheck_frontend::Limit;
-use clcheck_judge::profile::HostValue;
-use clcheck_judge::{Profile, Support, stored};
+use clcheck_profile::HostValue;
+use clcheck_profile::{Profile, Support, stored};
 use clcheck_program::Version;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

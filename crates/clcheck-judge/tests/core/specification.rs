@@ -110,7 +110,7 @@ fn the_least_compiler_does_not_know_the_names_of_later_versions() {
 fn needs_that_no_type_name_shows_are_found() {
     let wide = "kernel void k(global int *p) { p[0] = p[1] * 5000000000L >> 32; }";
     assert_eq!(weight(wide, "baseline-embedded-1.2"), Weight::Lacks);
-    let mut first = clcheck_judge::Profile::baseline(clcheck_program::Version::V1_0, false);
+    let mut first = clcheck_profile::Profile::baseline(clcheck_program::Version::V1_0, false);
     first.id = "first".into();
     let step = judge(&program("kernel void k(global char *p) { p[0]++; }", ""), &first);
     assert_eq!(step.objections[0].reason.to_string(), "cl_khr_byte_addressable_store");

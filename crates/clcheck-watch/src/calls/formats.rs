@@ -1,7 +1,7 @@
 //! The names of image formats, and the combinations that the specification forbids.
 
-pub(super) use clcheck_judge::profile::image_format::Format;
-use clcheck_judge::profile::image_format::{ORDERS, TYPES};
+pub(super) use clcheck_profile::image_format::Format;
+use clcheck_profile::image_format::{ORDERS, TYPES};
 
 pub(super) const ADVICE: &str =
     "take one from `clGetSupportedImageFormats`; every device has CL_RGBA with CL_UNORM_INT8";

@@ -1,8 +1,8 @@
 //! Whether a device can make an image, by the rules of `clCreateImage`.
 
 use clcheck_frontend::types::basic::Image;
-use clcheck_judge::Support;
-use clcheck_judge::profile::host::HostValue;
+use clcheck_profile::Support;
+use clcheck_profile::host::HostValue;
 use clcheck_program::{Code, Version};
 
 use super::formats::{self, Format};

@@ -3,9 +3,10 @@
 mod resources;
 
 use clcheck_frontend::{Limit, Signature};
-use clcheck_judge::profile::behaviour::Effect;
-use clcheck_judge::profile::host::HostValue;
-use clcheck_judge::{Finding, Profile};
+use clcheck_judge::Finding;
+use clcheck_profile::Profile;
+use clcheck_profile::behaviour::Effect;
+use clcheck_profile::host::HostValue;
 use clcheck_program::{Code, Version, options};
 use clcheck_text::words;
 

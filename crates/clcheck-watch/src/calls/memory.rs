@@ -1,7 +1,7 @@
 //! Whether a device can allocate a buffer, or shared virtual memory.
 
-use clcheck_judge::profile::behaviour::Effect;
-use clcheck_judge::profile::host::HostValue;
+use clcheck_profile::behaviour::Effect;
+use clcheck_profile::host::HostValue;
 use clcheck_program::{Code, Version};
 
 use super::{Checked, Device, error, refuse, refuse_unless, status};

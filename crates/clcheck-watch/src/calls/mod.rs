@@ -12,8 +12,9 @@ mod tests;
 
 use clcheck_device::error_name;
 use clcheck_frontend::Signature;
-use clcheck_judge::profile::behaviour::Effect;
-use clcheck_judge::{Finding, Judgement, Level, Profile};
+use clcheck_judge::{Finding, Judgement, Level};
+use clcheck_profile::Profile;
+use clcheck_profile::behaviour::Effect;
 use clcheck_program::{Code, Version};
 use clcheck_text::{Site, words};
 

@@ -1,8 +1,9 @@
 //! Each rule, with the call that breaks it and the nearest one that does not.
 
 use clcheck_frontend::Limit;
-use clcheck_judge::profile::host::HostValue;
-use clcheck_judge::{Checker, stored};
+use clcheck_judge::Checker;
+use clcheck_profile::host::HostValue;
+use clcheck_profile::stored;
 use clcheck_program::LintLevels;
 
 use super::status::*;

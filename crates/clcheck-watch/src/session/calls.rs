@@ -1,6 +1,7 @@
 //! The calls that an application makes with its kernels and its memory.
 
-use clcheck_judge::{Finding, Profile};
+use clcheck_judge::Finding;
+use clcheck_profile::Profile;
 use clcheck_program::Code;
 
 use super::Session;

@@ -11,7 +11,7 @@ mod remarks;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use clcheck_judge::Profile;
+use clcheck_profile::Profile;
 use clcheck_runner::{Report, select_devices};
 use clcheck_settings::Settings;
 

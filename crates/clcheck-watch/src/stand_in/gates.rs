@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use clcheck_judge::profile::host::Gate;
+use clcheck_profile::host::Gate;
 use clcheck_program::Version;
 
 /// The numbers of queries, and which devices answer them.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use clcheck_judge::{Profile, Support};
+use clcheck_profile::{Profile, Support};
 use clcheck_program::{Version, names};
 
 /// The version of OpenCL that it claims.
@@ -39,7 +39,7 @@ fn unlisted(wanted: &Profile) -> impl Iterator<Item = &String> {
     let published = names::all().iter().map(|(name, _)| name);
     published.chain(wanted.corrections.keys()).filter(|name| {
         let has_no_list = names::is_feature(name) && wanted.features.is_none();
-        let is_corrected = wanted.corrections.contains_key(clcheck_judge::profile::canonical(name));
+        let is_corrected = wanted.corrections.contains_key(clcheck_profile::canonical(name));
         (wanted.is_baseline || has_no_list || is_corrected) && wanted.support(name) == Support::Yes
     })
 }

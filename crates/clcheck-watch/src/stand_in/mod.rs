@@ -8,8 +8,8 @@ mod prelude;
 mod shortfalls;
 
 use clcheck_frontend::Limit;
-use clcheck_judge::Profile;
-use clcheck_judge::profile::HostValue;
+use clcheck_profile::HostValue;
+use clcheck_profile::Profile;
 
 use self::shortfalls::Shortfalls;
 use crate::protocol::{DeviceName, Mask};

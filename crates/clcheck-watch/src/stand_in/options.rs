@@ -1,6 +1,6 @@
 //! The options that make the real compiler build as the wanted one would.
 
-use clcheck_judge::{Profile, Support};
+use clcheck_profile::{Profile, Support};
 use clcheck_program::Version;
 use clcheck_program::options::{self, BuildOption, OptionKind};
 

@@ -6,8 +6,8 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use clcheck_judge::profile::macros::Definition;
-use clcheck_judge::{Profile, Support};
+use clcheck_profile::macros::Definition;
+use clcheck_profile::{Profile, Support};
 use clcheck_program::{Version, names};
 
 /// The macro that holds the language as the wanted device would compile it, such as 120.

@@ -1,8 +1,8 @@
 //! What a real device cannot stand in for, and what a profile does not say.
 
 use clcheck_frontend::Limit;
-use clcheck_judge::profile::{HostValue, canonical};
-use clcheck_judge::{Profile, Support};
+use clcheck_profile::{HostValue, canonical};
+use clcheck_profile::{Profile, Support};
 use clcheck_program::names::{self, Kind};
 use clcheck_text::words;
 

@@ -1,8 +1,8 @@
 //! Gives real, mutated and generated inputs to drivers and to clang, valid or not.
 
 use clcheck_frontend::Limit;
-use clcheck_judge::profile::canonical;
-use clcheck_judge::{Profile, Support};
+use clcheck_profile::canonical;
+use clcheck_profile::{Profile, Support};
 use clcheck_runner::Live;
 
 use super::answer::{Answer, LogError};

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Seek, Write};
 use std::process::{Command, Output};
 
-use clcheck_judge::profile::macros::Definition;
-use clcheck_judge::{Profile, Support};
+use clcheck_profile::macros::Definition;
+use clcheck_profile::{Profile, Support};
 use clcheck_program::Version;
 use clcheck_program::names::{self, Kind};
 

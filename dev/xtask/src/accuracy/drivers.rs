@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use clcheck_device::workers::{BuildReply, BuildRequest};
-use clcheck_judge::Profile;
+use clcheck_profile::Profile;
 use clcheck_runner::Live;
 
 use super::answer::Answer;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use clcheck_judge::{Profile, stored};
+use clcheck_profile::{Profile, stored};
 use clcheck_program::Version;
 use serde::{Deserialize, Serialize};
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use clcheck_judge::{Profile, Support};
+use clcheck_profile::{Profile, Support};
 use clcheck_program::Version;
 
 use super::answer::{Answer, Line};

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use clcheck_judge::{Checker, Finding, Profile, Weight};
+use clcheck_judge::{Checker, Finding, Weight};
+use clcheck_profile::Profile;
 use clcheck_program::LintLevels;
 use clcheck_text::Place;
 

@@ -24,8 +24,8 @@ use clcheck_program::Version;
 use super::Refusal;
 use super::verdicts::Verdicts;
 use crate::check::{Checker, View};
-use crate::profile::macros::{announced_by, named_version, possible_values};
-use crate::{Profile, Support};
+use clcheck_profile::macros::{announced_by, named_version, possible_values};
+use clcheck_profile::{Profile, Support};
 
 /// The search stops after this many readings, or after the least once it has read so many tokens.
 const MOST_READINGS: usize = 600;

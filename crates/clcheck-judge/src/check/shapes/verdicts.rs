@@ -7,7 +7,7 @@ use clcheck_frontend::shapes::{Causes, Damage, Item, Kind, Name, Reading, Shape}
 use clcheck_text::words;
 
 use super::Refusal;
-use crate::profile::macros::possible_values;
+use clcheck_profile::macros::possible_values;
 
 /// What sets a reading apart, as a message names it, each with its value.
 type Subjects = Vec<(String, Option<i64>)>;

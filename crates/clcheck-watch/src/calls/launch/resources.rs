@@ -2,7 +2,7 @@
 
 use clcheck_frontend::types::basic::{Access, Space};
 use clcheck_frontend::{Limit, Parameter, ParameterKind};
-use clcheck_judge::profile::behaviour::Effect;
+use clcheck_profile::behaviour::Effect;
 use clcheck_program::Code;
 
 use super::Launch;

@@ -1,9 +1,9 @@
 //! The queries that say whether a device has a capability. They must agree with its lists.
 
-use clcheck_judge::profile::HostValue;
-use clcheck_judge::profile::answers::IMAGE_3D;
-use clcheck_judge::profile::host::Width::{self, Size, U32, U64};
-use clcheck_judge::{Profile, Support};
+use clcheck_profile::HostValue;
+use clcheck_profile::answers::IMAGE_3D;
+use clcheck_profile::host::Width::{self, Size, U32, U64};
+use clcheck_profile::{Profile, Support};
 use clcheck_program::names::CORRECTLY_ROUNDED;
 
 use super::sheet::Sheet;

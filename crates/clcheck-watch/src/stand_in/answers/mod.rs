@@ -4,9 +4,9 @@ mod capabilities;
 mod sheet;
 
 use clcheck_frontend::Limit;
-use clcheck_judge::profile::HostValue;
-use clcheck_judge::profile::host::Width::{self, Size, U32, U64};
-use clcheck_judge::{Profile, Support};
+use clcheck_profile::HostValue;
+use clcheck_profile::host::Width::{self, Size, U32, U64};
+use clcheck_profile::{Profile, Support};
 use clcheck_program::Version;
 
 use self::sheet::Sheet;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use clcheck_judge::profile::host::Width;
+use clcheck_profile::host::Width;
 use clcheck_program::Version;
 
 /// The size of the name in a `cl_name_version`, with its NUL.

@@ -51,7 +51,7 @@ pub(super) const CORE_IN_3_1: [&str; 11] = [
 ];
 
 /// Whether a compiler of OpenCL C 2.0 has a capability, at least where it has images.
-pub(crate) fn is_core_in_2_0(name: &str) -> bool {
+pub fn is_core_in_2_0(name: &str) -> bool {
     CORE_IN_2_0.contains(&name) || IMAGES_IN_2_0.contains(&name)
 }
 

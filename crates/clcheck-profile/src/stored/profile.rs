@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::host::SavedHost;
 use crate::Profile;
-use crate::profile::clinfo::{self, Import};
+use crate::clinfo::{self, Import};
 
 /// The version of the format of saved profiles.
 pub const PROFILE_FORMAT: u32 = 2;

@@ -30,7 +30,7 @@ impl Profile {
     }
 
     /// The least that any device of its version and profile has.
-    pub(crate) fn guaranteed(&self, limit: Limit) -> u64 {
+    pub fn guaranteed(&self, limit: Limit) -> u64 {
         limit.minimum(self.version.unwrap_or(Version::V1_0), self.embedded != Some(false))
     }
 

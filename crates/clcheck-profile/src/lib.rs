@@ -1,4 +1,6 @@
 //! What a device can do, whether it is live, saved, pasted or the specification's minimum.
+//!
+//! Its interface is internal, apart from what the `clcheck` crate re-exports.
 
 pub mod answers;
 mod baseline;
@@ -10,6 +12,9 @@ pub mod host;
 pub mod image_format;
 mod limits;
 pub mod macros;
+mod options;
+#[cfg(feature = "stored")]
+pub mod stored;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,7 +22,7 @@ use clcheck_frontend::Limit;
 use clcheck_program::Version;
 
 use self::behaviour::Effect;
-pub(crate) use self::capability::is_core_in_2_0;
+pub use self::capability::is_core_in_2_0;
 pub use self::capability::{canonical, implied_by};
 pub use self::host::{HostValue, HostValues};
 

@@ -351,7 +351,7 @@ pub const BEHAVIOURS: &[Behaviour] = &[
 
 impl Behaviour {
     /// The row as a note on a finding.
-    pub(crate) fn note(&self, profile: &Profile) -> String {
+    pub fn note(&self, profile: &Profile) -> String {
         format!("{} {} ({})", profile.id, self.what, self.source)
     }
 }
@@ -369,7 +369,7 @@ impl Profile {
 
     /// The row by which its driver may build code that needs a capability. The user's correction
     /// of that capability beats the table.
-    pub(crate) fn leniency(&self, capability: &str) -> Option<&'static Behaviour> {
+    pub fn leniency(&self, capability: &str) -> Option<&'static Behaviour> {
         if self.corrections.contains_key(capability) {
             return None;
         }

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use clcheck_text::words;
 use serde::{Deserialize, Serialize};
 
-use crate::profile::image_format::{Names, ORDERS, TYPES};
-use crate::profile::{HostValue, HostValues};
+use crate::image_format::{Names, ORDERS, TYPES};
+use crate::{HostValue, HostValues};
 
 /// The values for the host, as they are written.
 #[derive(Default, Serialize, Deserialize)]

@@ -22,7 +22,8 @@ pub enum Definition {
 }
 
 impl Definition {
-    pub(crate) fn value(self) -> Option<i64> {
+    /// Its value, if it is known to be defined.
+    pub fn value(self) -> Option<i64> {
         if let Self::Defined(value) = self { Some(value) } else { None }
     }
 
@@ -138,7 +139,7 @@ fn origin(name: &str) -> Option<Origin> {
 }
 
 /// Whether targets may differ on this macro.
-pub(crate) fn is_target_macro(name: &str) -> bool {
+pub fn is_target_macro(name: &str) -> bool {
     match name.as_bytes() {
         // These are operators of `#if`, which the preprocessor asks about with their operand.
         [b'_', b'_', b'h', b'a', b's', b'_', ..] => false,
@@ -152,7 +153,7 @@ pub(crate) fn is_target_macro(name: &str) -> bool {
 }
 
 /// The version that a macro such as `CL_VERSION_2_0` stands for.
-pub(crate) fn named_version(name: &str) -> Option<Version> {
+pub fn named_version(name: &str) -> Option<Version> {
     Version::find(&name.strip_prefix("CL_VERSION_")?.replace('_', "."))
 }
 
@@ -165,7 +166,7 @@ pub fn has_value(name: &str) -> bool {
 }
 
 /// All that a macro can be on any device, or `None` if it may have any value.
-pub(crate) fn possible_values(name: &str) -> Option<Vec<Option<i64>>> {
+pub fn possible_values(name: &str) -> Option<Vec<Option<i64>>> {
     let or_undefined = |values: &[i64]| values.iter().copied().map(Some).chain([None]).collect();
     Some(match (name, origin(name)) {
         ("__OPENCL_VERSION__", _) => [100, 110, 120, 200, 210, 220, 300, 310].map(Some).into(),
@@ -185,7 +186,7 @@ pub(crate) fn possible_values(name: &str) -> Option<Vec<Option<i64>>> {
 }
 
 /// The capability whose presence a macro announces in a language.
-pub(crate) fn announced_by(name: &str, language: Version) -> Option<&str> {
+pub fn announced_by(name: &str, language: Version) -> Option<&str> {
     match name {
         "__IMAGE_SUPPORT__" => Some("__opencl_c_images"),
         _ if names::is_feature(name)

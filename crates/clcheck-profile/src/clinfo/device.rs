@@ -7,7 +7,7 @@ use clcheck_text::words;
 use super::Value;
 use super::paste::Platform;
 use crate::Profile;
-use crate::profile::answers::Answers;
+use crate::answers::Answers;
 
 const EXTENSIONS: &str = "CL_DEVICE_EXTENSIONS";
 const FEATURES: &str = "CL_DEVICE_OPENCL_C_FEATURES";
