@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clcheck_program::{Declaration, Layer};
+use clcheck_program::{Declaration, UnitSettings};
 use clcheck_text::SourceText;
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -75,7 +75,9 @@ fn case(
 ) -> TokenStream {
     let options = declaration.options(instance, variant);
     let options = options.as_str();
-    let open = |layers: &[Layer], is_open: bool| 0..if is_open { layers.len() } else { 0 };
+    let open = |all_settings: &[UnitSettings], is_open: bool| {
+        0..if is_open { all_settings.len() } else { 0 }
+    };
     let variants = open(&declaration.variants, variant.is_none())
         .map(|index| case(clcheck, declaration, instance, Some(index)));
     let instances = open(&declaration.instances, instance.is_none() && variant.is_none())
@@ -83,7 +85,7 @@ fn case(
     let named = variant
         .map(|index| &declaration.variants[index])
         .or(instance.map(|index| &declaration.instances[index]));
-    let name = optional(named.map(|layer| layer.name.as_str()));
+    let name = optional(named.map(|settings| settings.name.as_str()));
     let (instance, variant) = (optional(instance), optional(variant));
     quote! {
         #clcheck::KernelSource::__new(SOURCE, #options)

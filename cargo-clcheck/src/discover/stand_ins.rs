@@ -1,6 +1,6 @@
 //! Values for the macros that the application defines, with which a fragment can be checked.
 
-use clcheck_program::{Declaration, Layer};
+use clcheck_program::{Declaration, UnitSettings};
 use clcheck_text::SourceText;
 
 use super::gaps::Gaps;
@@ -97,10 +97,10 @@ fn with_macros(fragment: &Declaration, macros: &[(String, Vec<String>)]) -> Decl
             samples.push(option(&values[0]));
             continue;
         }
-        let instance = |value: &String| Layer {
+        let instance = |value: &String| UnitSettings {
             name: value.clone(),
             options: SourceText::of_options(&option(value)),
-            ..Layer::default()
+            ..UnitSettings::default()
         };
         declaration.instances = values.iter().take(MOST_INSTANCES).map(instance).collect();
     }

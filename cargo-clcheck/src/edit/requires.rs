@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use clcheck_judge::Repair;
 use clcheck_profile::Support;
-use clcheck_program::{Layer, names};
+use clcheck_program::{UnitSettings, names};
 use clcheck_runner::{ProgramReport, Report, Target};
 use clcheck_text::words::{self, printable};
 use clcheck_text::{Place, SourceFile};
@@ -116,10 +116,10 @@ fn edits_of(programs: &[ProgramReport], report: &Report) -> Vec<Edit> {
         return removals;
     }
     let is_listed = programs[0].unit.as_ref().is_some_and(|unit| unit.declaration.is_listed());
-    let mut additions: Vec<(&Layer, Vec<String>)> = Vec::new();
+    let mut additions: Vec<(&UnitSettings, Vec<String>)> = Vec::new();
     for program in programs {
         for repair in repairs(program) {
-            let (Repair::Add(alternatives), Some(layer)) =
+            let (Repair::Add(alternatives), Some(settings)) =
                 (repair, home_of(repair, program, programs))
             else {
                 continue;
@@ -128,16 +128,16 @@ fn edits_of(programs: &[ProgramReport], report: &Report) -> Vec<Edit> {
                 continue;
             }
             let entry = entry(alternatives, is_listed);
-            match additions.iter_mut().find(|(known, _)| std::ptr::eq(*known, layer)) {
+            match additions.iter_mut().find(|(known, _)| std::ptr::eq(*known, settings)) {
                 Some((_, entries)) => entries.push(entry),
-                None => additions.push((layer, vec![entry])),
+                None => additions.push((settings, vec![entry])),
             }
         }
     }
     additions
         .into_iter()
-        .filter_map(|(layer, entries)| {
-            addition(layer, &words::distinct(entries), &programs[0].name, is_listed)
+        .filter_map(|(settings, entries)| {
+            addition(settings, &words::distinct(entries), &programs[0].name, is_listed)
         })
         .collect()
 }
@@ -153,23 +153,27 @@ pub fn entry(alternatives: &[String], is_listed: bool) -> String {
     if is_listed { format!("\"{entry}\"") } else { entry }
 }
 
-/// The outermost layer under which every unit has this need, so that no other is made to require it.
+/// The outermost settings under which every unit has this need, so that no other is made to require it.
 fn home_of<'a>(
     repair: &Repair,
     program: &'a ProgramReport,
     programs: &[ProgramReport],
-) -> Option<&'a Layer> {
-    let layers = program.unit.as_ref()?.layers();
-    let is_under = |other: &&ProgramReport, layer: &Layer| {
-        other.unit.iter().flat_map(|unit| unit.layers()).any(|own| std::ptr::eq(own, layer))
+) -> Option<&'a UnitSettings> {
+    let all_settings = program.unit.as_ref()?.all_settings();
+    let is_under = |other: &&ProgramReport, settings: &UnitSettings| {
+        other
+            .unit
+            .iter()
+            .flat_map(|unit| unit.all_settings())
+            .any(|own| std::ptr::eq(own, settings))
     };
-    let all_need_it = |layer: &&&Layer| {
+    let all_need_it = |settings: &&&UnitSettings| {
         programs
             .iter()
-            .filter(|other| is_under(other, layer))
+            .filter(|other| is_under(other, settings))
             .all(|other| repairs(other).any(|own| own == repair))
     };
-    layers.iter().find(all_need_it).or(layers.last()).copied()
+    all_settings.iter().find(all_need_it).or(all_settings.last()).copied()
 }
 
 /// The end of the blanks and comments that start at an offset.
@@ -218,13 +222,19 @@ fn removal(place: &Place, name: &str) -> Edit {
     }
 }
 
-fn addition(layer: &Layer, entries: &[String], name: &str, is_listed: bool) -> Option<Edit> {
-    let brackets = layer.requires_list.as_ref().or(layer.body.as_ref())?;
+fn addition(
+    settings: &UnitSettings,
+    entries: &[String],
+    name: &str,
+    is_listed: bool,
+) -> Option<Edit> {
+    let brackets = settings.requires_list.as_ref().or(settings.body.as_ref())?;
     let (text, Range { start, end }) = (brackets.file().text(), brackets.range());
     let (newline, listed) = (line_end(text), entries.join(", "));
     let insert = |at: usize, new: String| (at..at, new);
-    let last = layer.requires.last().and_then(|required| required.place.as_ref()).map(Place::range);
-    let changes = match (&layer.requires_list, last) {
+    let last =
+        settings.requires.last().and_then(|required| required.place.as_ref()).map(Place::range);
+    let changes = match (&settings.requires_list, last) {
         (Some(_), None) => vec![insert(start + 1, listed)],
         (Some(_), Some(last)) => match indent_before(text, last.start)
             .filter(|_| indent_before(text, end - 1).is_some())
@@ -258,7 +268,7 @@ fn addition(layer: &Layer, entries: &[String], name: &str, is_listed: bool) -> O
         }
     };
     let owner =
-        if layer.name == name { name.to_owned() } else { format!("{name}[{}]", layer.name) };
+        if settings.name == name { name.to_owned() } else { format!("{name}[{}]", settings.name) };
     Some(Edit {
         file: Arc::clone(brackets.file()),
         changes,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use clcheck_program::{Declaration, Layer, Record};
+use clcheck_program::{Declaration, Record, UnitSettings};
 
 use super::associated::{Associated, Bound};
 use super::kernels::Signatures;
@@ -67,8 +67,8 @@ impl Module<'_> {
     fn write_marker(&self, text: &mut String, form: usize, sealed: &str, kernels: &[Signatures]) {
         let Form { unit, marker, .. } = &self.forms[form];
         let str = self.scope.primitive("str");
-        let name = |layers: &[Layer], index: Option<usize>| match index {
-            Some(index) => format!("{OPTION}::Some({:?})", layers[index].name),
+        let name = |all_settings: &[UnitSettings], index: Option<usize>| match index {
+            Some(index) => format!("{OPTION}::Some({:?})", all_settings[index].name),
             None => format!("{OPTION}::None"),
         };
         put!(text, "/// The form {}.", escaped(&unit.title()));
@@ -107,7 +107,7 @@ impl Module<'_> {
         put!(text, "    /// variant or an instance has yet to be chosen.\n    #[must_use]");
         put!(text, "    pub fn of(source: &::clcheck::KernelSource) -> {OPTION}<Self> {{");
         for Form { unit, marker, .. } in &self.forms {
-            let innermost = unit.layers().pop().map_or("", |layer| &layer.name);
+            let innermost = unit.all_settings().pop().map_or("", |settings| &settings.name);
             put!(text, "        if source.name() == {OPTION}::Some({innermost:?})");
             put!(
                 text,
@@ -147,7 +147,7 @@ impl Module<'_> {
         format!(
             "::clcheck::KernelSource::__new(TEXT, {:?}).__cases({}, &[{}], &[{}]).__record(RECORD, {}, {})",
             self.declaration.options(instance, variant).as_str(),
-            optional(named.map(|layer| &layer.name)),
+            optional(named.map(|settings| &settings.name)),
             inner_variants.join(", "),
             inner_instances.join(", "),
             optional(instance),

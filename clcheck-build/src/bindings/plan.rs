@@ -87,9 +87,9 @@ impl<'a> Module<'a> {
         let declaration = Arc::clone(&units[0].0.declaration);
         let mut forms = Vec::new();
         for (unit, contents) in units {
-            let layers = unit.layers();
-            let words = || layers[1..].iter().map(|layer| layer.name.as_str());
-            let (marker, submodule) = if layers.len() == 1 {
+            let all_settings = unit.all_settings();
+            let words = || all_settings[1..].iter().map(|settings| settings.name.as_str());
+            let (marker, submodule) = if all_settings.len() == 1 {
                 (names.take("Only"), None)
             } else {
                 let marker = names.take(&words().map(camel_case).collect::<String>());

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use clcheck_judge::Program;
-use clcheck_program::{Code, Layer, LintLevels, Record, Skipped};
+use clcheck_program::{Code, LintLevels, Record, Skipped, UnitSettings};
 use clcheck_text::SourceText;
 use clcheck_text::limits::with_stack;
 
@@ -60,10 +60,10 @@ fn the_rest_is_generated_beside_what_is_refused() {
 fn a_refusal_names_a_form_only_if_others_are_spared() {
     let source = format!("struct All {{ size_t n; }};\nstruct One {{ T n; }};\n{KERNEL}");
     let mut record = record(&[Program::new("p", source)]);
-    let variant = |name: &str| Layer {
+    let variant = |name: &str| UnitSettings {
         name: name.into(),
         options: SourceText::of_options(format!("-D T={name}").as_str()),
-        ..Layer::default()
+        ..UnitSettings::default()
     };
     Arc::make_mut(&mut record.programs[0]).variants = vec![variant("int"), variant("size_t")];
     let (_, said) = generate(&record);

@@ -67,11 +67,11 @@ impl Assembler {
                 })?,
             );
         }
-        let layers = [&declaration.outer]
+        let all_settings = [&declaration.outer]
             .into_iter()
             .chain(&declaration.variants)
             .chain(&declaration.instances);
-        let options: String = layers.map(|layer| layer.options.as_str()).collect();
+        let options: String = all_settings.map(|settings| settings.options.as_str()).collect();
         let mut embedded = |text| match embed(text, &listed.include_dirs, &options) {
             Ok(embedded) => {
                 self.done.files.extend(embedded.headers);

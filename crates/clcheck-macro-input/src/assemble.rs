@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clcheck_program::options::{self, OptionKind};
-use clcheck_program::{Declaration, Layer, Requirement, embed};
+use clcheck_program::{Declaration, Requirement, UnitSettings, embed};
 use clcheck_text::{Place, SourceText, files};
 use proc_macro2::TokenStream;
 
@@ -63,7 +63,7 @@ impl Assembler<'_> {
     fn declaration(&mut self, fields: Fields) -> Declaration {
         let name = self.text(&fields.name).as_str().to_owned();
         let mut declaration = Declaration {
-            outer: self.layer(name, &fields),
+            outer: self.settings(name, &fields),
             variants: self.cases(&fields.variants),
             instances: self.cases(&fields.instances),
             sample_options: self.options(&fields.sample_options),
@@ -74,11 +74,11 @@ impl Assembler<'_> {
         };
         let folders: Vec<PathBuf> =
             fields.include_dirs.iter().map(|folder| self.folder(folder)).collect();
-        let layers = [&declaration.outer]
+        let all_settings = [&declaration.outer]
             .into_iter()
             .chain(&declaration.variants)
             .chain(&declaration.instances);
-        let options: String = layers.map(|layer| layer.options.as_str()).collect();
+        let options: String = all_settings.map(|settings| settings.options.as_str()).collect();
         if let Some(prelude) = &fields.sample_prelude {
             declaration.sample_prelude = self.embedded(prelude, &folders, &options);
         }
@@ -133,15 +133,15 @@ impl Assembler<'_> {
         }
     }
 
-    fn cases(&mut self, cases: &[Case]) -> Vec<Layer> {
-        let layer = |case: &Case| Layer {
+    fn cases(&mut self, cases: &[Case]) -> Vec<UnitSettings> {
+        let settings = |case: &Case| UnitSettings {
             body: Some(self.host.place(&case.body)),
-            ..self.layer(case.name.clone(), &case.fields)
+            ..self.settings(case.name.clone(), &case.fields)
         };
-        cases.iter().map(layer).collect()
+        cases.iter().map(settings).collect()
     }
 
-    fn layer(&mut self, name: String, fields: &Fields) -> Layer {
+    fn settings(&mut self, name: String, fields: &Fields) -> UnitSettings {
         let requirement = |entry: &crate::fields::Entry| {
             let (first, last) = (self.host.place(&entry.ends.0), self.host.place(&entry.ends.1));
             let end = if Arc::ptr_eq(first.file(), last.file()) {
@@ -160,7 +160,7 @@ impl Assembler<'_> {
         if let Some(std) = &fields.std {
             options = self.with_std(std, options);
         }
-        Layer { name, options, requires, body: None, requires_list }
+        UnitSettings { name, options, requires, body: None, requires_list }
     }
 
     fn options(&mut self, expression: &Option<Expression>) -> SourceText {

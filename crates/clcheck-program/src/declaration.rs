@@ -34,7 +34,7 @@ impl fmt::Display for Requirement {
 
 /// The settings of a whole declaration, or of one of its variants or instances.
 #[derive(Clone, Debug, Default)]
-pub struct Layer {
+pub struct UnitSettings {
     /// The program's, variant's or instance's name.
     pub name: String,
     /// Build options, with `std` as `-cl-std`.
@@ -57,11 +57,11 @@ pub struct Declaration {
     /// The source, with its headers embedded.
     pub source: Arc<SourceText>,
     /// The settings that hold throughout.
-    pub outer: Layer,
+    pub outer: UnitSettings,
     /// Alternatives, of which one must fit.
-    pub variants: Vec<Layer>,
+    pub variants: Vec<UnitSettings>,
     /// Forms that are all used.
-    pub instances: Vec<Layer>,
+    pub instances: Vec<UnitSettings>,
     /// Stands in for what the application prepends.
     pub sample_prelude: SourceText,
     /// Stands in for the options that the application adds.
@@ -107,7 +107,7 @@ impl Declaration {
         !self.sample_prelude.as_str().is_empty() || !self.sample_options.as_str().is_empty()
     }
 
-    fn layers(&self, instance: Option<usize>, variant: Option<usize>) -> Vec<&Layer> {
+    fn all_settings(&self, instance: Option<usize>, variant: Option<usize>) -> Vec<&UnitSettings> {
         let instance = instance.and_then(|index| self.instances.get(index));
         let variant = variant.and_then(|index| self.variants.get(index));
         [Some(&self.outer), instance, variant].into_iter().flatten().collect()
@@ -115,21 +115,21 @@ impl Declaration {
 
     /// The options of an instance and a variant, after the outer ones. The innermost `-cl-std` wins.
     pub fn options(&self, instance: Option<usize>, variant: Option<usize>) -> SourceText {
-        let layers = self.layers(instance, variant);
-        let stds = |layer: &Layer| {
-            let parsed = options::parse(layer.options.as_str()).into_iter();
+        let all_settings = self.all_settings(instance, variant);
+        let stds = |settings: &UnitSettings| {
+            let parsed = options::parse(settings.options.as_str()).into_iter();
             parsed.filter(|option| option.kind == OptionKind::Std).collect::<Vec<_>>()
         };
-        let deciding = layers.iter().rposition(|layer| !stds(layer).is_empty());
+        let deciding = all_settings.iter().rposition(|settings| !stds(settings).is_empty());
         let mut joined = SourceText::default();
-        for (index, layer) in layers.iter().enumerate() {
+        for (index, settings) in all_settings.iter().enumerate() {
             let mut kept = 0;
-            let replaced = if Some(index) == deciding { Vec::new() } else { stds(layer) };
+            let replaced = if Some(index) == deciding { Vec::new() } else { stds(settings) };
             for std in replaced {
-                add_options(&mut joined, &layer.options, kept..std.range.start);
+                add_options(&mut joined, &settings.options, kept..std.range.start);
                 kept = std.range.end;
             }
-            add_options(&mut joined, &layer.options, kept..layer.options.as_str().len());
+            add_options(&mut joined, &settings.options, kept..settings.options.as_str().len());
         }
         joined
     }
@@ -143,7 +143,7 @@ impl Declaration {
             joined.append(&self.source);
             source = Arc::new(joined);
         }
-        let indices = |layers: &[Layer]| match layers.len() {
+        let indices = |all_settings: &[UnitSettings]| match all_settings.len() {
             0 => vec![None],
             count => (0..count).map(Some).collect(),
         };
@@ -182,14 +182,15 @@ impl Unit {
         &self.declaration.outer.name
     }
 
-    /// The outer layer, then the instance and the variant.
-    pub fn layers(&self) -> Vec<&Layer> {
-        self.declaration.layers(self.instance, self.variant)
+    /// The outer settings, then those of the instance and of the variant.
+    pub fn all_settings(&self) -> Vec<&UnitSettings> {
+        self.declaration.all_settings(self.instance, self.variant)
     }
 
     /// The name of its variant or instance, or `instance/variant` if it has both.
     pub fn variant_name(&self) -> Option<String> {
-        let names: Vec<_> = self.layers()[1..].iter().map(|layer| layer.name.as_str()).collect();
+        let names: Vec<_> =
+            self.all_settings()[1..].iter().map(|settings| settings.name.as_str()).collect();
         (!names.is_empty()).then(|| names.join("/"))
     }
 
@@ -203,7 +204,7 @@ impl Unit {
 
     /// Everything that it requires.
     pub fn requires(&self) -> Vec<&Requirement> {
-        self.layers().into_iter().flat_map(|layer| &layer.requires).collect()
+        self.all_settings().into_iter().flat_map(|settings| &settings.requires).collect()
     }
 
     /// The `-cl-std` option.

@@ -14,7 +14,7 @@ mod version;
 pub mod versioned;
 
 pub use code::{Code, LintLevel, LintLevels};
-pub use declaration::{Declaration, Layer, Requirement, Unit};
+pub use declaration::{Declaration, Requirement, Unit, UnitSettings};
 pub use embed::{EmbedError, Embedded, embed};
 pub use record::{Inputs, Off, RECORD_FORMAT, Record, Skipped};
 pub use version::Version;

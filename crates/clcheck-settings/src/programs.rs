@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clcheck_program::options::{self, OptionKind};
-use clcheck_program::{Code, Declaration, Layer, Requirement, names};
+use clcheck_program::{Code, Declaration, Requirement, UnitSettings, names};
 use clcheck_text::{Place, SourceText, files};
 
 use crate::table::{Reader, Value};
@@ -33,7 +33,7 @@ const LAYER_KEYS: [&str; 3] = ["requires", "std", "options"];
 pub struct ListedProgram {
     /// All but the text of its files and headers.
     ///
-    /// The `body` of each layer is the key and value after which `requires` can be added, or the
+    /// The `body` of each table is the key and value after which `requires` can be added, or the
     /// braces or the heading of a table that has none.
     pub declaration: Declaration,
     /// What to join, in order.
@@ -77,7 +77,7 @@ impl Reader<'_> {
         let pairs = self.fields(table);
         let mut program = ListedProgram::default();
         let declaration = &mut program.declaration;
-        declaration.outer = self.layer(table, &pairs);
+        declaration.outer = self.settings(table, &pairs);
         declaration.declares = true;
         declaration.folder = self.folder.to_owned();
         let mut has_unknown_key = false;
@@ -206,7 +206,7 @@ impl Reader<'_> {
         entries.into_iter().filter_map(code).collect()
     }
 
-    fn cases(&mut self, value: &Value<'_>, what: &str) -> Vec<Layer> {
+    fn cases(&mut self, value: &Value<'_>, what: &str) -> Vec<UnitSettings> {
         if value.get_ref().as_table().is_some_and(|table| table.is_empty()) {
             self.refuse(value.span(), format!("expected at least one {what}"));
         }
@@ -225,28 +225,28 @@ impl Reader<'_> {
                     _ => self.unknown(key.clone(), &LAYER_KEYS),
                 }
             }
-            cases.push(Layer { name: name.text, ..self.layer(table, &pairs) });
+            cases.push(UnitSettings { name: name.text, ..self.settings(table, &pairs) });
         }
         cases
     }
 
-    fn layer(&mut self, table: &Value<'_>, pairs: &[Pair<'_, '_>]) -> Layer {
-        let mut layer = Layer::default();
+    fn settings(&mut self, table: &Value<'_>, pairs: &[Pair<'_, '_>]) -> UnitSettings {
+        let mut settings = UnitSettings::default();
         if let Some(value) = field(pairs, "options") {
-            layer.options = self.options(value);
+            settings.options = self.options(value);
         }
         if let Some(value) = field(pairs, "std") {
-            layer.options = self.with_std(value, layer.options);
+            settings.options = self.with_std(value, settings.options);
         }
         if let Some(value) = field(pairs, "requires") {
-            layer.requires = self.requirements(value);
-            layer.requires_list = Some(self.place(value.span()));
+            settings.requires = self.requirements(value);
+            settings.requires_list = Some(self.place(value.span()));
         }
         let last = pairs.iter().rfind(|(_, value)| !value.get_ref().is_table());
         let pair =
             last.and_then(|(key, value)| Some(key.place.as_ref()?.range().start..value.span().end));
-        layer.body = Some(self.place(pair.unwrap_or(table.span())));
-        layer
+        settings.body = Some(self.place(pair.unwrap_or(table.span())));
+        settings
     }
 
     fn options(&mut self, value: &Value<'_>) -> SourceText {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::{Inputs, Off, RECORD_FORMAT, Record, Skipped};
 use crate::versioned::{FormatError, read_versioned};
-use crate::{Code, Declaration, Layer, Requirement};
+use crate::{Code, Declaration, Requirement, UnitSettings};
 
 /// A file's index, the first byte and the end byte.
 type SavedPlace = (usize, usize, usize);
@@ -52,14 +52,14 @@ struct SavedProgram {
     source: Vec<SavedPiece>,
     sample_prelude: Vec<SavedPiece>,
     sample_options: Vec<SavedPiece>,
-    outer: SavedLayer,
-    variants: Vec<SavedLayer>,
-    instances: Vec<SavedLayer>,
+    outer: SavedSettings,
+    variants: Vec<SavedSettings>,
+    instances: Vec<SavedSettings>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
-struct SavedLayer {
+struct SavedSettings {
     name: String,
     options: Vec<SavedPiece>,
     requires: Vec<SavedRequirement>,
@@ -147,11 +147,11 @@ impl Files {
         Ok(text)
     }
 
-    fn layer(&self, saved: SavedLayer) -> Result<Layer, String> {
+    fn settings(&self, saved: SavedSettings) -> Result<UnitSettings, String> {
         let requirement = |saved: SavedRequirement| {
             Ok(Requirement { alternatives: saved.any, place: self.optional(saved.place)? })
         };
-        Ok(Layer {
+        Ok(UnitSettings {
             name: saved.name,
             options: self.text(saved.options)?,
             requires: saved.requires.into_iter().map(requirement).collect::<Result<_, String>>()?,
@@ -161,15 +161,15 @@ impl Files {
     }
 
     fn declaration(&self, saved: SavedProgram) -> Result<Declaration, String> {
-        let layers = |saved: Vec<SavedLayer>| {
-            saved.into_iter().map(|layer| self.layer(layer)).collect::<Result<_, _>>()
+        let all_settings = |saved: Vec<SavedSettings>| {
+            saved.into_iter().map(|settings| self.settings(settings)).collect::<Result<_, _>>()
         };
         Ok(Declaration {
             place: self.optional(saved.place)?,
             source: Arc::new(self.text(saved.source)?),
-            outer: self.layer(saved.outer)?,
-            variants: layers(saved.variants)?,
-            instances: layers(saved.instances)?,
+            outer: self.settings(saved.outer)?,
+            variants: all_settings(saved.variants)?,
+            instances: all_settings(saved.instances)?,
             sample_prelude: self.text(saved.sample_prelude)?,
             sample_options: self.text(saved.sample_options)?,
             allow: codes(&saved.allow),

@@ -10,7 +10,7 @@ use clcheck_text::{Place, SourceFile, SourceText};
 use toml_writer::{ToTomlValue, TomlStringBuilder};
 
 use super::{Off, RECORD_FORMAT, Record, Skipped};
-use crate::{Code, Declaration, Layer};
+use crate::{Code, Declaration, UnitSettings};
 
 impl Record {
     /// The record as TOML. `rename` gives the form in which a path is stored.
@@ -72,22 +72,22 @@ impl Writer {
         self.text("source", &program.source);
         self.text("sample-prelude", &program.sample_prelude);
         self.text("sample-options", &program.sample_options);
-        self.layer("[programs.outer]", &program.outer);
+        self.settings("[programs.outer]", &program.outer);
         for variant in &program.variants {
-            self.layer("[[programs.variants]]", variant);
+            self.settings("[[programs.variants]]", variant);
         }
         for instance in &program.instances {
-            self.layer("[[programs.instances]]", instance);
+            self.settings("[[programs.instances]]", instance);
         }
     }
 
-    fn layer(&mut self, header: &str, layer: &Layer) {
-        self.line(format_args!("{header}\nname = {}", quote(&layer.name)));
-        self.text("options", &layer.options);
-        self.place("body", &layer.body);
-        self.place("requires-list", &layer.requires_list);
+    fn settings(&mut self, header: &str, settings: &UnitSettings) {
+        self.line(format_args!("{header}\nname = {}", quote(&settings.name)));
+        self.text("options", &settings.options);
+        self.place("body", &settings.body);
+        self.place("requires-list", &settings.requires_list);
         let mut entries = Vec::new();
-        for requirement in &layer.requires {
+        for requirement in &settings.requires {
             let place = requirement.place.as_ref().map(|p| format!(", place = {}", self.triple(p)));
             let any = strings(&requirement.alternatives);
             entries.push(format!("{{ any = {any}{} }}", place.unwrap_or_default()));
