@@ -50,7 +50,10 @@ impl Compiler {
         }
         let path = first.as_ref().and_then(|first| path_of(first.span()));
         Self {
-            sketch: SourceFile::exact(path.unwrap_or_else(|| "<macro>".into()), pen.text),
+            sketch: match path {
+                Some(path) => SourceFile::exact(path, pen.text),
+                None => SourceFile::in_memory("macro", pen.text),
+            },
             offsets: pen.offsets,
             first,
         }
@@ -108,10 +111,12 @@ impl Host for Compiler {
         let mut pen = Pen { line: 1, ..Pen::default() };
         pen.move_to(Position { line: start.line.max(1), column: start.column });
         let offset = pen.text.len();
-        let file = SourceFile::exact(
-            path.unwrap_or_else(|| self.sketch.path().to_owned()),
-            pen.text + &spelling,
-        );
+        let file = match path {
+            Some(path) => SourceFile::exact(path, pen.text + &spelling),
+            None => {
+                SourceFile::at_home(self.sketch.home(), self.sketch.path(), pen.text + &spelling)
+            }
+        };
         Place::new(&file, offset..offset + spelling.len())
     }
 

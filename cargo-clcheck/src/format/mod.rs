@@ -10,7 +10,7 @@ use std::path::Path;
 
 use clcheck_judge::Finding;
 use clcheck_runner::{Report, human};
-use clcheck_text::{Place, SourceFile};
+use clcheck_text::{Home, Place};
 
 use self::places::Places;
 use crate::args::{Arguments, Format};
@@ -59,7 +59,7 @@ pub fn print_error(format: Format, error: CommandError, arguments: Option<&Argum
 
 /// A finding's place, unless it is in options that no file holds.
 fn position(finding: &Finding) -> Option<&Place> {
-    finding.site.place.as_ref().filter(|place| place.file().path() != SourceFile::OPTIONS)
+    finding.site.place.as_ref().filter(|place| place.file().home() != Home::Options)
 }
 
 /// A finding's place, if another tool can open it.

@@ -65,7 +65,7 @@ impl<'a> Walker<'a> {
     /// `names` are those that the macro goes by.
     pub(super) fn walk(package: &'a Package, names: &'a BTreeSet<String>) -> Self {
         let context = Context {
-            file: SourceFile::exact("<package>", ""),
+            file: SourceFile::in_memory("package", ""),
             modules: PathBuf::new(),
             paths: PathBuf::new(),
             conditions: Vec::new(),

@@ -32,7 +32,7 @@ impl Program {
     pub fn new(name: impl Into<String>, source: impl Into<String>) -> Self {
         let mut declaration = Declaration::default();
         declaration.outer.name = name.into();
-        let file = SourceFile::exact(format!("<{}>", declaration.outer.name), source);
+        let file = SourceFile::in_memory(&declaration.outer.name, source);
         declaration.source = Arc::new(SourceText::of_file(&file));
         Self { declaration }
     }

@@ -50,6 +50,6 @@ pub fn split_commas(tokens: &[TokenTree]) -> impl Iterator<Item = &[TokenTree]> 
 /// The value of a string literal.
 pub fn string(token: &TokenTree) -> Option<String> {
     let TokenTree::Literal(literal) = token else { return None };
-    let file = clcheck_text::SourceFile::exact("<literal>", literal.to_string());
+    let file = clcheck_text::SourceFile::in_memory("literal", literal.to_string());
     Some(crate::literal::string(&clcheck_text::Place::whole(&file))?.as_str().to_owned())
 }

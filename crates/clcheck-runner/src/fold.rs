@@ -7,10 +7,7 @@ use std::sync::Arc;
 
 use clcheck_judge::Finding;
 use clcheck_program::Code;
-use clcheck_text::{Place, words};
-
-/// Watched runs save the text that they capture here, in the target directory.
-const CAPTURED: &str = "clcheck/captured/";
+use clcheck_text::{Home, Place, words};
 
 /// How many of the other programs, and of the other messages, a note spells out.
 const MOST_NAMED: usize = 3;
@@ -88,7 +85,7 @@ fn generated_paths(findings: &[Finding]) -> HashSet<String> {
     for file in findings.iter().filter_map(|finding| finding.site.place.as_ref()).map(Place::file) {
         let first = *firsts.entry(file.path()).or_insert(file);
         let differs = !Arc::ptr_eq(first, file) && first.text() != file.text();
-        if differs || !file.is_on_disk() || file.path().contains(CAPTURED) {
+        if differs || file.home() != Home::Disk {
             generated.insert(file.path().to_owned());
         }
     }

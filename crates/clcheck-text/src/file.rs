@@ -1,15 +1,30 @@
 //! Files as users wrote them, and places in them.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use crate::directives::Outline;
+use crate::files;
+
+/// Where a text lives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Home {
+    /// In a file that the user wrote.
+    Disk,
+    /// In a copy that a watched run makes of what an application gave its driver.
+    Captured,
+    /// Only in memory. Its path is a name in angle brackets.
+    Memory,
+    /// In build options that were given on a command line or at run time.
+    Options,
+}
 
 /// A file's text, without its byte-order mark.
-///
-/// Text that no file holds has a path in angle brackets, such as `<options>`.
 pub struct SourceFile {
+    home: Home,
     path: String,
     text: String,
     line_starts: OnceLock<Vec<usize>>,
@@ -26,9 +41,6 @@ pub struct Position {
 }
 
 impl SourceFile {
-    /// The path of build options that were given on a command line or at run time.
-    pub const OPTIONS: &str = "<options>";
-
     /// Wraps text, dropping a leading byte-order mark.
     pub fn new(path: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
         let mut text = text.into();
@@ -40,7 +52,23 @@ impl SourceFile {
 
     /// Wraps text as it is: a string made at run time reaches the driver with its mark.
     pub fn exact(path: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
+        Self::at_home(Home::Disk, path, text)
+    }
+
+    /// Wraps text that no file holds.
+    pub fn in_memory(name: &str, text: impl Into<String>) -> Arc<Self> {
+        Self::at_home(Home::Memory, format!("<{name}>"), text)
+    }
+
+    /// Wraps build options that no file holds.
+    pub fn options(text: &str) -> Arc<Self> {
+        Self::at_home(Home::Options, "<options>", text)
+    }
+
+    /// Wraps text as it is, wherever it lives.
+    pub fn at_home(home: Home, path: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
         Arc::new(Self {
+            home,
             path: path.into(),
             text: text.into(),
             line_starts: OnceLock::new(),
@@ -53,6 +81,19 @@ impl SourceFile {
         &self.path
     }
 
+    /// The path as users read it: relative to `root`, if the file lies under it.
+    pub fn path_from(&self, root: &Path) -> Cow<'_, str> {
+        match Path::new(&self.path) {
+            path if path.is_absolute() && root.is_absolute() => files::relative(path, root).into(),
+            _ => self.path.as_str().into(),
+        }
+    }
+
+    /// Where the text lives.
+    pub fn home(&self) -> Home {
+        self.home
+    }
+
     /// The text.
     pub fn text(&self) -> &str {
         &self.text
@@ -60,7 +101,7 @@ impl SourceFile {
 
     /// Whether a file on disk holds this text.
     pub fn is_on_disk(&self) -> bool {
-        !self.path.starts_with('<')
+        matches!(self.home, Home::Disk | Home::Captured)
     }
 
     /// Its directives, which are found once however many programs include it.
@@ -170,6 +211,12 @@ impl Place {
                 .is_some_and(|between| !between.iter().any(|byte| matches!(byte, b'\n' | b'\r')))
     }
 
+    /// `path:line:column`, with the path relative to `root`.
+    pub fn shown_from(&self, root: &Path) -> String {
+        let Position { line, column } = self.start();
+        format!("{}:{line}:{column}", self.file.path_from(root))
+    }
+
     /// The position of the first character.
     pub fn start(&self) -> Position {
         self.file.position(self.range.start)
@@ -194,8 +241,7 @@ impl Eq for Place {}
 /// Writes `path:line:column`.
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Position { line, column } = self.start();
-        write!(f, "{}:{line}:{column}", self.file.path)
+        f.write_str(&self.shown_from(Path::new("")))
     }
 }
 

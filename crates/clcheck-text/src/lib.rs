@@ -12,6 +12,6 @@ mod text;
 pub mod words;
 mod write;
 
-pub use file::{Place, Position, SourceFile};
+pub use file::{Home, Place, Position, SourceFile};
 pub use site::{Label, Site};
 pub use text::SourceText;

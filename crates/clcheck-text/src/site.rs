@@ -27,6 +27,12 @@ pub struct Site {
 /// A longer chain of expansions keeps its first and last steps.
 const MOST_LABELS: usize = 8;
 
+impl From<Option<Place>> for Site {
+    fn from(place: Option<Place>) -> Self {
+        Self::at(place)
+    }
+}
+
 impl Site {
     /// A place with nothing more.
     pub fn at(place: Option<Place>) -> Self {

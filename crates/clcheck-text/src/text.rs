@@ -45,7 +45,7 @@ impl SourceText {
 
     /// Build options that no file holds.
     pub fn of_options(options: &str) -> Self {
-        Self::of_file(&SourceFile::exact(SourceFile::OPTIONS, options))
+        Self::of_file(&SourceFile::options(options))
     }
 
     /// The text. Several pieces are joined into a copy that is kept; [`Self::to_text`] keeps none.

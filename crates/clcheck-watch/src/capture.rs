@@ -9,7 +9,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use clcheck_program::{Code, Declaration, Unit};
-use clcheck_text::{Place, SourceFile, SourceText, files};
+use clcheck_text::{Home, Place, SourceFile, SourceText, files};
 
 use self::names::{Name, first_kernel};
 use crate::Watch;
@@ -47,13 +47,13 @@ impl Capture {
         let shown = |path: &Path| files::relative(path, &watch.root);
         let header_folder = stem.with_extension("headers");
         let headers = headers.into_iter().map(|(name, text)| {
-            let copy = SourceFile::exact(shown(&header_folder.join(&name)), text);
+            let copy = SourceFile::at_home(Home::Captured, shown(&header_folder.join(&name)), text);
             (name, sources.trace(text, &copy))
         });
         Self {
             name: name.shown,
             saved_name: name.saved,
-            file: SourceFile::exact(shown(&stem.with_extension("cl")), text),
+            file: SourceFile::at_home(Home::Captured, shown(&stem.with_extension("cl")), text),
             options: options.to_owned(),
             headers: headers.collect(),
             header_folder,

@@ -8,7 +8,7 @@ use clcheck_text::{SourceFile, SourceText};
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let text = String::from_utf8_lossy(bytes).into_owned();
     let (options, source) = text.split_once('\n').unwrap_or(("", &text));
-    let embedded = embed(SourceText::of_file(&SourceFile::exact("<fuzz>", source)), &[], options);
+    let embedded = embed(SourceText::of_file(&SourceFile::in_memory("fuzz", source)), &[], options);
     if let Some(embedded) = embedded.ok().filter(|embedded| embedded.headers.is_empty()) {
         assert_eq!(embedded.source.as_str(), source);
     }

@@ -93,7 +93,7 @@ fn prelude(package: &str) -> &'static str {
 
 /// A kernel as one string, with its prelude and its headers.
 pub fn assembled(package: &str, kernel: &Path) -> Result<String> {
-    let mut source = SourceText::of_file(&SourceFile::new("<prelude>", prelude(package)));
+    let mut source = SourceText::of_file(&SourceFile::in_memory("prelude", prelude(package)));
     source.append(&SourceText::of_file(&files::read(kernel)?));
     let embedded = embed(source, &header_folders(kernel), "").map_err(|error| error.message)?;
     Ok(embedded.source.as_str().to_owned())

@@ -89,9 +89,10 @@ fn each_case_gives_its_finding_on_the_marked_line() {
         let marked = text.lines().position(|line| line.contains("<-- here"));
         let is_it = |finding: &Finding| {
             let place = finding.site.place.as_ref().unwrap();
-            let is_placed = marked.map_or(place.file().path() == SourceFile::OPTIONS, |index| {
-                place.start().line == index + 1
-            });
+            let is_placed = marked
+                .map_or(place.file().home() == clcheck_text::Home::Options, |index| {
+                    place.start().line == index + 1
+                });
             is_placed && format!("{} {}", finding.level.as_str(), finding.code) == *expected
         };
         let found = findings(&text, &target);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use clcheck_text::{Place, SourceFile, SourceText};
+use clcheck_text::{Home, Place, SourceFile, SourceText};
 use serde::Deserialize;
 
 use super::{Inputs, Off, RECORD_FORMAT, Record, Skipped};
@@ -92,7 +92,12 @@ impl Record {
     ) -> Result<Self, FormatError> {
         let saved: Saved = read_versioned(text, "record", RECORD_FORMAT)?;
         let file = |SavedFile { path, text }| {
-            SourceFile::exact(if path.starts_with('<') { path } else { rename(&path) }, text)
+            // A record marks text that no file holds by the brackets around its name.
+            match path.as_str() {
+                "<options>" => SourceFile::options(&text),
+                name if name.starts_with('<') => SourceFile::at_home(Home::Memory, path, text),
+                _ => SourceFile::exact(rename(&path), text),
+            }
         };
         let files = Files(saved.files.into_iter().map(file).collect());
         let mut record = Self { off: saved.off, inputs: saved.inputs, ..Self::default() };

@@ -21,7 +21,7 @@ fn folders(unit: &Unit) -> Vec<PathBuf> {
 /// The source with the headers that are on disk now, in every branch that a device may take.
 fn embedded(unit: &Unit) -> Option<Embedded> {
     // A driver is given a string, so it looks beside no file that the text came from.
-    let source = SourceText::of_file(&SourceFile::new("<source>", unit.source.as_str()));
+    let source = SourceText::of_file(&SourceFile::in_memory("source", unit.source.as_str()));
     let mut text = SourceText::default();
     // Reports place a program where its declaration's source starts.
     text.push_for("\n", unit.source.place(0..0)?);

@@ -45,7 +45,7 @@ impl Sources {
 
     /// Like [`Self::trace`] for build options, of which there is no saved copy.
     pub fn trace_options(&self, options: &str) -> SourceText {
-        self.trace(options, &SourceFile::exact(SourceFile::OPTIONS, options))
+        self.trace(options, &SourceFile::options(options))
     }
 
     /// The name of the innermost call in the workspace, given what `std::backtrace` prints.

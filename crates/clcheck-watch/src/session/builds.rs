@@ -286,7 +286,7 @@ fn log_line(cause: &Objection, device: &str) -> String {
 fn first_error(text: &Text, pretence: &Pretence, log: &str) -> Site {
     let honours_line = log::honours_line(&pretence.real);
     let prelude = if honours_line { String::new() } else { pretence.stand_in.mask().prelude };
-    let mut source = SourceText::of_file(&SourceFile::exact("<prelude>", prelude));
+    let mut source = SourceText::of_file(&SourceFile::in_memory("prelude", prelude));
     source.append(&text.observed.unit().source);
     let mut outlines = text.observed.judgements().filter(|(target, _)| *target == pretence.target);
     let errors = outlines.next().map(|(_, judgement)| {
