@@ -5,7 +5,6 @@ use std::path::Path;
 use clcheck_judge::{Finding, Level, Program};
 use clcheck_profile::Profile;
 use clcheck_program::Version;
-use clcheck_text::SourceFile;
 
 use crate::{judge, needs_of, profile};
 
