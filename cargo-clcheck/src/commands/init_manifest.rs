@@ -152,7 +152,7 @@ fn entry(name: &str, found: &Found, listing: &Listing) -> (String, String) {
         lines.push(format!("requires = [{}]", shared.join(", ")));
     }
     if !found.switches.is_empty() {
-        let names = describe::few(&found.switches, "or");
+        let names = words::few(&found.switches, "or");
         lines.push(format!("# If the application defines {names}, add that to `options`."));
     }
     let mut remark = listing.files.join(" + ");

@@ -10,6 +10,7 @@ use clcheck_text::words::{self, printable, shorten};
 
 use super::undeclared;
 use crate::args::{Arguments, Format};
+use crate::discover::describe::brief;
 use crate::error::Status;
 use crate::project::Project;
 use crate::{discover, format, terminal};
@@ -139,25 +140,6 @@ type Row = Vec<Vec<String>>;
 struct Matrix<'a> {
     report: &'a Report,
     columns: Vec<Column>,
-}
-
-/// A reason in few letters: `no fp64`, `local memory`.
-pub fn brief(reason: &Reason) -> String {
-    const PREFIXES: [&str; 6] =
-        ["cl_khr_", "__opencl_c_", "cles_khr_", "cl_", "CL_FP_", "CL_DEVICE_"];
-    match reason {
-        Reason::Capability(name) => {
-            match PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)) {
-                Some(bare) => format!("no {bare}"),
-                None => name.replace('_', " "),
-            }
-        }
-        Reason::Language(_) => format!("no {reason}"),
-        Reason::Limit(limit) => limit.key().replace('_', " "),
-        Reason::Other(Code::LanguageVersion) => "older OpenCL C".into(),
-        Reason::Other(Code::ErrorDirective) => "an #error".into(),
-        Reason::Other(code) => code.as_str().replace('-', " "),
-    }
 }
 
 /// A reason as something that a program requires.

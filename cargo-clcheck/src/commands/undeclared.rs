@@ -1,7 +1,12 @@
 //! What a check, `matrix` and `requirements` print when nothing is declared.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use clcheck_judge::Finding;
-use clcheck_runner::{Notice, Report, human};
+use clcheck_program::Record;
+use clcheck_runner::{Batch, Notice, Report, Run, human, open_record};
+use clcheck_settings::{Entry, Manifest, Settings};
 use clcheck_text::words;
 use serde_json::{Value, json};
 
@@ -9,9 +14,9 @@ use super::{matrix, requirements};
 use crate::args::{Arguments, Command, Format};
 use crate::discover::describe::{self, Subject};
 use crate::discover::next::{self, Step};
-use crate::discover::{Discovery, Kind};
-use crate::error::Status;
-use crate::project::{Project, Workspace};
+use crate::discover::{Discovery, Found, Kind};
+use crate::error::{CommandError, Status};
+use crate::project::{Project, Workspace, folder_of};
 use crate::{format, terminal};
 
 /// A check shows this many blocks, and `requirements` all.
@@ -32,7 +37,8 @@ pub fn run(arguments: &Arguments, project: &Project, workspace: &Workspace) -> S
         ));
     }
     let is_matrix = matches!(arguments.command, Some(Command::Matrix { .. }));
-    let report = discovery.judge(
+    let report = judge(
+        &discovery,
         project,
         &arguments.settings()?,
         if is_matrix { "all" } else { "devices" },
@@ -81,13 +87,54 @@ pub fn run(arguments: &Arguments, project: &Project, workspace: &Workspace) -> S
     Ok(format::print_about(arguments.format(), &shown, project, arguments.named_file()))
 }
 
+/// A report with a program for each thing found, in the same order. Only the whole ones have
+/// verdicts, on the profiles that the settings name or else on a built-in group.
+fn judge(
+    discovery: &Discovery,
+    project: &Project,
+    flags: &Settings,
+    group: &str,
+) -> Result<Report, CommandError> {
+    let mut batches = Vec::new();
+    for package in project.workspace.iter().flat_map(|workspace| &workspace.selected) {
+        let folder = folder_of(package);
+        let mut settings = flags.clone().over(Manifest::load(folder)?.settings);
+        settings.against.get_or_insert_with(|| vec![Entry::new(group)]);
+        let settings = Settings { no_devices: Some(true), ..Settings::default() }.over(settings);
+        for is_whole in [true, false] {
+            let own = discovery.found.iter().filter(|found| {
+                found.package == package.name.as_str() && (found.kind == Kind::Whole) == is_whole
+            });
+            let named = |found: &Found| {
+                let mut declaration = found.declaration.clone();
+                declaration.outer.name.clone_from(&found.title);
+                Arc::new(declaration)
+            };
+            let record = Record { programs: own.map(named).collect(), ..Record::default() };
+            // Storing it is what makes its paths relative to the workspace.
+            let record = open_record(
+                &record.to_toml(&str::to_owned),
+                &package.name,
+                folder,
+                Path::new(""),
+                &project.root(),
+            )
+            .map_err(|finding| *finding)?;
+            let against = settings.against.clone().filter(|_| is_whole);
+            let settings = Settings { against, ..settings.clone() };
+            batches.push(Batch { package: Some(package.name.to_string()), settings, record });
+        }
+    }
+    Ok(Run::prepare(&batches, None).check(&batches, &|_, _, _| {}))
+}
+
 fn nothing_declared(discovery: &Discovery) -> Finding {
     let packages =
         words::distinct(discovery.found.iter().map(|found| format!("`{}`", found.package)));
     let verb = if packages.len() == 1 { "declares" } else { "declare" };
     Finding::cannot_check(format!(
         "{} {verb} no program, so nothing was checked",
-        describe::few(&packages, "and")
+        words::few(&packages, "and")
     ))
 }
 

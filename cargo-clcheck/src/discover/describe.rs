@@ -4,13 +4,12 @@ use clcheck_build::listed::skim::HOLE;
 use clcheck_judge::{Finding, Level, Need, Reason};
 use clcheck_program::Code;
 use clcheck_runner::{ProgramReport, Report, Verdict};
-use clcheck_text::words::{self, printable, shorten};
+use clcheck_text::words::{self, few, first, printable};
 use clcheck_text::{Place, Site};
 use serde_json::{Value, json};
 
+use super::found::{Found, Kind};
 use super::next::Step;
-use super::{Found, Kind};
-use crate::commands::matrix;
 use crate::terminal;
 
 /// A longer list ends with a count.
@@ -20,20 +19,6 @@ const MARGIN: usize = 10;
 
 /// A label, and the text that reads on from it.
 type Fact = (&'static str, String);
-
-/// `a, b and c`, or `a, b and 7 more`.
-pub fn few(items: &[String], conjunction: &str) -> String {
-    first(items, MOST_NAMED, conjunction)
-}
-
-fn first(items: &[String], most: usize, conjunction: &str) -> String {
-    let shown = if items.len() > most + 1 { most } else { items.len() };
-    let rest = (shown < items.len()).then(|| format!("{} more", items.len() - shown));
-    words::list(
-        items[..shown].iter().map(|item| shorten(item, 120).into_owned()).chain(rest),
-        conjunction,
-    )
-}
 
 fn names(noun: &str, items: &[String]) -> Option<String> {
     let quoted: Vec<String> = items.iter().map(|name| format!("`{name}`")).collect();
@@ -70,11 +55,30 @@ pub fn shortcoming(found: &Found) -> Option<Fact> {
     }
 }
 
+/// A reason in few letters: `no fp64`, `local memory`.
+pub fn brief(reason: &Reason) -> String {
+    const PREFIXES: [&str; 6] =
+        ["cl_khr_", "__opencl_c_", "cles_khr_", "cl_", "CL_FP_", "CL_DEVICE_"];
+    match reason {
+        Reason::Capability(name) => {
+            match PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)) {
+                Some(bare) => format!("no {bare}"),
+                None => name.replace('_', " "),
+            }
+        }
+        Reason::Language(_) => format!("no {reason}"),
+        Reason::Limit(limit) => limit.key().replace('_', " "),
+        Reason::Other(Code::LanguageVersion) => "older OpenCL C".into(),
+        Reason::Other(Code::ErrorDirective) => "an #error".into(),
+        Reason::Other(code) => code.as_str().replace('-', " "),
+    }
+}
+
 /// What stands in a device's way, to go before `on` and its name.
 fn obstacle(reason: &Reason) -> String {
     match reason {
-        Reason::Limit(_) => format!("over the limit of {}", matrix::brief(reason)),
-        _ => matrix::brief(reason),
+        Reason::Limit(_) => format!("over the limit of {}", brief(reason)),
+        _ => brief(reason),
     }
 }
 

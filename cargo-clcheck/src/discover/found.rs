@@ -4,14 +4,13 @@ use std::path::Path;
 
 use clcheck_build::listed::skim::HOLE;
 use clcheck_frontend::builtins;
-use clcheck_judge::Finding;
 use clcheck_program::{Declaration, Version};
 use clcheck_text::{files, words};
 
-use super::gaps::Gaps;
+use super::gaps::{Gaps, Mistake};
 use super::hints::Hints;
 use super::join::Joined;
-use super::sources::{Piece, Sources, path_from};
+use super::sources::{Piece, Sources};
 use super::stand_ins;
 use super::symbols::Symbols;
 
@@ -85,8 +84,8 @@ pub fn classify(
     declaration.outer.name.clone_from(&main.name);
     declaration.place = Some(main.place.clone());
 
-    let is_stuck =
-        gaps.hides_kernels || gaps.mistake.as_ref().is_some_and(is_stopped_by_a_condition);
+    let is_stuck = gaps.hides_kernels
+        || gaps.mistake.as_ref().is_some_and(|mistake| mistake.is_from_condition);
     // A macro that is tested for its value is an input, if Rust names it too.
     let (inputs, switches): (Vec<_>, Vec<_>) = symbols
         .switches()
@@ -126,7 +125,7 @@ pub fn classify(
         files,
         include_dirs: include_dirs
             .iter()
-            .map(|folder| path_from(package, folder))
+            .map(|folder| files::path_from(package, folder))
             .map(|path| if path.is_empty() { ".".into() } else { path })
             .collect(),
         std,
@@ -161,7 +160,7 @@ pub fn classify(
 }
 
 /// The error for the only name that is lacking, if that seems misspelt rather than left out.
-fn slip(lacked: &[String], gaps: &Gaps, symbols: &Symbols, hints: &Hints) -> Option<Finding> {
+fn slip(lacked: &[String], gaps: &Gaps, symbols: &Symbols, hints: &Hints) -> Option<Mistake> {
     let ([name], []) = (lacked, &gaps.headers[..]) else { return None };
     if hints.mentions(name)
         || name.len() < SHORTEST_SLIP
@@ -174,19 +173,14 @@ fn slip(lacked: &[String], gaps: &Gaps, symbols: &Symbols, hints: &Hints) -> Opt
     let meant = known
         .filter(|other| other.len().abs_diff(name.len()) <= 1 && words::distance(other, name) == 1)
         .min()?;
-    let mut finding = gaps.first_undeclared.clone()?;
-    finding.message += &format!(", and is one letter from `{meant}`");
-    Some(finding)
+    let mut mistake = gaps.first_undeclared.clone()?;
+    mistake.message += &format!(", and is one letter from `{meant}`");
+    Some(mistake)
 }
 
-fn is_stopped_by_a_condition(mistake: &Finding) -> bool {
-    use clcheck_frontend::Cause::{GuardedName, LiveError};
-    matches!(mistake.cause, Some(GuardedName | LiveError))
-}
-
-fn doubt(mistake: Option<&Finding>, root: &Path) -> String {
+fn doubt(mistake: Option<&Mistake>, root: &Path) -> String {
     let Some(mistake) = mistake else { return "its conditions leave no kernel".into() };
-    let place = mistake.site.place.as_ref().map(|place| {
+    let place = mistake.place.as_ref().map(|place| {
         let (path, start) = (files::relative(Path::new(place.file().path()), root), place.start());
         format!("{path}:{}:{}: ", start.line, start.column)
     });

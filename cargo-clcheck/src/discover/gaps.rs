@@ -5,19 +5,42 @@ use std::sync::Arc;
 use clcheck_frontend::Cause;
 use clcheck_judge::{Checker, Finding, Level};
 use clcheck_program::{Code, Declaration, LintLevels};
+use clcheck_text::Place;
 use clcheck_text::directives::Outline;
+
+/// An error in the source as it stands.
+#[derive(Clone, Default)]
+pub struct Mistake {
+    pub message: String,
+    pub place: Option<Place>,
+    /// Whether a later `-cl-std` would allow the construct.
+    pub needs_later_language: bool,
+    /// Whether a preprocessor condition chose an `#error` or removed a name.
+    pub is_from_condition: bool,
+}
+
+impl Mistake {
+    fn of(finding: &Finding) -> Self {
+        Self {
+            message: finding.message.clone(),
+            place: finding.site.place.clone(),
+            needs_later_language: finding.code == Code::LanguageVersion,
+            is_from_condition: matches!(finding.cause, Some(Cause::GuardedName | Cause::LiveError)),
+        }
+    }
+}
 
 #[derive(Clone, Default)]
 pub struct Gaps {
     /// What is used but not defined, in the order of first use.
     pub names: Vec<String>,
     /// The error at the first of those names.
-    pub first_undeclared: Option<Finding>,
+    pub first_undeclared: Option<Mistake>,
     /// Those of the names that are used as types.
     pub types: Vec<String>,
     pub headers: Vec<String>,
     /// The first error of another kind. While anything is missing, that may be its cause.
-    pub mistake: Option<Finding>,
+    pub mistake: Option<Mistake>,
     /// Whether conditions leave it no kernel.
     pub hides_kernels: bool,
     /// Whether some variant or instance has no gap at all.
@@ -32,8 +55,8 @@ impl Gaps {
             let needs = Checker::new(&unit, &LintLevels::default()).needs();
             gaps.hides_kernels |= needs.is_complete && !needs.has_kernel;
             let mut own = Self::default();
-            for finding in needs.findings {
-                own.add(finding.clone());
+            for finding in &needs.findings {
+                own.add(finding);
                 gaps.add(finding);
             }
             gaps.has_whole_form |= needs.has_kernel && own.is_empty();
@@ -41,7 +64,7 @@ impl Gaps {
         gaps
     }
 
-    fn add(&mut self, finding: Finding) {
+    fn add(&mut self, finding: &Finding) {
         let written = finding.site.place.as_ref().map_or("", |place| place.text());
         let is_error = finding.level == Level::Error && finding.code != Code::UndeclaredRequirement;
         match (finding.cause, &finding.undeclared) {
@@ -49,7 +72,7 @@ impl Gaps {
             _ if !is_error => {}
             (Some(cause @ (Cause::Undeclared | Cause::UndeclaredType)), Some(name)) => {
                 add_new(&mut self.names, name);
-                self.first_undeclared.get_or_insert_with(|| finding.clone());
+                self.first_undeclared.get_or_insert_with(|| Mistake::of(finding));
                 if cause == Cause::UndeclaredType {
                     add_new(&mut self.types, name);
                 }
@@ -65,7 +88,7 @@ impl Gaps {
                     header.map_or(written.trim_matches(['"', '<', '>', '\\']), |(name, _)| name),
                 );
             }
-            _ => drop(self.mistake.get_or_insert(finding)),
+            _ => _ = self.mistake.get_or_insert_with(|| Mistake::of(finding)),
         }
     }
 

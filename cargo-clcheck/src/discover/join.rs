@@ -7,11 +7,10 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clcheck_judge::Finding;
-use clcheck_program::{Code, Declaration, Version, embed};
-use clcheck_text::{Site, SourceText};
+use clcheck_program::{Declaration, Version, embed};
+use clcheck_text::SourceText;
 
-use super::gaps::Gaps;
+use super::gaps::{Gaps, Mistake};
 use super::sources::{Piece, Sources};
 use super::symbols::Symbols;
 
@@ -158,12 +157,7 @@ impl<'a> Joiner<'a> {
                     parts.extend(self.definer(name, index));
                 }
             }
-            if joined
-                .gaps
-                .mistake
-                .as_ref()
-                .is_some_and(|mistake| mistake.code == Code::LanguageVersion)
-            {
+            if joined.gaps.mistake.as_ref().is_some_and(|mistake| mistake.needs_later_language) {
                 std = self
                     .sources
                     .hints
@@ -275,7 +269,11 @@ impl<'a> Joiner<'a> {
                 Gaps::of(&declaration)
             }
             Err(error) => Gaps {
-                mistake: Some(Finding::cannot_check(error.message).at(Site::at(error.place))),
+                mistake: Some(Mistake {
+                    message: error.message,
+                    place: error.place,
+                    ..Mistake::default()
+                }),
                 ..Gaps::default()
             },
         };

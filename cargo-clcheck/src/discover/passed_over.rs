@@ -3,13 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use clcheck_build::listed::skim;
-use clcheck_text::files;
+use clcheck_text::files::path_from;
+use clcheck_text::words::few;
 
-use super::describe::few;
 use super::next::quoted;
-use super::sources::path_from;
-use super::walk::{has_ending, walk};
+use super::search::seems_to_have_kernels;
+use super::walk::walk;
 use crate::project::{Workspace, folder_of};
 
 /// A sentence for the other members with kernels, and one for the packages outside the workspace.
@@ -62,18 +61,4 @@ pub fn notes(workspace: &Workspace) -> Vec<String> {
         ));
     }
     notes
-}
-
-/// A quick look at a package's files, which reads Rust only as text.
-pub fn seems_to_have_kernels(folder: &Path, paths: &[PathBuf]) -> bool {
-    let manifest = files::read(&folder.join("Cargo.toml"));
-    let has_kernel = |path: &PathBuf| {
-        let file = path.is_file().then(|| files::read(path).ok()).flatten();
-        file.is_some_and(|file| match has_ending(path, &["rs"]) {
-            true => ["cl_kernel!", "kernel void"].iter().any(|sign| file.text().contains(sign)),
-            false => !skim::kernels(file.text()).is_empty(),
-        })
-    };
-    manifest.is_ok_and(|file| file.text().contains("clcheck.programs"))
-        || paths.iter().any(has_kernel)
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use clcheck_build::listed::skim;
 use clcheck_build::listed::strings::{RustFile, RustString};
+use clcheck_text::files::path_from;
 use clcheck_text::limits::SOURCE_BYTES;
 use clcheck_text::{Place, SourceFile, SourceText, files};
 
@@ -109,15 +110,6 @@ pub fn gather(package: &Path, root: &Path) -> Sources {
         (piece.place.file().path().to_owned(), piece.place.range().start)
     });
     sources
-}
-
-/// A path from a folder, with `..` where it lies outside.
-pub fn path_from(folder: &Path, path: &Path) -> String {
-    let shared = folder.ancestors().enumerate().find(|(_, ancestor)| path.starts_with(ancestor));
-    match shared {
-        Some((steps, ancestor)) => "../".repeat(steps) + &files::relative(path, ancestor),
-        None => path.to_string_lossy().into_owned(),
-    }
 }
 
 impl Gatherer<'_> {

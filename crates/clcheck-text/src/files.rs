@@ -119,6 +119,15 @@ pub fn relative(path: &Path, root: &Path) -> String {
     shown.replace(std::path::MAIN_SEPARATOR, "/")
 }
 
+/// A path from a folder, with `..` where it lies outside.
+pub fn path_from(folder: &Path, path: &Path) -> String {
+    let shared = folder.ancestors().enumerate().find(|(_, ancestor)| path.starts_with(ancestor));
+    match shared {
+        Some((steps, ancestor)) => "../".repeat(steps) + &relative(path, ancestor),
+        None => path.to_string_lossy().into_owned(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use std::fs;

@@ -40,6 +40,18 @@ pub fn list(items: impl IntoIterator<Item = impl Display>, conjunction: &str) ->
     }
 }
 
+/// A [`list`] that names six items at most: `a, b, c, d, e, f and 7 more`.
+pub fn few(items: &[String], conjunction: &str) -> String {
+    first(items, 6, conjunction)
+}
+
+/// A [`list`] of the first `most` items and a count of the rest, unless the rest is a single item.
+pub fn first(items: &[String], most: usize, conjunction: &str) -> String {
+    let shown = if items.len() > most + 1 { most } else { items.len() };
+    let rest = (shown < items.len()).then(|| format!("{} more", items.len() - shown));
+    list(items[..shown].iter().map(|item| shorten(item, 120).into_owned()).chain(rest), conjunction)
+}
+
 /// The items without repeats, in their order. For short lists.
 pub fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut kept = Vec::new();
