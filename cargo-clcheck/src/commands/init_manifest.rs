@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use cargo_metadata::Package;
+use clcheck_discover::{Found, Listing};
 use clcheck_judge::Repair;
 use clcheck_program::{Declaration, Record};
 use clcheck_runner::{Batch, Run};
@@ -14,7 +15,7 @@ use toml_edit::{DocumentMut, Key, Value};
 
 use crate::args::Arguments;
 use crate::discover::next::{self, Step};
-use crate::discover::{Discovery, Found, Listing, describe};
+use crate::discover::{Discovery, describe};
 use crate::edit::{Document, requires};
 use crate::error::{CommandError, Status};
 use crate::project::{Project, folder_of};

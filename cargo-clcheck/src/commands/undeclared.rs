@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use clcheck_discover::{Found, Kind};
 use clcheck_judge::Finding;
 use clcheck_program::Record;
 use clcheck_runner::{Batch, Notice, Report, Run, human, open_record};
@@ -12,9 +13,9 @@ use serde_json::{Value, json};
 
 use super::{matrix, requirements};
 use crate::args::{Arguments, Command, Format};
+use crate::discover::Discovery;
 use crate::discover::describe::{self, Subject};
 use crate::discover::next::{self, Step};
-use crate::discover::{Discovery, Found, Kind};
 use crate::error::{CommandError, Status};
 use crate::project::{Project, Workspace, folder_of};
 use crate::{format, terminal};

@@ -1,6 +1,7 @@
 //! What was found, in words and as data.
 
 use clcheck_build::listed::skim::HOLE;
+use clcheck_discover::{Found, Kind};
 use clcheck_judge::{Finding, Level, Need, Reason};
 use clcheck_program::Code;
 use clcheck_runner::{ProgramReport, Report, Verdict};
@@ -8,7 +9,6 @@ use clcheck_text::words::{self, few, first, printable};
 use clcheck_text::{Place, Site};
 use serde_json::{Value, json};
 
-use super::found::{Found, Kind};
 use super::next::Step;
 use crate::terminal;
 

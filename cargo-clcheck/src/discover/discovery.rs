@@ -2,14 +2,11 @@
 
 use std::collections::HashSet;
 
+use clcheck_discover::{Coverage, Found, search, seems_to_have_kernels, unlisted, walk};
 use clcheck_runner::Notice;
 
-use super::coverage::Coverage;
 use super::features::may_bind_opencl;
-use super::found::Found;
 use super::passed_over;
-use super::search::{search, seems_to_have_kernels, unlisted};
-use super::walk::walk;
 use crate::project::{Project, folder_of};
 
 /// What the selected packages have and do not declare.

@@ -1,11 +1,11 @@
 //! The commands that lead from what was found to a real check.
 
 use cargo_metadata::{Package, Target};
+use clcheck_discover::{Found, Kind};
 use clcheck_text::{files, words};
 
 use super::discovery::Discovery;
 use super::features::opencl_feature;
-use super::found::{Found, Kind};
 use crate::args::Cargo;
 use crate::project::{Workspace, folder_of};
 

@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use clcheck_discover::{seems_to_have_kernels, walk};
 use clcheck_text::files::path_from;
 use clcheck_text::words::few;
 
 use super::next::quoted;
-use super::search::seems_to_have_kernels;
-use super::walk::walk;
 use crate::project::{Workspace, folder_of};
 
 /// A sentence for the other members with kernels, and one for the packages outside the workspace.

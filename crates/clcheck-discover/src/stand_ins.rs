@@ -3,9 +3,9 @@
 use clcheck_program::{Declaration, UnitSettings};
 use clcheck_text::SourceText;
 
-use super::gaps::Gaps;
-use super::hints::Hints;
-use super::symbols::Symbols;
+use crate::gaps::Gaps;
+use crate::hints::Hints;
+use crate::symbols::Symbols;
 
 /// A type and a value to try together. Four is also the width of a vector.
 const GUESSES: [(&str, &str); 3] = [("float", "4"), ("int", "4"), ("float", "4.0f")];

@@ -8,11 +8,11 @@ use clcheck_judge::parallel;
 use clcheck_text::files;
 use clcheck_text::words::few;
 
-use super::coverage::Coverage;
-use super::found::{self, Found};
-use super::join::Joiner;
-use super::sources;
-use super::walk::has_ending;
+use crate::coverage::Coverage;
+use crate::found::{self, Found};
+use crate::join::Joiner;
+use crate::sources;
+use crate::walk::has_ending;
 
 /// How many pieces of one package are analysed, and how large they may be with their headers.
 const MOST_FOUND: usize = 300;

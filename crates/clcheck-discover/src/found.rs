@@ -7,12 +7,12 @@ use clcheck_frontend::builtins;
 use clcheck_program::{Declaration, Version};
 use clcheck_text::{files, words};
 
-use super::gaps::{Gaps, Mistake};
-use super::hints::Hints;
-use super::join::Joined;
-use super::sources::{Piece, Sources};
-use super::stand_ins;
-use super::symbols::Symbols;
+use crate::gaps::{Gaps, Mistake};
+use crate::hints::Hints;
+use crate::join::Joined;
+use crate::sources::{Piece, Sources};
+use crate::stand_ins;
+use crate::symbols::Symbols;
 
 /// How many of a template's gaps are named.
 const MOST_HOLES: usize = 300;
@@ -35,16 +35,21 @@ pub enum Kind {
 /// What a fragment leaves to the application.
 #[derive(Default)]
 pub struct Lacks {
+    /// The names that seem to be macros.
     pub macros: Vec<String>,
     /// Types, functions and variables, unless they seem to be macros.
     pub names: Vec<String>,
+    /// The headers that were not found.
     pub headers: Vec<String>,
 }
 
 /// How a manifest can list something.
 pub struct Listing {
+    /// The value for the key `files`.
     pub files: Vec<String>,
+    /// The value for the key `include_dirs`.
     pub include_dirs: Vec<String>,
+    /// The language version, if the default is too old.
     pub std: Option<Version>,
     /// The program that it then is, with any stand-ins. `None` if that would not be whole.
     pub program: Option<Declaration>,
@@ -52,14 +57,21 @@ pub struct Listing {
 
 /// A file or a string with kernels.
 pub struct Found {
+    /// The name of its package.
     pub package: String,
+    /// Its name in output: the file, and a string's line.
     pub title: String,
+    /// How much of a program it is.
     pub kind: Kind,
+    /// Whether only tests use it.
     pub is_test: bool,
+    /// The names of its kernels.
     pub kernels: Vec<String>,
     /// The titles of what was put in front of it.
     pub joins: Vec<String>,
+    /// What a fragment lacks. Empty for other kinds.
     pub lacks: Lacks,
+    /// A template's placeholders, as written.
     pub holes: Vec<String>,
     /// The macros that it tests, and that were taken to be undefined.
     pub switches: Vec<String>,
@@ -67,7 +79,9 @@ pub struct Found {
     pub doubt: Option<String>,
     /// Whether the needs that were seen hold however the application completes it.
     pub has_firm_needs: bool,
+    /// How the manifest can list it, if it can.
     pub listing: Option<Listing>,
+    /// The program as it stands, with what was joined to it.
     pub declaration: Declaration,
 }
 

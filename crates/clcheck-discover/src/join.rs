@@ -10,9 +10,9 @@ use std::sync::Arc;
 use clcheck_program::{Declaration, Version, embed};
 use clcheck_text::SourceText;
 
-use super::gaps::{Gaps, Mistake};
-use super::sources::{Piece, Sources};
-use super::symbols::Symbols;
+use crate::gaps::{Gaps, Mistake};
+use crate::sources::{Piece, Sources};
+use crate::symbols::Symbols;
 
 /// What is joined may lack something in turn, but not for ever.
 const MOST_ROUNDS: usize = 8;

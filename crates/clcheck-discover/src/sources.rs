@@ -10,8 +10,8 @@ use clcheck_text::files::path_from;
 use clcheck_text::limits::SOURCE_BYTES;
 use clcheck_text::{Place, SourceFile, SourceText, files};
 
-use super::hints::Hints;
-use super::walk::{self, C_ENDINGS, KERNEL_ENDINGS, has_ending};
+use crate::hints::Hints;
+use crate::walk::{self, C_ENDINGS, KERNEL_ENDINGS, has_ending};
 
 /// Other languages that may seem to have kernels, and text that may quote one.
 const FOREIGN_ENDINGS: [&str; 11] =

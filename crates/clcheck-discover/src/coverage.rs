@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clcheck_program::Declaration;
 use clcheck_text::files;
 
-use super::sources::Piece;
+use crate::sources::Piece;
 
 /// For each file, the offsets at which a declared program's text starts or goes on.
 pub struct Coverage(HashMap<PathBuf, BTreeSet<usize>>);
