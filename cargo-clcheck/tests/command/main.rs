@@ -28,6 +28,8 @@ mod sandbox;
 mod settings;
 mod setup;
 #[cfg(target_os = "linux")]
+mod snapshots;
+#[cfg(target_os = "linux")]
 mod watch;
 #[cfg(windows)]
 mod windows;

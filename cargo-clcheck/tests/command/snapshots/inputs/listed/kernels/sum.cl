@@ -1,0 +1,3 @@
+#include "doubtful.h"
+
+kernel void sum(global float *v) { v[0] += third(v[1]); }

@@ -1,0 +1,1 @@
+kernel void unlisted(global int *v) { v[0] = 1; }

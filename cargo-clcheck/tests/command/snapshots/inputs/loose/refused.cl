@@ -1,0 +1,3 @@
+kernel void refused(global int *v) {
+    v[0] = __builtin_absent(v[1]);
+}

@@ -1,0 +1,1 @@
+kernel void fill(global int *v) { v[0] = 1 }

@@ -1,0 +1,1 @@
+kernel void scale(global float *v) { v[0] *= FACTOR; }
