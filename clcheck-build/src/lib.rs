@@ -12,19 +12,11 @@
 #![allow(clippy::needless_doctest_main)]
 
 mod bindings;
-#[doc(hidden)]
-pub mod listed;
 mod recorder;
-#[doc(hidden)]
-pub mod scan;
 
 pub use clcheck_judge::Program;
 pub use clcheck_program::Code;
 pub use recorder::Recorder;
-
-/// The record's file, under `OUT_DIR`.
-#[doc(hidden)]
-pub const RECORD_FILE: &str = "clcheck.toml";
 
 /// Records the crate's kernels with the defaults of [`Recorder`].
 pub fn record() {

@@ -4,16 +4,15 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clcheck_judge::{Checker, Finding, Level, Program, guess_finding, parallel, skipped_finding};
-use clcheck_program::{Code, Declaration, Inputs, LintLevels, Record};
+use clcheck_program::{Code, Declaration, Inputs, LintLevels, RECORD_FILE, Record};
+use clcheck_rust::listed;
+use clcheck_rust::scan::{Configuration, Package, scan};
 use clcheck_settings::Manifest;
 use clcheck_text::limits::with_stack;
 use clcheck_text::words::printable;
 use clcheck_text::{Place, files};
 
-use crate::RECORD_FILE;
 use crate::bindings::{self, Generator};
-use crate::listed;
-use crate::scan::{Configuration, Package, scan};
 
 /// Records a crate's programs in `$OUT_DIR/clcheck.toml`, and shows findings as warnings.
 ///

@@ -1,10 +1,10 @@
 //! What was found, in words and as data.
 
-use clcheck_build::listed::skim::HOLE;
 use clcheck_discover::{Found, Kind};
 use clcheck_judge::{Finding, Level, Need, Reason};
 use clcheck_program::Code;
 use clcheck_runner::{ProgramReport, Report, Verdict};
+use clcheck_rust::skim::HOLE;
 use clcheck_text::words::{self, few, first, printable};
 use clcheck_text::{Place, Site};
 use serde_json::{Value, json};

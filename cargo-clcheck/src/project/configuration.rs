@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::process::Command;
 
 use cargo_metadata::Package;
-use clcheck_build::scan::Configuration;
+use clcheck_rust::scan::Configuration;
 use toml_edit::DocumentMut;
 
 use super::{Workspace, cargo_check};

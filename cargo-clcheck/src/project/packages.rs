@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use cargo_metadata::{DependencyKind, Package};
-use clcheck_build::listed;
-use clcheck_build::scan::{self, Found};
 use clcheck_judge::Finding;
 use clcheck_program::{Record, Skipped};
 use clcheck_runner::{Batch, open_record, settings_finding};
+use clcheck_rust::listed;
+use clcheck_rust::scan::{self, Found};
 use clcheck_settings::{Manifest, Settings};
 use clcheck_text::{Site, words};
 
@@ -50,7 +50,7 @@ pub(super) fn collect(
         let recorded = checked
             .out_dirs
             .get(&package.id)
-            .map(|out_dir| std::fs::read_to_string(out_dir.join(clcheck_build::RECORD_FILE)));
+            .map(|out_dir| std::fs::read_to_string(out_dir.join(clcheck_program::RECORD_FILE)));
         let text = match recorded {
             Some(Ok(text)) => text,
             Some(Err(error)) if error.kind() != std::io::ErrorKind::NotFound => {

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use clcheck_build::listed::skim::HOLE;
 use clcheck_frontend::builtins;
 use clcheck_program::{Declaration, Version};
+use clcheck_rust::skim::HOLE;
 use clcheck_text::{files, words};
 
 use crate::gaps::{Gaps, Mistake};

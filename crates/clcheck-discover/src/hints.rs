@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use clcheck_build::listed::skim::{HOLE, is_name};
 use clcheck_program::Version;
 use clcheck_program::options::{self, OptionKind};
+use clcheck_rust::skim::{HOLE, is_name};
 use clcheck_text::directives::Outline;
 
 /// A longer string is data, not an option or a few lines to prepend.

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use clcheck_build::listed::skim;
 use clcheck_judge::parallel;
+use clcheck_rust::skim;
 use clcheck_text::files;
 use clcheck_text::words::few;
 

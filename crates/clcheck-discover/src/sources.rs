@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clcheck_build::listed::skim;
-use clcheck_build::listed::strings::{RustFile, RustString};
+use clcheck_rust::skim;
+use clcheck_rust::strings::{RustFile, RustString};
 use clcheck_text::files::path_from;
 use clcheck_text::limits::SOURCE_BYTES;
 use clcheck_text::{Place, SourceFile, SourceText, files};

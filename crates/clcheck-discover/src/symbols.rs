@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use clcheck_build::listed::skim::{self, HOLE, is_name};
+use clcheck_rust::skim::{self, HOLE, is_name};
 
 /// How the names of devices' and compilers' own macros start.
 const TARGET_PREFIXES: [&str; 7] = ["_", "cl_", "cles_", "CL_", "CLK_", "FP_FAST_", "CLCHECK_"];

@@ -16,5 +16,5 @@ pub mod versioned;
 pub use code::{Code, LintLevel, LintLevels};
 pub use declaration::{Declaration, Requirement, Unit, UnitSettings};
 pub use embed::{EmbedError, Embedded, embed};
-pub use record::{Inputs, Off, RECORD_FORMAT, Record, Skipped};
+pub use record::{Inputs, Off, RECORD_FILE, RECORD_FORMAT, Record, Skipped};
 pub use version::Version;

@@ -16,6 +16,9 @@ use crate::{Code, Declaration};
 /// The format in which records are written. Those of earlier formats are still read.
 pub const RECORD_FORMAT: u32 = 2;
 
+/// The record's file, under `OUT_DIR`.
+pub const RECORD_FILE: &str = "clcheck.toml";
+
 /// A `cl_kernel!`, or a file that may hold one, that could not be evaluated.
 #[derive(Clone, Debug)]
 pub struct Skipped {

@@ -1,8 +1,5 @@
 //! Reads the files of the programs that a manifest lists.
 
-pub mod skim;
-pub mod strings;
-
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,7 +9,7 @@ use clcheck_settings::{ListedProgram, Part, SettingsError};
 use clcheck_text::limits::SOURCE_BYTES;
 use clcheck_text::{SourceText, files, words};
 
-use self::strings::{RustFile, RustString};
+use crate::strings::{RustFile, RustString};
 
 /// A manifest's programs. Paths are absolute.
 #[derive(Default)]

@@ -49,7 +49,7 @@ fn cargo_reports_debug_assertions() -> bool {
 
 impl Configuration {
     /// What cargo tells a build script.
-    pub(crate) fn of_build_script() -> Self {
+    pub fn of_build_script() -> Self {
         let mut configuration = Self { is_open: true, ..Self::default() };
         for (key, values) in std::env::vars_os() {
             let Some(name) =

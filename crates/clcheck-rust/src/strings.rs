@@ -10,7 +10,7 @@ use clcheck_text::limits::{NESTING, SOURCE_BYTES};
 use clcheck_text::{Place, SourceFile, SourceText, files};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 
-use super::skim::{self, HOLE};
+use crate::skim::{self, HOLE};
 
 /// Methods that look for their argument in other text.
 const SEARCHES: [&str; 7] =

@@ -1,6 +1,6 @@
 //! Finding kernels without compiling.
 
-use clcheck_build::scan::{Configuration, Package, scan};
+use clcheck_rust::scan::{Configuration, Package, scan};
 use clcheck_settings::Manifest;
 use clcheck_text::limits::with_stack;
 

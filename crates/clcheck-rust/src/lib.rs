@@ -1,0 +1,8 @@
+//! Reads a package's Rust without compiling it: its `cl_kernel!`s and its strings.
+//!
+//! Its interface is internal: depend on `clcheck` instead.
+
+pub mod listed;
+pub mod scan;
+pub mod skim;
+pub mod strings;
