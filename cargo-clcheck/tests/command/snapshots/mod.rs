@@ -17,18 +17,14 @@ const EVERY_FORMAT: &[&str] = &["human", "json", "sarif", "github", "cargo-json"
 fn sandbox(inputs: &str, drivers: &[&str]) -> Sandbox {
     let sandbox = Sandbox::with_drivers(drivers);
     let folder = repository().join("cargo-clcheck/tests/command/snapshots/inputs").join(inputs);
-    for entry in ignore::WalkBuilder::new(&folder).standard_filters(false).build() {
-        let path = entry.unwrap().into_path();
-        if path.is_file() {
-            // Under its real name, a manifest would make the folder a package of this repository.
-            let name = path.strip_prefix(&folder).unwrap().to_str().unwrap();
-            sandbox
-                .write(&name.replace("manifest.toml", "Cargo.toml"), std::fs::read(&path).unwrap());
-        }
+    let copied = sandbox.program("cp").arg("-R").arg(folder.join(".")).arg(".").status();
+    assert!(copied.unwrap().success());
+    // Under its real name, a manifest would make the folder a package of this repository.
+    if folder.join("manifest.toml").exists() {
+        std::fs::rename(sandbox.path("manifest.toml"), sandbox.path("Cargo.toml")).unwrap();
     }
     let target = sandbox.path("target");
-    // llvmpipe's name includes the width of its vectors.
-    sandbox.env("CARGO_TARGET_DIR", target.to_str().unwrap()).env("LP_NATIVE_VECTOR_WIDTH", "128")
+    sandbox.env("CARGO_TARGET_DIR", target.to_str().unwrap())
 }
 
 impl Sandbox {
