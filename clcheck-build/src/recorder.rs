@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clcheck_judge::{Checker, Finding, Level, Program, guess_finding, parallel, skipped_finding};
-use clcheck_program::{Code, Declaration, Inputs, LintLevels, RECORD_FILE, Record};
+use clcheck_program::{Code, Declaration, LintLevels, RECORD_FILE, Record};
 use clcheck_rust::listed;
 use clcheck_rust::scan::{Configuration, Package, scan};
 use clcheck_settings::Manifest;
@@ -181,7 +181,7 @@ impl Recorder {
 
         if self.is_silent_on_rerun {
             let checksum = |(name, value): (&String, &Option<String>)| {
-                Some((name.clone(), Inputs::checksum(value.as_ref()?)))
+                Some((name.clone(), clcheck_text::checksum(value.as_ref()?)))
             };
             found.inputs.variables = found.variables.iter().filter_map(checksum).collect();
         }

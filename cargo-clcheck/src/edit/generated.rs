@@ -6,11 +6,10 @@
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use clcheck_program::Inputs;
 use clcheck_text::files;
 
 fn with_checksum(body: &str) -> String {
-    let checksum = Inputs::checksum(body);
+    let checksum = clcheck_text::checksum(body);
     format!(
         "# Written by clcheck, which never replaces this file once it is edited ({checksum}).\n{body}"
     )

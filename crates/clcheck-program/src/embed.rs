@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use clcheck_text::directives::{Directive, Outline};
 use clcheck_text::limits::{self, INCLUDE_DEPTH, INCLUDES, SOURCE_BYTES};
-use clcheck_text::{Place, SourceFile, SourceText, files};
+use clcheck_text::{Place, SourceFile, SourceText, checksum, files};
 
 /// A source with its headers in it.
 #[derive(Debug, Default)]
@@ -232,7 +232,7 @@ impl Embedder<'_> {
         }
         if header.once {
             // Named after the text, so that programs joined at run time agree on it.
-            let guard = format!("CLCHECK_ONCE_{:016X}", fingerprint(header.text.as_str()));
+            let guard = format!("CLCHECK_ONCE_{}", checksum(header.text.as_str()).to_uppercase());
             self.done.source.push_for(&format!("#ifndef {guard}\n#define {guard}\n"), at.clone());
         }
         self.open.push(Rc::clone(header));
@@ -258,10 +258,4 @@ impl Embedder<'_> {
 
 fn identity(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
-}
-
-/// FNV-1a, which unlike the standard hasher is the same in every Rust release.
-fn fingerprint(text: &str) -> u64 {
-    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    text.bytes().fold(0xcbf2_9ce4_8422_2325, step)
 }

@@ -1,6 +1,6 @@
 //! Records that were written earlier.
 
-use clcheck_program::{Inputs, Record};
+use clcheck_program::Record;
 
 fn table(text: &str) -> toml::Table {
     toml::from_str(text).unwrap()
@@ -30,8 +30,8 @@ fn a_version_2_record_opens_whole() {
     assert_eq!((&*record.off[0].name, &*record.off[0].switch), ("FAST", "`--features gpu`"));
     let inputs = record.inputs.as_ref().unwrap();
     let library = record.programs[0].place.as_ref().unwrap().file().text();
-    assert_eq!(inputs.files, [("src/lib.rs".to_owned(), Inputs::checksum(library))]);
-    assert_eq!(inputs.variables, [("BANNER".to_owned(), Inputs::checksum("café"))]);
+    assert_eq!(inputs.files, [("src/lib.rs".to_owned(), clcheck_text::checksum(library))]);
+    assert_eq!(inputs.variables, [("BANNER".to_owned(), clcheck_text::checksum("café"))]);
     assert_eq!(table(&record.to_toml(&str::to_owned)), table(text));
 }
 

@@ -1,15 +1,13 @@
 //! Remembers what drivers made of programs.
 
 use std::fs;
-use std::hash::Hasher;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use clcheck_device::workers::{BuildReply, BuildRequest};
 use clcheck_frontend::Outline;
 use clcheck_profile::Profile;
-use clcheck_text::files;
-use siphasher::sip128::{Hasher128, SipHasher};
+use clcheck_text::{checksum, files, hash};
 
 /// The cache is cut back to this after each run that adds to it, least recently used first.
 const MOST_BYTES: u64 = 32 << 20;
@@ -36,15 +34,6 @@ pub struct Cache {
     folder: PathBuf,
 }
 
-fn digest<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> String {
-    let mut hasher = SipHasher::new();
-    for part in parts {
-        hasher.write_u64(part.len() as u64);
-        hasher.write(part);
-    }
-    format!("{:032x}", hasher.finish128().as_u128())
-}
-
 /// All that the answer depends on; `None` if the driver may read files that are not known.
 pub(crate) fn key(
     version: &str,
@@ -61,9 +50,9 @@ pub(crate) fn key(
     device.host = Default::default();
     // The request's folder is left out: only the headers found in it affect the answer.
     let setting = format!("{version} {device:?} {variables:?} {}", request.only_names);
-    let headers = outline.headers.iter().map(|header| header.as_str());
-    let parts = [setting.as_str(), &request.source, &request.options].into_iter().chain(headers);
-    (!outline.has_unknown_inputs).then(|| digest(parts.map(str::as_bytes)))
+    let headers: Vec<&str> = outline.headers.iter().map(|header| header.as_str()).collect();
+    let key = hash((setting, &request.source, &request.options, headers));
+    (!outline.has_unknown_inputs).then(|| format!("{key:016x}"))
 }
 
 impl Cache {
@@ -90,7 +79,7 @@ impl Cache {
             .append(true)
             .open(&path)
             .and_then(|file| file.set_modified(SystemTime::now()));
-        if sum != digest([key.as_bytes(), json.as_bytes()]) {
+        if sum != checksum(format!("{key}{json}")) {
             return None;
         }
         serde_json::from_str(json).ok()
@@ -99,9 +88,8 @@ impl Cache {
     /// A cache that cannot be written only costs time, so errors are dropped.
     pub(crate) fn put(&self, key: &str, reply: &BuildReply) {
         let Ok(json) = serde_json::to_string(reply) else { return };
-        let entry = format!("{}\n{json}", digest([key.as_bytes(), json.as_bytes()]));
-        let _ = fs::create_dir_all(&self.folder)
-            .and_then(|()| files::write_atomically(&self.folder.join(key), entry.as_bytes()));
+        let entry = format!("{}\n{json}", checksum(format!("{key}{json}")));
+        let _ = files::write_atomically(&self.folder.join(key), entry.as_bytes());
     }
 
     pub(crate) fn trim(&self) {

@@ -112,10 +112,10 @@ fn changed_input(record: &Record, workspace: &Path) -> Option<String> {
     let inputs = record.inputs.as_ref()?;
     let file = inputs.files.iter().find(|(path, checksum)| {
         let now = files::read_utf8(&workspace.join(path));
-        now.is_ok_and(|now| Inputs::checksum(now.text()) != *checksum)
+        now.is_ok_and(|now| clcheck_text::checksum(now.text()) != *checksum)
     });
     let variable = inputs.variables.iter().find(|(name, checksum)| {
-        std::env::var(name).is_ok_and(|now| Inputs::checksum(&now) != *checksum)
+        std::env::var(name).is_ok_and(|now| clcheck_text::checksum(&now) != *checksum)
     });
     file.or(variable).map(|(name, _)| name.clone())
 }

@@ -6,6 +6,7 @@
 pub mod directives;
 mod file;
 pub mod files;
+mod hash;
 pub mod limits;
 mod site;
 mod text;
@@ -13,5 +14,6 @@ pub mod words;
 mod write;
 
 pub use file::{Home, Place, Position, SourceFile};
+pub use hash::{checksum, hash};
 pub use site::{Label, Site};
 pub use text::SourceText;

@@ -1,7 +1,6 @@
 //! Which devices each run of the command sees.
 
 use std::ffi::OsString;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::OnceLock;
 
 use clcheck_device::workers::Pool;
@@ -89,10 +88,9 @@ impl Stage {
             Self::As(pretence) => &pretence.id,
         };
         // Two profiles may have one id, and a profile's file may be edited.
-        let mut hasher = DefaultHasher::new();
-        (self.mask(), sanitize).hash(&mut hasher);
+        let hash = clcheck_text::hash((self.mask(), sanitize));
         let plain = id.chars().take(40).map(|c| if c.is_ascii_alphanumeric() { c } else { '-' });
-        Some(format!("{}-{:08x}", String::from_iter(plain), hasher.finish() as u32))
+        Some(format!("{}-{:08x}", String::from_iter(plain), hash as u32))
     }
 
     pub(crate) fn pretence(&self) -> Option<&Pretence> {

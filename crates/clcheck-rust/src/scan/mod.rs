@@ -104,7 +104,7 @@ fn account(walker: Walker<'_>, package: &Package) -> Found {
             found
                 .inputs
                 .files
-                .push((source.file.path().into(), Inputs::checksum(source.file.text())));
+                .push((source.file.path().into(), clcheck_text::checksum(source.file.text())));
         }
     }
     // Of several ways to one kernel, the one that checks most counts.

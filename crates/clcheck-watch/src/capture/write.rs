@@ -1,22 +1,15 @@
 //! Writes captured text without replacing anything of the user's.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use clcheck_text::files;
+use clcheck_text::{checksum, files, hash};
 
 /// The folder, beside saved programs, that holds the hashes of each one's files.
 const HASHES: &str = ".clcheck-saved";
 
 /// A path and the text that belongs there.
 pub(super) type File<'a> = (PathBuf, &'a str);
-
-pub(super) fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
-}
 
 /// A path that is named after some files' content, so that runs side by side never disagree on a
 /// file. `files_at` places the files for a path. A path is passed over if the user has edited one.
@@ -46,12 +39,7 @@ pub(super) fn create(file @ (path, text): &File) -> io::Result<()> {
         let message = format!("`{}` already has other text", path.display());
         return Err(io::Error::new(io::ErrorKind::AlreadyExists, message));
     }
-    if path.exists() { Ok(()) } else { replace(path, text) }
-}
-
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    files::write_atomically(path, text.as_bytes())
+    if path.exists() { Ok(()) } else { files::write_atomically(path, text.as_bytes()) }
 }
 
 /// Saves a program as `NAME.cl`, `NAME.options` and `NAME.headers`, in place of an earlier run's.
@@ -78,7 +66,7 @@ pub(super) fn save(
 
     let hashes: String = new.iter().map(|(path, text)| hash_line(path, text.as_bytes())).collect();
     old.iter().try_for_each(|path| fs::remove_file(folder.join(path)))?;
-    replace(&folder.join(HASHES).join(stem), &hashes)?;
+    files::write_atomically(&folder.join(HASHES).join(stem), hashes.as_bytes())?;
     new.into_iter().try_for_each(|(path, text)| create(&(folder.join(path), text)))
 }
 
@@ -87,7 +75,7 @@ fn paths(stem: &str) -> [PathBuf; 3] {
 }
 
 fn hash_line(path: &Path, bytes: &[u8]) -> String {
-    format!("{:016x}\n", hash((path, bytes)))
+    checksum([path.as_os_str().as_encoded_bytes(), b"\0", bytes].concat()) + "\n"
 }
 
 /// The files of this name, or `None` unless each is as an earlier run wrote it.

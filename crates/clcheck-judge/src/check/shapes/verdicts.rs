@@ -1,9 +1,9 @@
 //! Whether each name stands for the same thing in every reading.
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 use clcheck_frontend::shapes::{Causes, Damage, Item, Kind, Name, Reading, Shape};
+use clcheck_text::hash;
 use clcheck_text::words;
 
 use super::Refusal;
@@ -149,12 +149,6 @@ struct Forms {
     records: Vec<u64>,
     enums: Vec<u64>,
     kernels: Vec<u64>,
-}
-
-fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
 }
 
 impl Forms {
