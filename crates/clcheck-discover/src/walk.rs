@@ -1,4 +1,6 @@
 //! The files of one package that may hold kernels.
+//!
+//! This walk obeys `.gitignore` and follows links, which `clcheck_text::walk` does not.
 
 use std::path::{Path, PathBuf};
 
@@ -37,10 +39,9 @@ pub fn walk(package: &Path, root: &Path) -> Contents {
             return true;
         }
         let is_repeat = |real: PathBuf| real.starts_with(&home) || home.starts_with(&real);
-        let marks = ["CACHEDIR.TAG", "pyvenv.cfg", ".cargo-checksum.json"];
         if path == target
             || entry.file_name() == "node_modules"
-            || marks.iter().any(|mark| path.join(mark).exists())
+            || clcheck_text::walk::is_generated(path)
             || (entry.path_is_symlink() && path.canonicalize().is_ok_and(is_repeat))
         {
             return false;

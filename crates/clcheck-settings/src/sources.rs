@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use clcheck_text::files;
-use walkdir::{DirEntry, WalkDir};
+use clcheck_text::{files, walk};
 
 use crate::Root;
 
@@ -21,17 +20,14 @@ pub fn rust_files(folder: &Path, roots: &[Root]) -> BTreeSet<PathBuf> {
 
 /// The Rust files under a folder, apart from hidden ones, other packages' and build output.
 pub fn rust_files_under(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let is_foreign = |entry: &DirEntry| {
-        entry.file_name().as_encoded_bytes().starts_with(b".")
-            || (entry.file_type().is_dir()
-                && ["Cargo.toml", "CACHEDIR.TAG"]
-                    .iter()
-                    .any(|mark| entry.path().join(mark).exists()))
+    let is_own = |inner: &Path| {
+        let inner = folder.join(inner);
+        !walk::is_hidden(&inner)
+            && !walk::is_generated(&inner)
+            && !inner.join("Cargo.toml").exists()
     };
-    WalkDir::new(folder)
-        .into_iter()
-        .filter_entry(move |entry| entry.depth() == 0 || !is_foreign(entry))
-        .flatten()
-        .map(DirEntry::into_path)
-        .filter(|path| path.extension() == Some("rs".as_ref()) && path.is_file())
+    let mut paths = walk::files(folder, usize::MAX, is_own);
+    paths.retain(|path| path.extension() == Some("rs".as_ref()) && !walk::is_hidden(path));
+    let folder = folder.to_owned();
+    paths.into_iter().map(move |path| folder.join(path)).filter(|path| path.is_file())
 }

@@ -10,6 +10,7 @@ mod hash;
 pub mod limits;
 mod site;
 mod text;
+pub mod walk;
 pub mod words;
 mod write;
 

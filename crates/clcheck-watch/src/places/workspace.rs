@@ -1,20 +1,16 @@
 //! Which files are the user's own.
 
-use std::collections::{HashMap, VecDeque};
-use std::fs;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use clcheck_text::{SourceFile, files};
+use clcheck_text::{SourceFile, files, walk};
 
 /// A larger file is data, or is generated.
 const LARGEST_FILE: u64 = 4 << 20;
 
 /// The root may be a home folder. The search goes level by level, and ends after so many names.
 const MOST_ENTRIES: usize = 100_000;
-
-/// Files that mark a folder as a build's output, a vendored crate or a Python environment.
-const FOREIGN_MARKS: [&str; 3] = ["CACHEDIR.TAG", ".cargo-checksum.json", "pyvenv.cfg"];
 
 pub(super) struct Workspace {
     root: PathBuf,
@@ -39,37 +35,16 @@ impl Workspace {
 
     /// Every file, relative to the root, the nearest first.
     pub(super) fn paths(&self) -> &[PathBuf] {
-        self.paths.get_or_init(|| {
-            let mut paths = Vec::new();
-            let mut folders = VecDeque::from([PathBuf::new()]);
-            let mut room = MOST_ENTRIES;
-            while let Some(folder) = folders.pop_front() {
-                let Ok(entries) = fs::read_dir(self.root.join(&folder)) else { continue };
-                let mut entries: Vec<_> = entries.flatten().take(room).collect();
-                room -= entries.len();
-                entries.sort_by_key(fs::DirEntry::file_name);
-                for entry in entries {
-                    let path = folder.join(entry.file_name());
-                    // Links to folders are not followed, so there is no cycle.
-                    if !entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                        paths.push(path);
-                    } else if !self.is_foreign(&path) {
-                        folders.push_back(path);
-                    }
-                }
-            }
-            paths
-        })
+        let is_own = |folder: &Path| !self.is_foreign(folder);
+        self.paths.get_or_init(|| walk::files(&self.root, MOST_ENTRIES, is_own))
     }
 
     fn is_foreign(&self, folder: &Path) -> bool {
-        let name = folder.file_name().unwrap_or_default().to_string_lossy();
-        let whole = self.root.join(folder);
-        name.starts_with('.')
-            || name == "node_modules"
-            // Deeper down, it may be a module of that name.
-            || name == "target" && !folder.iter().any(|part| part == "src")
-            || FOREIGN_MARKS.iter().any(|mark| whole.join(mark).exists())
+        walk::is_hidden(folder)
+            || folder.ends_with("node_modules")
+            // Under `src`, `target` may be a module.
+            || folder.ends_with("target") && !folder.iter().any(|part| part == "src")
+            || walk::is_generated(&self.root.join(folder))
     }
 
     /// An absolute path relative to the root, if it is the user's.
