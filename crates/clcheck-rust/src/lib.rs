@@ -2,6 +2,7 @@
 //!
 //! Its interface is internal: depend on `clcheck` instead.
 
+pub mod format;
 pub mod listed;
 pub mod scan;
 pub mod skim;

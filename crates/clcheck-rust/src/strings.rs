@@ -10,6 +10,7 @@ use clcheck_text::limits::{NESTING, SOURCE_BYTES};
 use clcheck_text::{Place, SourceFile, SourceText, files};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 
+use crate::format::{self, Segment};
 use crate::skim::{self, HOLE};
 
 /// Methods that look for their argument in other text.
@@ -344,24 +345,21 @@ fn as_template(value: &Value, callee: &str) -> Option<Value> {
     let text = value.text.to_text();
     let mut template =
         Value { files: value.files.clone(), holes: value.holes.clone(), ..Value::default() };
-    let (mut at, mut is_certain) = (0, callee.contains("format") || callee.starts_with("write"));
-    while let Some(brace) = text[at..].find(['{', '}']).map(|offset| at + offset) {
-        template.text.append_range(&value.text, at..brace);
-        let rest = &text[brace..];
-        if rest.starts_with("{{") || rest.starts_with("}}") {
-            template.text.append_range(&value.text, brace..brace + 1);
-            (at, is_certain) = (brace + 2, true);
-            continue;
+    let segments = format::parse(&text, 0..text.len()).filter(|segments| segments.len() > 1)?;
+    // In other macros, only a doubled brace or a named hole shows that the braces are not C's.
+    let mut is_certain = callee.contains("format") || callee.starts_with("write");
+    for segment in segments {
+        match segment {
+            Segment::Text(range) => {
+                is_certain |= text[range.clone()].ends_with(['{', '}']);
+                template.text.append_range(&value.text, range);
+            }
+            Segment::Hole(range) => {
+                let hole = &text[range.clone()];
+                is_certain |= hole[1..].starts_with(|c: char| c.is_alphanumeric() || c == '_');
+                template.push_hole(hole, value.text.place(range)?);
+            }
         }
-        let (inside, _) = rest.strip_prefix('{')?.split_once('}')?;
-        let name = inside.split(':').next()?;
-        if !name.chars().all(|c| c.is_alphanumeric() || c == '_') {
-            return None;
-        }
-        at = brace + inside.len() + 2;
-        is_certain |= !name.is_empty();
-        template.push_hole(&text[brace..at], value.text.place(brace..at)?);
     }
-    template.text.append_range(&value.text, at..text.len());
-    (is_certain && at > 0).then_some(template)
+    is_certain.then_some(template)
 }

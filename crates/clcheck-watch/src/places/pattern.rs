@@ -4,6 +4,8 @@
 
 use std::ops::Range;
 
+use clcheck_rust::format::{self, Segment};
+
 /// A hole in a piece of a line holds no more than this, which keeps the search linear.
 const LONGEST_HOLE: usize = 256;
 
@@ -24,13 +26,6 @@ pub(super) struct Fixed {
     pub(super) ranges: Vec<Range<usize>>,
 }
 
-impl Fixed {
-    fn push(&mut self, document: &str, range: Range<usize>) {
-        self.text += &document[range.clone()];
-        self.ranges.push(range);
-    }
-}
-
 /// Fixed parts with a hole between each two. There is at least one part, and any may be empty.
 pub(super) struct Pattern {
     pub(super) parts: Vec<Fixed>,
@@ -45,25 +40,18 @@ impl Pattern {
     /// The line as `format!` reads it, unless it would refuse it.
     pub(super) fn template(document: &str, line: Range<usize>) -> Option<Self> {
         let (mut parts, mut holes, mut part) = (Vec::new(), Vec::new(), Fixed::default());
-        let mut at = line.start;
-        while let Some(offset) = document[at..line.end].find(['{', '}']) {
-            let brace = at + offset;
-            let rest = &document[brace..line.end];
-            if rest.starts_with("{{") || rest.starts_with("}}") {
-                part.push(document, at..brace + 1);
-                at = brace + 2;
-                continue;
+        for segment in format::parse(document, line)? {
+            match segment {
+                Segment::Text(range) => {
+                    part.text += &document[range.clone()];
+                    part.ranges.push(range);
+                }
+                Segment::Hole(range) => {
+                    parts.push(std::mem::take(&mut part));
+                    holes.push(range);
+                }
             }
-            let (hole, _) = rest.strip_prefix('{')?.split_once('}')?;
-            if !hole.split(':').next()?.trim_end().chars().all(is_word) {
-                return None;
-            }
-            part.push(document, at..brace);
-            parts.push(std::mem::take(&mut part));
-            at = brace + hole.len() + 2;
-            holes.push(brace..at);
         }
-        part.push(document, at..line.end);
         parts.push(part);
         Some(Self { parts, holes })
     }
