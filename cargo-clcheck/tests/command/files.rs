@@ -76,7 +76,7 @@ fn profiles_and_pastes_give_the_same_verdicts_in_every_form() {
         ("profile-v1.toml", "unsupported"),
     ] {
         let text = std::fs::read_to_string(
-            repository().join("crates/clcheck-judge/tests/data").join(file),
+            repository().join("crates/clcheck-profile/tests/data").join(file),
         )
         .unwrap();
         for form in forms(&text).into_iter().chain([utf16(&text)]) {
@@ -96,7 +96,7 @@ fn profiles_and_pastes_give_the_same_verdicts_in_every_form() {
 #[test]
 fn a_cut_off_paste_is_unknown_and_says_so() {
     let text =
-        std::fs::read_to_string(repository().join("crates/clcheck-judge/tests/data/clinfo.txt"))
+        std::fs::read_to_string(repository().join("crates/clcheck-profile/tests/data/clinfo.txt"))
             .unwrap();
     let sandbox = Sandbox::new();
     sandbox

@@ -212,7 +212,7 @@ fn queries_of_later_versions_and_absent_extensions_are_invalid() {
 
 #[test]
 fn what_a_version_1_profile_lacks_is_said_and_not_enforced() {
-    let text = include_str!("../../../../crates/clcheck-judge/tests/data/profile-v1.toml");
+    let text = include_str!("../../../../crates/clcheck-profile/tests/data/profile-v1.toml");
     let sandbox = Sandbox::with_drivers(&["pocl"]);
     let wanted = stored::read_profiles(text).unwrap().profiles.remove(0);
     assert_eq!(

@@ -1,8 +1,7 @@
 //! The analysis, from source text to findings. None of this needs a driver.
 
 mod cases;
-mod clinfo;
-mod damage;
+mod contradictions;
 mod flow;
 mod guards;
 mod hostile;
@@ -13,7 +12,6 @@ mod mistakes;
 mod needs;
 mod parser;
 mod preprocessor;
-mod profiles;
 mod rules;
 mod samples;
 mod shapes;

@@ -1,7 +1,6 @@
 //! clinfo's output as people paste it. The first three files are of one machine with two devices.
 
 use clcheck_frontend::Limit;
-use clcheck_judge::Weight;
 use clcheck_profile::clinfo::{Import, import};
 use clcheck_profile::{Profile, Support};
 use clcheck_program::{Version, names};
@@ -363,19 +362,4 @@ fn an_extension_without_its_feature_is_unknown_and_so_is_the_reverse() {
         assert_eq!([support(&extension, ""), support("", &feature)], [Support::Unknown; 2]);
         assert_eq!([support(&extension, &feature), support("", "")], [Support::Yes, Support::No]);
     }
-}
-
-#[test]
-fn a_contradiction_leaves_the_verdict_open_until_the_user_settles_it() {
-    let mut paste = raw_device("", "__opencl_c_images:0xc00000", "IMAGE_SUPPORT CL_FALSE");
-    let device = &mut paste.profiles[0];
-    let kernel = crate::program("kernel void k(read_only image2d_t image) {}", "");
-    let judgement = crate::judge(&kernel, device);
-    assert_eq!(judgement.weight, Weight::Unknown);
-    assert_eq!(
-        judgement.objections[0].sentence("Twofold"),
-        "`k` needs __opencl_c_images, but Twofold reports both that it has that and that it does not"
-    );
-    device.corrections.insert("__opencl_c_images".into(), false);
-    assert_eq!(crate::judge(&kernel, device).weight, Weight::Lacks);
 }
