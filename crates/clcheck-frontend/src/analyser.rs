@@ -14,11 +14,11 @@ use crate::locator::Locator;
 use crate::parser::parse;
 use crate::passes::calls::CallGraph;
 use crate::passes::survey::Survey;
-use crate::passes::{Walk, half, interface, limits, lints};
+use crate::passes::{Walk, half, limits, lints};
 use crate::preprocess::{Extent, Input, Preprocessed, Trace, preprocess, preprocess_with};
+use crate::semantics::notes::Notes;
 use crate::semantics::{Dialect, Semantics};
-use crate::shapes::notes::Notes;
-use crate::shapes::{Causes, Damage, Reading};
+use crate::shapes::{Causes, Damage, Reading, kernels};
 use crate::signature::Signature;
 use crate::target::{Answers, NoTarget, Question, Target};
 use crate::tokens::Tokens;
@@ -208,7 +208,7 @@ impl Analyser {
             amounts = limits::amounts(&mut walk, &graph);
             if self.describes_kernels {
                 let locator = Locator { text, buffers: &self.input.buffers };
-                signatures = interface::signatures(&tree, tokens, &locator, &amounts);
+                signatures = kernels::signatures(&tree, tokens, &locator, &amounts);
             }
             // These come last, so that they cannot use up the steps that a verdict needs.
             #[cfg(feature = "flow")]
@@ -220,7 +220,7 @@ impl Analyser {
             language,
             answers: walk.answers.given,
             diagnostics: walk.diagnostics,
-            kernels: interface::kernels(&tree).iter().map(|kernel| kernel.at).collect(),
+            kernels: kernels::kernels(&tree).iter().map(|kernel| kernel.at).collect(),
             rests_on_directives: uses_half || self.describes_kernels,
             places,
             first_barrier,
@@ -246,7 +246,7 @@ impl Analyser {
             outline.signatures.clone_from(&checked.signatures);
         }
         if self.describes_kernels {
-            outline.hidden_kernels = interface::hidden_kernels(&locator);
+            outline.hidden_kernels = kernels::hidden_kernels(&locator);
         }
         analysis.outline = Arc::new(outline);
     }

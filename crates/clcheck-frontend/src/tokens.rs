@@ -1,7 +1,21 @@
 //! A preprocessed program's tokens, as the parser and the passes read them.
 
 use crate::lex::{Sym, Symbols, Token, sym};
-use crate::tree::TokenId;
+
+/// Defines index types that cannot be mixed up.
+macro_rules! ids {
+    ($($(#[$doc:meta])+ $name:ident,)+) => {$(
+        $(#[$doc])+
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub(crate) struct $name(pub(crate) u32);
+    )+};
+}
+pub(crate) use ids;
+
+ids! {
+    /// A token of the preprocessed program.
+    TokenId,
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Tokens<'a> {

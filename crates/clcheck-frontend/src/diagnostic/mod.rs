@@ -6,7 +6,7 @@ use clcheck_program::Code;
 use clcheck_text::{Place, Site};
 
 pub use self::catalogue::Cause;
-use crate::tree::TokenId;
+use crate::tokens::TokenId;
 
 /// What a diagnostic means for a build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

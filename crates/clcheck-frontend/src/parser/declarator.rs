@@ -6,8 +6,8 @@ use super::Parser;
 use super::recovery::Stop;
 use crate::diagnostic::Cause;
 use crate::lex::{Kind, sym};
+use crate::semantics::notes::Noted;
 use crate::semantics::{Context, Declarator, Derivation, Specifiers};
-use crate::shapes::notes::Noted;
 use crate::types::{Qualified, Qualifiers};
 
 impl Parser<'_> {

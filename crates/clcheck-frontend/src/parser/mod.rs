@@ -21,7 +21,7 @@ use self::recovery::Stop;
 use crate::diagnostic::Cause;
 use crate::lex::{Kind, Sym, Token, sym};
 use crate::semantics::Semantics;
-use crate::shapes::notes::{Note, Noted};
+use crate::semantics::notes::{Note, Noted};
 use crate::tree::TokenId;
 
 /// Reads a whole program into the tree of `semantics`.

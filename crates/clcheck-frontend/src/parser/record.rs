@@ -3,8 +3,8 @@
 use super::Parser;
 use crate::diagnostic::Cause;
 use crate::lex::sym;
+use crate::semantics::notes::Noted;
 use crate::semantics::{Attributes, Context, Enumerators};
-use crate::shapes::notes::Noted;
 use crate::tree::TokenId;
 use crate::types::{EnumId, Field, Type};
 

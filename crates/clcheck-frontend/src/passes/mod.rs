@@ -5,7 +5,6 @@ pub(crate) mod capabilities;
 #[cfg(feature = "flow")]
 pub(crate) mod flow;
 pub(crate) mod half;
-pub(crate) mod interface;
 pub(crate) mod limits;
 pub(crate) mod lints;
 pub(crate) mod survey;

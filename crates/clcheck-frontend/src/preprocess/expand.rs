@@ -6,10 +6,9 @@ use clcheck_text::limits::{BYTES_PER_TOKEN, EXPANSION_TOKENS, NESTING};
 use clcheck_text::words;
 
 use super::define::{Body, Macro};
-use super::{Context, Expansion, Preprocessor, Slot, count_plain};
+use super::{Causes, Context, Expansion, Preprocessor, Slot, count_plain};
 use crate::builtins;
 use crate::lex::{Kind, Token, single_token, sym};
-use crate::shapes::Causes;
 
 /// Of a longer chain of expansions, findings get the outer ones and the innermost.
 const MOST_KEPT_DEPTH: u32 = 32;

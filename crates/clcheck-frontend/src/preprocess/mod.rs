@@ -1,5 +1,6 @@
 //! The C99 preprocessor. Each token keeps where it is spelt and which expansions produced it.
 
+mod causes;
 mod condition;
 mod define;
 mod directive;
@@ -21,6 +22,7 @@ use clcheck_program::Version;
 use clcheck_text::limits::{EXPANSION_TOKENS, PROGRAM_TOKENS};
 use clcheck_text::{Place, Site};
 
+pub use self::causes::Causes;
 use self::define::Macro;
 pub(crate) use self::input::Input;
 pub(crate) use self::pack::Packing;
@@ -28,7 +30,6 @@ pub(crate) use self::trace::Trace;
 use crate::diagnostic::{Cause, Diagnostic};
 use crate::lex::literal::{self, Defect};
 use crate::lex::{Buffer, Buffers, Flaw, Kind, Role, Sym, Token, sym};
-use crate::shapes::Causes;
 use crate::target::Target;
 
 /// How much of a program is read.

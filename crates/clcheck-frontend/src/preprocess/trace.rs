@@ -16,9 +16,8 @@ use std::ops::Range;
 use clcheck_program::Unit;
 use clcheck_program::options::{self, OptionKind};
 
-use super::{Input, Preprocessor};
+use super::{Causes, Input, Preprocessor};
 use crate::lex::{Kind, Sym, Token, sym};
-use crate::shapes::Causes;
 
 #[derive(Default)]
 pub(crate) struct Trace {

@@ -6,12 +6,11 @@ use clcheck_text::{Site, words};
 
 use super::comments::{Anchor, text_of};
 use super::convert::{Converter, number};
-use super::notes::{Note, Noted, Notes};
 use super::reach::Reach;
 use super::{Enum, Field, Item, Kernel, Name, Number, Parameter, Reading, Record, Shape};
 use crate::lex::{Kind, sym};
 use crate::locator::Locator;
-use crate::passes::interface;
+use crate::semantics::notes::{Note, Noted, Notes};
 use crate::semantics::{Binding, Context, Semantics};
 use crate::tree::{Function, TokenId};
 use crate::types::{EnumId, Member, RecordId, Type};
@@ -84,7 +83,7 @@ pub(super) fn describe<'a>(
         };
         describer.converter.described.insert(ty, shape);
     }
-    for function in interface::kernels(&semantics.tree) {
+    for function in super::kernels::kernels(&semantics.tree) {
         let kernel = describer.kernel(function);
         reading.places.insert(kernel.causes);
         reading.kernels.push(kernel);

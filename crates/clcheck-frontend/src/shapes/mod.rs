@@ -1,17 +1,16 @@
 //! A program's types and kernels, as typed calls need them.
 
-mod causes;
 mod comments;
 mod convert;
 mod describe;
-pub(crate) mod notes;
+pub(crate) mod kernels;
 mod reach;
 mod reading;
 
 use clcheck_text::Site;
 
-pub use self::causes::Causes;
 pub use self::reading::{Damage, Item, Name, Reading};
+pub use crate::preprocess::Causes;
 
 /// The types and kernels of a program that have one form on the host.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

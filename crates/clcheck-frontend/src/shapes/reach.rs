@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use super::Causes;
-use super::notes::{Noted, Notes};
 use crate::lex::{Sym, sym};
 use crate::preprocess::Trace;
+use crate::semantics::notes::{Noted, Notes};
 use crate::semantics::{Binding, Context, Semantics};
 use crate::tree::TokenId;
 use crate::types::Type;

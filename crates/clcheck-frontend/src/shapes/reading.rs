@@ -6,13 +6,13 @@ use clcheck_program::Code;
 use clcheck_text::Site;
 
 use super::describe::describe;
-use super::notes::Notes;
 use super::reach::Reach;
 use super::{Causes, Enum, Kernel, Record};
 use crate::diagnostic::{Cause, Diagnostic, Severity, Unplaced};
 use crate::locator::Locator;
 use crate::preprocess::Trace;
 use crate::semantics::Semantics;
+use crate::semantics::notes::Notes;
 use crate::target::Question;
 
 /// A program's types and kernels as one target reads them.

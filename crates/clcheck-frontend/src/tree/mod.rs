@@ -13,21 +13,11 @@ use std::cell::Cell;
 pub(crate) use self::declaration::{Function, Mention, Storage, Variable};
 pub(crate) use self::expression::{Callee, Category, Constant, Expression, ExpressionKind};
 pub(crate) use self::statement::{Statement, StatementKind};
+pub(crate) use crate::tokens::TokenId;
+use crate::tokens::ids;
 use crate::types::{Scalar, Type, Types};
 
-/// Defines index types that cannot be mixed up.
-macro_rules! ids {
-    ($($(#[$doc:meta])+ $name:ident,)+) => {$(
-        $(#[$doc])+
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub(crate) struct $name(pub(crate) u32);
-    )+};
-}
-pub(crate) use ids;
-
 ids! {
-    /// A token of the preprocessed program.
-    TokenId,
     /// An expression or an initializer.
     ExpressionId,
     /// A statement.

@@ -2,7 +2,7 @@
 
 use super::{Length, Member, Qualified, RecordId, Scalar, Type, Types};
 use crate::lex::Sym;
-use crate::tree::TokenId;
+use crate::tokens::TokenId;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Layout {

@@ -10,7 +10,7 @@ use std::collections::HashMap;
 pub(crate) use self::basic::{Access, Basic, Image, Opaque, Qualifiers, Scalar, Space};
 pub(crate) use self::layout::{Field, Layout};
 use crate::lex::Sym;
-use crate::tree::{TokenId, ids};
+use crate::tokens::{TokenId, ids};
 
 ids! {
     /// A type that another is derived from.

@@ -22,12 +22,12 @@ impl Causes {
     pub const FURTHER_MACRO: Self = Self(1 << MOST_MACROS);
     pub(crate) const ANY_MACRO: Self = Self((1 << MOST_MACROS) - 1);
 
-    /// The macro at an index of [`Reading::reads`](super::Reading::reads).
+    /// The macro at an index of [`Reading::reads`](crate::shapes::Reading::reads).
     pub(crate) fn of_macro(index: usize) -> Self {
         Self(1 << index.min(MOST_MACROS))
     }
 
-    /// The indices of its macros in [`Reading::reads`](super::Reading::reads).
+    /// The indices of its macros in [`Reading::reads`](crate::shapes::Reading::reads).
     pub fn macros(self) -> impl Iterator<Item = usize> {
         (0..MOST_MACROS).filter(move |index| self.0 >> index & 1 == 1)
     }

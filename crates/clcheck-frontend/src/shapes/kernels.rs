@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use clcheck_text::{Place, words};
 
-use super::limits::Amount;
 use crate::lex::sym;
 use crate::limit::Limit;
 use crate::locator::Locator;
+use crate::passes::limits::Amount;
 use crate::signature::{Parameter, ParameterKind, Signature};
 use crate::tokens::Tokens;
 use crate::tree::{Function, TokenId, Tree, Variable};

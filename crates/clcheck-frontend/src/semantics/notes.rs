@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::semantics::Context;
+use super::Context;
 use crate::tree::TokenId;
 use crate::types::Type;
 
