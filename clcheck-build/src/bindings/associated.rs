@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use clcheck_frontend::shapes::{Number, Shape};
+use clcheck_frontend::shapes::Shape;
+use clcheck_frontend::types::basic::Scalar;
 
 use super::names::camel_case;
 use super::plan::{Module, all_equal};
@@ -80,7 +81,7 @@ impl Module<'_> {
 
     /// Names a column of scalars at once. `REAL` is then named before a vector of it can be.
     pub fn name_scalars(&mut self, column: &Column) {
-        if column.shapes.iter().all(|shape| matches!(shape, Shape::Scalar(_))) {
+        if column.shapes.iter().all(|shape| matches!(shape, Shape::Number(_, 1))) {
             self.generalise(&column.shapes, &column.word);
         }
     }
@@ -96,11 +97,7 @@ impl Module<'_> {
         let (mut elements, mut lengths, mut ids) = (Vec::new(), Vec::new(), Vec::new());
         for shape in shapes {
             match shape {
-                Shape::Scalar(number) => {
-                    numbers.push(*number);
-                    lanes.push(1);
-                }
-                Shape::Vector(number, count) => {
+                Shape::Number(number, count) => {
                     numbers.push(*number);
                     lanes.push(*count);
                 }
@@ -108,7 +105,7 @@ impl Module<'_> {
                     elements.push(&**element);
                     lengths.push(*length);
                 }
-                Shape::Record(id) | Shape::Enum(id) => ids.push(*id),
+                Shape::Defined(id) => ids.push(*id),
             }
         }
         if numbers.len() == shapes.len() && all_equal(&lanes) {
@@ -132,16 +129,16 @@ impl Module<'_> {
         }
     }
 
-    fn associate_numbers(&mut self, numbers: &[Number], word: &str) -> Type {
-        let is_float = |number: &Number| matches!(number, Number::F32 | Number::F64);
+    fn associate_numbers(&mut self, numbers: &[Scalar], word: &str) -> Type {
+        let is_float = |number: &Scalar| matches!(number, Scalar::Float | Scalar::Double);
         let bound = if numbers.iter().all(is_float) {
             "Float"
-        } else if numbers.iter().any(|number| is_float(number) || *number == Number::F16) {
+        } else if numbers.iter().any(|number| !number.is_integer()) {
             "Scalar"
         } else {
             "Integer"
         };
-        let values = numbers.iter().copied().map(Type::number).collect();
+        let values = numbers.iter().map(|number| Type::number(*number, 1)).collect();
         self.associate(word, Bound::Number(bound), values)
     }
 }

@@ -7,9 +7,7 @@ use clcheck_program::{Declaration, Record, UnitSettings};
 use super::associated::{Associated, Bound};
 use super::kernels::Signatures;
 use super::plan::{Form, Module};
-use super::text::{Scope, TYPED, Type, escaped, put};
-
-const OPTION: &str = "::core::option::Option";
+use super::text::{OPTION, Scope, TYPED, Type, escaped, put};
 
 impl Module<'_> {
     /// Writes the trait. Everything that may add an associated type comes before this.

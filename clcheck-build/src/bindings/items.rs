@@ -1,74 +1,30 @@
 //! One list of the structs, unions and enums of all programs, in which equal ones are one item.
 
 use std::collections::HashMap;
-use std::hash::{Hash, Hasher};
 
-use clcheck_frontend::shapes::{Field, Kernel, Kind, Number, Record, Shape, Shapes};
+use clcheck_frontend::Signature;
+use clcheck_frontend::shapes::{Definition, DefinitionKind, Field, Shape, Shapes};
 
 use super::names::{Names, bare};
 
-/// An index into [`Items`]. Shapes that have passed through here hold one in `Shape::Record`,
-/// for enums too.
+/// An index into [`Items`], which is what `Shape::Defined` holds after [`Items::add`].
 pub(super) type ItemId = usize;
 
-/// A value that has no say in whether two items are the same.
-#[derive(Clone, Default)]
-pub(super) struct Remark(pub String);
+/// A definition whose only name is its name in Rust.
+pub(super) type Item = Definition<Member>;
 
-impl PartialEq for Remark {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
-impl Eq for Remark {}
-
-impl Hash for Remark {
-    fn hash<H: Hasher>(&self, _: &mut H) {}
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Item {
-    pub name: String,
-    pub size: u64,
-    pub align: u64,
-    pub body: Body,
-    pub docs: Remark,
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Body {
-    Struct(Vec<Member>),
-    Union(Vec<Member>),
-    Enum(Number, Vec<(String, i128, Remark)>),
-}
-
+/// A field with its name in Rust.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Member {
     pub name: String,
-    /// Its name in the program, unless it is anonymous.
-    pub c_name: Option<String>,
-    pub shape: Shape,
-    pub offset: u64,
-    pub written: Remark,
-    pub docs: Remark,
-}
-
-impl Item {
-    /// The fields of a struct; nothing for a union or an enum.
-    pub fn fields(&self) -> Option<&[Member]> {
-        match &self.body {
-            Body::Struct(members) => Some(members),
-            _ => None,
-        }
-    }
+    pub field: Field,
 }
 
 /// What one variant and instance of a program declares.
 pub(super) struct Contents {
     /// Each item's own name, and after all of those the further names.
     pub names: Vec<(String, ItemId)>,
-    pub kernels: Vec<Kernel>,
+    pub kernels: Vec<Signature>,
 }
 
 #[derive(Default)]
@@ -84,60 +40,27 @@ impl Items {
 
     /// The size and the alignment of a shape.
     pub fn layout(&self, shape: &Shape) -> (u64, u64) {
-        match shape {
-            Shape::Scalar(number) => (number.bytes(), number.bytes()),
-            Shape::Vector(number, lanes) => {
-                let size = number.bytes() * u64::from(lanes.next_power_of_two());
-                (size, size)
-            }
-            Shape::Array(element, length) => {
-                let (size, align) = self.layout(element);
-                (size.saturating_mul(*length), align)
-            }
-            Shape::Record(id) | Shape::Enum(id) => (self.all[*id].size, self.all[*id].align),
-        }
+        shape.layout(&self.all)
     }
 
-    pub fn add(&mut self, shapes: Shapes) -> Contents {
-        let fields: Vec<_> = shapes.records.iter().map(|own| flattened(own, &shapes)).collect();
-        let records = shapes.records.len();
-        let mut ids = vec![0; records + shapes.enums.len()];
-        let names = name_all(&shapes, &fields);
-        for (index, own) in shapes.enums.iter().enumerate() {
-            let Some(name) = names[records + index].first() else { continue };
-            let values = own.values.iter();
-            let values = values.map(|(name, value, docs)| (name.clone(), *value, remark(docs)));
-            ids[records + index] = self.intern(Item {
-                name: name.clone(),
-                size: own.number.bytes(),
-                align: own.number.bytes(),
-                body: Body::Enum(own.number, values.collect()),
-                docs: remark(&own.docs),
-            });
-        }
-        for (index, own) in shapes.records.iter().enumerate() {
+    pub fn add(&mut self, Shapes { types, mut kernels }: Shapes) -> Contents {
+        let fields: Vec<_> = types.iter().map(|own| flattened(own, &types)).collect();
+        // Structs and unions choose their names before enums, and are written before them.
+        let mut order: Vec<_> = (0..types.len()).collect();
+        order.sort_by_key(|index| matches!(types[*index].kind, DefinitionKind::Enum(..)));
+        let names = name_all(&types, &order, &fields, &kernels);
+        let mut ids = vec![0; types.len()];
+        for (index, Definition { kind, size, align, docs, .. }) in types.into_iter().enumerate() {
             let Some(name) = names[index].first() else { continue };
-            let members = members(&fields[index], |shape| translate(shape, &ids, records));
-            ids[index] = self.intern(Item {
-                name: name.clone(),
-                size: own.size,
-                align: own.align,
-                body: if own.is_union { Body::Union(members) } else { Body::Struct(members) },
-                docs: remark(&own.docs),
-            });
+            let (names, fields) = (vec![name.clone()], members(&fields[index], &ids));
+            ids[index] = self.intern(Item { names, kind, size, align, fields, docs });
         }
-
-        let mut kernels = shapes.kernels;
         for parameter in kernels.iter_mut().flat_map(|kernel| &mut kernel.parameters) {
-            if let Kind::Value(shape) | Kind::Buffer(Some(shape)) | Kind::Local(Some(shape)) =
-                &mut parameter.kind
-            {
-                *shape = translate(shape, &ids, records);
-            }
+            parameter.shape = parameter.shape.take().map(|own| own.renumbered(|index| ids[index]));
         }
         let (mut first, mut further) = (Vec::new(), Vec::new());
-        for (names, id) in names.into_iter().zip(ids) {
-            let mut pairs = names.into_iter().map(|name| (name, id));
+        for index in order {
+            let mut pairs = names[index].iter().map(|name| (name.clone(), ids[index]));
             first.extend(pairs.next());
             further.extend(pairs);
         }
@@ -153,20 +76,16 @@ impl Items {
     }
 }
 
-fn remark(text: &str) -> Remark {
-    Remark(text.to_owned())
-}
-
 /// A record's fields, with those of an anonymous struct in a struct, or of an anonymous union in a
 /// union, in its place. C names them in the same way.
-fn flattened(record: &Record, shapes: &Shapes) -> Vec<Field> {
+fn flattened(record: &Definition, types: &[Definition]) -> Vec<Field> {
     let mut fields = Vec::new();
     let mut pending: Vec<_> = record.fields.iter().rev().map(|field| (field, 0)).collect();
     while let Some((field, base)) = pending.pop() {
         let offset = base + field.offset;
         match (&field.name, &field.shape) {
-            (None, Shape::Record(inner)) if shapes.records[*inner].is_union == record.is_union => {
-                pending.extend(shapes.records[*inner].fields.iter().rev().map(|f| (f, offset)));
+            (None, Shape::Defined(inner)) if types[*inner].kind == record.kind => {
+                pending.extend(types[*inner].fields.iter().rev().map(|f| (f, offset)));
             }
             _ => fields.push(Field { offset, ..field.clone() }),
         }
@@ -174,50 +93,44 @@ fn flattened(record: &Record, shapes: &Shapes) -> Vec<Field> {
     fields
 }
 
-fn members(fields: &[Field], translate: impl Fn(&Shape) -> Shape) -> Vec<Member> {
+fn members(fields: &[Field], ids: &[ItemId]) -> Vec<Member> {
     let mut names = Names::default();
     let wanted: Vec<&str> = fields.iter().filter_map(|field| field.name.as_deref()).collect();
     let mut given = names.take_all(&wanted).into_iter();
     let member = |field: &Field| {
         let name = field.name.as_ref().and_then(|_| given.next());
-        Member {
-            name: name.unwrap_or_else(|| names.take("anonymous")),
-            c_name: field.name.clone(),
-            shape: translate(&field.shape),
-            offset: field.offset,
-            written: remark(&field.written),
-            docs: remark(&field.docs),
-        }
+        let field = Field { shape: field.shape.renumbered(|index| ids[index]), ..field.clone() };
+        Member { name: name.unwrap_or_else(|| names.take("anonymous")), field }
     };
     fields.iter().map(member).collect()
 }
 
-/// The names of each record, and then of each enum. One with no name in C is named after its first
-/// use, as `Body_extra`, and has none if nothing uses it.
-fn name_all(shapes: &Shapes, fields: &[Vec<Field>]) -> Vec<Vec<String>> {
-    let records = shapes.records.iter().map(|own| &own.names);
-    let declared: Vec<_> = records.chain(shapes.enums.iter().map(|own| &own.names)).collect();
+/// The Rust names of each type, chosen in this order. An anonymous type is named after its first
+/// use, as `Body_extra`, and gets no name if nothing uses it.
+fn name_all(
+    types: &[Definition],
+    order: &[usize],
+    fields: &[Vec<Field>],
+    kernels: &[Signature],
+) -> Vec<Vec<String>> {
     let mut taken = Names::default();
-    let first: Vec<&str> = declared.iter().filter_map(|all| Some(all.first()?.as_str())).collect();
-    let mut given = taken.take_all(&first).into_iter();
-    let mut names: Vec<Vec<String>> = vec![Vec::new(); declared.len()];
-    for (declared, names) in declared.iter().zip(&mut names) {
-        names.extend(declared.first().and_then(|_| given.next()));
-        names.extend(declared.iter().skip(1).map(|name| taken.take(name)));
+    let first = order.iter().filter_map(|index| Some(types[*index].names.first()?.as_str()));
+    let mut given = taken.take_all(&first.collect::<Vec<_>>()).into_iter();
+    let mut names: Vec<Vec<String>> = vec![Vec::new(); types.len()];
+    for &index in order {
+        names[index].extend(types[index].names.first().and_then(|_| given.next()));
+        names[index].extend(types[index].names.iter().skip(1).map(|name| taken.take(name)));
     }
-
     let mut name_use = |names: &mut [Vec<String>], shape: &Shape, owner: &str, member: &str| {
-        if let Some(index) = position(shape, shapes.records.len())
+        if let Some(index) = shape.definition()
             && names[index].is_empty()
         {
             names[index].push(taken.take(&format!("{}_{member}", bare(owner))));
         }
     };
-    for kernel in &shapes.kernels {
+    for kernel in kernels {
         for parameter in &kernel.parameters {
-            if let Kind::Value(shape) | Kind::Buffer(Some(shape)) | Kind::Local(Some(shape)) =
-                &parameter.kind
-            {
+            if let Some(shape) = &parameter.shape {
                 name_use(&mut names, shape, &kernel.name, &parameter.name);
             }
         }
@@ -231,23 +144,4 @@ fn name_all(shapes: &Shapes, fields: &[Vec<Field>]) -> Vec<Vec<String>> {
         }
     }
     names
-}
-
-/// Where the record or enum of a shape stands, if the enums follow the records.
-fn position(shape: &Shape, records: usize) -> Option<usize> {
-    match shape {
-        Shape::Scalar(_) | Shape::Vector(..) => None,
-        Shape::Array(element, _) => position(element, records),
-        Shape::Record(index) => Some(*index),
-        Shape::Enum(index) => Some(records + index),
-    }
-}
-
-fn translate(shape: &Shape, ids: &[ItemId], records: usize) -> Shape {
-    match shape {
-        Shape::Array(element, length) => {
-            Shape::Array(Box::new(translate(element, ids, records)), *length)
-        }
-        _ => position(shape, records).map_or_else(|| shape.clone(), |at| Shape::Record(ids[at])),
-    }
 }

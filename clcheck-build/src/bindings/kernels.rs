@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use clcheck_frontend::shapes::{Kernel, Kind, Parameter, Shape};
+use clcheck_frontend::types::basic::{Image, Space};
+use clcheck_frontend::{Parameter, ParameterKind, Signature};
 
 use super::associated::Column;
 use super::names::{Names, bare, camel_case};
@@ -13,7 +14,7 @@ use super::text::{Scope, TYPED, Type, docs, escaped, put, unsafe_impl};
 pub(super) struct Signatures {
     /// The name of its struct.
     pub name: String,
-    pub cases: Vec<(usize, Kernel)>,
+    pub cases: Vec<(usize, Signature)>,
     /// Whether one struct serves all the forms.
     pub is_common: bool,
 }
@@ -21,7 +22,7 @@ pub(super) struct Signatures {
 /// The struct of a kernel's arguments.
 pub(super) struct Arguments<'a> {
     name: &'a str,
-    kernel: &'a Kernel,
+    kernel: &'a Signature,
     /// For each parameter, the type of its value or its elements, if it has one.
     types: Vec<Option<Type>>,
 }
@@ -31,40 +32,33 @@ impl Signatures {
     pub fn column(&self, index: usize) -> Option<Column<'_>> {
         let parameters = self.cases.iter().map(|(_, kernel)| &kernel.parameters[index]);
         let first = &self.cases[0].1.parameters[index];
-        shape(first)?;
-        let cells = parameters.filter_map(|own| Some((shape(own)?, own.written.as_str())));
+        first.shape.as_ref()?;
+        let cells = parameters.filter_map(|own| Some((own.shape.as_ref()?, &*own.type_name)));
         Some(Column::new(cells, &first.name))
     }
 }
 
-fn shape(parameter: &Parameter) -> Option<&Shape> {
-    match &parameter.kind {
-        Kind::Value(shape) => Some(shape),
-        Kind::Buffer(shape) | Kind::Local(shape) => shape.as_ref(),
-        Kind::Image(_) | Kind::Sampler => None,
-    }
+/// The marker in `clcheck::typed` for a kind of image, such as `Image2dArray`.
+pub(super) fn dimension(image: Image) -> String {
+    format!("{TYPED}::{}", camel_case(image.plain().spelling().trim_end_matches("_t")))
 }
 
 /// The method of `Sink` that takes a parameter.
-fn method(kind: &Kind) -> &'static str {
-    match kind {
-        Kind::Value(_) => "value",
-        Kind::Buffer(Some(_)) => "buffer",
-        Kind::Buffer(None) => "any_buffer",
-        Kind::Local(_) => "local",
-        Kind::Image(_) => "image",
-        Kind::Sampler => "sampler",
+fn method(parameter: &Parameter) -> &'static str {
+    match parameter.kind {
+        ParameterKind::Pointer { space: Space::Local, .. } => "local",
+        ParameterKind::Pointer { .. } if parameter.shape.is_some() => "buffer",
+        ParameterKind::Pointer { .. } => "any_buffer",
+        ParameterKind::Image { .. } => "image",
+        ParameterKind::Sampler => "sampler",
+        _ => "value",
     }
 }
 
 /// What must agree between forms for one struct to serve them: everything but the shapes.
-fn outline(kernel: &Kernel) -> Vec<(&str, &str, Option<&Kind>)> {
-    let mut outline = Vec::new();
-    for parameter in &kernel.parameters {
-        let shapeless = shape(parameter).is_none().then_some(&parameter.kind);
-        outline.push((parameter.name.as_str(), method(&parameter.kind), shapeless));
-    }
-    outline
+fn outline(kernel: &Signature) -> Vec<(&str, ParameterKind, bool)> {
+    let parameters = kernel.parameters.iter();
+    parameters.map(|own| (&*own.name, own.kind.simplified(), own.shape.is_some())).collect()
 }
 
 impl Module<'_> {
@@ -106,9 +100,10 @@ impl Module<'_> {
         &self,
         form: usize,
         name: &'s str,
-        kernel: &'s Kernel,
+        kernel: &'s Signature,
     ) -> Arguments<'s> {
-        let types = kernel.parameters.iter().map(|own| Some(self.concrete(form, shape(own)?)));
+        let types =
+            kernel.parameters.iter().map(|own| Some(self.concrete(form, own.shape.as_ref()?)));
         Arguments { name, kernel, types: types.collect() }
     }
 
@@ -147,8 +142,8 @@ impl Module<'_> {
             "    fn visit<S: {TYPED}::Sink>(&self, {sink}: &mut S) -> ::core::result::Result<(), S::Error> {{"
         );
         for (index, (parameter, field)) in kernel.parameters.iter().zip(&fields).enumerate() {
-            let borrow = if matches!(parameter.kind, Kind::Value(_)) { "&" } else { "" };
-            put!(text, "        sink.{}({index}, {borrow}self.{field})?;", method(&parameter.kind));
+            let borrow = if method(parameter) == "value" { "&" } else { "" };
+            put!(text, "        sink.{}({index}, {borrow}self.{field})?;", method(parameter));
         }
         put!(text, "        ::core::result::Result::Ok(())\n    }}\n}} }}\n");
     }
@@ -164,7 +159,7 @@ impl Module<'_> {
 
 impl Arguments<'_> {
     fn borrows(&self) -> bool {
-        let is_owned = |own: &Parameter| matches!(own.kind, Kind::Value(_) | Kind::Local(_));
+        let is_owned = |own: &Parameter| matches!(method(own), "value" | "local");
         !self.kernel.parameters.iter().all(is_owned)
     }
 
@@ -180,13 +175,15 @@ impl Arguments<'_> {
 }
 
 fn field_type(scope: &Scope, parameter: &Parameter, element: Option<&Type>) -> String {
-    let element = scope.show(element.unwrap_or(&Type::Primitive("u8")));
-    match &parameter.kind {
-        Kind::Value(_) => element,
-        Kind::Buffer(Some(_)) => format!("&'a dyn {TYPED}::Buffer<{element}>"),
-        Kind::Buffer(None) => format!("&'a dyn {TYPED}::AnyBuffer"),
-        Kind::Local(_) => format!("{TYPED}::Local<{element}>"),
-        Kind::Image(dimension) => format!("&'a dyn {TYPED}::Image<{TYPED}::{dimension:?}>"),
-        Kind::Sampler => format!("&'a dyn {TYPED}::Sampler"),
+    let element = element.map_or_else(|| scope.primitive("u8"), |own| scope.show(own));
+    match (method(parameter), parameter.kind) {
+        (_, ParameterKind::Image { image, .. }) => {
+            format!("&'a dyn {TYPED}::Image<{}>", dimension(image))
+        }
+        ("buffer", _) => format!("&'a dyn {TYPED}::Buffer<{element}>"),
+        ("any_buffer", _) => format!("&'a dyn {TYPED}::AnyBuffer"),
+        ("local", _) => format!("{TYPED}::Local<{element}>"),
+        ("sampler", _) => format!("&'a dyn {TYPED}::Sampler"),
+        _ => element,
     }
 }

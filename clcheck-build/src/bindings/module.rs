@@ -62,8 +62,8 @@ impl Module<'_> {
     fn name_all_scalars(&mut self, entries: &[(String, Entry)], kernels: &[Signatures]) {
         for (_, entry) in entries {
             let Entry::GenericDefinition(ids) = entry else { continue };
-            let cases: Vec<_> = ids.iter().filter_map(|id| self.items.get(*id).fields()).collect();
-            for index in 0..cases[0].len() {
+            let cases: Vec<_> = ids.iter().map(|id| self.items.get(*id)).collect();
+            for index in 0..cases[0].fields.len() {
                 self.name_scalars(&column(&cases, index));
             }
         }

@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use clcheck_frontend::shapes::Shape;
+use clcheck_frontend::shapes::{DefinitionKind, Shape};
 use clcheck_program::{Declaration, Unit};
 
 use super::associated::{Associated, Bound};
@@ -125,14 +125,11 @@ impl<'a> Module<'a> {
     /// The Rust type of a shape in one form.
     pub fn concrete(&self, form: usize, shape: &Shape) -> Type {
         match shape {
-            Shape::Scalar(number) => Type::number(*number),
-            Shape::Vector(number, lanes) => {
-                Type::library(format!("Vector{lanes}"), Type::number(*number))
-            }
+            Shape::Number(scalar, width) => Type::number(*scalar, *width),
             Shape::Array(element, length) => {
                 Type::Array(Box::new(self.concrete(form, element)), *length)
             }
-            Shape::Record(id) | Shape::Enum(id) => self.forms[form].home(*id).clone(),
+            Shape::Defined(id) => self.forms[form].home(*id).clone(),
         }
     }
 
@@ -261,8 +258,9 @@ pub(super) fn all_equal<T: PartialEq>(column: &[T]) -> bool {
 /// Whether all are structs whose fields have the same names, and whose alignment has a marker.
 fn have_same_fields<'a>(items: impl Iterator<Item = &'a Item>) -> bool {
     let names = |item: &'a Item| {
-        let fields = item.fields().filter(|_| item.align <= LARGEST_ALIGN_MARKER)?;
-        Some(fields.iter().map(|field| &field.name).collect())
+        let may_be_generic =
+            item.kind == DefinitionKind::Struct && item.align <= LARGEST_ALIGN_MARKER;
+        may_be_generic.then(|| item.fields.iter().map(|field| &field.name).collect())
     };
     let column: Vec<Option<Vec<_>>> = items.map(names).collect();
     column[0].is_some() && all_equal(&column)

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use clcheck_frontend::shapes::{Kind, Number, Shape};
+use clcheck_frontend::shapes::{Field, Shape};
+use clcheck_frontend::types::basic::Space;
+use clcheck_frontend::{Parameter, ParameterKind};
 
-use super::items::{Body, ItemId};
-use super::kernels::Signatures;
+use super::items::ItemId;
+use super::kernels::{Signatures, dimension};
 use super::plan::Module;
-use super::text::{TYPED, put};
+use super::text::{OPTION, TYPED, put};
 
 impl Module<'_> {
     pub fn write_signatures(&self, text: &mut String, form: usize, kernels: &[Signatures]) {
@@ -16,7 +18,7 @@ impl Module<'_> {
         for (_, kernel) in cases {
             put!(list, "            ({:?}, &[", kernel.name);
             for parameter in &kernel.parameters {
-                let parameter = self.parameter(&parameter.kind, &mut used);
+                let parameter = self.parameter(parameter, &mut used);
                 put!(list, "                c::Parameter::{parameter},");
             }
             put!(list, "            ]),");
@@ -35,65 +37,46 @@ impl Module<'_> {
     }
 
     /// A variant of `Parameter`. `used` gains the items whose constants it names.
-    fn parameter(&self, kind: &Kind, used: &mut BTreeSet<ItemId>) -> String {
-        let mut layout = |shape: &Shape| {
+    fn parameter(&self, parameter: &Parameter, used: &mut BTreeSet<ItemId>) -> String {
+        let layout = parameter.shape.as_ref().map(|shape| {
             let number = match shape {
-                Shape::Record(id) | Shape::Enum(id) => {
+                Shape::Defined(id) => {
                     used.insert(*id);
                     return format!("LAYOUT_{id}");
                 }
-                Shape::Scalar(number) => c_name(*number).to_owned(),
-                Shape::Vector(number, lanes) => format!("{}{lanes}", c_name(*number)),
+                Shape::Number(scalar, 1) => scalar.spelling().to_owned(),
+                Shape::Number(scalar, width) => format!("{}{width}", scalar.spelling()),
                 Shape::Array(..) => String::new(),
             };
             let (size, _) = self.items.layout(shape);
             format!("c::Layout {{ number: {number:?}, size: {size}, members: &[] }}")
-        };
-        let mut optional = |shape: &Option<Shape>| match shape {
-            Some(shape) => format!("::core::option::Option::Some({})", layout(shape)),
-            None => "::core::option::Option::None".to_owned(),
-        };
-        match kind {
-            Kind::Buffer(shape) => format!("Buffer({})", optional(shape)),
-            Kind::Local(shape) => format!("Local({})", optional(shape)),
-            Kind::Value(shape) => format!("Value({})", layout(shape)),
-            Kind::Image(dimension) => {
-                format!("Image(<{TYPED}::{dimension:?} as {TYPED}::Dimension>::MEMORY_TYPE)")
+        });
+        let optional = layout.as_ref().map_or("None".to_owned(), |own| format!("Some({own})"));
+        match parameter.kind {
+            ParameterKind::Pointer { space: Space::Local, .. } => {
+                format!("Local({OPTION}::{optional})")
             }
-            Kind::Sampler => "Sampler".to_owned(),
+            ParameterKind::Pointer { .. } => format!("Buffer({OPTION}::{optional})"),
+            ParameterKind::Image { image, .. } => {
+                format!("Image(<{} as {TYPED}::Dimension>::MEMORY_TYPE)", dimension(image))
+            }
+            ParameterKind::Sampler => "Sampler".to_owned(),
+            _ => format!("Value({})", layout.unwrap_or_default()),
         }
     }
 
     /// The name, offset and size of each member that C can name in an item which starts at `base`.
     fn c_members(&self, id: ItemId, base: u64) -> Vec<(&str, u64, u64)> {
-        let (Body::Struct(members) | Body::Union(members)) = &self.items.get(id).body else {
-            return Vec::new();
-        };
         let mut named = Vec::new();
-        for member in members {
-            let offset = base + member.offset;
-            match (&member.c_name, &member.shape) {
+        for member in &self.items.get(id).fields {
+            let Field { name, shape, offset, .. } = &member.field;
+            let offset = base + offset;
+            match (name, shape) {
                 (Some(name), shape) => named.push((&**name, offset, self.items.layout(shape).0)),
-                (None, Shape::Record(inner)) => named.extend(self.c_members(*inner, offset)),
+                (None, Shape::Defined(inner)) => named.extend(self.c_members(*inner, offset)),
                 (None, _) => {}
             }
         }
         named
-    }
-}
-
-fn c_name(number: Number) -> &'static str {
-    match number {
-        Number::I8 => "char",
-        Number::U8 => "uchar",
-        Number::I16 => "short",
-        Number::U16 => "ushort",
-        Number::I32 => "int",
-        Number::U32 => "uint",
-        Number::I64 => "long",
-        Number::U64 => "ulong",
-        Number::F16 => "half",
-        Number::F32 => "float",
-        Number::F64 => "double",
     }
 }

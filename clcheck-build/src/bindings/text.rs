@@ -1,6 +1,6 @@
 //! Rust types and comments as text.
 
-use clcheck_frontend::shapes::Number;
+use clcheck_frontend::types::basic::Scalar;
 use clcheck_text::words::printable;
 
 /// Adds a formatted line to a `String`.
@@ -15,6 +15,7 @@ pub(super) use put;
 
 /// Library paths are written in full, since a program may have types called `Option` or `core`.
 pub(super) const TYPED: &str = "::clcheck::typed";
+pub(super) const OPTION: &str = "::core::option::Option";
 
 /// Starts an `unsafe impl` of a library trait. The items in braces and one more `}` must follow.
 ///
@@ -30,7 +31,7 @@ pub(super) const PRIMITIVES: &[&str] =
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Type {
-    Primitive(&'static str),
+    Primitive(String),
     /// A type of `clcheck::typed`, with its argument.
     Library(String, Option<Box<Type>>),
     /// A number as a type's argument.
@@ -53,20 +54,16 @@ pub(super) struct Path {
 }
 
 impl Type {
-    pub fn number(number: Number) -> Self {
-        Self::Primitive(match number {
-            Number::I8 => "i8",
-            Number::U8 => "u8",
-            Number::I16 => "i16",
-            Number::U16 => "u16",
-            Number::I32 => "i32",
-            Number::U32 => "u32",
-            Number::I64 => "i64",
-            Number::U64 => "u64",
-            Number::F16 => return Self::Library("Half".into(), None),
-            Number::F32 => "f32",
-            Number::F64 => "f64",
-        })
+    /// A scalar if the width is 1, and otherwise a vector.
+    pub fn number(scalar: Scalar, width: u8) -> Self {
+        let bits = 8 * scalar.bytes().unwrap_or_default();
+        let element = match scalar {
+            Scalar::Half => Self::Library("Half".into(), None),
+            _ if !scalar.is_integer() => Self::Primitive(format!("f{bits}")),
+            _ if scalar.is_unsigned() => Self::Primitive(format!("u{bits}")),
+            _ => Self::Primitive(format!("i{bits}")),
+        };
+        if width == 1 { element } else { Self::library(format!("Vector{width}"), element) }
     }
 
     pub fn library(name: impl Into<String>, argument: Self) -> Self {

@@ -1,9 +1,10 @@
 //! The text of structs, unions and enums.
 
-use clcheck_frontend::shapes::Number;
+use clcheck_frontend::shapes::{Annotation, DefinitionKind};
+use clcheck_frontend::types::basic::Scalar;
 
 use super::associated::{Bound, Column};
-use super::items::{Body, Item, ItemId, Member, Remark};
+use super::items::{Item, ItemId, Member};
 use super::names::{Names, bare, camel_case, snake_case};
 use super::plan::Module;
 use super::text::{Scope, TYPED, Type, docs, put, unsafe_impl};
@@ -45,9 +46,9 @@ impl Header {
 }
 
 /// The nth field of a struct across the forms.
-pub(super) fn column<'a>(cases: &[&'a [Member]], index: usize) -> Column<'a> {
-    let cells = cases.iter().map(|case| (&case[index].shape, case[index].written.0.as_str()));
-    Column::new(cells, &cases[0][index].name)
+pub(super) fn column<'a>(cases: &[&'a Item], index: usize) -> Column<'a> {
+    let fields = cases.iter().map(|case| &case.fields[index].field);
+    Column::new(fields.map(|own| (&own.shape, &*own.type_name.0)), &cases[0].fields[index].name)
 }
 
 impl<'a> Module<'a> {
@@ -61,19 +62,21 @@ impl<'a> Module<'a> {
         id: ItemId,
     ) {
         let (item, header) = (self.items.get(id), Header::plain(name));
-        match &item.body {
-            Body::Struct(members) => {
+        match &item.kind {
+            DefinitionKind::Struct => {
                 let field = |(index, member): (usize, &'a Member)| Field {
                     member,
-                    value: self.concrete(form, &member.shape),
+                    value: self.concrete(form, &member.field.shape),
                     is_unaligned: self.is_unaligned(item, member),
-                    padding: Some(self.gap(item, members, index)).filter(|n| *n > 0).map(padding),
+                    padding: Some(self.gap(item, index)).filter(|n| *n > 0).map(padding),
                 };
-                let fields: Vec<_> = members.iter().enumerate().map(field).collect();
+                let fields: Vec<_> = item.fields.iter().enumerate().map(field).collect();
                 self.write_struct(text, scope, &header, item, &fields, None);
             }
-            Body::Union(members) => self.write_union(text, scope, &header, item, form, members),
-            Body::Enum(number, values) => write_enum(text, scope, &header, item, *number, values),
+            DefinitionKind::Union => self.write_union(text, scope, &header, item, form),
+            DefinitionKind::Enum(number, values) => {
+                write_enum(text, scope, &header, item, *number, values)
+            }
         }
         write_assertions(text, name, item);
     }
@@ -81,14 +84,12 @@ impl<'a> Module<'a> {
     /// Defines one struct that is `ids[n]` in the nth form.
     pub fn write_generic(&mut self, text: &mut String, name: &str, ids: &[ItemId]) {
         let all: Vec<&Item> = ids.iter().map(|id| self.items.get(*id)).collect();
-        let cases: Vec<_> = all.iter().filter_map(|item| item.fields()).collect();
         let mut fields = Vec::new();
-        for (index, member) in cases[0].iter().enumerate() {
-            let column = column(&cases, index);
+        for (index, member) in all[0].fields.iter().enumerate() {
+            let column = column(&all, index);
             let value = self.generalise(&column.shapes, &column.word);
-            let forms = || all.iter().zip(&cases);
-            let is_unaligned = forms().any(|(item, case)| self.is_unaligned(item, &case[index]));
-            let gaps: Vec<_> = forms().map(|(item, case)| self.gap(item, case, index)).collect();
+            let is_unaligned = all.iter().any(|item| self.is_unaligned(item, &item.fields[index]));
+            let gaps: Vec<_> = all.iter().map(|item| self.gap(item, index)).collect();
             let mut field = Field { member, value, is_unaligned, padding: None };
             if gaps.iter().any(|gap| *gap > 0) {
                 let paddings = gaps.into_iter().map(padding).collect();
@@ -114,15 +115,15 @@ impl<'a> Module<'a> {
     }
 
     fn is_unaligned(&self, item: &Item, member: &Member) -> bool {
-        let (_, align) = self.items.layout(&member.shape);
-        align > item.align || !member.offset.is_multiple_of(align)
+        let (_, align) = self.items.layout(&member.field.shape);
+        align > item.align || !member.field.offset.is_multiple_of(align)
     }
 
     /// How many bytes after a field belong to no field.
-    fn gap(&self, item: &Item, members: &[Member], index: usize) -> u64 {
-        let next = members.get(index + 1).map_or(item.size, |next| next.offset);
-        let (size, _) = self.items.layout(&members[index].shape);
-        next.saturating_sub(members[index].offset.saturating_add(size))
+    fn gap(&self, item: &Item, index: usize) -> u64 {
+        let next = item.fields.get(index + 1).map_or(item.size, |next| next.field.offset);
+        let field = &item.fields[index].field;
+        next.saturating_sub(field.offset.saturating_add(self.items.layout(&field.shape).0))
     }
 
     /// The names of a function's parameters. They start in lower case, since a pattern that names a
@@ -156,12 +157,8 @@ impl<'a> Module<'a> {
         }
         for (field, parameter) in fields.iter().zip(self.parameters(fields)) {
             let (name, value) = (&field.member.name, scope.show(&field.value));
-            docs(
-                &mut declared,
-                "    ",
-                &field.member.docs.0,
-                &format!("The field `{}`.", bare(name)),
-            );
+            let otherwise = format!("The field `{}`.", bare(name));
+            docs(&mut declared, "    ", &field.member.field.docs.0, &otherwise);
             if field.is_unaligned {
                 put!(declared, "    pub {name}: {TYPED}::Unaligned<{value}>,");
                 put!(values, "            {name}: {TYPED}::Unaligned::new({parameter}),");
@@ -213,9 +210,8 @@ impl<'a> Module<'a> {
         header: &Header,
         item: &Item,
         form: usize,
-        members: &[Member],
     ) {
-        let name = &header.name;
+        let (name, members) = (&header.name, &item.fields);
         docs(text, "", &item.docs.0, &format!("The union `{name}`."));
         put!(text, "#[derive(Clone, Copy, Debug, PartialEq, Eq)]");
         put!(text, "#[repr(C, align({}))]\npub struct {name} {{", item.align);
@@ -226,13 +222,13 @@ impl<'a> Module<'a> {
         let wanted: Vec<_> = members.iter().map(|member| bare(&member.name)).collect();
         for (index, getter) in methods.take_all(&wanted).into_iter().enumerate() {
             let (member, word) = (&members[index], wanted[index]);
-            let value = scope.show(&self.concrete(form, &member.shape));
+            let value = scope.show(&self.concrete(form, &member.field.shape));
             let from = methods.take(&format!("from_{word}"));
             let setter = methods.take(&format!("set_{word}"));
             put!(text, "    /// A union with this `{word}`, whose other bytes are zero.");
             put!(text, "    #[must_use]\n    pub const fn {from}(value: {value}) -> Self {{");
             put!(text, "        Self {{ bytes: {TYPED}::Bytes::new(value) }}\n    }}\n");
-            docs(text, "    ", &member.docs.0, &format!("Reads the bytes as `{word}`."));
+            docs(text, "    ", &member.field.docs.0, &format!("Reads the bytes as `{word}`."));
             put!(text, "    #[must_use]\n    pub const fn {getter}(&self) -> {value} {{");
             put!(text, "        self.bytes.read()\n    }}\n");
             put!(text, "    /// Writes `{word}`, and leaves the other bytes as they are.");
@@ -255,10 +251,10 @@ fn write_enum(
     scope: &Scope,
     header: &Header,
     item: &Item,
-    number: Number,
-    values: &[(String, i128, Remark)],
+    number: Scalar,
+    values: &[(String, i128, Annotation)],
 ) {
-    let (name, number) = (&header.name, scope.show(&Type::number(number)));
+    let (name, number) = (&header.name, scope.show(&Type::number(number, 1)));
     docs(text, "", &item.docs.0, &format!("The enum `{name}`."));
     put!(text, "#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]");
     put!(text, "#[repr(transparent)]\npub struct {name} {{");
@@ -280,7 +276,9 @@ fn write_assertions(text: &mut String, applied: &str, item: &Item) {
     put!(text, "const _: () = {{");
     put!(text, "    ::core::assert!(::core::mem::size_of::<{applied}>() == {});", item.size);
     put!(text, "    ::core::assert!(::core::mem::align_of::<{applied}>() == {});", item.align);
-    for Member { name, offset, .. } in item.fields().unwrap_or_default() {
+    for Member { name, field } in item.fields.iter().filter(|_| item.kind == DefinitionKind::Struct)
+    {
+        let offset = field.offset;
         put!(text, "    ::core::assert!(::core::mem::offset_of!({applied}, {name}) == {offset});");
     }
     put!(text, "}};\n");

@@ -9,6 +9,7 @@ use clcheck_text::Site;
 use crate::analysis::{Analysis, Outline, Use};
 use crate::builtins::{self, Syntax};
 use crate::diagnostic::{Cause, Diagnostic, Diagnostics};
+use crate::interface::Signature;
 use crate::lex::Token;
 use crate::locator::Locator;
 use crate::parser::parse;
@@ -19,9 +20,7 @@ use crate::preprocess::{Extent, Input, Preprocessed, Trace, preprocess, preproce
 use crate::semantics::notes::Notes;
 use crate::semantics::{Dialect, Semantics};
 use crate::shapes::{Causes, Damage, Reading, kernels};
-use crate::signature::Signature;
 use crate::target::{Answers, NoTarget, Question, Target};
-use crate::tokens::Tokens;
 use crate::tree::TokenId;
 
 /// Reads one program for any number of targets.
@@ -165,14 +164,11 @@ impl Analyser {
             Reading::damaged(Damage::Fails(causes), stop.clone())
         } else {
             end_tokens(&mut text);
-            let tokens = Tokens { list: &text.tokens, symbols: &self.input.buffers.symbols };
-            let mut semantics =
-                Semantics::new(tokens, self.dialect(language, &text), Answers::new(target));
+            let mut semantics = self.semantics(&text, language, target);
             semantics.notes = Some(Notes::default());
             let mut semantics = parse(semantics);
             let notes = semantics.notes.take().unwrap_or_default();
-            let locator = Locator { text: &text, buffers: &self.input.buffers };
-            Reading::of(&semantics, &notes, &trace, &locator)
+            Reading::of(&semantics, &notes, &trace, &self.locator(&text))
         };
         Reading { reads: text.reads, valued: trace.valued, tokens: text.tokens.len(), ..reading }
     }
@@ -191,9 +187,8 @@ impl Analyser {
 
     /// Builds the tree and runs the passes over it.
     fn check(&self, text: &Preprocessed, language: Version, target: &dyn Target) -> Checked {
-        let tokens = Tokens { list: &text.tokens, symbols: &self.input.buffers.symbols };
-        let Semantics { tree, answers, diagnostics, steps, has_given_up, .. } =
-            parse(Semantics::new(tokens, self.dialect(language, text), Answers::new(target)));
+        let Semantics { tokens, tree, answers, diagnostics, steps, has_given_up, .. } =
+            parse(self.semantics(text, language, target));
         let mut walk = Walk { tokens, tree: &tree, answers, diagnostics, steps };
         let Survey { places, first_barrier, references, suspects, has_double_constant } =
             Survey::of(&walk);
@@ -207,8 +202,7 @@ impl Analyser {
             }
             amounts = limits::amounts(&mut walk, &graph);
             if self.describes_kernels {
-                let locator = Locator { text, buffers: &self.input.buffers };
-                signatures = kernels::signatures(&tree, tokens, &locator, &amounts);
+                signatures = kernels::signatures(&tree, &self.locator(text), &amounts);
             }
             // These come last, so that they cannot use up the steps that a verdict needs.
             #[cfg(feature = "flow")]
@@ -220,7 +214,7 @@ impl Analyser {
             language,
             answers: walk.answers.given,
             diagnostics: walk.diagnostics,
-            kernels: kernels::kernels(&tree).iter().map(|kernel| kernel.at).collect(),
+            kernels: kernels::defined(&tree).iter().map(|kernel| kernel.at).collect(),
             rests_on_directives: uses_half || self.describes_kernels,
             places,
             first_barrier,
@@ -232,7 +226,7 @@ impl Analyser {
 
     /// Keeps what the passes found, at its places in the user's text.
     fn locate(&self, text: &Preprocessed, checked: &Checked, analysis: &mut Analysis) {
-        let locator = Locator { text, buffers: &self.input.buffers };
+        let locator = self.locator(text);
         analysis.has_double_constant = checked.has_double_constant;
         analysis.uses.extend(locator.uses(&checked.places));
         analysis.first_barrier = checked.first_barrier.map(|at| locator.site(at));
@@ -265,12 +259,22 @@ impl Analyser {
         options::parse(options.as_str()).into_iter().filter_map(used).collect()
     }
 
-    fn dialect<'a>(&self, language: Version, text: &'a Preprocessed) -> Dialect<'a> {
-        Dialect {
+    fn locator<'a>(&'a self, text: &'a Preprocessed) -> Locator<'a> {
+        Locator { text, buffers: &self.input.buffers }
+    }
+
+    fn semantics<'a>(
+        &'a self,
+        text: &'a Preprocessed,
+        language: Version,
+        target: &'a dyn Target,
+    ) -> Semantics<'a> {
+        let dialect = Dialect {
             is_modern: language >= Version::V2_0,
             single_constants: options::has(self.unit.options.as_str(), OptionKind::SingleConstants),
             packing: &text.packing,
-        }
+        };
+        Semantics::new(self.locator(text).tokens(), dialect, Answers::new(target))
     }
 }
 

@@ -7,9 +7,9 @@ use clcheck_text::{Place, Site, SourceText};
 
 use crate::builtins::Rule;
 use crate::diagnostic::{Cause, Diagnostic, Severity};
+use crate::interface::Signature;
 use crate::limit::Limit;
 use crate::preprocess::LineMark;
-use crate::signature::Signature;
 use crate::target::Question;
 
 /// The first use of a rule, whose site has the later ones as repeats.

@@ -12,7 +12,7 @@ use crate::diagnostic::{Cause, Diagnostic, Diagnostics, Severity, Unplaced};
 use crate::lex::{Buffers, Kind, Token, sym};
 use crate::passes::limits::Amount;
 use crate::preprocess::Preprocessed;
-use crate::tree::TokenId;
+use crate::tokens::{TokenId, Tokens};
 
 /// Looking for a name's guard reads every dead branch, so it is done for the first names only.
 const MOST_GUARDS: usize = 10;
@@ -22,14 +22,17 @@ pub(crate) struct Locator<'a> {
     pub(crate) buffers: &'a Buffers,
 }
 
-impl Locator<'_> {
+impl<'a> Locator<'a> {
+    pub(crate) fn tokens(&self) -> Tokens<'a> {
+        Tokens { list: &self.text.tokens, symbols: &self.buffers.symbols }
+    }
+
     pub(crate) fn site(&self, at: TokenId) -> Site {
         self.text.site(self.buffers, self.text.tokens[at.0 as usize])
     }
 
     fn spelling(&self, at: TokenId) -> String {
-        let name = self.text.tokens[at.0 as usize].sym;
-        words::shorten(self.buffers.symbols.text(name), 200).into_owned()
+        words::shorten(self.tokens().text(at), 200).into_owned()
     }
 
     /// `places` has, for each rule, the tokens that meet it.
@@ -137,18 +140,13 @@ impl Locator<'_> {
     }
 
     pub(crate) fn outline(&self, kernels: &[TokenId], has_unknown_inputs: bool) -> Outline {
+        let headers = self.text.headers.iter().map(|(header, _)| Arc::clone(&header.source));
         Outline {
             kernels: kernels.iter().map(|&name| (self.spelling(name), self.site(name))).collect(),
-            signatures: Vec::new(),
-            hidden_kernels: Vec::new(),
             line_marks: self.text.line_marks.clone(),
-            headers: self
-                .text
-                .headers
-                .iter()
-                .map(|(header, _)| Arc::clone(&header.source))
-                .collect(),
+            headers: headers.collect(),
             has_unknown_inputs,
+            ..Outline::default()
         }
     }
 

@@ -1,6 +1,7 @@
 //! The types that names spell, such as `float4` and `atomic_uint`.
 
-use crate::types::basic::{Access, Basic, Image, MOTION_TYPES, Opaque, Scalar};
+use crate::types::IMAGE_NAMES;
+use crate::types::basic::{Access, Basic, MOTION_TYPES, Opaque, Scalar};
 
 /// The elements that vectors can have.
 pub(super) const ELEMENTS: [Scalar; 11] = {
@@ -75,7 +76,6 @@ pub(super) fn basic(name: &str) -> Option<Basic> {
     if let Some(number) = number(name) {
         return Some(number);
     }
-    let image = |image| Basic::Image(image, Access::ReadOnly);
     Some(match name.as_bytes() {
         b"void" => Basic::Void,
         b"bool" => Basic::Number(Scalar::Bool, 1),
@@ -92,18 +92,9 @@ pub(super) fn basic(name: &str) -> Option<Basic> {
             Basic::Opaque(Opaque::Motion(index as u8))
         }
         b"reserve_id_t" => Basic::Opaque(Opaque::ReserveId),
-        b"image1d_t" => image(Image::OneD),
-        b"image1d_array_t" => image(Image::OneDArray),
-        b"image1d_buffer_t" => image(Image::OneDBuffer),
-        b"image2d_t" => image(Image::TwoD),
-        b"image2d_array_t" => image(Image::TwoDArray),
-        b"image2d_depth_t" => image(Image::TwoDDepth),
-        b"image2d_array_depth_t" => image(Image::TwoDArrayDepth),
-        b"image2d_msaa_t" => image(Image::TwoDMsaa),
-        b"image2d_array_msaa_t" => image(Image::TwoDArrayMsaa),
-        b"image2d_msaa_depth_t" => image(Image::TwoDMsaaDepth),
-        b"image2d_array_msaa_depth_t" => image(Image::TwoDArrayMsaaDepth),
-        b"image3d_t" => image(Image::ThreeD),
+        [b'i', b'm', ..] => {
+            Basic::Image(IMAGE_NAMES.iter().find(|(_, known)| *known == name)?.0, Access::ReadOnly)
+        }
         _ => match basic(name.strip_prefix("atomic_")?)? {
             Basic::Number(scalar, 1) => Basic::Atomic(scalar),
             _ => return None,

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::{Dimension, Kind, Number, Shape};
+use super::Shape;
 use crate::lex::Symbols;
-use crate::types::{Image, Length, Scalar, Space, Type, Types};
+use crate::types::{Length, Scalar, Space, Type, Types};
 
 /// Typedefs can stack dimensions without end, and each is a level of recursion for the host.
 const MOST_DIMENSIONS: usize = 32;
@@ -15,8 +15,8 @@ type Reason = String;
 pub(super) struct Converter<'a> {
     pub(super) types: &'a Types,
     pub(super) symbols: &'a Symbols,
-    /// The structures, unions and enumerations that have been described.
-    pub(super) described: HashMap<Type, Shape>,
+    /// The index of each struct, union and enum that has been described.
+    pub(super) described: HashMap<Type, usize>,
 }
 
 impl Converter<'_> {
@@ -47,29 +47,25 @@ impl Converter<'_> {
     fn element(&self, ty: Type) -> Result<Shape, Reason> {
         let named = |why: &str| format!("`{}`, {why}", self.types.spelling(ty, self.symbols));
         match ty {
-            Type::Number(scalar, 1) | Type::Atomic(scalar) => {
-                number(scalar).map(Shape::Scalar).map_err(named)
-            }
-            Type::Number(scalar, width @ (2 | 3 | 4 | 8 | 16)) => {
-                Ok(Shape::Vector(number(scalar).map_err(named)?, width))
+            Type::Atomic(scalar) => Ok(Shape::Number(fixed_size(scalar).map_err(named)?, 1)),
+            Type::Number(scalar, width @ (1..=4 | 8 | 16)) => {
+                Ok(Shape::Number(fixed_size(scalar).map_err(named)?, width))
             }
             Type::Number(_, width) => Err(format!("a vector of {width}, which OpenCL lacks")),
             Type::Pointer(..) => {
                 Err("a pointer, which has 32 or 64 bits depending on the device".into())
             }
             Type::Pipe(..) => Err("a pipe, which typed calls do not cover".into()),
-            Type::Record(_) | Type::Enum(_) if self.described.contains_key(&ty) => {
-                Ok(self.described[&ty].clone())
-            }
-            Type::Unknown | Type::Record(_) | Type::Enum(_) => {
-                Err("a type that clcheck did not understand".into())
-            }
+            Type::Unknown | Type::Record(_) | Type::Enum(_) => match self.described.get(&ty) {
+                Some(index) => Ok(Shape::Defined(*index)),
+                None => Err("a type that clcheck did not understand".into()),
+            },
             _ => Err(named("which typed calls do not cover")),
         }
     }
 
-    /// What a kernel's parameter takes. The reason goes on from "its parameter `n`".
-    pub(super) fn kind(&self, ty: Type) -> Result<Kind, Reason> {
+    /// The shape of a parameter's value or elements. The reason continues "its parameter `n`".
+    pub(super) fn parameter(&self, ty: Type) -> Result<Option<Shape>, Reason> {
         match ty {
             Type::Pointer(to, qualifiers) => {
                 let element = match self.types.get(to) {
@@ -78,53 +74,25 @@ impl Converter<'_> {
                     to => Some(self.shape(to).map_err(|reason| format!("points to {reason}"))?),
                 };
                 match qualifiers.space {
-                    Space::Global | Space::Constant => Ok(Kind::Buffer(element)),
-                    Space::Local => Ok(Kind::Local(element)),
+                    Space::Global | Space::Constant | Space::Local => Ok(element),
                     _ => Err("points to memory that the host cannot pass".into()),
                 }
             }
-            Type::Image(image, _) => Ok(Kind::Image(dimension(image))),
-            Type::SAMPLER => Ok(Kind::Sampler),
-            _ => self.shape(ty).map(Kind::Value).map_err(|reason| format!("is {reason}")),
+            Type::Image(..) | Type::SAMPLER => Ok(None),
+            _ => self.shape(ty).map(Some).map_err(|reason| format!("is {reason}")),
         }
     }
 }
 
-pub(super) fn number(scalar: Scalar) -> Result<Number, &'static str> {
-    Ok(match scalar {
-        Scalar::Char | Scalar::SChar => Number::I8,
-        Scalar::UChar => Number::U8,
-        Scalar::Short => Number::I16,
-        Scalar::UShort => Number::U16,
-        Scalar::Int => Number::I32,
-        Scalar::UInt => Number::U32,
-        Scalar::Long => Number::I64,
-        Scalar::ULong => Number::U64,
-        Scalar::Half => Number::F16,
-        Scalar::Float => Number::F32,
-        Scalar::Double => Number::F64,
-        Scalar::Size | Scalar::PtrDiff => {
-            return Err("which has 32 or 64 bits depending on the device");
-        }
-        Scalar::Literal => return Err("whose size depends on `cl_khr_fp64`"),
+/// A scalar as the host sees it, or why its size is not the same on every device.
+pub(super) fn fixed_size(scalar: Scalar) -> Result<Scalar, &'static str> {
+    match scalar {
+        Scalar::SChar => Ok(Scalar::Char),
+        Scalar::Size | Scalar::PtrDiff => Err("which has 32 or 64 bits depending on the device"),
+        Scalar::Literal => Err("whose size depends on `cl_khr_fp64`"),
         Scalar::Bool | Scalar::LongLong | Scalar::ULongLong | Scalar::LongDouble => {
-            return Err("whose size each compiler chooses");
+            Err("whose size each compiler chooses")
         }
-    })
-}
-
-fn dimension(image: Image) -> Dimension {
-    match image {
-        Image::OneD => Dimension::Image1d,
-        Image::OneDArray => Dimension::Image1dArray,
-        Image::OneDBuffer => Dimension::Image1dBuffer,
-        Image::TwoD | Image::TwoDDepth | Image::TwoDMsaa | Image::TwoDMsaaDepth => {
-            Dimension::Image2d
-        }
-        Image::TwoDArray
-        | Image::TwoDArrayDepth
-        | Image::TwoDArrayMsaa
-        | Image::TwoDArrayMsaaDepth => Dimension::Image2dArray,
-        Image::ThreeD => Dimension::Image3d,
+        _ => Ok(scalar),
     }
 }

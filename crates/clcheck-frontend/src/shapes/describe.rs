@@ -5,15 +5,16 @@ use std::collections::{HashMap, HashSet};
 use clcheck_text::{Site, words};
 
 use super::comments::{Anchor, text_of};
-use super::convert::{Converter, number};
+use super::convert::{Converter, fixed_size};
 use super::reach::Reach;
-use super::{Enum, Field, Item, Kernel, Name, Number, Parameter, Reading, Record, Shape};
+use super::{Annotation, Definition, DefinitionKind, Field, Item, Name, Reading, kernels};
+use crate::interface::Signature;
 use crate::lex::{Kind, sym};
 use crate::locator::Locator;
 use crate::semantics::notes::{Note, Noted, Notes};
 use crate::semantics::{Binding, Context, Semantics};
-use crate::tree::{Function, TokenId};
-use crate::types::{EnumId, Member, RecordId, Type};
+use crate::tree::{Function, TokenId, Variable};
+use crate::types::{EnumId, Layout, Member, RecordId, Scalar, Type};
 
 /// Rust's limits, on hosts with 32-bit addresses too.
 const MOST_BYTES: u64 = i32::MAX as u64;
@@ -66,25 +67,20 @@ pub(super) fn describe<'a>(
         reading.places.insert(causes);
         reading.places.extend(names.iter().map(|name| name.causes));
         let site = names.first().map_or_else(|| locator.site(note.first), |own| own.site.clone());
-        let shape = match ty {
-            Type::Record(id) => {
-                let (value, refusal) = describer.record(id, note, site);
-                reading.records.push(Item { value, names, causes, refusal });
-                Shape::Record(reading.records.len() - 1)
-            }
+        let (value, refusal) = match ty {
+            Type::Record(id) => describer.record(id, note, site),
             Type::Enum(id) => {
                 let outer = enumerators.partition_point(|(own, _)| own.first < note.first);
-                let own = enumerators.split_off(outer);
-                let (value, refusal) = describer.enumeration(id, note, &own, site);
-                reading.enums.push(Item { value, names, causes, refusal });
-                Shape::Enum(reading.enums.len() - 1)
+                describer.enumeration(id, note, &enumerators.split_off(outer), site)
             }
             _ => continue,
         };
-        describer.converter.described.insert(ty, shape);
+        describer.converter.described.insert(ty, reading.types.len());
+        reading.types.push(Item { value, names, causes, refusal });
     }
-    for function in super::kernels::kernels(&semantics.tree) {
-        let kernel = describer.kernel(function);
+    let signatures = kernels::signatures(&semantics.tree, locator, &[]);
+    for (function, signature) in kernels::defined(&semantics.tree).into_iter().zip(signatures) {
+        let kernel = describer.kernel(function, signature);
         reading.places.insert(kernel.causes);
         reading.kernels.push(kernel);
     }
@@ -138,7 +134,7 @@ impl<'a> Describer<'a> {
         (format!("its {role} `{text}` {reason}"), self.locator.site(name))
     }
 
-    fn record(&self, id: RecordId, note: &Note, site: Site) -> (Record, Option<Refusal>) {
+    fn record(&self, id: RecordId, note: &Note, site: Site) -> (Definition, Option<Refusal>) {
         let record = self.converter.types.record(id);
         let (size, align) = record.layout.map_or((0, 1), |layout| (layout.size, layout.align));
         let (mut fields, mut refusal) = (Vec::new(), None);
@@ -159,8 +155,9 @@ impl<'a> Describer<'a> {
             _ => None,
         };
         let refusal = refusal.or(own.map(|reason| (reason.to_owned(), site.clone())));
-        let (names, is_union, docs) = (Vec::new(), record.is_union, self.type_docs(note));
-        (Record { names, is_union, size, align, fields, docs, site }, refusal)
+        let kind = if record.is_union { DefinitionKind::Union } else { DefinitionKind::Struct };
+        let (names, docs) = (Vec::new(), self.type_docs(note));
+        (Definition { names, kind, size, align, fields, docs }, refusal)
     }
 
     fn field(&self, member: &Member, holder: &Note, site: &Site) -> Result<Field, Refusal> {
@@ -168,11 +165,11 @@ impl<'a> Describer<'a> {
         let Some((name, &(note, type_at))) =
             member.name.and_then(|name| Some((name, self.declarators.get(&name)?)))
         else {
-            let Ok(shape @ Shape::Record(_)) = shape else {
+            let (Ok(shape), Type::Record(_)) = (shape, member.ty) else {
                 return Err(("it has a bit-field, which OpenCL C lacks".into(), site.clone()));
             };
-            let (written, docs) = (String::new(), String::new());
-            return Ok(Field { name: None, shape, offset, written, docs });
+            let (type_name, docs) = Default::default();
+            return Ok(Field { name: None, shape, offset, type_name, docs });
         };
         if self.semantics.tokens.sym(note.next) == sym::COLON {
             return Err(self.refusal("member", name, "is a bit-field, which OpenCL C lacks"));
@@ -181,7 +178,7 @@ impl<'a> Describer<'a> {
             name: Some(self.text(name)),
             shape: shape.map_err(|why| self.refusal("member", name, &format!("is {why}")))?,
             offset,
-            written: self.written(type_at, name),
+            type_name: Annotation(self.type_name(type_at, name)),
             docs: self.part_docs(note, holder.first),
         })
     }
@@ -192,7 +189,7 @@ impl<'a> Describer<'a> {
         note: &Note,
         enumerators: &[(&Note, Option<i128>)],
         site: Site,
-    ) -> (Enum, Option<Refusal>) {
+    ) -> (Definition, Option<Refusal>) {
         let (mut values, mut refusal) = (Vec::new(), None);
         for (own, value) in enumerators {
             let unknown =
@@ -205,40 +202,42 @@ impl<'a> Describer<'a> {
             }
         }
         let scalar = self.converter.types.enumeration(id).scalar;
-        let number = scalar.and_then(|scalar| number(scalar).ok()).unwrap_or(Number::I32);
-        let fits = |value: i128| i64::try_from(value).is_ok() || number == Number::U64;
+        let scalar = scalar.and_then(|scalar| fixed_size(scalar).ok()).unwrap_or(Scalar::Int);
+        let fits = |value: i128| i64::try_from(value).is_ok() || scalar == Scalar::ULong;
         if values.iter().any(|(_, value, _)| !fits(*value) || *value > u64::MAX.into()) {
             refusal = Some(("no integer holds all its values".into(), site.clone()));
         }
-        (Enum { names: Vec::new(), number, values, docs: self.type_docs(note), site }, refusal)
+        let Layout { size, align, .. } = Layout::of_number(scalar, 1, 0);
+        let (kind, docs) = (DefinitionKind::Enum(scalar, values), self.type_docs(note));
+        (Definition { names: Vec::new(), kind, size, align, fields: Vec::new(), docs }, refusal)
     }
 
-    fn kernel(&self, function: &Function) -> Item<Kernel> {
+    /// Adds shapes and comments to the signature of a kernel.
+    fn kernel(&self, function: &Function, mut value: Signature) -> Item<Signature> {
         let declaration = self.declaration(function.at);
         let first = declaration.map_or(function.at, |own| own.first);
-        let (mut parameters, mut refusal) = (Vec::new(), None);
-        for variable in function.parameters.iter().map(|id| self.semantics.tree.variable(*id)) {
-            let (at, declarator) = (variable.at, self.declarators.get(&variable.at));
-            match self.converter.kind(variable.ty.ty) {
-                Ok(kind) => parameters.push(Parameter {
-                    name: if variable.has_name { self.text(at) } else { String::new() },
-                    kind,
-                    written: self.written(variable.type_at, at),
-                    docs: declarator.map(|(own, _)| self.part_docs(own, first)).unwrap_or_default(),
-                }),
+        let mut refusal = None;
+        for (id, parameter) in function.parameters.iter().zip(&mut value.parameters) {
+            let Variable { at, has_name, type_at, ty, .. } = *self.semantics.tree.variable(*id);
+            parameter.name = if has_name { self.text(at) } else { String::new() };
+            parameter.type_name = self.type_name(type_at, at);
+            if let Some((note, _)) = self.declarators.get(&at) {
+                parameter.docs = self.part_docs(note, first).0;
+            }
+            match self.converter.parameter(ty.ty) {
+                Ok(shape) => parameter.shape = shape,
                 Err(reason) => refusal = refusal.or(Some(self.refusal("parameter", at, &reason))),
             }
         }
         // What precedes the name, such as the size of work-groups, is no part of the signature.
         let causes = self.reach.signature(function.at, declaration.map_or(first, |own| own.next));
         let name = Name { causes, ..self.name(function.at) };
-        let docs = text_of(&self.anchor(first).leading());
-        let value = Kernel { name: name.text.clone(), parameters, docs, site: name.site.clone() };
+        value.docs = text_of(&self.anchor(first).leading());
         Item { value, names: vec![name], causes, refusal }
     }
 
     /// The comments before a type's declaration, after its `{` and after its `;`.
-    fn type_docs(&self, note: &Note) -> String {
+    fn type_docs(&self, note: &Note) -> Annotation {
         let tokens = self.semantics.tokens;
         let opens = |at: &u32| matches!(tokens.sym(TokenId(*at)), sym::L_BRACE | sym::L_PAREN);
         let is_outermost =
@@ -249,14 +248,14 @@ impl<'a> Describer<'a> {
         for at in brace.into_iter().chain(outer.map(|own| own.next.0 - 1)) {
             comments.extend(self.anchor(TokenId(at)).trailing());
         }
-        text_of(&comments)
+        Annotation(text_of(&comments))
     }
 
     /// The comments around a member, an enumerator or a parameter of what starts at `holder`.
-    fn part_docs(&self, note: &Note, holder: TokenId) -> String {
+    fn part_docs(&self, note: &Note, holder: TokenId) -> Annotation {
         let (first, next) = (self.anchor(note.first), self.anchor(note.next));
         if first.is(self.anchor(holder)) {
-            return String::new();
+            return Annotation::default();
         }
         let mut comments = first.leading();
         match self.semantics.tokens.sym(note.next) {
@@ -268,11 +267,11 @@ impl<'a> Describer<'a> {
             sym::R_PAREN if !first.starts_line() => comments.extend(next.preceding()),
             _ => comments.extend([next.preceding(), next.trailing()].concat()),
         }
-        text_of(&comments)
+        Annotation(text_of(&comments))
     }
 
     /// The source's own word for the type at a token: the macro that stands for it, if one does.
-    fn written(&self, type_at: TokenId, name: TokenId) -> String {
+    fn type_name(&self, type_at: TokenId, name: TokenId) -> String {
         let (tokens, text) = (self.semantics.tokens, self.locator.text);
         let start = type_at.0 as usize;
         let is_keyword = |at: &usize| matches!(tokens.list[*at].sym, sym::CHAR..=sym::UNSIGNED);

@@ -1,14 +1,14 @@
-//! What the host sees of a program: its kernels.
+//! A program's kernels and their signatures.
 
 use std::collections::HashMap;
 
 use clcheck_text::{Place, words};
 
+use crate::interface::{Parameter, ParameterKind, Signature};
 use crate::lex::sym;
 use crate::limit::Limit;
 use crate::locator::Locator;
 use crate::passes::limits::Amount;
-use crate::signature::{Parameter, ParameterKind, Signature};
 use crate::tokens::Tokens;
 use crate::tree::{Function, TokenId, Tree, Variable};
 use crate::types::{Scalar, Space, Type};
@@ -20,20 +20,16 @@ const MOST_TYPE_TOKENS: u32 = 12;
 const MOST_HIDDEN: usize = 200;
 
 /// The kernels that the program defines, in their order in the source.
-pub(crate) fn kernels(tree: &Tree) -> Vec<&Function> {
+pub(crate) fn defined(tree: &Tree) -> Vec<&Function> {
     let is_kernel = |function: &&Function| function.is_kernel && function.body.is_some();
     let mut kernels: Vec<_> = tree.functions.iter().filter(is_kernel).collect();
     kernels.sort_by_key(|kernel| kernel.at);
     kernels
 }
 
-/// The kernels' signatures, in the same order.
-pub(crate) fn signatures(
-    tree: &Tree,
-    tokens: Tokens<'_>,
-    locator: &Locator<'_>,
-    amounts: &[Amount],
-) -> Vec<Signature> {
+/// The kernels' signatures, in the same order. `amounts` has their local memory, if it is measured.
+pub(crate) fn signatures(tree: &Tree, locator: &Locator<'_>, amounts: &[Amount]) -> Vec<Signature> {
+    let tokens = locator.tokens();
     let local = amounts.iter().filter(|amount| amount.limit == Limit::LocalMemory);
     let local: HashMap<u32, &Amount> = local.map(|amount| (amount.kernel.0, amount)).collect();
     let parameter = |variable: &Variable| Parameter {
@@ -42,6 +38,9 @@ pub(crate) fn signatures(
         written_type: written_type(tokens, variable)
             .unwrap_or_else(|| tree.types.spelling(variable.ty.ty, tokens.symbols)),
         kind: kind(tree, variable.ty.ty),
+        shape: None,
+        type_name: String::new(),
+        docs: String::new(),
     };
     let signature = |kernel: &Function| Signature {
         name: tokens.text(kernel.at).to_owned(),
@@ -49,8 +48,9 @@ pub(crate) fn signatures(
         parameters: kernel.parameters.iter().map(|id| parameter(tree.variable(*id))).collect(),
         work_group: kernel.work_group.map(|(at, sizes)| (sizes, locator.site(at))),
         local_memory: local.get(&kernel.at.0).map(|own| (own.amount, locator.site(own.at))),
+        docs: String::new(),
     };
-    kernels(tree).into_iter().map(signature).collect()
+    defined(tree).into_iter().map(signature).collect()
 }
 
 fn kind(tree: &Tree, ty: Type) -> ParameterKind {

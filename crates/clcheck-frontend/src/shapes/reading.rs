@@ -7,8 +7,9 @@ use clcheck_text::Site;
 
 use super::describe::describe;
 use super::reach::Reach;
-use super::{Causes, Enum, Kernel, Record};
+use super::{Causes, Definition};
 use crate::diagnostic::{Cause, Diagnostic, Severity, Unplaced};
+use crate::interface::Signature;
 use crate::locator::Locator;
 use crate::preprocess::Trace;
 use crate::semantics::Semantics;
@@ -18,12 +19,10 @@ use crate::target::Question;
 /// A program's types and kernels as one target reads them.
 #[derive(Default)]
 pub struct Reading {
-    /// The structures and unions, inner ones first. [`Shape`](super::Shape)s index into this.
-    pub records: Vec<Item<Record>>,
-    /// The enumerations, likewise.
-    pub enums: Vec<Item<Enum>>,
+    /// The structs, unions and enums, inner ones first. [`Shape`](super::Shape)s index into this.
+    pub types: Vec<Item<Definition>>,
     /// The kernels.
-    pub kernels: Vec<Item<Kernel>>,
+    pub kernels: Vec<Item<Signature>>,
     /// The target's macros that it asked for, with the answers.
     pub reads: Vec<(String, Option<i64>)>,
     /// Those of them whose value is used, and not only whether they are defined.

@@ -12,6 +12,14 @@ pub(crate) struct Layout {
     pub(crate) holds_address: bool,
 }
 
+impl Layout {
+    /// The layout of a scalar or a vector. A vector of three takes the room of four.
+    pub(crate) fn of_number(scalar: Scalar, width: u8, address_bytes: u64) -> Self {
+        let size = scalar.bytes().unwrap_or(address_bytes) * u64::from(width).next_power_of_two();
+        Self { size, align: size, holds_address: scalar.bytes().is_none() }
+    }
+}
+
 /// A member before its offset is known.
 pub(crate) struct Field {
     pub(crate) name: Option<(TokenId, Sym)>,
@@ -38,14 +46,13 @@ impl Types {
             Type::Record(id) => return self.record(id).layout,
             _ => return None,
         };
-        // A vector of three takes the room of four.
-        let lanes = u64::from(width).next_power_of_two();
-        let size = scalar.bytes().unwrap_or(self.address_bytes) * lanes;
-        let align = match ty {
-            Type::Enum(id) if self.enumeration(id).align > 0 => self.enumeration(id).align.into(),
-            _ => size,
-        };
-        Some(Layout { size, align, holds_address: scalar.bytes().is_none() })
+        let mut layout = Layout::of_number(scalar, width, self.address_bytes);
+        if let Type::Enum(id) = ty
+            && self.enumeration(id).align > 0
+        {
+            layout.align = self.enumeration(id).align.into();
+        }
+        Some(layout)
     }
 
     pub(super) fn array_layout(&self, element: Type, length: Length, align: u32) -> Option<Layout> {

@@ -9,6 +9,7 @@ use std::collections::HashMap;
 
 pub(crate) use self::basic::{Access, Basic, Image, Opaque, Qualifiers, Scalar, Space};
 pub(crate) use self::layout::{Field, Layout};
+pub(crate) use self::spelling::IMAGE_NAMES;
 use crate::lex::Sym;
 use crate::tokens::{TokenId, ids};
 
@@ -78,6 +79,17 @@ impl Type {
 }
 
 impl Image {
+    /// The kind of image that a host creates for this type: depth and multisample images are 2D.
+    pub fn plain(self) -> Self {
+        match self {
+            Self::TwoDDepth | Self::TwoDMsaa | Self::TwoDMsaaDepth => Self::TwoD,
+            Self::TwoDArrayDepth | Self::TwoDArrayMsaa | Self::TwoDArrayMsaaDepth => {
+                Self::TwoDArray
+            }
+            _ => self,
+        }
+    }
+
     pub(crate) fn is_multisample(self) -> bool {
         matches!(
             self,

@@ -3,12 +3,14 @@
 use super::Scalar;
 
 impl Scalar {
+    /// Whether it is an integer type, `bool` included.
     #[inline(always)]
-    pub(crate) fn is_integer(self) -> bool {
+    pub fn is_integer(self) -> bool {
         (self as u8) < Self::Half as u8
     }
 
-    pub(crate) fn is_unsigned(self) -> bool {
+    /// Whether it is an unsigned integer type.
+    pub fn is_unsigned(self) -> bool {
         use Scalar::{Bool, Size, UChar, UInt, ULong, ULongLong, UShort};
         matches!(self, Bool | UChar | UShort | UInt | Size | ULong | ULongLong)
     }
@@ -20,7 +22,7 @@ impl Scalar {
     }
 
     /// `None` for the types that are as wide as an address.
-    pub(crate) fn bytes(self) -> Option<u64> {
+    pub fn bytes(self) -> Option<u64> {
         match self {
             Self::Bool | Self::Char | Self::SChar | Self::UChar => Some(1),
             Self::Short | Self::UShort | Self::Half => Some(2),

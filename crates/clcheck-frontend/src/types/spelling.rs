@@ -10,7 +10,8 @@ use crate::lex::{Sym, Symbols};
 const MOST_LEVELS: usize = 6;
 
 impl Scalar {
-    pub(crate) fn spelling(self) -> &'static str {
+    /// Its name in OpenCL C.
+    pub fn spelling(self) -> &'static str {
         match self {
             Self::Bool => "bool",
             Self::Char => "char",
@@ -58,20 +59,26 @@ impl Access {
     }
 }
 
-fn image_name(image: Image) -> &'static str {
-    match image {
-        Image::OneD => "image1d_t",
-        Image::OneDArray => "image1d_array_t",
-        Image::OneDBuffer => "image1d_buffer_t",
-        Image::TwoD => "image2d_t",
-        Image::TwoDArray => "image2d_array_t",
-        Image::TwoDDepth => "image2d_depth_t",
-        Image::TwoDArrayDepth => "image2d_array_depth_t",
-        Image::TwoDMsaa => "image2d_msaa_t",
-        Image::TwoDArrayMsaa => "image2d_array_msaa_t",
-        Image::TwoDMsaaDepth => "image2d_msaa_depth_t",
-        Image::TwoDArrayMsaaDepth => "image2d_array_msaa_depth_t",
-        Image::ThreeD => "image3d_t",
+/// Each kind of image with the name of its type, in the order of the enum.
+pub(crate) const IMAGE_NAMES: [(Image, &str); 12] = [
+    (Image::OneD, "image1d_t"),
+    (Image::OneDArray, "image1d_array_t"),
+    (Image::OneDBuffer, "image1d_buffer_t"),
+    (Image::TwoD, "image2d_t"),
+    (Image::TwoDArray, "image2d_array_t"),
+    (Image::TwoDDepth, "image2d_depth_t"),
+    (Image::TwoDArrayDepth, "image2d_array_depth_t"),
+    (Image::TwoDMsaa, "image2d_msaa_t"),
+    (Image::TwoDArrayMsaa, "image2d_array_msaa_t"),
+    (Image::TwoDMsaaDepth, "image2d_msaa_depth_t"),
+    (Image::TwoDArrayMsaaDepth, "image2d_array_msaa_depth_t"),
+    (Image::ThreeD, "image3d_t"),
+];
+
+impl Image {
+    /// The name of its type.
+    pub fn spelling(self) -> &'static str {
+        IMAGE_NAMES[self as usize].1
     }
 }
 
@@ -94,7 +101,7 @@ impl Basic {
             Self::Number(scalar, 1) => scalar.spelling().into(),
             Self::Number(scalar, width) => format!("{}{width}", scalar.spelling()),
             Self::Atomic(scalar) => format!("atomic_{}", scalar.spelling()),
-            Self::Image(image, access) => format!("{} {}", access.spelling(), image_name(image)),
+            Self::Image(image, access) => format!("{} {}", access.spelling(), image.spelling()),
             Self::Opaque(opaque) => opaque_name(opaque).into(),
         }
     }

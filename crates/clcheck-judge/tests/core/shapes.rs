@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use clcheck_frontend::shapes::{Dimension, Kind, Number, Shape, Shapes};
+use clcheck_frontend::ParameterKind;
+use clcheck_frontend::shapes::{Definition, DefinitionKind, Shape, Shapes};
+use clcheck_frontend::types::basic::{Access, Image, Scalar, Space};
 use clcheck_program::Code;
 use clcheck_text::SourceText;
 
@@ -13,12 +15,17 @@ fn shapes_of(unit: &Unit) -> (Shapes, Vec<Finding>) {
     with_stack(|| Checker::new(unit, &LintLevels::new()).shapes())
 }
 
+/// The structs and unions, and the enums.
+fn records_and_enums(shapes: &Shapes) -> (Vec<&Definition>, Vec<&Definition>) {
+    shapes.types.iter().partition(|own| !matches!(own.kind, DefinitionKind::Enum(..)))
+}
+
 /// Asserts the names that are kept, and a part of each finding's message.
 #[track_caller]
 fn check_unit(unit: &Unit, kept: &str, refused: &[&str]) {
     let (shapes, findings) = shapes_of(unit);
-    let types = shapes.records.iter().flat_map(|record| &record.names);
-    let types = types.chain(shapes.enums.iter().flat_map(|own| &own.names));
+    let (records, enums) = records_and_enums(&shapes);
+    let types = records.into_iter().chain(enums).flat_map(|own| &own.names);
     let names: Vec<_> = types.chain(shapes.kernels.iter().map(|own| &own.name)).cloned().collect();
     let messages: Vec<_> = findings.iter().map(|finding| &finding.message).collect();
     assert_eq!((&*names.join(" "), messages.len()), (kept, refused.len()), "{messages:#?}");
@@ -53,12 +60,13 @@ fn hard_layouts_are_those_of_clang() {
         struct leading { char a; A(16) struct { char b; }; P struct { int c; }; char d; };
         union after { char a[5]; int b; };\n";
     let (shapes, findings) = shapes_of(&unit(&program(source, "")));
-    assert_eq!((findings, shapes.records.len()), (Vec::new(), 14));
-    assert_eq!(shapes.enums[2].values[0].1, u64::MAX.into());
+    let (records, enums) = records_and_enums(&shapes);
+    assert_eq!((findings, records.len()), (Vec::new(), 14));
+    assert!(matches!(&enums[2].kind, DefinitionKind::Enum(_, all) if all[0].1 == u64::MAX.into()));
     let mut claims = Vec::new();
-    for record in shapes.records.iter().filter(|record| !record.names.is_empty()) {
-        let ty =
-            format!("{} {}", if record.is_union { "union" } else { "struct" }, record.names[0]);
+    for record in records.iter().filter(|record| !record.names.is_empty()) {
+        let keyword = if record.kind == DefinitionKind::Union { "union" } else { "struct" };
+        let ty = format!("{keyword} {}", record.names[0]);
         claims
             .push(format!("sizeof({ty}) == {} && _Alignof({ty}) == {}", record.size, record.align));
         for (name, at) in record.fields.iter().filter_map(|f| Some((f.name.as_ref()?, f.offset))) {
@@ -180,16 +188,30 @@ fn each_parameter_has_its_kind() {
     let source = "struct Open; kernel void a(uchar3 a, constant half *b, global struct Open *c,
         local void *d, read_only image2d_array_t e, sampler_t f) {}";
     let (shapes, _) = shapes_of(&unit(&program(source, "")));
-    let kinds: Vec<_> = shapes.kernels[0].parameters.iter().map(|own| own.kind.clone()).collect();
+    let parameters = shapes.kernels[0].parameters.iter();
+    let kinds: Vec<_> = parameters.map(|own| (own.kind, own.shape.clone())).collect();
+    let pointer = |space, pointee_size| ParameterKind::Pointer { space, pointee_size };
     let expected = [
-        Kind::Value(Shape::Vector(Number::U8, 3)),
-        Kind::Buffer(Some(Shape::Scalar(Number::F16))),
-        Kind::Buffer(None),
-        Kind::Local(None),
-        Kind::Image(Dimension::Image2dArray),
-        Kind::Sampler,
+        (ParameterKind::Value { size: Some(4) }, Some(Shape::Number(Scalar::UChar, 3))),
+        (pointer(Space::Constant, Some(2)), Some(Shape::Number(Scalar::Half, 1))),
+        (pointer(Space::Global, None), None),
+        (pointer(Space::Local, None), None),
+        (ParameterKind::Image { image: Image::TwoDArray, access: Access::ReadOnly }, None),
+        (ParameterKind::Sampler, None),
     ];
     assert_eq!(kinds, expected);
+}
+
+#[test]
+fn a_parameter_may_differ_between_devices_where_the_host_passes_the_same() {
+    let either = |one: &str, other: &str| {
+        format!("kernel void a(\n#ifdef cl_khr_fp64\n{one}\n#else\n{other}\n#endif\np) {{}}")
+    };
+    check(&either("global int *", "constant int *"), "a", &[]);
+    check(&either("read_only image2d_t", "write_only image2d_t"), "a", &[]);
+    check(&either("char", "signed char"), "a", &[]);
+    check(&either("global int *", "local int *"), "", &["differs between devices"]);
+    check(&either("image2d_t", "image3d_t"), "", &["differs between devices"]);
 }
 
 #[test]
@@ -201,7 +223,7 @@ fn no_cut_of_a_program_panics() {
         let without = [&source[..cut], &source[cut + c.len_utf8()..]].concat();
         for text in [&source[..cut], &without] {
             let (shapes, findings) = shapes_of(&unit(&program(text, "")));
-            assert!(shapes.records.iter().all(|own| own.size % own.align == 0), "{text}");
+            assert!(shapes.types.iter().all(|own| own.size % own.align == 0), "{text}");
             assert!(findings.iter().all(|own| own.code == Code::NoRustForm), "{text}");
         }
     }
@@ -219,11 +241,11 @@ fn comments_and_the_names_of_types_are_kept() {
         // Where.\nREAL at; // Metres.\nunsigned int id;\n} Body;
         /// Steps.\nkernel void step(global Body *all, // All.\n/* Time. */ REAL dt) {}";
     let (shapes, _) = shapes_of(&unit(&program(&source.replace('\n', "\r\n"), "")));
-    let (body, step) = (&shapes.records[0], &shapes.kernels[0]);
-    assert_eq!([&body.docs, &step.docs], ["A body.\nMore.", "Steps."]);
-    let fields = body.fields.iter().map(|own| [&*own.written, &own.docs]);
+    let (body, step) = (&shapes.types[0], &shapes.kernels[0]);
+    assert_eq!([&body.docs.0, &step.docs], ["A body.\nMore.", "Steps."]);
+    let fields = body.fields.iter().map(|own| [&*own.type_name.0, &own.docs.0]);
     let all: Vec<_> =
-        fields.chain(step.parameters.iter().map(|own| [&*own.written, &own.docs])).collect();
+        fields.chain(step.parameters.iter().map(|own| [&*own.type_name, &own.docs])).collect();
     assert_eq!(
         all,
         [["REAL", "Where.\nMetres."], ["unsigned int", ""], ["Body", "All."], ["REAL", "Time."]]

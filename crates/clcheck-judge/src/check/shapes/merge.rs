@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use clcheck_frontend::shapes::{Item, Kind, Name, Reading, Shape, Shapes};
+use clcheck_frontend::shapes::{DefinitionKind, Name, Reading, Shape, Shapes};
 use clcheck_program::Code;
 use clcheck_text::words;
 
@@ -40,7 +40,7 @@ struct Merged {
     shapes: Shapes,
     findings: Vec<Finding>,
     /// The types in `shapes`, by each of their names.
-    types: HashMap<Key, Shape>,
+    types: HashMap<Key, usize>,
     /// The kernels in `shapes`, and the names that have a finding.
     settled: HashSet<Key>,
 }
@@ -52,33 +52,34 @@ struct Merger<'a> {
     program: &'a str,
     merged: &'a mut Merged,
     /// The reading's types that have no form, each with its name if it has one.
-    refused: HashMap<Shape, (Option<&'a Name>, Refusal)>,
+    refused: HashMap<usize, (Option<&'a Name>, Refusal)>,
     /// The reading's types that are in the merged shapes, with what they are there.
-    copied: HashMap<Shape, Shape>,
+    copied: HashMap<usize, usize>,
 }
 
 impl<'a> Merger<'a> {
+    /// Adds the enums, and then the structs and unions.
     fn add_types(&mut self) {
-        let reading = self.reading;
-        for (index, item) in reading.enums.iter().enumerate() {
-            self.add_type(Shape::Enum(index), item, "enum", None);
-        }
-        for (index, item) in reading.records.iter().enumerate() {
-            let held =
-                item.value.fields.iter().find_map(|field| self.holding("holds", &field.shape));
-            let noun = if item.value.is_union { "union" } else { "struct" };
-            self.add_type(Shape::Record(index), item, noun, held);
-        }
+        let types = &self.reading.types;
+        let is_enum = |index: &usize| matches!(types[*index].value.kind, DefinitionKind::Enum(..));
+        let (enums, records): (Vec<_>, Vec<_>) = (0..types.len()).partition(is_enum);
+        enums.into_iter().chain(records).for_each(|index| self.add_type(index));
     }
 
-    /// `held` is the refusal that comes from one of its members.
-    fn add_type<T>(&mut self, shape: Shape, item: &'a Item<T>, noun: &str, held: Option<Refusal>) {
+    fn add_type(&mut self, index: usize) {
+        let item = &self.reading.types[index];
+        let noun = match item.value.kind {
+            DefinitionKind::Struct => "struct",
+            DefinitionKind::Union => "union",
+            DefinitionKind::Enum(..) => "enum",
+        };
+        let held = item.value.fields.iter().find_map(|field| self.holding("holds", &field.shape));
         let each: Vec<_> = item.names.iter().map(|name| self.refusal(name)).collect();
         let of_all_names =
             each.first().cloned().flatten().filter(|_| each.iter().all(Option::is_some));
         if let Some(refusal) = held.or_else(|| own_refusal(item)).or(of_all_names) {
             self.report(noun, &item.names, refusal.clone());
-            self.refused.insert(shape, (item.names.first(), refusal));
+            self.refused.insert(index, (item.names.first(), refusal));
             return;
         }
         let mut kept = Vec::new();
@@ -91,35 +92,31 @@ impl<'a> Merger<'a> {
         if kept.is_empty() {
             return;
         }
-        let known = kept.iter().find_map(|name| self.merged.types.get(&key(name)).cloned());
-        let copy = known.unwrap_or_else(|| self.copy(&shape));
+        let known = kept.iter().find_map(|name| self.merged.types.get(&key(name)).copied());
+        let copy = known.unwrap_or_else(|| self.copy(index));
         for name in kept {
             if self.merged.types.contains_key(&key(name)) {
                 continue;
             }
-            self.merged.types.insert(key(name), copy.clone());
-            let twin = self.merged.types.get(&(name.text.clone(), !name.is_tag));
-            match copy {
-                _ if twin == Some(&copy) => {}
-                Shape::Record(at) => self.merged.shapes.records[at].names.push(name.text.clone()),
-                Shape::Enum(at) => self.merged.shapes.enums[at].names.push(name.text.clone()),
-                _ => {}
+            self.merged.types.insert(key(name), copy);
+            if self.merged.types.get(&(name.text.clone(), !name.is_tag)) != Some(&copy) {
+                self.merged.shapes.types[copy].names.push(name.text.clone());
             }
         }
-        self.copied.insert(shape, copy);
+        self.copied.insert(index, copy);
     }
 
     fn add_kernels(&mut self) {
         for item in &self.reading.kernels {
             let (mut kernel, name) = (item.value.clone(), &item.names[0]);
             let mut shapes: Vec<_> =
-                kernel.parameters.iter_mut().filter_map(|own| shape_of(&mut own.kind)).collect();
+                kernel.parameters.iter_mut().filter_map(|own| own.shape.as_mut()).collect();
             let taken = shapes.iter().find_map(|shape| self.holding("takes", shape));
             if let Some(refusal) = taken.or_else(|| self.refusal(name)) {
                 self.report("kernel", &item.names, refusal);
             } else if self.merged.settled.insert(key(name)) {
                 for shape in &mut shapes {
-                    **shape = self.copy(shape);
+                    **shape = shape.renumbered(|index| self.copy(index));
                 }
                 self.merged.shapes.kernels.push(kernel);
             }
@@ -131,11 +128,8 @@ impl<'a> Merger<'a> {
     }
 
     /// The refusal for what holds or takes a shape that has no form.
-    fn holding(&self, verb: &str, mut shape: &Shape) -> Option<Refusal> {
-        while let Shape::Array(element, _) = shape {
-            shape = element;
-        }
-        Some(match self.refused.get(shape)? {
+    fn holding(&self, verb: &str, shape: &Shape) -> Option<Refusal> {
+        Some(match self.refused.get(&shape.definition()?)? {
             (Some(name), _) => Refusal::new(format!(
                 "it {verb} `{}`, which has none",
                 words::shorten(&name.text, 80)
@@ -155,37 +149,18 @@ impl<'a> Merger<'a> {
         }
     }
 
-    /// A shape of the reading as one of the merged shapes. Anonymous types are added on first use.
-    fn copy(&mut self, shape: &Shape) -> Shape {
-        if let Some(copy) = self.copied.get(shape) {
-            return copy.clone();
+    /// The index in the merged shapes of a type of the reading, which is added on first use.
+    fn copy(&mut self, index: usize) -> usize {
+        if let Some(copy) = self.copied.get(&index) {
+            return *copy;
         }
-        let copy = match shape {
-            Shape::Array(element, length) => {
-                return Shape::Array(self.copy(element).into(), *length);
-            }
-            Shape::Record(index) => {
-                let mut record = self.reading.records[*index].value.clone();
-                for field in &mut record.fields {
-                    field.shape = self.copy(&field.shape);
-                }
-                self.merged.shapes.records.push(record);
-                Shape::Record(self.merged.shapes.records.len() - 1)
-            }
-            Shape::Enum(index) => {
-                self.merged.shapes.enums.push(self.reading.enums[*index].value.clone());
-                Shape::Enum(self.merged.shapes.enums.len() - 1)
-            }
-            number => return number.clone(),
-        };
-        self.copied.insert(shape.clone(), copy.clone());
+        let mut definition = self.reading.types[index].value.clone();
+        for field in &mut definition.fields {
+            field.shape = field.shape.renumbered(|inner| self.copy(inner));
+        }
+        let copy = self.merged.shapes.types.len();
+        self.merged.shapes.types.push(definition);
+        self.copied.insert(index, copy);
         copy
-    }
-}
-
-fn shape_of(kind: &mut Kind) -> Option<&mut Shape> {
-    match kind {
-        Kind::Value(shape) | Kind::Buffer(Some(shape)) | Kind::Local(Some(shape)) => Some(shape),
-        _ => None,
     }
 }

@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use clcheck_frontend::shapes::{Causes, Damage, Item, Kind, Name, Reading, Shape};
-use clcheck_text::hash;
-use clcheck_text::words;
+use clcheck_frontend::shapes::{Causes, Damage, Item, Name, Reading, Shape};
+use clcheck_text::{hash, words};
 
 use super::Refusal;
 use clcheck_profile::macros::possible_values;
@@ -47,10 +46,9 @@ impl Verdicts {
     pub(super) fn add(&mut self, reading: Reading, subjects: Subjects, free: &[bool]) {
         self.has_sound_reading |= reading.damage.is_none();
         self.subjects.push(subjects);
-        let forms = Forms::of(&reading);
-        let mut is_new = self.compare(&reading, &reading.records, &forms.records, free);
-        is_new |= self.compare(&reading, &reading.enums, &forms.enums, free);
-        is_new |= self.compare(&reading, &reading.kernels, &forms.kernels, free);
+        let (types, kernels) = fingerprints(&reading);
+        let mut is_new = self.compare(&reading, &reading.types, &types, free);
+        is_new |= self.compare(&reading, &reading.kernels, &kernels, free);
         if is_new {
             self.readings.push(reading);
         }
@@ -143,52 +141,24 @@ fn difference(one: &Subjects, other: &Subjects) -> Refusal {
         .help("make it the same on all devices, or give each form a variant with its `requires`")
 }
 
-/// For each item of a reading, a hash of all that the host sees of it and of what it holds.
-#[derive(Default)]
-struct Forms {
-    records: Vec<u64>,
-    enums: Vec<u64>,
-    kernels: Vec<u64>,
-}
-
-impl Forms {
-    fn of(reading: &Reading) -> Self {
-        let mut forms = Self::default();
-        for Item { value, refusal, .. } in &reading.enums {
-            let values: Vec<_> = value.values.iter().map(|(name, own, _)| (name, own)).collect();
-            forms.enums.push(hash(("enum", value.number, values, refusal.is_some())));
-        }
-        for Item { value, refusal, .. } in &reading.records {
-            let fields = value.fields.iter();
-            let fields: Vec<_> =
-                fields.map(|own| (&own.name, own.offset, forms.shape(&own.shape))).collect();
-            let whole = (value.is_union, value.size, value.align, refusal.is_some());
-            forms.records.push(hash(("record", whole, fields)));
-        }
-        for Item { value, .. } in &reading.kernels {
-            let parameters = value.parameters.iter();
-            let parameters: Vec<_> =
-                parameters.map(|own| (&own.name, forms.kind(&own.kind))).collect();
-            forms.kernels.push(hash(("kernel", parameters)));
-        }
-        forms
+/// For each type and each kernel of a reading, a hash of all that the host sees of it.
+fn fingerprints(reading: &Reading) -> (Vec<u64>, Vec<u64>) {
+    // A shape is hashed with the contents of its definition, whose index differs between readings.
+    let of_shape = |types: &[u64], shape: &Shape| {
+        hash((shape.renumbered(|_| 0), shape.definition().map(|index| types[index])))
+    };
+    let (mut types, mut kernels) = (Vec::new(), Vec::new());
+    for Item { value, refusal, .. } in &reading.types {
+        let fields = value.fields.iter();
+        let fields: Vec<_> =
+            fields.map(|own| (&own.name, own.offset, of_shape(&types, &own.shape))).collect();
+        types.push(hash((&value.kind, value.size, value.align, refusal.is_some(), fields)));
     }
-
-    fn shape(&self, shape: &Shape) -> u64 {
-        match shape {
-            Shape::Array(element, length) => hash(("array", self.shape(element), length)),
-            Shape::Record(index) => self.records[*index],
-            Shape::Enum(index) => self.enums[*index],
-            number => hash(number),
-        }
+    for Item { value, .. } in &reading.kernels {
+        let parameters = value.parameters.iter().map(|own| {
+            (&own.name, own.kind.simplified(), own.shape.as_ref().map(|own| of_shape(&types, own)))
+        });
+        kernels.push(hash(("kernel", parameters.collect::<Vec<_>>())));
     }
-
-    fn kind(&self, kind: &Kind) -> u64 {
-        match kind {
-            Kind::Value(shape) | Kind::Buffer(Some(shape)) | Kind::Local(Some(shape)) => {
-                hash((std::mem::discriminant(kind), self.shape(shape)))
-            }
-            other => hash(other),
-        }
-    }
+    (types, kernels)
 }
