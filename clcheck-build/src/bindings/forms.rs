@@ -65,10 +65,8 @@ impl Module<'_> {
     fn write_marker(&self, text: &mut String, form: usize, sealed: &str, kernels: &[Signatures]) {
         let Form { unit, marker, .. } = &self.forms[form];
         let str = self.scope.primitive("str");
-        let name = |all_settings: &[UnitSettings], index: Option<usize>| match index {
-            Some(index) => format!("{OPTION}::Some({:?})", all_settings[index].name),
-            None => format!("{OPTION}::None"),
-        };
+        let name =
+            |all: &[UnitSettings], index: Option<usize>| optional(index.map(|at| &all[at].name));
         put!(text, "/// The form {}.", escaped(&unit.title()));
         put!(text, "#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]");
         put!(text, "pub struct {marker};\n");
@@ -128,9 +126,6 @@ impl Module<'_> {
 
     /// The expression for the whole program, or for one of its instances or variants.
     fn kernel_source(&self, instance: Option<usize>, variant: Option<usize>) -> String {
-        fn optional(value: Option<impl std::fmt::Debug>) -> String {
-            format!("{OPTION}::{value:?}")
-        }
         let Declaration { variants, instances, .. } = &*self.declaration;
         let (mut inner_variants, mut inner_instances) = (Vec::new(), Vec::new());
         if variant.is_none() {
@@ -152,4 +147,9 @@ impl Module<'_> {
             optional(variant),
         )
     }
+}
+
+/// The expression for an optional value.
+fn optional(value: Option<impl std::fmt::Debug>) -> String {
+    format!("{OPTION}::{value:?}")
 }

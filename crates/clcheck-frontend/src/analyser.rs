@@ -16,7 +16,7 @@ use crate::parser::parse;
 use crate::passes::calls::CallGraph;
 use crate::passes::survey::Survey;
 use crate::passes::{Walk, half, limits, lints};
-use crate::preprocess::{Extent, Input, Preprocessed, Trace, preprocess, preprocess_with};
+use crate::preprocess::{Extent, Input, Preprocessed, Trace, preprocess};
 use crate::semantics::notes::Notes;
 use crate::semantics::{Dialect, Semantics};
 use crate::shapes::{Causes, Damage, Reading, kernels};
@@ -41,10 +41,7 @@ struct Checked {
     answers: Vec<(Question, bool)>,
     diagnostics: Diagnostics,
     kernels: Vec<TokenId>,
-    /// For each rule, the first tokens that meet it.
-    places: Box<[Vec<TokenId>]>,
-    first_barrier: Option<TokenId>,
-    has_double_constant: bool,
+    survey: Survey,
     amounts: Vec<limits::Amount>,
     signatures: Vec<Signature>,
     /// Whether it depends on more than the tokens and the packing.
@@ -105,7 +102,7 @@ impl Analyser {
     /// The branches of conditionals that a target takes, found at a fraction of a reading's cost.
     pub fn branches(&mut self, language: Version, target: &dyn Target) -> Vec<u32> {
         let language = language.clamp(Version::V1_2, Version::V2_0);
-        preprocess(&mut self.input, language, target, Extent::Directives).taken
+        preprocess(&mut self.input, language, target, Extent::Directives, None).taken
     }
 
     fn read(&mut self, language: Version, target: &dyn Target, extent: Extent) -> Analysis {
@@ -115,7 +112,7 @@ impl Analyser {
             analysis.outline = Arc::new(Outline { has_unknown_inputs: true, ..Outline::default() });
             return analysis;
         }
-        let mut text = preprocess(&mut self.input, language, target, extent);
+        let mut text = preprocess(&mut self.input, language, target, extent, None);
         analysis.reads = std::mem::take(&mut text.reads);
         analysis.comparisons = std::mem::take(&mut text.comparisons);
         analysis.stops.append(&mut text.stops);
@@ -148,11 +145,11 @@ impl Analyser {
             return Reading::damaged(Damage::Unread, diagnostic);
         }
         // Only the end of a reading tells the target's macros from the guards of headers.
-        let mut text = preprocess(&mut self.input, language, target, Extent::Whole);
+        let mut text = preprocess(&mut self.input, language, target, Extent::Whole, None);
         let mut trace = Trace::new(&self.unit, &mut self.input, &text.reads);
         if !text.reads.is_empty() || self.unit.declaration.has_samples() {
             let trace = Some(&mut trace);
-            text = preprocess_with(&mut self.input, language, target, Extent::Whole, trace);
+            text = preprocess(&mut self.input, language, target, Extent::Whole, trace);
         }
         let past_limit = text.stops.iter().find(|stop| stop.code == Code::CannotCheck);
         let reading = if let Some(stop) = past_limit {
@@ -190,13 +187,12 @@ impl Analyser {
         let Semantics { tokens, tree, answers, diagnostics, steps, has_given_up, .. } =
             parse(self.semantics(text, language, target));
         let mut walk = Walk { tokens, tree: &tree, answers, diagnostics, steps };
-        let Survey { places, first_barrier, references, suspects, has_double_constant } =
-            Survey::of(&walk);
-        let uses_half = !places[builtins::syntax_rule(Syntax::Half).0 as usize].is_empty();
+        let survey = Survey::of(&walk);
+        let uses_half = !survey.places[builtins::syntax_rule(Syntax::Half).0 as usize].is_empty();
         let (mut amounts, mut signatures) = (Vec::new(), Vec::new());
         if !has_given_up {
-            let graph = CallGraph::of(&tree, &references);
-            lints::check(&mut walk, &graph, &suspects);
+            let graph = CallGraph::of(&tree, &survey.references);
+            lints::check(&mut walk, &graph, &survey.suspects);
             if uses_half {
                 half::check(&mut walk, &text.pragmas);
             }
@@ -216,9 +212,7 @@ impl Analyser {
             diagnostics: walk.diagnostics,
             kernels: kernels::defined(&tree).iter().map(|kernel| kernel.at).collect(),
             rests_on_directives: uses_half || self.describes_kernels,
-            places,
-            first_barrier,
-            has_double_constant,
+            survey,
             amounts,
             signatures,
         }
@@ -227,9 +221,9 @@ impl Analyser {
     /// Keeps what the passes found, at its places in the user's text.
     fn locate(&self, text: &Preprocessed, checked: &Checked, analysis: &mut Analysis) {
         let locator = self.locator(text);
-        analysis.has_double_constant = checked.has_double_constant;
-        analysis.uses.extend(locator.uses(&checked.places));
-        analysis.first_barrier = checked.first_barrier.map(|at| locator.site(at));
+        analysis.has_double_constant = checked.survey.has_double_constant;
+        analysis.uses.extend(locator.uses(&checked.survey.places));
+        analysis.first_barrier = checked.survey.first_barrier.map(|at| locator.site(at));
         analysis.demands = locator.demands(&checked.amounts);
         analysis.answers.clone_from(&checked.answers);
         locator.add_diagnostics(checked.diagnostics.clone(), analysis);
@@ -289,17 +283,12 @@ fn end_tokens(text: &mut Preprocessed) {
 pub fn spellings(unit: &Unit) -> Result<Vec<String>, String> {
     clcheck_text::limits::with_stack(|| {
         let mut input = Input::new(unit);
-        let text = preprocess(&mut input, Version::V1_2, &NoTarget, Extent::Whole);
+        let text = preprocess(&mut input, Version::V1_2, &NoTarget, Extent::Whole, None);
         if let Some(Diagnostic { message, site, .. }) = text.stops.first() {
-            return Err(site
-                .place
-                .as_ref()
-                .map_or_else(|| message.clone(), |place| format!("{place}: {message}")));
+            let place = site.place.as_ref().map(|place| format!("{place}: "));
+            return Err(place.unwrap_or_default() + message);
         }
-        Ok(text
-            .tokens
-            .iter()
-            .map(|token| input.buffers.symbols.text(token.sym).to_owned())
-            .collect())
+        let symbols = &input.buffers.symbols;
+        Ok(text.tokens.iter().map(|token| symbols.text(token.sym).to_owned()).collect())
     })
 }

@@ -2,107 +2,70 @@
 
 use clcheck_program::Version;
 
-/// Something that a kernel can use too much of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Limit {
+/// Defines [`Limit`] from rows of a variant, its key and what it counts.
+macro_rules! limits {
+    ($($(#[$doc:meta])+ $name:ident $key:literal $noun:literal,)+) => {
+        /// Something that a kernel can use too much of.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        #[non_exhaustive]
+        pub enum Limit { $($(#[$doc])+ $name,)+ }
+
+        const WORDS: &[(&str, &str)] = &[$(($key, $noun),)+];
+
+        impl Limit {
+            /// Every limit.
+            pub const ALL: [Self; 20] = [$(Self::$name,)+];
+        }
+    };
+}
+
+limits! {
     /// Bytes of `local` variables.
-    LocalMemory,
+    LocalMemory "local_memory" "bytes of local memory",
     /// Bytes of `constant` variables.
-    ConstantData,
+    ConstantData "constant_data" "bytes of constant data",
     /// Arguments that point to `constant` memory.
-    ConstantArgs,
+    ConstantArgs "constant_args" "constant arguments",
     /// Bytes of all arguments.
-    ParameterBytes,
+    ParameterBytes "parameter_bytes" "bytes of arguments",
     /// Work-items in a work-group.
-    WorkGroupSize,
+    WorkGroupSize "work_group_size" "work-items in a work-group",
     /// Work-items in the first dimension.
-    WorkItemsX,
+    WorkItemsX "work_items_x" "work-items in dimension 0",
     /// Work-items in the second dimension.
-    WorkItemsY,
+    WorkItemsY "work_items_y" "work-items in dimension 1",
     /// Work-items in the third dimension.
-    WorkItemsZ,
+    WorkItemsZ "work_items_z" "work-items in dimension 2",
     /// Images that are read.
-    ReadImageArgs,
+    ReadImageArgs "read_image_args" "images to read",
     /// Images that are written.
-    WriteImageArgs,
+    WriteImageArgs "write_image_args" "images to write",
     /// Images that are read and written, together with those that are only written.
-    ReadWriteImageArgs,
+    ReadWriteImageArgs "read_write_image_args" "writable images",
     /// Samplers, as arguments or variables.
-    Samplers,
+    Samplers "samplers" "samplers",
     /// The required size of a sub-group, which must be one of those that a device offers.
-    SubGroupSize,
+    SubGroupSize "sub_group_size" "work-items in a sub-group",
     /// Sub-groups in a work-group.
-    SubGroups,
+    SubGroups "sub_groups" "sub-groups in a work-group",
     /// Arguments of any kind.
-    Parameters,
+    Parameters "parameters" "arguments",
     /// Pipe arguments.
-    PipeArgs,
+    PipeArgs "pipe_args" "pipes",
     /// Bytes of one packet of a pipe.
-    PipePacket,
+    PipePacket "pipe_packet" "bytes in a pipe's packet",
     /// Bytes of one program-scope or `static` variable in `global` memory.
-    GlobalVariable,
+    GlobalVariable "global_variable" "bytes in one global variable",
     /// Bytes of one work-item's `private` arrays and structs. No query reports this limit.
-    PrivateMemory,
+    PrivateMemory "private_memory" "bytes of private memory",
     /// Bytes of the `constant` variables of all kernels, which only some drivers limit.
-    ProgramConstantData,
+    ProgramConstantData "program_constant_data" "bytes of constant data for all kernels",
 }
 
 impl Limit {
-    /// Every limit.
-    pub const ALL: [Self; 20] = [
-        Self::LocalMemory,
-        Self::ConstantData,
-        Self::ConstantArgs,
-        Self::ParameterBytes,
-        Self::WorkGroupSize,
-        Self::WorkItemsX,
-        Self::WorkItemsY,
-        Self::WorkItemsZ,
-        Self::ReadImageArgs,
-        Self::WriteImageArgs,
-        Self::ReadWriteImageArgs,
-        Self::Samplers,
-        Self::SubGroupSize,
-        Self::SubGroups,
-        Self::Parameters,
-        Self::PipeArgs,
-        Self::PipePacket,
-        Self::GlobalVariable,
-        Self::PrivateMemory,
-        Self::ProgramConstantData,
-    ];
-
-    fn words(self) -> (&'static str, &'static str) {
-        match self {
-            Self::LocalMemory => ("local_memory", "bytes of local memory"),
-            Self::ConstantData => ("constant_data", "bytes of constant data"),
-            Self::ConstantArgs => ("constant_args", "constant arguments"),
-            Self::ParameterBytes => ("parameter_bytes", "bytes of arguments"),
-            Self::WorkGroupSize => ("work_group_size", "work-items in a work-group"),
-            Self::WorkItemsX => ("work_items_x", "work-items in dimension 0"),
-            Self::WorkItemsY => ("work_items_y", "work-items in dimension 1"),
-            Self::WorkItemsZ => ("work_items_z", "work-items in dimension 2"),
-            Self::ReadImageArgs => ("read_image_args", "images to read"),
-            Self::WriteImageArgs => ("write_image_args", "images to write"),
-            Self::ReadWriteImageArgs => ("read_write_image_args", "writable images"),
-            Self::Samplers => ("samplers", "samplers"),
-            Self::SubGroupSize => ("sub_group_size", "work-items in a sub-group"),
-            Self::SubGroups => ("sub_groups", "sub-groups in a work-group"),
-            Self::Parameters => ("parameters", "arguments"),
-            Self::PipeArgs => ("pipe_args", "pipes"),
-            Self::PipePacket => ("pipe_packet", "bytes in a pipe's packet"),
-            Self::GlobalVariable => ("global_variable", "bytes in one global variable"),
-            Self::PrivateMemory => ("private_memory", "bytes of private memory"),
-            Self::ProgramConstantData => {
-                ("program_constant_data", "bytes of constant data for all kernels")
-            }
-        }
-    }
-
     /// Its name in profiles, settings and JSON.
     pub fn key(self) -> &'static str {
-        self.words().0
+        WORDS[self as usize].0
     }
 
     /// The limit with this key.
@@ -112,7 +75,7 @@ impl Limit {
 
     /// What it counts, to follow a number.
     pub fn noun(self) -> &'static str {
-        self.words().1
+        WORDS[self as usize].1
     }
 
     /// Whether it only applies to a device with images.

@@ -108,34 +108,30 @@ impl<'a> Locator<'a> {
 
     /// Adds the pragmas, and the diagnostics that are about directives.
     pub(crate) fn add_directives(&self, analysis: &mut Analysis) {
-        for pragma in self.text.pragmas.iter().filter(|pragma| pragma.enable) {
+        let (text, site) = (self.text, |token| self.text.site(self.buffers, token));
+        for pragma in text.pragmas.iter().filter(|pragma| pragma.enable) {
             if analysis.pragmas.len() < 100
                 && !analysis.pragmas.iter().any(|(name, _)| *name == pragma.name)
             {
-                analysis
-                    .pragmas
-                    .push((pragma.name.clone(), self.text.site(self.buffers, pragma.token)));
+                analysis.pragmas.push((pragma.name.clone(), site(pragma.token)));
             }
         }
-        if let Some((test, site)) = self.text.undecided.first() {
-            analysis.diagnostics.push(Diagnostic::new(
-                Cause::DependsOnDisk,
-                std::slice::from_ref(test),
-                site.clone(),
-            ));
+        let mut add = |cause, subjects: &[String], site, repeats| {
+            analysis
+                .diagnostics
+                .push(Diagnostic { repeats, ..Diagnostic::new(cause, subjects, site) });
+        };
+        if let Some((test, site)) = text.undecided.first().cloned() {
+            add(Cause::DependsOnDisk, &[test], site, 0);
         }
-        if let Some((what, token)) = self.text.foreign {
-            let site = self.text.site(self.buffers, token);
-            analysis.diagnostics.push(Diagnostic::new(Cause::ForeignSyntax, &[what.into()], site));
+        if let Some((what, token)) = text.foreign {
+            add(Cause::ForeignSyntax, &[what.into()], site(token), 0);
         }
-        if let [dots, others @ ..] = &self.text.variadics[..] {
-            let first =
-                Diagnostic::new(Cause::VariadicMacro, &[], self.text.site(self.buffers, *dots));
-            analysis.diagnostics.push(Diagnostic { repeats: others.len(), ..first });
+        if let [dots, others @ ..] = &text.variadics[..] {
+            add(Cause::VariadicMacro, &[], site(*dots), others.len());
         }
-        if let [(_, site), others @ ..] = &self.text.headers[..] {
-            let first = Diagnostic::new(Cause::RuntimeInclude, &[], site.clone());
-            analysis.diagnostics.push(Diagnostic { repeats: others.len(), ..first });
+        if let [(_, site), others @ ..] = &text.headers[..] {
+            add(Cause::RuntimeInclude, &[], site.clone(), others.len());
         }
     }
 
@@ -153,14 +149,12 @@ impl<'a> Locator<'a> {
     fn enabled_at(&self, at: TokenId) -> Vec<String> {
         let mut enabled = std::collections::BTreeSet::new();
         for pragma in self.text.pragmas.iter().take_while(|pragma| pragma.index <= at.0 as usize) {
-            match pragma.enable {
-                true => {
-                    enabled.insert(&pragma.name);
-                }
-                false if pragma.name == "all" => enabled.clear(),
-                false => {
-                    enabled.remove(&pragma.name);
-                }
+            if pragma.enable {
+                enabled.insert(&pragma.name);
+            } else if pragma.name == "all" {
+                enabled.clear();
+            } else {
+                enabled.remove(&pragma.name);
             }
         }
         enabled.into_iter().cloned().collect()

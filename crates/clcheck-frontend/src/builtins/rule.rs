@@ -51,61 +51,43 @@ pub struct Alternative {
     pub opt_in: bool,
 }
 
-/// Constructs that are found by their form and not by a name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum Syntax {
-    Double,
-    Half,
-    HalfMember,
-    Long,
-    NarrowStore,
-    Generic,
-    GenericConversion,
-    ProgramScopeVariable,
-    Pipe,
-    Block,
-    Vector3,
-    VecStep,
-    StorageClass,
-    PointerToPointerArgument,
-    StaticLocal,
-    UnrollHint,
-    RgbaSwizzle,
-    PrintfSizeModifier,
-    WriteOnlyImage3d,
-    ReadWriteImage,
-    Atomic64,
-    RequiredSubGroupSize,
-    AcquireRelease,
+/// Defines [`Syntax`] from rows of a variant and its word in the table.
+macro_rules! syntax {
+    ($($name:ident $word:literal,)+) => {
+        /// Constructs that are found by their syntax and not by a name.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[allow(missing_docs)]
+        pub enum Syntax { $($name,)+ }
+
+        pub(super) const SYNTAX_WORDS: &[&str] = &[$($word,)+];
+    };
 }
 
-/// The table's word for each [`Syntax`], in the same order.
-pub(super) const SYNTAX_WORDS: &[&str] = &[
-    "double",
-    "half",
-    "half-member",
-    "long",
-    "narrow-store",
-    "generic",
-    "generic-conversion",
-    "program-scope-variable",
-    "pipe",
-    "block",
-    "vector3",
-    "vec-step",
-    "storage-class",
-    "pointer-to-pointer-argument",
-    "static-local",
-    "unroll-hint",
-    "rgba-swizzle",
-    "printf-size-modifier",
-    "write-only-image3d",
-    "read-write-image",
-    "atomic64",
-    "required-sub-group-size",
-    "acquire-release",
-];
+syntax! {
+    Double "double",
+    Half "half",
+    HalfMember "half-member",
+    Long "long",
+    NarrowStore "narrow-store",
+    Generic "generic",
+    GenericConversion "generic-conversion",
+    ProgramScopeVariable "program-scope-variable",
+    Pipe "pipe",
+    Block "block",
+    Vector3 "vector3",
+    VecStep "vec-step",
+    StorageClass "storage-class",
+    PointerToPointerArgument "pointer-to-pointer-argument",
+    StaticLocal "static-local",
+    UnrollHint "unroll-hint",
+    RgbaSwizzle "rgba-swizzle",
+    PrintfSizeModifier "printf-size-modifier",
+    WriteOnlyImage3d "write-only-image3d",
+    ReadWriteImage "read-write-image",
+    Atomic64 "atomic64",
+    RequiredSubGroupSize "required-sub-group-size",
+    AcquireRelease "acquire-release",
+}
 
 /// Reads `CL2.0 & a | CL3.0+b!`: `&` binds loosest, then `|`, then `+`; `!` marks an opt-in.
 pub(super) fn parse_needs(mut text: &'static str) -> Vec<Clause> {
@@ -126,14 +108,9 @@ pub(super) fn parse_needs(mut text: &'static str) -> Vec<Clause> {
 fn parse_alternative(text: &'static str) -> Alternative {
     let (name, _) = super::spelling::split(text, b'!');
     let (first, after_language) = super::spelling::split(name, b'+');
-    let (language, capability) = match first {
-        "CL1.1" => (Version::V1_1, after_language),
-        "CL1.2" => (Version::V1_2, after_language),
-        "CL2.0" => (Version::V2_0, after_language),
-        "CL3.0" => (Version::V3_0, after_language),
-        "CL3.1" => (Version::V3_1, after_language),
-        _ => (Version::V1_0, name),
-    };
+    let language = first.strip_prefix("CL").and_then(Version::find);
+    let (language, capability) =
+        language.map_or((Version::V1_0, name), |own| (own, after_language));
     let capability = if capability.is_empty() { None } else { Some(capability) };
     Alternative { language, capability, opt_in: name.len() < text.len() }
 }

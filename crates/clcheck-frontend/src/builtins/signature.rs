@@ -197,8 +197,8 @@ fn fill(template: &Template, choice: &[Value]) -> Option<(Parameter, Uses)> {
         }
         let element = match template.form {
             Form::Same | Form::Atomic => element,
-            Form::Signed => integers_of_size(element)?.0,
-            Form::Unsigned => integers_of_size(element)?.1,
+            Form::Signed => Scalar::signed_of(element.bytes()?),
+            Form::Unsigned => Scalar::signed_of(element.bytes()?).unsigned(),
         };
         ty = match template.form {
             Form::Atomic => Basic::Atomic(element),
@@ -227,16 +227,4 @@ fn fill(template: &Template, choice: &[Value]) -> Option<(Parameter, Uses)> {
         }
     }
     Some((Parameter { ty, pointee }, uses))
-}
-
-/// The signed and the unsigned integer that are as large as an element.
-fn integers_of_size(element: Scalar) -> Option<(Scalar, Scalar)> {
-    use Scalar::*;
-    match element {
-        Char | UChar => Some((Char, UChar)),
-        Short | UShort | Half => Some((Short, UShort)),
-        Int | UInt | Float => Some((Int, UInt)),
-        Long | ULong | Double => Some((Long, ULong)),
-        _ => None,
-    }
 }

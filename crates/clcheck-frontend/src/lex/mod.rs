@@ -66,3 +66,8 @@ impl Token {
         self.sym == sym::HASH && self.flags & Self::STARTS_LINE != 0
     }
 }
+
+/// Whether C reserves a name for the compiler.
+pub(crate) fn is_reserved(name: &str) -> bool {
+    matches!(name.as_bytes(), [b'_', b'_' | b'A'..=b'Z', ..])
+}

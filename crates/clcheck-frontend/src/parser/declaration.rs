@@ -126,10 +126,7 @@ impl Parser<'_> {
             }
         }
         self.ascend();
-        if self.next != sym::R_BRACE {
-            self.unexpected("`,` or `}`");
-        }
-        self.bump();
+        self.close_list(sym::R_BRACE);
         let designators =
             if designators.is_empty() { None } else { Some(Box::new(Designators(designators))) };
         Initializer::List(open, Box::new(Braces { items: items.into(), designators }))
@@ -138,7 +135,7 @@ impl Parser<'_> {
     fn designators(&mut self) -> Vec<Designator> {
         let mut designators = Vec::new();
         // GNU C's old `name: value`.
-        if self.peek(1).sym == sym::COLON && Self::is_name(self.tokens[self.at]) {
+        if self.starts_label() {
             designators.push(Designator::Member(self.bump()));
             self.bump();
             return designators;

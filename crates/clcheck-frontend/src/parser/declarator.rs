@@ -5,7 +5,7 @@ use clcheck_text::limits::NESTING;
 use super::Parser;
 use super::recovery::Stop;
 use crate::diagnostic::Cause;
-use crate::lex::{Kind, sym};
+use crate::lex::{Kind, is_reserved, sym};
 use crate::semantics::notes::Noted;
 use crate::semantics::{Context, Declarator, Derivation, Specifiers};
 use crate::types::{Qualified, Qualifiers};
@@ -69,13 +69,9 @@ impl Parser<'_> {
                 let qualifier = self.bump();
                 self.semantics.qualifier(&mut own, qualifier);
             }
-            self.descend();
-            self.derivations(declarator, context);
-            self.ascend();
-            declarator
-                .derivations
-                .push((at, if is_block { Derivation::Block } else { Derivation::Pointer(own) }));
-            return;
+            self.inner_derivations(declarator, context);
+            let pointer = if is_block { Derivation::Block } else { Derivation::Pointer(own) };
+            return declarator.derivations.push((at, pointer));
         }
         while (Self::is_name(self.peek(1)) || self.peek(1).sym == sym::STAR)
             && self.is_likely_macro(0)
@@ -98,11 +94,9 @@ impl Parser<'_> {
                 continue;
             }
             let at = self.here();
-            self.descend();
-            let suffix =
-                if self.next == sym::L_PAREN { self.parameters() } else { self.array_suffix() };
-            self.ascend();
-            declarator.derivations.push((at, suffix));
+            let read =
+                if self.next == sym::L_PAREN { Self::parameters } else { Self::array_suffix };
+            declarator.derivations.push((at, self.nested(read)));
             if declarator.derivations.len() > NESTING {
                 self.too_deep();
             }
@@ -128,8 +122,7 @@ impl Parser<'_> {
             return false;
         }
         let text = self.semantics.tokens.symbols.text(self.peek(ahead).sym);
-        matches!(text.as_bytes(), [b'_', b'_' | b'A'..=b'Z', ..])
-            || (text.len() > 3 && !text.contains(|c: char| c.is_ascii_lowercase()))
+        is_reserved(text) || (text.len() > 3 && !text.contains(|c: char| c.is_ascii_lowercase()))
     }
 
     fn skip_macro(&mut self, declarator: &mut Declarator) {
@@ -184,10 +177,7 @@ impl Parser<'_> {
             }
         }
         self.semantics.scopes.leave();
-        if self.next != sym::R_PAREN {
-            self.unexpected("`,` or `)`");
-        }
-        self.bump();
+        self.close_list(sym::R_PAREN);
         Derivation::Function { parameters, is_variadic }
     }
 

@@ -21,9 +21,7 @@ impl Parser<'_> {
             return left;
         }
         let at = self.bump();
-        self.descend();
-        let right = self.assignment();
-        self.ascend();
+        let right = self.nested(Self::assignment);
         self.semantics.assign(at, left, right)
     }
 
@@ -67,10 +65,7 @@ impl Parser<'_> {
                 return self.postfix(operand);
             }
         };
-        self.descend();
-        let value = read(self);
-        self.ascend();
-        value
+        self.nested(read)
     }
 
     fn prefixed(&mut self) -> ExpressionId {
@@ -175,9 +170,7 @@ impl Parser<'_> {
         self.bump();
         match operator {
             sym::L_BRACKET => {
-                self.descend();
-                let index = self.expression();
-                self.ascend();
+                let index = self.nested(Self::expression);
                 self.expect(sym::R_BRACKET);
                 self.semantics.index(at, value, index)
             }
@@ -205,10 +198,7 @@ impl Parser<'_> {
             }
         }
         self.ascend();
-        if self.next != sym::R_PAREN {
-            self.unexpected("`,` or `)`");
-        }
-        self.bump();
+        self.close_list(sym::R_PAREN);
         arguments
     }
 }

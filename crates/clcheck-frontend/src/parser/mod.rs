@@ -111,6 +111,19 @@ impl Parser<'_> {
         }
     }
 
+    /// Reads the bracket that ends a list whose items are separated by commas.
+    fn close_list(&mut self, bracket: Sym) {
+        if !self.eat(bracket) {
+            self.unexpected(&format!("`,` or `{}`", self.semantics.tokens.symbols.text(bracket)));
+        }
+    }
+
+    /// Whether a name and a `:` are next.
+    #[inline(always)]
+    fn starts_label(&self) -> bool {
+        self.peek(1).sym == sym::COLON && Self::is_name(self.tokens[self.at])
+    }
+
     /// Reports that the next token does not fit the grammar, and stops.
     fn unexpected(&mut self, expected: &str) {
         if self.is_first_problem() {
@@ -189,6 +202,15 @@ impl Parser<'_> {
     #[inline(always)]
     fn ascend(&mut self) {
         self.depth -= 1;
+    }
+
+    /// Reads a construct that may contain itself.
+    #[inline(always)]
+    fn nested<T>(&mut self, read: fn(&mut Self) -> T) -> T {
+        self.descend();
+        let value = read(self);
+        self.ascend();
+        value
     }
 
     fn too_deep(&mut self) {

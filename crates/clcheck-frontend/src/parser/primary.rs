@@ -34,12 +34,7 @@ impl Parser<'_> {
                 }
                 self.semantics.string(at, self.here())
             }
-            _ => {
-                self.descend();
-                let value = self.bracketed();
-                self.ascend();
-                value
-            }
+            _ => self.nested(Self::bracketed),
         }
     }
 

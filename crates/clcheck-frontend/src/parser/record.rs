@@ -131,10 +131,7 @@ impl Parser<'_> {
                 break;
             }
         }
-        if self.next != sym::R_BRACE {
-            self.unexpected("`,` or `}`");
-        }
-        self.bump();
+        self.close_list(sym::R_BRACE);
         self.attributes(&mut attributes);
         self.semantics.end_enumeration(id, &list, &attributes);
         self.note_definition(keyword, ty, tag);

@@ -1,10 +1,11 @@
 //! Going on after a syntax error, so that one slip gives one error and later ones are still found.
 
 use super::Parser;
+use crate::builtins::Syntax;
 use crate::diagnostic::Cause;
 use crate::lex::{Kind, Token, sym};
 use crate::semantics::{Binding, Body};
-use crate::tree::{StatementId, TokenId};
+use crate::tree::{Mention, StatementId, TokenId};
 
 /// Reading a token again costs about as much as this many steps of a search.
 const STEPS_TO_REREAD: usize = 6;
@@ -189,10 +190,7 @@ impl Parser<'_> {
     fn forget(&mut self, before: crate::lex::Sym) {
         let token = self.tokens[self.at];
         if token.sym == sym::DOUBLE {
-            self.semantics.mention(
-                self.here(),
-                crate::tree::Mention::Syntax(crate::builtins::Syntax::Double),
-            );
+            self.semantics.mention(self.here(), Mention::Syntax(Syntax::Double));
         }
         if !Self::is_name(token) || self.semantics.is_type_name(token.sym) {
             return;

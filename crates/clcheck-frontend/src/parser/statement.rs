@@ -124,7 +124,7 @@ impl Parser<'_> {
                     self.bump();
                     self.semantics.default_case(at)
                 }
-                _ if self.peek(1).sym == sym::COLON && Self::is_name(self.tokens[self.at]) => {
+                _ if self.starts_label() => {
                     self.bump();
                     self.semantics.label(at)
                 }
@@ -142,7 +142,7 @@ impl Parser<'_> {
             self.attributes(&mut attributes);
             let is_loop = matches!(self.next, sym::FOR | sym::WHILE | sym::DO);
             self.semantics.check_placement(&attributes, false, is_loop);
-            if self.peek(1).sym == sym::COLON && Self::is_name(self.tokens[self.at]) {
+            if self.starts_label() {
                 return self.inner_statement();
             }
         }
@@ -205,12 +205,10 @@ impl Parser<'_> {
                 break;
             }
         }
-        let mut chain = None;
-        while let Some((at, test, then)) = arms.pop() {
+        for (at, test, then) in arms.into_iter().rev() {
             otherwise = Some(self.add(StatementKind::If { test, then, otherwise }, at));
-            chain = otherwise;
         }
-        chain.unwrap_or_else(|| self.add(StatementKind::Error, self.here()))
+        otherwise.unwrap_or_else(|| self.add(StatementKind::Error, self.here()))
     }
 
     fn loop_body(&mut self) -> StatementId {

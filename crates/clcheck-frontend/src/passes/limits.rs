@@ -126,6 +126,12 @@ impl Measure<'_, '_> {
         }
     }
 
+    fn add_range(&mut self, limit: Limit, least: u64, most: u64) {
+        if most > 0 {
+            self.push(limit, least, Some((least, most)), self.kernel);
+        }
+    }
+
     fn push(&mut self, limit: Limit, amount: u64, range: Option<(u64, u64)>, at: TokenId) {
         self.amounts.push(Amount { limit, amount, addresses: 0, range, kernel: self.kernel, at });
     }
@@ -139,9 +145,7 @@ impl Measure<'_, '_> {
             |ty: &Qualified| ty.qualifiers.space == Space::Constant && ty.ty != Type::SAMPLER;
         let least = kernel.parameters.iter().map(type_of).filter(is_argument).count() as u64;
         let most = least + variables.iter().map(type_of).filter(is_data).count() as u64;
-        if most > 0 {
-            self.push(Limit::ConstantArgs, least, Some((least, most)), self.kernel);
-        }
+        self.add_range(Limit::ConstantArgs, least, most);
     }
 
     /// A driver may count each sampler variable, or share those that are alike.
@@ -151,9 +155,7 @@ impl Measure<'_, '_> {
         };
         let least = count(&kernel.parameters) as u64;
         let most = least + count(variables) as u64;
-        if most > 0 {
-            self.push(Limit::Samplers, least, Some((least, most)), self.kernel);
-        }
+        self.add_range(Limit::Samplers, least, most);
     }
 
     fn parameters(&mut self, kernel: &Function) {
@@ -303,8 +305,7 @@ impl Measure<'_, '_> {
         for index in graph.order.iter().map(|id| id.0 as usize) {
             let callees = graph.nodes[index].calls.iter().map(|(id, _)| stacks[id.0 as usize]);
             let mut stack = callees.max_by_key(|stack| stack.total).unwrap_or_default();
-            let body = &tree.functions[index].expressions;
-            for expression in &tree.expressions[body.start as usize..body.end as usize] {
+            for expression in tree.expressions_of(&tree.functions[index]) {
                 if let ExpressionKind::Variable(id) = expression.kind
                     && expression.is_evaluated
                     && size(tree.variable(id)) > 0

@@ -61,9 +61,11 @@ impl Preprocessor<'_> {
             "include" | "include_next" => self.include(&line),
             "pragma" => self.pragma(operands),
             "line" => self.line_mark(&line, operands),
-            "error" => {
-                self.report_at(Cause::LiveError, line.message("error"), buffer.place(line.span))
-            }
+            "error" => self.report(
+                Cause::LiveError,
+                line.message("error"),
+                Site::at(buffer.place(line.span)),
+            ),
             "warning" if self.out.warnings.len() < MOST_STOPS => {
                 let (message, site) = (line.message("warning"), Site::at(buffer.place(line.span)));
                 self.out.warnings.push(Diagnostic::new(Cause::WarningDirective, &[message], site));

@@ -154,18 +154,8 @@ impl Preprocessed {
     }
 }
 
-/// Preprocesses a program for one target.
+/// Preprocesses a program for one target, and fills in the trace if one is given.
 pub(crate) fn preprocess(
-    input: &mut Input,
-    language: Version,
-    target: &dyn Target,
-    extent: Extent,
-) -> Preprocessed {
-    preprocess_with(input, language, target, extent, None)
-}
-
-/// The same, and fills in a trace if one is given.
-pub(crate) fn preprocess_with(
     input: &mut Input,
     language: Version,
     target: &dyn Target,
@@ -312,17 +302,7 @@ impl Preprocessor<'_> {
                 Kind::Word if token.sym == sym::PRAGMA => self.pragma_operator(token),
                 Kind::Stray => self.stray(token),
                 // No rule of the grammar tells three semicolons in a row from more.
-                Kind::Punct
-                    if token.sym == sym::SEMI
-                        && matches!(
-                            self.out.tokens[..],
-                            [
-                                ..,
-                                Token { sym: sym::SEMI, .. },
-                                Token { sym: sym::SEMI, .. },
-                                Token { sym: sym::SEMI, .. }
-                            ]
-                        ) => {}
+                Kind::Punct if token.sym == sym::SEMI && self.ends_with_three_semicolons() => {}
                 _ if self.out.tokens.len() >= PROGRAM_TOKENS => self.refuse_size(token),
                 Kind::Text | Kind::Char => {
                     self.check_literal(token);
@@ -336,6 +316,10 @@ impl Preprocessor<'_> {
                 trace.emit(token, self.files.len());
             }
         }
+    }
+
+    fn ends_with_three_semicolons(&self) -> bool {
+        matches!(&self.out.tokens[..], [.., a, b, c] if a.sym == sym::SEMI && b.sym == sym::SEMI && c.sym == sym::SEMI)
     }
 
     fn run_directives(&mut self, buffer: Arc<Buffer>) {
@@ -373,13 +357,8 @@ impl Preprocessor<'_> {
     fn enter(&mut self, buffer: Arc<Buffer>) {
         self.macros.resize(self.input.buffers.symbols.len(), Slot::Unseen);
         if let Some((flaw, at)) = buffer.flaw {
-            let mut report = |message: &str, length| {
-                self.report_at(
-                    Cause::Unpreprocessable,
-                    message.into(),
-                    buffer.place(at..at + length),
-                );
-            };
+            let mut report =
+                |message: &str, length| self.malformed(message, buffer.place(at..at + length));
             match flaw {
                 Flaw::OpenComment => report("this comment is never closed", 2),
                 Flaw::Nul => {
@@ -419,11 +398,7 @@ impl Preprocessor<'_> {
         let open = self.conditionals.split_off(file.conditionals.min(self.conditionals.len()));
         if let Some(conditional) = open.last() {
             let place = file.buffer.place(conditional.guard.clone());
-            self.report_at(
-                Cause::Unpreprocessable,
-                "this conditional has no `#endif`".into(),
-                place,
-            );
+            self.malformed("this conditional has no `#endif`", place);
         }
     }
 
@@ -473,8 +448,8 @@ impl Preprocessor<'_> {
         }
     }
 
-    fn report_at(&mut self, cause: Cause, message: String, place: Option<Place>) {
-        self.report(cause, message, Site::at(place));
+    fn malformed(&mut self, message: &str, place: Option<Place>) {
+        self.report(Cause::Unpreprocessable, message.into(), Site::at(place));
     }
 
     fn invalid(&mut self, token: Token, message: impl Into<String>) {

@@ -3,7 +3,7 @@
 use super::condition::is_operator;
 use super::{Preprocessor, Slot};
 use crate::builtins;
-use crate::lex::{Kind, Sym, Token};
+use crate::lex::{Kind, Sym, Token, is_reserved};
 
 /// The starts of reserved names that no compiler of OpenCL C defines by itself. They belong to
 /// other languages, to hosts' compilers or to a build option.
@@ -30,10 +30,6 @@ const COMPILERS_HEADERS: [&str; 7] = ["OPENCL", "OCL", "CL", "CLC", "CLANG", "PO
 
 /// How many numbers are kept of those that conditions compare macros with.
 const MOST_COMPARISONS: usize = 32;
-
-fn is_reserved(name: &str) -> bool {
-    matches!(name.as_bytes(), [b'_', b'_' | b'A'..=b'Z', ..])
-}
 
 /// Whether it is spelt as a header's guard, such as `_HOST_SIDE_H`. Code that is shared with the
 /// host tests those to learn which side it is on.

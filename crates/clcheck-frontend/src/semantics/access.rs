@@ -48,24 +48,17 @@ impl Semantics<'_> {
         let Expression { ty, qualifiers, category, .. } = *self.node(object);
         match (category, ty) {
             (_, Type::Unknown) => {}
-            (_, Type::Image(..) | Type::Pipe(..) | Type::Block(_) | Type::SAMPLER) => {
+            _ if ty.is_handle() => {
                 self.report(Cause::Operand, at, &[&at, &ty]);
             }
             (Category::Object, _) => {
-                let pointer = self.tree.types.pointer_to(ty, qualifiers);
-                return self.add_value(
-                    ExpressionKind::Address(object),
-                    pointer,
-                    Constant::No,
-                    at,
-                    at,
-                );
-            }
-            (Category::Value, _) => {
-                self.report(Cause::NoAddress, at, &[&"a value"]);
+                let to = self.tree.types.pointer_to(ty, qualifiers);
+                return self.add_value(ExpressionKind::Address(object), to, Constant::No, at, at);
             }
             _ => {
-                self.report(Cause::NoAddress, at, &[&"a component of a vector"]);
+                let is_value = category == Category::Value;
+                let what = if is_value { "a value" } else { "a component of a vector" };
+                self.report(Cause::NoAddress, at, &[&what]);
             }
         }
         self.error(at, &[object])

@@ -45,6 +45,13 @@ pub(crate) enum Operands {
 /// What `aligned` without a number means: clang's choice, which the specification leaves open.
 const LARGEST_ALIGNMENT: u32 = 16;
 
+fn takes_no_arguments(name: &str) -> bool {
+    matches!(
+        name,
+        "packed" | "overloadable" | "always_inline" | "noinline" | "convergent" | "nosvm"
+    )
+}
+
 impl Attributes {
     pub(crate) const NONE: Self = Self {
         align: 0,
@@ -83,25 +90,17 @@ impl Attributes {
     }
 }
 
-impl Semantics<'_> {
-    fn attribute_name<'t>(&self, at: TokenId) -> &'t str
-    where
-        Self: 't,
-    {
+impl<'a> Semantics<'a> {
+    fn attribute_name(&self, at: TokenId) -> &'a str {
         self.tokens.text(at).trim_matches('_')
     }
 
     pub(crate) fn operands_of(&self, attribute: TokenId) -> Operands {
         match self.attribute_name(attribute) {
-            "aligned" | "Alignas" | "reqd_work_group_size" | "work_group_size_hint" => {
-                Operands::Values
-            }
-            "intel_reqd_sub_group_size" | "ext_vector_type" | "opencl_unroll_hint" => {
-                Operands::Values
-            }
-            "packed" | "overloadable" | "always_inline" | "noinline" | "convergent" | "nosvm" => {
-                Operands::Values
-            }
+            "aligned" | "Alignas" | "ext_vector_type" | "opencl_unroll_hint" => Operands::Values,
+            "reqd_work_group_size" | "work_group_size_hint" => Operands::Values,
+            "intel_reqd_sub_group_size" => Operands::Values,
+            name if takes_no_arguments(name) => Operands::Values,
             "vec_type_hint" => Operands::Type,
             _ => Operands::Ignored,
         }
@@ -118,13 +117,7 @@ impl Semantics<'_> {
         match hint {
             Some(Type::Number(scalar, _)) if scalar != Scalar::Bool => {}
             Some(Type::Unknown | Type::Enum(_)) => {}
-            _ => {
-                self.report(
-                    Cause::AttributeValue,
-                    at,
-                    &[&at, &"a vector type, or the type of an element"],
-                );
-            }
+            _ => self.report_value(at, "a vector type, or the type of an element"),
         }
     }
 
@@ -135,9 +128,7 @@ impl Semantics<'_> {
         values: &[ExpressionId],
     ) {
         match self.attribute_name(at) {
-            "packed" | "overloadable" | "always_inline" | "noinline" | "convergent" | "nosvm"
-                if !values.is_empty() =>
-            {
+            name if takes_no_arguments(name) && !values.is_empty() => {
                 self.report(Cause::AttributeCount, at, &[&at, &"no arguments"]);
             }
             "aligned" if values.is_empty() => {
@@ -150,9 +141,7 @@ impl Semantics<'_> {
                 Some([align]) if align.is_power_of_two() => {
                     attributes.align = attributes.align.max(align)
                 }
-                Some(_) => {
-                    self.report(Cause::AttributeValue, at, &[&at, &"a power of two"]);
-                }
+                Some(_) => self.report_value(at, "a power of two"),
                 None => attributes.is_obscure = true,
             },
             "reqd_work_group_size" => {
@@ -205,6 +194,10 @@ impl Semantics<'_> {
         }
     }
 
+    fn report_value(&mut self, at: TokenId, wanted: &str) {
+        self.report(Cause::AttributeValue, at, &[&at, &wanted]);
+    }
+
     fn obscure(&mut self, attributes: &mut Attributes, at: TokenId) {
         attributes.is_obscure = true;
         self.report(Cause::ObscureAttribute, at, &[&at]);
@@ -231,13 +224,7 @@ impl Semantics<'_> {
         for (number, value) in numbers.iter_mut().zip(values) {
             match self.integer_constant(*value, "an attribute's argument").map(u32::try_from) {
                 Some(Ok(positive @ 1..)) => *number = positive,
-                Some(_) => {
-                    self.report(
-                        Cause::AttributeValue,
-                        at,
-                        &[&at, &"a positive number of at most 32 bits"],
-                    );
-                }
+                Some(_) => self.report_value(at, "a positive number of at most 32 bits"),
                 None if self.diagnostics.problems == problems => {
                     self.report(Cause::UnknownArguments, at, &[&at]);
                 }

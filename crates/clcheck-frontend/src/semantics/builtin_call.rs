@@ -8,7 +8,7 @@ use super::{FP64, Semantics};
 use crate::builtins::{Overload, Parameter, RuleId};
 use crate::diagnostic::Cause;
 use crate::target::Question;
-use crate::tree::{Callee, Constant, ExpressionId, ExpressionKind, TokenId};
+use crate::tree::{Callee, ExpressionId, TokenId};
 use crate::types::{Scalar, Space, Type};
 
 /// How many forms of a function a message lists.
@@ -260,11 +260,7 @@ impl Semantics<'_> {
             }
             *value = self.convert(*value, parameter, Purpose::Argument(index, name));
         }
-        let kind = ExpressionKind::Call(
-            Callee::Builtin(choice.overload),
-            self.tree.add_expression_list(values),
-        );
-        self.add_value(kind, choice.result, Constant::No, name, name)
+        self.add_call(name, Callee::Builtin(choice.overload), values, choice.result)
     }
 
     /// Says why a call fails, with the forms that came closest.

@@ -92,12 +92,8 @@ impl Semantics<'_> {
         if let Some(id) =
             best.map(|best| functions[best.index]).or((functions.len() == 1).then_some(latest))
         {
-            return self.apply(
-                name,
-                Callee::Function(id),
-                self.tree.function(id).signature,
-                values,
-            );
+            let signature = self.tree.function(id).signature;
+            return self.apply(name, Callee::Function(id), signature, values);
         }
         if self.spend(name, candidates.len().pow(2)) {
             let rivals = unbeaten(&candidates);
@@ -121,7 +117,7 @@ impl Semantics<'_> {
     ) -> ExpressionId {
         match self.type_of(callee) {
             Type::Block(signature) => {
-                return self.apply(self.node(callee).at, Callee::Block(callee), signature, values);
+                return self.apply(self.node(callee).at, Callee::Block, signature, values);
             }
             Type::Unknown => {}
             ty => {
@@ -152,6 +148,16 @@ impl Semantics<'_> {
         if matches!(result, Type::Record(_)) && !self.tree.types.is_complete(result) {
             self.report(Cause::Incomplete, name, &[&result, &"it cannot be returned"]);
         }
+        self.add_call(name, callee, values, result)
+    }
+
+    pub(super) fn add_call(
+        &mut self,
+        name: TokenId,
+        callee: Callee,
+        values: &[ExpressionId],
+        result: Type,
+    ) -> ExpressionId {
         let kind = ExpressionKind::Call(callee, self.tree.add_expression_list(values));
         self.add_value(kind, result, Constant::No, name, name)
     }

@@ -67,11 +67,7 @@ impl Semantics<'_> {
         if matches!(qualifiers.space, Space::Global | Space::Local | Space::Constant)
             && self.scopes.depth() > 0
         {
-            self.report(
-                Cause::QualifiedValue,
-                at,
-                &[&"a vector literal in a function", &qualifiers.space.spelling()],
-            );
+            self.report_space(at, "a vector literal in a function", qualifiers.space);
         }
         self.vector_of(at, ty, parts)
     }
@@ -84,15 +80,11 @@ impl Semantics<'_> {
         parts: &mut [ExpressionId],
     ) -> ExpressionId {
         let Type::Number(element, width) = ty else { return self.error(at, parts) };
+        let lanes = |ty| if let Type::Number(_, lanes) = ty { lanes } else { 1 };
         let (mut count, mut is_counted) = (0, true);
         for part in parts.iter_mut() {
-            let given = self.type_of(*part);
-            let lanes = if let Type::Number(_, lanes) = given { lanes } else { 1 };
-            *part = self.convert(
-                *part,
-                Type::Number(element, lanes),
-                Purpose::Store(self.node(*part).first),
-            );
+            let (lanes, first) = (lanes(self.type_of(*part)), self.node(*part).first);
+            *part = self.convert(*part, Type::Number(element, lanes), Purpose::Store(first));
             is_counted &= !matches!(self.type_of(*part), Type::Unknown);
             count += lanes as usize;
         }
@@ -101,20 +93,14 @@ impl Semantics<'_> {
             // Compilers point at the first part that has no room, and otherwise at the start.
             let mut room = width as usize;
             let excess = parts.iter().find(|part| {
-                let lanes = if let Type::Number(_, lanes) = self.type_of(**part) {
-                    lanes as usize
-                } else {
-                    1
-                };
                 let is_excess = room == 0;
-                room = room.saturating_sub(lanes);
+                room = room.saturating_sub(lanes(self.type_of(**part)).into());
                 is_excess
             });
             let place = excess.map_or(at, |part| self.node(*part).first);
             self.report(Cause::PartCount, place, &[&ty, &width, &given]);
         }
-        let kind = ExpressionKind::Parts(self.tree.add_expression_list(parts));
-        self.add_value(kind, ty, Constant::No, at, at)
+        self.parts(at, ty, parts)
     }
 
     /// `as_type(operand)`

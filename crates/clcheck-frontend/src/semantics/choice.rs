@@ -75,8 +75,7 @@ impl Semantics<'_> {
                 Some(ty)
             }
             (Type::Number(a, m), Type::Number(b, n)) => self.unify_vectors(arms, (a, m), (b, n)),
-            (Type::Block(_) | Type::Image(..) | Type::Pipe(..) | Type::SAMPLER, _) => None,
-            (_, Type::Block(_) | Type::Image(..) | Type::Pipe(..) | Type::SAMPLER) => None,
+            _ if left.is_handle() || right.is_handle() => None,
             (Type::Void, _) | (_, Type::Void) => Some(Type::Void),
             (Type::Atomic(_), _) | (_, Type::Atomic(_)) => Some(Type::Unknown),
             (Type::Pointer(..), _) if self.is_null(arms.right) => Some(left),

@@ -49,11 +49,6 @@ impl Declarator {
     }
 }
 
-/// Whether values of a type exist only as they are given: not behind pointers, nor in arrays.
-fn is_handle(ty: Type) -> bool {
-    matches!(ty, Type::Image(..) | Type::Pipe(..) | Type::Block(_) | Type::SAMPLER)
-}
-
 impl Semantics<'_> {
     pub(crate) fn declared_type(
         &mut self,
@@ -112,10 +107,15 @@ impl Semantics<'_> {
         Type::Unknown
     }
 
+    /// Reports an address space on something that cannot have one.
+    pub(super) fn report_space(&mut self, at: TokenId, what: &str, space: Space) {
+        self.report(Cause::QualifiedValue, at, &[&what, &space.spelling()]);
+    }
+
     fn pointer_type(&mut self, name: TokenId, to: Qualified) -> Type {
         match to.ty {
             Type::Function(_) => self.bad_type(Cause::FunctionPointer, name, &[]),
-            ty if is_handle(ty) => self.bad_type(Cause::PointerTo, name, &[&ty]),
+            ty if ty.is_handle() => self.bad_type(Cause::PointerTo, name, &[&ty]),
             ty => self.tree.types.pointer_to(ty, to.qualifiers),
         }
     }
@@ -128,7 +128,7 @@ impl Semantics<'_> {
     ) -> Type {
         let length = length.map_or(Length::Open, |length| self.array_length(length));
         match element.ty {
-            ty if is_handle(ty) || matches!(ty, Type::Function(_)) => {
+            ty if ty.is_handle() || matches!(ty, Type::Function(_)) => {
                 self.bad_type(Cause::ArrayOf, at, &[&ty])
             }
             ty if !self.tree.types.is_complete(ty) => {
@@ -136,12 +136,8 @@ impl Semantics<'_> {
             }
             ty => {
                 let array = self.tree.types.array_of(ty, length, element.align);
-                if self
-                    .tree
-                    .types
-                    .layout(array)
-                    .is_some_and(|layout| layout.size > MOST_ARRAY_BYTES)
-                {
+                let layout = self.tree.types.layout(array);
+                if layout.is_some_and(|layout| layout.size > MOST_ARRAY_BYTES) {
                     return self.bad_type(Cause::ArrayTooLarge, at, &[]);
                 }
                 array
@@ -170,13 +166,9 @@ impl Semantics<'_> {
 
     fn result_type(&mut self, specifiers: &Specifiers, name: TokenId, result: Qualified) -> Type {
         if !matches!(result.qualifiers.space, Space::Unqualified | Space::Unknown) {
-            self.report(
-                Cause::QualifiedValue,
-                name,
-                &[&"a function's result", &result.qualifiers.space.spelling()],
-            );
+            self.report_space(name, "a function's result", result.qualifiers.space);
         }
-        if is_handle(result.ty) || matches!(result.ty, Type::Array(_) | Type::Function(_)) {
+        if result.ty.is_handle() || matches!(result.ty, Type::Array(_) | Type::Function(_)) {
             return self.bad_type(Cause::ResultType, name, &[&result.ty]);
         }
         self.mention(specifiers.type_at, Mention::Value(result.ty));
@@ -236,7 +228,7 @@ impl Semantics<'_> {
         }
         let space = std::mem::replace(&mut ty.qualifiers.space, Space::Private);
         if !matches!(space, Space::Unqualified | Space::Private | Space::Unknown) {
-            self.report(Cause::QualifiedValue, at, &[&"a parameter", &space.spelling()]);
+            self.report_space(at, "a parameter", space);
             // Most likely its `*` is missing.
             ty.ty = Type::Unknown;
         }

@@ -208,7 +208,7 @@ impl Semantics<'_> {
         let function = self.tree.function(id);
         if function.body.is_some() {
             let (earlier, second) = (function.at, function.clone());
-            self.report(Cause::Redefinition, name, &[&name]).related(earlier, "first defined here");
+            self.report_redefinition(name, earlier);
             id = FunctionId(self.tree.functions.len() as u32);
             self.tree.functions.push(second);
         }

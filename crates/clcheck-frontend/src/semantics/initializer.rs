@@ -96,7 +96,12 @@ impl Semantics<'_> {
         }
     }
 
-    fn parts(&mut self, open: TokenId, ty: Type, parts: &[ExpressionId]) -> ExpressionId {
+    pub(super) fn parts(
+        &mut self,
+        open: TokenId,
+        ty: Type,
+        parts: &[ExpressionId],
+    ) -> ExpressionId {
         let kind = ExpressionKind::Parts(self.tree.add_expression_list(parts));
         self.add_value(kind, ty, Constant::No, open, open)
     }
@@ -253,6 +258,10 @@ impl Semantics<'_> {
     fn designate(&mut self, mut ty: Type, designators: &[Designator]) -> Option<Cursor> {
         let mut cursor = Vec::new();
         for designator in designators {
+            let at = match *designator {
+                Designator::Member(name) => name,
+                Designator::Index(value) => self.node(value).first,
+            };
             match (designator, ty) {
                 (_, Type::Unknown) => return None,
                 (Designator::Member(name), Type::Record(id)) => {
@@ -265,25 +274,15 @@ impl Semantics<'_> {
                 (Designator::Index(value), Type::Array(_)) => {
                     let index = self.integer_constant(*value, "a designator")?;
                     if index < 0 || self.element(ty, index as u64).is_none() {
-                        self.report(
-                            Cause::DesignatorOutside,
-                            self.node(*value).first,
-                            &[&index, &ty],
-                        );
+                        self.report(Cause::DesignatorOutside, at, &[&index, &ty]);
                         return None;
                     }
                     cursor.push((ty, index as u64));
                 }
-                (Designator::Member(name), _) => {
-                    self.report(Cause::WrongDesignator, *name, &[&ty, &"members"]);
-                    return None;
-                }
-                (Designator::Index(value), _) => {
-                    self.report(
-                        Cause::WrongDesignator,
-                        self.node(*value).first,
-                        &[&ty, &"elements"],
-                    );
+                _ => {
+                    let is_member = matches!(designator, Designator::Member(_));
+                    let parts = if is_member { "members" } else { "elements" };
+                    self.report(Cause::WrongDesignator, at, &[&ty, &parts]);
                     return None;
                 }
             }
@@ -310,11 +309,7 @@ impl Semantics<'_> {
             space @ (Space::Global | Space::Local | Space::Constant | Space::Generic)
                 if is_in_function =>
             {
-                self.report(
-                    Cause::QualifiedValue,
-                    at,
-                    &[&"a compound literal in a function", &space.spelling()],
-                );
+                self.report_space(at, "a compound literal in a function", space);
                 Space::Unknown
             }
             _ => Space::Unknown,

@@ -6,7 +6,7 @@ use clcheck_text::words;
 use super::{Binding, Semantics};
 use crate::builtins::{self, Builtin, Meaning};
 use crate::diagnostic::Cause;
-use crate::lex::{Sym, Token, sym};
+use crate::lex::{Sym, Token, is_reserved, sym};
 use crate::tree::{Category, Constant, Expression, ExpressionId, ExpressionKind, TokenId};
 use crate::types::{Basic, Length, Qualifiers, Scalar, Space, Type};
 
@@ -29,7 +29,7 @@ impl Builtin {
     }
 }
 
-impl Semantics<'_> {
+impl<'a> Semantics<'a> {
     /// The built-in with this name, even if the program hides it.
     pub(super) fn builtin(&mut self, name: Sym) -> Option<Builtin> {
         self.scopes.builtin(name, self.tokens.symbols)
@@ -143,10 +143,7 @@ impl Semantics<'_> {
         }
     }
 
-    fn nearest_name<'s>(&self, text: &str) -> Option<&'s str>
-    where
-        Self: 's,
-    {
+    fn nearest_name(&self, text: &str) -> Option<&'a str> {
         // Any short name is near to many others.
         if text.len() < 3 || self.undeclared.len() >= MOST_SUGGESTIONS {
             return None;
@@ -169,15 +166,17 @@ impl Semantics<'_> {
     /// Binds a name that the innermost scope must not have yet.
     pub(super) fn declare_new(&mut self, at: TokenId, binding: Binding) {
         match self.scopes.own(self.tokens.sym(at)) {
-            Some(earlier) => self.redefine(at, earlier.at),
+            Some(earlier) => {
+                // Neither meaning can be trusted from here on.
+                self.report_redefinition(at, earlier.at);
+                self.scopes.bind(self.tokens.sym(at), Binding::Opaque, at);
+            }
             None => self.declare(at, binding),
         }
     }
 
-    /// Reports a second meaning for a name, after which neither can be trusted.
-    pub(super) fn redefine(&mut self, at: TokenId, earlier: TokenId) {
-        self.report(Cause::Redefinition, at, &[&at]).related(earlier, "first defined here");
-        self.scopes.bind(self.tokens.sym(at), Binding::Opaque, at);
+    pub(super) fn report_redefinition(&mut self, name: TokenId, earlier: TokenId) {
+        self.report(Cause::Redefinition, name, &[&name]).related(earlier, "first defined here");
     }
 
     /// Binds a name, and says so if a compiler or a later language takes it for itself.
@@ -260,7 +259,6 @@ fn is_cxx_operator(name: &str) -> bool {
 
 /// Whether an undeclared name may be one that some compiler has.
 fn may_be_foreign(name: &str, nearest: Option<&str>) -> bool {
-    let is_reserved = matches!(name.as_bytes(), [b'_', b'_' | b'A'..=b'Z', ..]);
     let is_vendors = FOREIGN_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
     // No compiler has a name that is one letter from `__global` or `CLK_LOCAL_MEM_FENCE`. Vendors'
     // functions and image formats do come in families that differ by a digit.
@@ -272,5 +270,5 @@ fn may_be_foreign(name: &str, nearest: Option<&str>) -> bool {
             && without_digits(nearest) != without_digits(name)
             && words::distance(nearest, name) == 1
     });
-    (is_reserved || is_vendors) && !is_slip
+    (is_reserved(name) || is_vendors) && !is_slip
 }

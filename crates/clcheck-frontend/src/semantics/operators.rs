@@ -53,7 +53,7 @@ impl Semantics<'_> {
             (other, _) => other,
         };
         let constant = self.convert_constant(constant, ty);
-        self.add_value(ExpressionKind::Unary(operator, operand), ty, constant, at, at)
+        self.add_value(ExpressionKind::Unary(operand), ty, constant, at, at)
     }
 
     /// `!`, `&&` and `||` take reals from OpenCL C 1.2 on.

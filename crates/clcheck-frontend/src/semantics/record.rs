@@ -100,7 +100,7 @@ impl Semantics<'_> {
         }
         let space = std::mem::replace(&mut ty.qualifiers.space, Space::Unqualified);
         if !matches!(space, Space::Unqualified | Space::Unknown) {
-            self.report(Cause::QualifiedValue, at, &[&"a member", &space.spelling()]);
+            self.report_space(at, "a member", space);
         }
         match ty.ty {
             Type::Function(_)
@@ -150,8 +150,7 @@ impl Semantics<'_> {
             self.spend(keyword, 8 * own.len());
             for name in own {
                 if let Some(earlier) = names.insert(self.tokens.sym(name), name) {
-                    self.report(Cause::Redefinition, name, &[&name])
-                        .related(earlier, "first defined here");
+                    self.report_redefinition(name, earlier);
                 }
             }
             if let (Some((name, _)), Type::Array(array)) = (field.name, field.ty.ty)

@@ -4,7 +4,7 @@ use super::Semantics;
 use super::conversion::Purpose;
 use crate::builtins::Special;
 use crate::diagnostic::Cause;
-use crate::tree::{Callee, Constant, ExpressionId, ExpressionKind, TokenId};
+use crate::tree::{Callee, ExpressionId, TokenId};
 use crate::types::{Access, Opaque, Qualifiers, Scalar, Space, Type};
 
 /// What an argument must be.
@@ -72,23 +72,11 @@ impl Semantics<'_> {
                 };
                 form.extend(std::iter::repeat_n(Integer, sizes));
                 self.check_form(name, &[&form], values);
-                return self.special_result(name, special, Type::INT, values);
+                return self.add_call(name, Callee::Special(special), values, Type::INT);
             }
         };
         self.check_form(name, forms, values);
-        self.special_result(name, special, result, values)
-    }
-
-    fn special_result(
-        &mut self,
-        name: TokenId,
-        special: Special,
-        ty: Type,
-        values: &[ExpressionId],
-    ) -> ExpressionId {
-        let kind =
-            ExpressionKind::Call(Callee::Special(special), self.tree.add_expression_list(values));
-        self.add_value(kind, ty, Constant::No, name, name)
+        self.add_call(name, Callee::Special(special), values, result)
     }
 
     fn printf(&mut self, name: TokenId, values: &mut [ExpressionId]) -> ExpressionId {
@@ -101,14 +89,9 @@ impl Semantics<'_> {
             }
         }
         if let Some(index) = values.iter().position(|value| self.type_of(*value) == Type::Void) {
-            let at = self.node(values[index]).first;
-            self.report(
-                Cause::SpecialArgument,
-                at,
-                &[&name, &(index + 1), &"a value", &Type::Void],
-            );
+            self.report_argument(name, index, values[index], "a value");
         }
-        self.special_result(name, Special::Printf, Type::INT, values)
+        self.add_call(name, Callee::Special(Special::Printf), values, Type::INT)
     }
 
     /// The type of a pointer, moved into another space.
@@ -134,15 +117,14 @@ impl Semantics<'_> {
             if !self.is_partly_unknown(ty)
                 && !self.is_as_wanted(value, wanted, self.type_of(values[0]))
             {
-                let what = self.describe_wanted(wanted);
-                self.report(
-                    Cause::SpecialArgument,
-                    self.node(value).first,
-                    &[&name, &(index + 1), &what, &ty],
-                );
-                return;
+                return self.report_argument(name, index, value, &self.describe_wanted(wanted));
             }
         }
+    }
+
+    fn report_argument(&mut self, name: TokenId, index: usize, value: ExpressionId, wanted: &str) {
+        let (at, ty) = (self.node(value).first, self.type_of(value));
+        self.report(Cause::SpecialArgument, at, &[&name, &(index + 1), &wanted, &ty]);
     }
 
     fn is_as_wanted(&mut self, value: ExpressionId, wanted: Wanted, first: Type) -> bool {

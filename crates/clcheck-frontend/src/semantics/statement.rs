@@ -143,7 +143,7 @@ impl Semantics<'_> {
     pub(crate) fn label(&mut self, name: TokenId) -> StatementId {
         let symbol = self.tokens.sym(name);
         if let Some(earlier) = self.body.labels.insert(symbol, name) {
-            self.report(Cause::Redefinition, name, &[&name]).related(earlier, "first defined here");
+            self.report_redefinition(name, earlier);
         }
         self.tree.add_statement(StatementKind::Label(symbol), name)
     }

@@ -174,7 +174,7 @@ impl Semantics<'_> {
         };
         if variable.initializer.is_some() {
             let earlier = variable.at;
-            self.report(Cause::Redefinition, name, &[&name]).related(earlier, "first defined here");
+            self.report_redefinition(name, earlier);
             return;
         }
         match (qualifiers.space, ty) {

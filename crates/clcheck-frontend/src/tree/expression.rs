@@ -60,8 +60,7 @@ pub(crate) enum ExpressionKind {
     /// `as_type`
     Reinterpret(ExpressionId),
     /// `+`, `-`, `~` or `!`.
-    #[allow(dead_code, reason = "no pass reads this yet")]
-    Unary(Sym, ExpressionId),
+    Unary(ExpressionId),
     /// `++` or `--`, before or after its operand.
     Step(ExpressionId),
     Address(ExpressionId),
@@ -86,10 +85,8 @@ pub(crate) enum ExpressionKind {
     /// `sizeof`, `vec_step`, `_Alignof` or `__builtin_offsetof`.
     Measure,
     /// `({ … })`
-    #[allow(dead_code, reason = "no pass reads this yet")]
     Statements(StatementId),
     /// A block literal, with its body.
-    #[allow(dead_code, reason = "no pass reads this yet")]
     Block(StatementId),
 }
 
@@ -99,6 +96,5 @@ pub(crate) enum Callee {
     /// The built-in's name is at [`Expression::at`].
     Builtin(&'static Overload),
     Special(Special),
-    #[allow(dead_code, reason = "no pass reads this yet")]
-    Block(ExpressionId),
+    Block,
 }

@@ -151,7 +151,7 @@ impl Tree {
             Kind::Convert(operand)
             | Kind::Cast(operand)
             | Kind::Reinterpret(operand)
-            | Kind::Unary(_, operand)
+            | Kind::Unary(operand)
             | Kind::Step(operand)
             | Kind::Address(operand)
             | Kind::Dereference(operand)

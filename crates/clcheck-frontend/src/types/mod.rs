@@ -72,6 +72,11 @@ impl Type {
         }
     }
 
+    /// Whether it is an image, a pipe, a block or a sampler, which no pointer or array can hold.
+    pub(crate) fn is_handle(self) -> bool {
+        matches!(self, Self::Image(..) | Self::Pipe(..) | Self::Block(_) | Self::SAMPLER)
+    }
+
     /// Whether it can be tested for zero.
     pub(crate) fn is_testable(self) -> bool {
         matches!(self, Self::Number(_, 1) | Self::Enum(_) | Self::Pointer(..) | Self::Block(_))
@@ -205,7 +210,7 @@ pub(crate) struct Signature {
 }
 
 /// The derived types of one program.
-#[derive(Clone)]
+#[derive(Default)]
 pub(crate) struct Types {
     pub(crate) address_bytes: u64,
     interned: Vec<Type>,
@@ -222,17 +227,8 @@ pub(crate) struct Types {
 
 impl Types {
     pub(crate) fn new(address_bytes: u64) -> Self {
-        Self {
-            address_bytes,
-            interned: Vec::new(),
-            ids: HashMap::new(),
-            number_ids: vec![[None; 17]; Scalar::LongDouble as usize + 1].into_boxed_slice(),
-            arrays: Vec::new(),
-            array_ids: HashMap::new(),
-            records: Vec::new(),
-            enumerations: Vec::new(),
-            signatures: Vec::new(),
-        }
+        let number_ids = vec![[None; 17]; Scalar::LongDouble as usize + 1].into_boxed_slice();
+        Self { address_bytes, number_ids, ..Self::default() }
     }
 
     pub(crate) fn intern(&mut self, ty: Type) -> TypeId {

@@ -8,8 +8,8 @@ use super::{bounds, uninitialised};
 use crate::lex::{Sym, Token, sym};
 use crate::passes::Walk;
 use crate::tree::{
-    Callee, Constant, Expression, ExpressionId, ExpressionKind, Function, StatementId, TokenId,
-    Tree, VariableId,
+    Callee, Expression, ExpressionId, ExpressionKind, Function, StatementId, TokenId, Tree,
+    VariableId,
 };
 
 /// The code of a function, or of a block at program scope.
@@ -66,7 +66,7 @@ impl Body {
                 ExpressionKind::Call(Callee::Builtin(_) | Callee::Special(_), _) => {
                     body.has_collective |= is_collective(walk.tokens.text(expression.at));
                 }
-                ExpressionKind::Call(Callee::Block(_), _) => {
+                ExpressionKind::Call(Callee::Block, _) => {
                     body.first_block_call.get_or_insert(expression.first);
                 }
                 ExpressionKind::Error(operands) if tree.expression_list(operands).is_empty() => {
@@ -101,11 +101,8 @@ impl Body {
 
     /// The outcome of a test, if it is always the same, as that of `x && 0` is.
     pub(super) fn truth(&self, tree: &Tree, test: ExpressionId) -> Option<bool> {
-        match tree.expression(test).constant {
-            Constant::Integer(value) => Some(value != 0),
-            Constant::Real(value) => Some(value != 0.0),
-            Constant::No | Constant::Unknown => self.decided.get(&tree.unconverted(test)).copied(),
-        }
+        let decided = || self.decided.get(&tree.unconverted(test)).copied();
+        tree.expression(test).constant.truth().or_else(decided)
     }
 }
 
