@@ -27,24 +27,7 @@ fn the_readmes_output_is_real() {
     let mut in_example = sandbox.command(&[]);
     in_example.current_dir(repository().join("examples/undeclared"));
     assert_eq!(Ran::from(in_example.output().unwrap()).exits(2).stdout, found);
-    sandbox
-        .run(
-            &[
-                &package[..],
-                &[
-                    "matrix",
-                    "--against",
-                    "apple",
-                    "--against",
-                    "mobile",
-                    "--against",
-                    "nvidia-h200",
-                ],
-            ]
-            .concat(),
-        )
-        .exits(0)
-        .says(matrix);
+    sandbox.run(&[&package[..], &["matrix", "--against", "apple"]].concat()).exits(0).says(matrix);
 }
 
 #[test]
@@ -69,7 +52,7 @@ fn the_readmes_three_commands_lead_to_an_error_at_the_token() {
 
 #[test]
 fn the_documented_settings_are_valid() {
-    let documents = ["docs/command.md", "docs/guide.md", "docs/ci.md"].map(read).concat();
+    let documents = ["README.md", "docs/command.md", "docs/ci.md"].map(read).concat();
     let settings: Vec<_> = blocks(&documents, "toml")
         .into_iter()
         .filter(|block| block.contains("metadata.clcheck"))

@@ -4,9 +4,6 @@
 #[doc = include_str!("../../../README.md")]
 mod readme {}
 
-#[doc = include_str!("../../../docs/guide.md")]
-mod guide {}
-
 #[doc = include_str!("../../../docs/macro.md")]
 mod declarations {}
 

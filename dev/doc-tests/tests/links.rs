@@ -8,8 +8,8 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 fn documents() -> Vec<PathBuf> {
     let repository = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap();
     let pages = fs::read_dir(repository.join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let others = ["README.md", "cargo-clcheck/findings.md"].map(|path| repository.join(path));
-    pages.chain(others).collect()
+    let others = ["README.md", "cargo-clcheck/findings.md", "dev/xtask/README.md"];
+    pages.chain(others.map(|path| repository.join(path))).collect()
 }
 
 fn links(document: &Path) -> Vec<String> {
