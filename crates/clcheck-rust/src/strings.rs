@@ -356,7 +356,12 @@ fn as_template(value: &Value, callee: &str) -> Option<Value> {
             }
             Segment::Hole(range) => {
                 let hole = &text[range.clone()];
-                is_certain |= hole[1..].starts_with(|c: char| c.is_alphanumeric() || c == '_');
+                let name = hole[1..].split([':', '}']).next()?;
+                // `format!` allows `{ }`, but that is more likely an empty body in another argument.
+                if name.ends_with(char::is_whitespace) {
+                    return None;
+                }
+                is_certain |= !name.is_empty();
                 template.push_hole(hole, value.text.place(range)?);
             }
         }
