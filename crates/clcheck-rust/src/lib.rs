@@ -4,6 +4,7 @@
 
 pub mod format;
 pub mod listed;
+pub mod literals;
 pub mod scan;
 pub mod skim;
 pub mod strings;

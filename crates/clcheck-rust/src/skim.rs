@@ -42,7 +42,11 @@ fn literal_length(bytes: &[u8]) -> usize {
         if bytes[at] == bytes[0] {
             return at + 1;
         }
-        at += if bytes[at] == b'\\' { 2 } else { 1 };
+        at += match bytes[at..] {
+            [b'\\', b'\r', b'\n', ..] => 3,
+            [b'\\', ..] => 2,
+            _ => 1,
+        };
     }
     at.min(bytes.len())
 }

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clcheck_macro_input::string_literal;
 use clcheck_macro_input::tokens::{flatten, group, is_punct, is_word, split_commas, word};
 use clcheck_text::limits::{NESTING, SOURCE_BYTES};
 use clcheck_text::{Place, SourceFile, SourceText, files};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 
 use crate::format::{self, Segment};
+use crate::literals;
 use crate::skim::{self, HOLE};
 
 /// Methods that look for their argument in other text.
@@ -240,10 +240,7 @@ impl Reader<'_> {
     /// Appends the string that some tokens start with, and returns how many it takes.
     fn evaluate(&mut self, tokens: &[TokenTree], value: &mut Value, depth: usize) -> Option<usize> {
         if let TokenTree::Literal(_) = &tokens[0] {
-            let place = self.place(&tokens[0]);
-            let prefix = usize::from(place.text().starts_with(['b', 'c']));
-            let bare = Place::new(self.file, place.range().start + prefix..place.range().end);
-            value.text.append(&string_literal(&bare)?);
+            value.text.append(&literals::value(&self.place(&tokens[0]))?);
             return Some(1);
         }
         let (name, arguments) = macro_call(tokens).filter(|_| depth <= NESTING)?;

@@ -5,9 +5,9 @@ use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 use std::path::Path;
 
+use clcheck_rust::literals;
 use clcheck_text::SourceText;
 
-use super::literals::{Language, literals};
 use super::pattern::{Pattern, is_word, weight};
 use super::workspace::Workspace;
 
@@ -89,18 +89,18 @@ impl Index {
         let (mut index, mut bytes) = (Self::default(), 0);
         for (number, path) in paths.into_iter().enumerate() {
             let Some(file) = workspace.read(path) else { continue };
-            let language = match extension(path) {
-                "rs" => Some(Language::Rust),
-                "c" | "cc" | "cpp" | "cxx" | "h" | "hpp" => Some(Language::C),
-                _ => None,
+            let mut documents = match extension(path) {
+                "rs" => literals::in_rust(&file),
+                "c" | "cc" | "cpp" | "cxx" | "h" | "hpp" => {
+                    literals::in_c(&file).into_iter().map(|text| (text, false)).collect()
+                }
+                _ => Vec::new(),
             };
-            for literal in language.map_or(Vec::new(), |language| literals(&file, language)) {
-                bytes += literal.value.len();
-                index.add(literal.value, number, literal.leads_macro);
-            }
-            if language != Some(Language::Rust) {
-                bytes += file.text().len();
-                index.add(SourceText::of_file(&file), number, false);
+            documents
+                .extend((extension(path) != "rs").then(|| (SourceText::of_file(&file), false)));
+            for (document, leads_macro) in documents {
+                bytes += document.len();
+                index.add(document, number, leads_macro);
             }
             if bytes > MOST_BYTES {
                 break;

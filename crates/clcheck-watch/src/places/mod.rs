@@ -7,7 +7,6 @@
 mod align;
 mod frame;
 mod index;
-mod literals;
 mod pattern;
 #[cfg(test)]
 mod tests;
