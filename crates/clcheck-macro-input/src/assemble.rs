@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use clcheck_program::options::{self, OptionKind};
-use clcheck_program::{Declaration, Requirement, UnitSettings, embed};
+use clcheck_program::{Declaration, Requirement, UnitSettings, embed, options};
 use clcheck_text::{Place, SourceText, files};
 use proc_macro2::TokenStream;
 
@@ -74,11 +73,7 @@ impl Assembler<'_> {
         };
         let folders: Vec<PathBuf> =
             fields.include_dirs.iter().map(|folder| self.folder(folder)).collect();
-        let all_settings = [&declaration.outer]
-            .into_iter()
-            .chain(&declaration.variants)
-            .chain(&declaration.instances);
-        let options: String = all_settings.map(|settings| settings.options.as_str()).collect();
+        let options = declaration.all_options();
         if let Some(prelude) = &fields.sample_prelude {
             declaration.sample_prelude = self.embedded(prelude, &folders, &options);
         }
@@ -175,24 +170,14 @@ impl Assembler<'_> {
 
     fn with_std(&mut self, expression: &Expression, options: SourceText) -> SourceText {
         let errors = self.errors.len();
-        let value = self.value(expression);
-        let (std, given) = (
-            value.as_str(),
-            options::parse(options.as_str())
-                .into_iter()
-                .find(|option| option.kind == OptionKind::Std),
-        );
-        let problem = options::check_std_field(std, options.as_str()).err();
-        self.errors.extend(
-            problem
-                .filter(|_| self.errors.len() == errors)
-                .map(|message| Error::at(&expression.token, message)),
-        );
-        let (None, Some(place)) = (given, value.place(0..std.len())) else { return options };
-        let mut joined = SourceText::default();
-        joined.push_for(&format!("-cl-std={std}"), place);
-        joined.push_glue(" ");
-        joined.append(&options);
-        joined
+        let std = self.value(expression);
+        if self.errors.len() > errors {
+            return options;
+        }
+        let place = std.place(0..std.len()).unwrap_or_else(|| self.host.place(&expression.token));
+        options::with_std(std.as_str(), place, &options).unwrap_or_else(|message| {
+            self.errors.push(Error::at(&expression.token, message));
+            options
+        })
     }
 }

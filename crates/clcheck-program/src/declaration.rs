@@ -107,6 +107,12 @@ impl Declaration {
         !self.sample_prelude.as_str().is_empty() || !self.sample_options.as_str().is_empty()
     }
 
+    /// The options of all variants and instances together, to search for the macros they define.
+    pub fn all_options(&self) -> String {
+        let all_settings = [&self.outer].into_iter().chain(&self.variants).chain(&self.instances);
+        all_settings.map(|settings| settings.options.as_str()).collect()
+    }
+
     fn all_settings(&self, instance: Option<usize>, variant: Option<usize>) -> Vec<&UnitSettings> {
         let instance = instance.and_then(|index| self.instances.get(index));
         let variant = variant.and_then(|index| self.variants.get(index));

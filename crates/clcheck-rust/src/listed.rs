@@ -64,11 +64,7 @@ impl Assembler {
                 })?,
             );
         }
-        let all_settings = [&declaration.outer]
-            .into_iter()
-            .chain(&declaration.variants)
-            .chain(&declaration.instances);
-        let options: String = all_settings.map(|settings| settings.options.as_str()).collect();
+        let options = declaration.all_options();
         let mut embedded = |text| match embed(text, &listed.include_dirs, &options) {
             Ok(embedded) => {
                 self.done.files.extend(embedded.headers);

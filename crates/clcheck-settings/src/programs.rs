@@ -4,8 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use clcheck_program::options::{self, OptionKind};
-use clcheck_program::{Code, Declaration, Requirement, UnitSettings, names};
+use clcheck_program::{Code, Declaration, Requirement, UnitSettings, names, options};
 use clcheck_text::{Place, SourceText, files};
 
 use crate::table::{Reader, Value};
@@ -26,7 +25,7 @@ const PROGRAM_KEYS: [&str; 13] = [
     "guessed",
     "allow",
 ];
-const LAYER_KEYS: [&str; 3] = ["requires", "std", "options"];
+const VARIANT_KEYS: [&str; 3] = ["requires", "std", "options"];
 
 /// A program of the manifest, before its files are read. Its places have absolute paths.
 #[derive(Clone, Debug, Default)]
@@ -99,7 +98,7 @@ impl Reader<'_> {
                     declaration.guessed = names.map(|name| (name.text, name.place)).collect();
                 }
                 "allow" => declaration.allow = self.codes(value),
-                other if LAYER_KEYS.contains(&other) => {}
+                other if VARIANT_KEYS.contains(&other) => {}
                 _ => {
                     has_unknown_key = true;
                     self.unknown(key.clone(), &PROGRAM_KEYS);
@@ -213,7 +212,7 @@ impl Reader<'_> {
         let mut cases = Vec::new();
         for (name, table) in self.pairs(value) {
             let pairs = self.fields(table);
-            for (key, _) in pairs.iter().filter(|(key, _)| !LAYER_KEYS.contains(&&*key.text)) {
+            for (key, _) in pairs.iter().filter(|(key, _)| !VARIANT_KEYS.contains(&&*key.text)) {
                 match &key.place {
                     Some(place) if PROGRAM_KEYS.contains(&key.text.as_str()) => self.refuse(
                         place.range(),
@@ -222,7 +221,7 @@ impl Reader<'_> {
                             key.text
                         ),
                     ),
-                    _ => self.unknown(key.clone(), &LAYER_KEYS),
+                    _ => self.unknown(key.clone(), &VARIANT_KEYS),
                 }
             }
             cases.push(UnitSettings { name: name.text, ..self.settings(table, &pairs) });
@@ -236,7 +235,11 @@ impl Reader<'_> {
             settings.options = self.options(value);
         }
         if let Some(value) = field(pairs, "std") {
-            settings.options = self.with_std(value, settings.options);
+            let expected = "expected a string, as in `std = \"CL2.0\"`";
+            let std = value.get_ref().as_str().ok_or(expected.to_owned());
+            let place = self.place(value.span());
+            let joined = std.and_then(|std| options::with_std(std, place, &settings.options));
+            settings.options = self.check(value.span(), joined).unwrap_or_default();
         }
         if let Some(value) = field(pairs, "requires") {
             settings.requires = self.requirements(value);
@@ -255,22 +258,6 @@ impl Reader<'_> {
             self.refuse(text.place(range).map_or(value.span(), |place| place.range()), message);
         }
         text
-    }
-
-    fn with_std(&mut self, value: &Value<'_>, options: SourceText) -> SourceText {
-        let expected = "expected a string, as in `std = \"CL2.0\"`";
-        let Some(std) = self.check(value.span(), value.get_ref().as_str().ok_or(expected)) else {
-            return options;
-        };
-        self.check(value.span(), options::check_std_field(std, options.as_str()));
-        if options::parse(options.as_str()).iter().any(|option| option.kind == OptionKind::Std) {
-            return options;
-        }
-        let mut joined = SourceText::default();
-        joined.push_for(&format!("-cl-std={std}"), self.place(value.span()));
-        joined.push_glue(" ");
-        joined.append(&options);
-        joined
     }
 
     fn requirements(&mut self, value: &Value<'_>) -> Vec<Requirement> {

@@ -4,7 +4,7 @@ mod table;
 
 use std::ops::Range;
 
-use clcheck_text::words;
+use clcheck_text::{Place, SourceText, words};
 
 use self::table::{Argument, VENDOR_PREFIXES};
 pub use self::table::{KnownOption, OptionKind, Origin, TABLE};
@@ -126,18 +126,28 @@ pub fn check_std(std: &str) -> Result<(), String> {
     Err(format!("`{std}` is not a version of OpenCL C; {advice}"))
 }
 
-/// Checks the field `std` of a declaration, which has these options beside it.
-pub fn check_std_field(std: &str, options: &str) -> Result<(), String> {
+/// The options of a declaration, with its field `std` in front as `-cl-std` unless they have one.
+///
+/// # Errors
+/// If `std` is no version, or the options name another.
+pub fn with_std(std: &str, place: Place, options: &SourceText) -> Result<SourceText, String> {
     check_std(std)?;
     if std != std.to_uppercase() {
         return Err(format!("drivers want capitals; did you mean `{}`?", std.to_uppercase()));
     }
-    match parse(options).into_iter().find(|option| option.kind == OptionKind::Std) {
-        Some(given) if !given.value.eq_ignore_ascii_case(std) => {
-            Err(format!("`{std}` conflicts with `-cl-std={}` in `options`", given.value))
+    let mut joined = SourceText::default();
+    match parse(options.as_str()).into_iter().find(|option| option.kind == OptionKind::Std) {
+        Some(given) if given.value.eq_ignore_ascii_case(std) => {}
+        Some(given) => {
+            return Err(format!("`{std}` conflicts with `-cl-std={}` in `options`", given.value));
         }
-        _ => Ok(()),
+        None => {
+            joined.push_for(&format!("-cl-std={std}"), place);
+            joined.push_glue(" ");
+        }
     }
+    joined.append(options);
+    Ok(joined)
 }
 
 /// The first option that is malformed, with its bytes.
