@@ -11,14 +11,15 @@ pub fn string(literal: &Place) -> Option<SourceText> {
     let open = usize::from(is_raw) + hashes;
     let end = spelling.len().checked_sub(hashes + 1).filter(|end| *end > open)?;
     let quoted = spelling.as_bytes()[open] == b'"' && spelling.as_bytes()[end] == b'"';
-    quoted.then(|| unescape(literal, open + 1, end, is_raw))?
+    let marks: &[char] = if is_raw { &['\r'] } else { &['\r', '\\'] };
+    quoted.then(|| SourceText::unescaped(literal, open + 1..end, marks, escape))?
 }
 
 /// What `concat!` makes of a literal that is not a string.
 pub fn other(literal: &Place) -> Option<SourceText> {
     let spelling = literal.text();
     if spelling.starts_with('\'') {
-        return unescape(literal, 1, spelling.len().checked_sub(1)?, false);
+        return SourceText::unescaped(literal, 1..spelling.len() - 1, &['\\'], escape);
     }
     let plain = spelling.replace('_', "");
     let (radix, digits) = match plain.get(..2) {
@@ -37,34 +38,12 @@ pub fn other(literal: &Place) -> Option<SourceText> {
     Some(text)
 }
 
-fn unescape(literal: &Place, start: usize, end: usize, is_raw: bool) -> Option<SourceText> {
-    let (spelling, base) = (literal.text().get(..end)?, literal.range().start);
-    let place = |from: usize, to: usize| Place::new(literal.file(), base + from..base + to);
-    let mut marks: Vec<usize> = spelling.match_indices('\r').map(|(at, _)| at).collect();
-    if !is_raw {
-        marks.extend(spelling.match_indices('\\').map(|(at, _)| at));
-        marks.sort_unstable();
-    }
-    let (mut text, mut copied) = (SourceText::default(), start);
-    for at in marks {
-        if at < copied {
-            continue;
-        }
-        text.push(place(copied, at));
-        // Rust reads CRLF in a source file as LF.
-        let (value, length) =
-            if spelling[at..].starts_with('\r') { (None, 1) } else { escape(&spelling[at..])? };
-        copied = at + length;
-        if let Some(value) = value {
-            text.push_for(value.encode_utf8(&mut [0; 4]), place(at, copied));
-        }
-    }
-    text.push(place(copied, end));
-    Some(text)
-}
-
 /// The character of the escape that `text` starts with, and its length.
 fn escape(text: &str) -> Option<(Option<char>, usize)> {
+    // Rust reads CRLF in a source file as LF.
+    if text.starts_with('\r') {
+        return Some((None, 1));
+    }
     let code =
         |digits: &str| char::from_u32(u32::from_str_radix(&digits.replace('_', ""), 16).ok()?);
     let (value, length) = match text.as_bytes().get(1)? {

@@ -14,26 +14,14 @@ pub(crate) fn mapped(value: &str, string: &Place) -> SourceText {
 }
 
 fn traced(string: &Place) -> Option<SourceText> {
-    let (spelling, base) = (string.text(), string.range().start);
-    let place = |from: usize, to: usize| Place::new(string.file(), base + from..base + to);
+    let spelling = string.text();
     let quotes = if spelling.starts_with("\"\"\"") || spelling.starts_with("'''") { 3 } else { 1 };
     let end = spelling.len().checked_sub(quotes)?;
     let inside = spelling.get(quotes..end)?;
-    let mut at =
+    let start =
         end - inside.strip_prefix('\n').or(inside.strip_prefix("\r\n")).unwrap_or(inside).len();
-    let mut text = SourceText::default();
-    while spelling.starts_with('"')
-        && let Some(backslash) = spelling.get(at..end)?.find('\\').map(|offset| at + offset)
-    {
-        text.push(place(at, backslash));
-        let (value, length) = escape(&spelling[backslash..end])?;
-        at = backslash + length;
-        if let Some(value) = value {
-            text.push_for(value.encode_utf8(&mut [0; 4]), place(backslash, at));
-        }
-    }
-    text.push(place(at, end));
-    Some(text)
+    let marks: &[char] = if spelling.starts_with('"') { &['\\'] } else { &[] };
+    SourceText::unescaped(string, start..end, marks, escape)
 }
 
 /// The character of the escape that `text` starts with, and its length.

@@ -48,6 +48,38 @@ impl SourceText {
         Self::of_file(&SourceFile::options(options))
     }
 
+    /// The value of a quoted string, from the range of its spelling that lies between the quotes.
+    ///
+    /// At each of `marks`, `escape` gets the rest of the range. It returns the character that the
+    /// escape stands for, if any, and the escape's length; or `None` if the escape is invalid.
+    pub fn unescaped(
+        string: &Place,
+        Range { mut start, end }: Range<usize>,
+        marks: &[char],
+        escape: fn(&str) -> Option<(Option<char>, usize)>,
+    ) -> Option<Self> {
+        let (spelling, base) = (string.text().get(..end)?, string.range().start);
+        let place = |from: usize, to: usize| Place::new(string.file(), base + from..base + to);
+        // The search for a single character is fast even in an unoptimised macro.
+        let mut offsets: Vec<usize> =
+            marks.iter().flat_map(|mark| spelling.match_indices(*mark)).map(|(at, _)| at).collect();
+        offsets.sort_unstable();
+        let mut text = Self::default();
+        for at in offsets {
+            if at < start {
+                continue;
+            }
+            text.push(place(start, at));
+            let (value, length) = escape(&spelling[at..])?;
+            start = at + length;
+            if let Some(value) = value {
+                text.push_for(value.encode_utf8(&mut [0; 4]), place(at, start));
+            }
+        }
+        text.push(place(start, end));
+        Some(text)
+    }
+
     /// The text. Several pieces are joined into a copy that is kept; [`Self::to_text`] keeps none.
     pub fn as_str(&self) -> &str {
         match &self.pieces[..] {
