@@ -1,8 +1,9 @@
 //! The constant that a declaration expands to.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
+use clcheck_macro_input::Dependencies;
 use clcheck_program::{Declaration, UnitSettings};
 use clcheck_text::SourceText;
 use proc_macro2::TokenStream;
@@ -11,13 +12,12 @@ use quote::quote;
 pub(crate) fn kernel(
     clcheck: &TokenStream,
     declaration: Declaration,
-    files: &[PathBuf],
-    variables: &[String],
+    Dependencies { files, variables }: &Dependencies,
 ) -> TokenStream {
     let declaration = Arc::new(declaration);
     let text = declaration.source.as_str();
     // The compiler reads a file much faster than it takes a literal of the same size.
-    let source = match files {
+    let source = match &files[..] {
         [only] if is_whole_file(&declaration.source, only) => {
             let path = absolute(only);
             quote!(::core::include_str!(#path))

@@ -4,6 +4,7 @@ mod compiler;
 mod empty_record;
 mod expand;
 
+use clcheck_macro_input::{Evaluation, evaluate};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
@@ -15,16 +16,14 @@ pub fn cl_kernel(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     let clcheck: TokenStream = input.next().into_iter().collect();
     let body: TokenStream = input.collect();
     let host = compiler::Compiler::new(body.clone());
-    let kernel = clcheck_macro_input::evaluate(body, &host);
-    let expansion = match kernel.declaration {
-        Ok(declaration) => {
-            expand::kernel(&clcheck, host.complete(declaration), &kernel.files, &kernel.variables)
-        }
+    let Evaluation { declaration, dependencies } = evaluate(body, &host);
+    let expansion = match declaration {
+        Ok(declaration) => expand::kernel(&clcheck, host.complete(declaration), &dependencies),
         Err(errors) => {
             // An editor that does not say which file this is cannot find the files beside it.
             let errors = errors
                 .iter()
-                .filter(|_| host.knows_file() || kernel.files.is_empty())
+                .filter(|_| host.knows_file() || dependencies.files.is_empty())
                 .map(|error| {
                     let message = clcheck_text::words::printable(&error.message);
                     quote_spanned!(error.span()=> ::core::compile_error! { #message })

@@ -5,5 +5,6 @@ mod discovery;
 mod features;
 pub mod next;
 mod passed_over;
+mod shell;
 
 pub use self::discovery::{Discovery, unlisted_notices};

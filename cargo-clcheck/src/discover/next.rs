@@ -6,6 +6,7 @@ use clcheck_text::{files, words};
 
 use super::discovery::Discovery;
 use super::features::opencl_feature;
+use super::shell::quoted;
 use crate::args::Cargo;
 use crate::project::{Workspace, folder_of};
 
@@ -142,15 +143,4 @@ fn manifest_flag(flags: &Cargo) -> String {
     let flag =
         |path: &std::path::PathBuf| format!(" --manifest-path {}", quoted(&path.to_string_lossy()));
     flags.manifest_path.as_ref().map(flag).unwrap_or_default()
-}
-
-/// A word as this system's shell wants it.
-pub fn quoted(word: &str) -> String {
-    if word.chars().all(|c| c.is_alphanumeric() || "-_./:,@+".contains(c)) {
-        word.to_owned()
-    } else if cfg!(windows) {
-        format!("\"{word}\"")
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
-    }
 }

@@ -7,7 +7,7 @@ use clcheck_discover::{seems_to_have_kernels, walk};
 use clcheck_text::files::path_from;
 use clcheck_text::words::few;
 
-use super::next::quoted;
+use super::shell::quoted;
 use crate::project::{Workspace, folder_of};
 
 /// A sentence for the other members with kernels, and one for the packages outside the workspace.

@@ -160,15 +160,6 @@ fn push_once(list: &mut Array, entry: &str) {
     }
 }
 
-/// Mends the blanks of an inline table that has gained a key.
-pub(super) fn respace(dependency: &mut Item) {
-    if let Some(keys) = dependency.as_inline_table_mut()
-        && !keys.to_string().trim().trim_end_matches(|c| c != '}').contains('\n')
-    {
-        keys.fmt();
-    }
-}
-
 /// The platform and source of each dependency of a kind and a name, the unconditional one first.
 fn entries(document: &DocumentMut, kind: &str, name: &str) -> Vec<(Option<String>, InlineTable)> {
     let platforms = document.get("target").and_then(Item::as_table_like);
@@ -264,7 +255,7 @@ fn add_test_feature(dependency: &mut Item) -> Result<(), String> {
         .ok_or("`features` is not a list")?;
     push_once(features, "test");
     if is_new {
-        respace(dependency);
+        versions::respace(dependency);
     }
     Ok(())
 }

@@ -47,8 +47,17 @@ fn add_under(holder: &mut dyn TableLike, version: &str) {
             let has_source = keys.contains_key("path") || keys.contains_key("git");
             if CRATES.contains(&name) && has_source && !keys.contains_key("version") {
                 keys.insert("version", value(version));
-                super::manifest::respace(dependency);
+                respace(dependency);
             }
         }
+    }
+}
+
+/// Mends the blanks of an inline table that has gained a key.
+pub(super) fn respace(dependency: &mut Item) {
+    if let Some(keys) = dependency.as_inline_table_mut()
+        && !keys.to_string().trim().trim_end_matches(|c| c != '}').contains('\n')
+    {
+        keys.fmt();
     }
 }

@@ -3,47 +3,42 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use clcheck_program::{Declaration, Requirement, UnitSettings, embed, options};
+use clcheck_program::{Code, Declaration, Requirement, UnitSettings, embed, options};
 use clcheck_text::{Place, SourceText, files};
 use proc_macro2::TokenStream;
 
-use crate::expression::{Dependency, Expression};
-use crate::fields::{Case, Fields};
+use crate::expression::{Dependencies, Expression};
+use crate::fields::{Case, Fields, RequiresEntry};
 use crate::{Error, Host};
 
 /// The outcome of evaluating a `cl_kernel!`.
-pub struct Kernel {
+pub struct Evaluation {
     /// The declaration, or every mistake in it. Its name is empty unless `name` gives one.
     pub declaration: Result<Declaration, Vec<Error>>,
-    /// The files that it depends on, including one that could not be read.
-    pub files: Vec<PathBuf>,
-    /// The environment variables that it depends on.
-    pub variables: Vec<String>,
+    /// The files and variables that were read.
+    pub dependencies: Dependencies,
 }
 
 /// Evaluates what stands between the brackets of a `cl_kernel!`.
-pub fn evaluate(body: TokenStream, host: &dyn Host) -> Kernel {
-    let mut assembler = Assembler { host, read: Vec::new(), errors: Vec::new() };
+pub fn evaluate(body: TokenStream, host: &dyn Host) -> Evaluation {
+    let mut assembler = Assembler { host, read: Dependencies::default(), errors: Vec::new() };
     let fields = Fields::parse(body, true, &mut assembler.errors);
     let declaration = assembler.declaration(fields);
-    let Assembler { read, errors, .. } = assembler;
-    let mut kernel = Kernel {
-        declaration: if errors.is_empty() { Ok(declaration) } else { Err(errors) },
-        files: Vec::new(),
-        variables: Vec::new(),
-    };
-    for dependency in read {
-        match dependency {
-            Dependency::File(path) => kernel.files.push(path),
-            Dependency::Variable(name) => kernel.variables.push(name),
-        }
-    }
-    kernel
+    let Assembler { read: dependencies, errors, .. } = assembler;
+    let declaration = if errors.is_empty() { Ok(declaration) } else { Err(errors) };
+    Evaluation { declaration, dependencies }
+}
+
+/// The `name` and the `allow` of a declaration, even if the rest of it cannot be evaluated.
+pub fn name_and_allow(body: TokenStream, host: &dyn Host) -> (Option<String>, Vec<Code>) {
+    let fields = Fields::parse(body, true, &mut Vec::new());
+    let name = fields.name.and_then(|name| name.evaluate(host, &mut Dependencies::default()).ok());
+    (name.map(|name| name.as_str().to_owned()), fields.allow)
 }
 
 struct Assembler<'a> {
     host: &'a dyn Host,
-    read: Vec<Dependency>,
+    read: Dependencies,
     errors: Vec<Error>,
 }
 
@@ -114,14 +109,13 @@ impl Assembler<'_> {
     ) -> SourceText {
         match embed(self.value(expression), folders, options) {
             Ok(embedded) => {
-                self.read.extend(embedded.headers.into_iter().map(Dependency::File));
+                self.read.files.extend(embedded.headers);
                 embedded.source
             }
             Err(error) => {
                 let at =
                     error.place.as_ref().map(|place| format!(" (at {place})")).unwrap_or_default();
-                self.read
-                    .extend(error.place.map(|place| Dependency::File(place.file().path().into())));
+                self.read.files.extend(error.place.map(|place| place.file().path().into()));
                 self.errors.push(Error::at(&expression.token, format!("{}{at}", error.message)));
                 SourceText::default()
             }
@@ -137,7 +131,7 @@ impl Assembler<'_> {
     }
 
     fn settings(&mut self, name: String, fields: &Fields) -> UnitSettings {
-        let requirement = |entry: &crate::fields::Entry| {
+        let requirement = |entry: &RequiresEntry| {
             let (first, last) = (self.host.place(&entry.ends.0), self.host.place(&entry.ends.1));
             let end = if Arc::ptr_eq(first.file(), last.file()) {
                 last.range().end

@@ -3,29 +3,32 @@
 use std::path::{Path, PathBuf};
 
 use clcheck_text::limits::{NESTING, SOURCE_BYTES};
-use clcheck_text::{Place, SourceFile, SourceText, files, words};
+use clcheck_text::{Place, SourceText, files, words};
 use proc_macro2::{TokenStream, TokenTree};
 
 use crate::tokens::{flatten, is_punct, is_word, split_commas, string, word};
 use crate::{Error, Host, literal};
 
-/// Something other than the declaration that its value depends on.
-pub(crate) enum Dependency {
-    File(PathBuf),
-    Variable(String),
+/// What a declaration's value depends on, apart from its tokens.
+#[derive(Default)]
+pub struct Dependencies {
+    /// The files, including any that could not be read.
+    pub files: Vec<PathBuf>,
+    /// The environment variables.
+    pub variables: Vec<String>,
 }
 
 pub(crate) struct Expression {
     /// The literal, or the name of the macro.
     pub(crate) token: TokenTree,
-    form: Form,
+    kind: ExpressionKind,
 }
 
-enum Form {
+enum ExpressionKind {
     Literal,
     /// A number, a character or a boolean, which only `concat!` takes.
     Scalar {
-        negative: bool,
+        is_negative: bool,
     },
     Concat(Vec<Expression>),
     Include(Box<Expression>),
@@ -49,22 +52,15 @@ impl Expression {
             is_punct(token, ':') || is_word(token, "std") || is_word(token, "core")
         };
         let path = tokens.iter().take_while(is_path).count();
-        let (token, form, rest) = match &tokens[path..] {
-            [token @ TokenTree::Literal(_), rest @ ..] => (
-                token,
-                if in_concat { Form::Scalar { negative: false } } else { Form::Literal },
-                rest,
-            ),
-            [minus, token @ TokenTree::Literal(_), rest @ ..]
-                if in_concat && is_punct(minus, '-') =>
-            {
-                (token, Form::Scalar { negative: true }, rest)
+        let is_negative = in_concat && tokens.get(path).is_some_and(|token| is_punct(token, '-'));
+        let scalar = ExpressionKind::Scalar { is_negative };
+        let is_boolean = |token| is_word(token, "true") || is_word(token, "false");
+        let (token, kind, rest) = match &tokens[path..] {
+            [token @ TokenTree::Literal(_), rest @ ..] => {
+                (token, if in_concat { scalar } else { ExpressionKind::Literal }, rest)
             }
-            [token, rest @ ..]
-                if in_concat && (is_word(token, "true") || is_word(token, "false")) =>
-            {
-                (token, Form::Scalar { negative: false }, rest)
-            }
+            [_, token @ TokenTree::Literal(_), rest @ ..] if is_negative => (token, scalar, rest),
+            [token, rest @ ..] if in_concat && is_boolean(token) => (token, scalar, rest),
             [name, bang, TokenTree::Group(arguments), rest @ ..] if is_punct(bang, '!') => {
                 (name, Self::call(name, arguments.stream(), depth)?, rest)
             }
@@ -74,10 +70,14 @@ impl Expression {
             }
             _ => return Err(Error::at(&tokens[0], EXPECTED)),
         };
-        Ok((Self { token: token.clone(), form }, rest))
+        Ok((Self { token: token.clone(), kind }, rest))
     }
 
-    fn call(name: &TokenTree, arguments: TokenStream, depth: usize) -> Result<Form, Error> {
+    fn call(
+        name: &TokenTree,
+        arguments: TokenStream,
+        depth: usize,
+    ) -> Result<ExpressionKind, Error> {
         // The compiler's own stack is of unknown size, so this stays well short of the usual limit.
         if depth >= NESTING / 8 {
             return Err(Error::at(
@@ -92,13 +92,13 @@ impl Expression {
             (_, [extra, ..]) => Err(Error::at(extra, "expected `,`")),
         };
         match (called.as_str(), &split_commas(&arguments).collect::<Vec<_>>()[..]) {
-            ("concat", parts) => {
-                Ok(Form::Concat(parts.iter().copied().map(argument).collect::<Result<_, _>>()?))
-            }
-            ("include_str", [path]) => Ok(Form::Include(Box::new(argument(path)?))),
+            ("concat", parts) => Ok(ExpressionKind::Concat(
+                parts.iter().copied().map(argument).collect::<Result<_, _>>()?,
+            )),
+            ("include_str", [path]) => Ok(ExpressionKind::Include(Box::new(argument(path)?))),
             ("include_str", _) => Err(Error::at(name, "`include_str!` takes one path")),
             ("env", [[variable]] | [[variable], _]) if string(variable).is_some() => {
-                Ok(Form::Env(string(variable).unwrap_or_default()))
+                Ok(ExpressionKind::Env(string(variable).unwrap_or_default()))
             }
             ("env", _) => {
                 Err(Error::at(name, "`env!` takes the name of a variable as a string literal"))
@@ -118,24 +118,26 @@ impl Expression {
     pub(crate) fn evaluate(
         &self,
         host: &dyn Host,
-        read: &mut Vec<Dependency>,
+        read: &mut Dependencies,
     ) -> Result<SourceText, Error> {
         let place = host.place(&self.token);
         let error = |message: String| Error::at(&self.token, message);
         let mut text = SourceText::default();
-        match &self.form {
-            Form::Literal => {
+        match &self.kind {
+            ExpressionKind::Literal => {
                 text = literal::string(&place).ok_or_else(|| error(EXPECTED.into()))?
             }
-            Form::Scalar { .. } if matches!(self.token, TokenTree::Ident(_)) => text.push(place),
-            Form::Scalar { negative } => {
-                text.push_for(if *negative { "-" } else { "" }, place.clone());
+            ExpressionKind::Scalar { .. } if matches!(self.token, TokenTree::Ident(_)) => {
+                text.push(place)
+            }
+            ExpressionKind::Scalar { is_negative } => {
+                text.push_for(if *is_negative { "-" } else { "" }, place.clone());
                 let value = literal::string(&place).or_else(|| literal::other(&place));
                 text.append(
                     &value.ok_or_else(|| error("`concat!` does not take this literal".into()))?,
                 );
             }
-            Form::Concat(parts) => {
+            ExpressionKind::Concat(parts) => {
                 for part in parts {
                     text.append(&part.evaluate(host, read)?);
                     if text.as_str().len() > SOURCE_BYTES {
@@ -146,20 +148,18 @@ impl Expression {
                     }
                 }
             }
-            Form::Env(name) => {
-                read.push(Dependency::Variable(name.clone()));
+            ExpressionKind::Env(name) => {
+                read.variables.push(name.clone());
                 text.push_for(&host.env(name).map_err(error)?, place);
             }
-            Form::Include(path) => {
+            ExpressionKind::Include(path) => {
                 let resolved =
                     beside(&host.place(&path.token), path.evaluate(host, read)?.as_str());
-                read.push(Dependency::File(resolved.clone()));
+                read.files.push(resolved.clone());
                 let unreadable = |cause| {
                     Error::at(&path.token, format!("cannot read `{}`: {cause}", resolved.display()))
                 };
-                let file: std::sync::Arc<SourceFile> =
-                    files::read_utf8(&resolved).map_err(unreadable)?;
-                text.push(Place::whole(&file));
+                text.push(Place::whole(&files::read_utf8(&resolved).map_err(unreadable)?));
             }
         }
         Ok(text)
@@ -178,6 +178,6 @@ fn beside(written: &Place, path: &str) -> PathBuf {
 pub fn included_path(arguments: TokenStream, host: &dyn Host) -> Result<PathBuf, Error> {
     let tokens = flatten(arguments);
     let first = tokens.first().ok_or(Error { token: None, message: EXPECTED.into() })?;
-    let path = Expression::parse(&tokens)?.0.evaluate(host, &mut Vec::new())?;
+    let path = Expression::parse(&tokens)?.0.evaluate(host, &mut Dependencies::default())?;
     Ok(beside(&host.place(first), path.as_str()))
 }

@@ -24,7 +24,7 @@ const OUTER_FIELDS: [&str; 11] = [
 const INNER_FIELDS: [&str; 3] = ["requires", "std", "options"];
 
 /// An entry of `requires`: its alternatives, and its first and last tokens.
-pub(crate) struct Entry {
+pub(crate) struct RequiresEntry {
     pub(crate) alternatives: Vec<String>,
     pub(crate) ends: (TokenTree, TokenTree),
 }
@@ -45,7 +45,7 @@ pub(crate) struct Fields {
     pub(crate) sample_prelude: Option<Expression>,
     pub(crate) sample_options: Option<Expression>,
     pub(crate) include_dirs: Vec<Expression>,
-    pub(crate) requires: Vec<Entry>,
+    pub(crate) requires: Vec<RequiresEntry>,
     pub(crate) requires_list: Option<TokenTree>,
     pub(crate) variants: Vec<Case>,
     pub(crate) instances: Vec<Case>,
@@ -194,7 +194,7 @@ fn cases(value: &[TokenTree], what: &str, errors: &mut Vec<Error>) -> Result<Vec
     Ok(cases)
 }
 
-fn entry(tokens: &[TokenTree]) -> Result<Entry, Error> {
+fn entry(tokens: &[TokenTree]) -> Result<RequiresEntry, Error> {
     let mut alternatives = Vec::new();
     for alternative in tokens.split(|token| is_punct(token, '|')) {
         let name = match alternative {
@@ -222,7 +222,7 @@ fn entry(tokens: &[TokenTree]) -> Result<Entry, Error> {
             _ => return Err(Error::at(name, "expected the name of one extension or feature")),
         });
     }
-    Ok(Entry { alternatives, ends: (tokens[0].clone(), tokens[tokens.len() - 1].clone()) })
+    Ok(RequiresEntry { alternatives, ends: (tokens[0].clone(), tokens[tokens.len() - 1].clone()) })
 }
 
 fn code(tokens: &[TokenTree]) -> Result<Code, Error> {

@@ -5,7 +5,7 @@ pub(crate) mod names;
 mod write;
 
 use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clcheck_program::{Code, Declaration, Unit};
@@ -37,7 +37,7 @@ impl Capture {
     ) -> Self {
         // Of two headers with one name, OpenCL takes the first.
         let mut names = std::collections::HashSet::new();
-        let headers = headers.iter().map(|(name, text)| (inside(name), text.as_str()));
+        let headers = headers.iter().map(|(name, text)| (write::inside(name), text.as_str()));
         let headers: Vec<_> = headers.filter(|(name, _)| names.insert(name.clone())).collect();
         let stem = write::path_for(&watch.captured, first_kernel(text), |stem| {
             let folder = stem.with_extension("headers");
@@ -124,28 +124,5 @@ impl Capture {
 
     fn headers_in(&self, folder: &Path) -> Vec<write::File<'_>> {
         self.headers.iter().map(|(name, text)| (folder.join(name), text.as_str())).collect()
-    }
-}
-
-/// A header's name as a path that stays inside the folder that it is joined to.
-fn inside(name: &str) -> PathBuf {
-    let parts = Path::new(name).components().filter_map(|part| match part {
-        Component::Normal(part) => Some(part),
-        Component::CurDir => None,
-        _ => Some("__".as_ref()),
-    });
-    let path: PathBuf = parts.collect();
-    if path.as_os_str().is_empty() { "__.h".into() } else { path }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_header_is_never_written_outside_its_folder() {
-        let names = ["./sub/a.h", "../a.h", "/b.h", "sub/../../a.h", ""];
-        let paths = ["sub/a.h", "__/a.h", "__/b.h", "sub/__/__/a.h", "__.h"];
-        assert_eq!(names.map(inside), paths.map(PathBuf::from));
     }
 }

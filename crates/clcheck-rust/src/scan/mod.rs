@@ -7,45 +7,30 @@
 mod arguments;
 mod cfg;
 mod outline;
+mod package;
 mod predicate;
 mod source;
 mod visit;
 mod walk;
 
-use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use clcheck_macro_input::Host;
 use clcheck_program::{Inputs, Off, Record, Skipped};
-use clcheck_settings::Root;
-use clcheck_text::{Place, SourceFile};
-use proc_macro2::TokenTree;
+use clcheck_text::Place;
 
 pub use self::cfg::Configuration;
 use self::cfg::Standing;
-use self::outline::Sighting;
+use self::outline::{MACRO, Sighting};
+use self::package::FileHost;
+pub use self::package::Package;
 use self::source::Syntax;
 use self::walk::{Visited, Walker};
 
-const MACRO: &str = "cl_kernel";
 const UNREACHED: &str = "clcheck cannot tell whether it is compiled, since no `mod` or `include!` that it can follow leads here";
 const FOREIGN_NAME: &str = "it looks like `cl_kernel!` under a name from another crate; write `cl_kernel!` to have it checked";
-
-/// A package, as cargo would compile it.
-pub struct Package {
-    /// The folder of its manifest.
-    pub folder: PathBuf,
-    /// Its library, binaries, examples, tests and benchmarks.
-    pub roots: Vec<Root>,
-    /// The `cfg`s and features.
-    pub configuration: Configuration,
-    /// What `env!` gives, before the environment is asked.
-    pub variables: Vec<(String, String)>,
-    /// Whether this process has cargo's variables for the package, as a build script does.
-    pub inherits_environment: bool,
-}
 
 /// What a scan finds. Paths are absolute.
 #[derive(Default)]
@@ -138,19 +123,19 @@ fn add_kernel(sighting: &Sighting, visit: &Visited, host: &FileHost<'_>, found: 
     }
     found.has_kernels = true;
     let place = Place::new(host.file, visit.start..sighting.bang.byte_range().end);
-    let salvage = || {
-        let (name, allow) = clcheck_macro_input::salvage(sighting.body.stream(), host);
+    let name_and_allow = || {
+        let (name, allow) = clcheck_macro_input::name_and_allow(sighting.body.stream(), host);
         (name.unwrap_or_else(|| visit.binding.clone()), allow)
     };
     let (reason, cause) = match &visit.standing {
         Standing::Off(switch) => {
-            return found.record.off.push(Off { name: salvage().0, switch: switch.clone() });
+            return found.record.off.push(Off { name: name_and_allow().0, switch: switch.clone() });
         }
         Standing::Doubtful(doubt) => (doubt.clone(), None),
         Standing::On if !sighting.is_certain => (FOREIGN_NAME.into(), None),
         Standing::On => {
             let kernel = clcheck_macro_input::evaluate(sighting.body.stream(), host);
-            found.files.extend(kernel.files);
+            found.files.extend(kernel.dependencies.files);
             match kernel.declaration {
                 Ok(mut declaration) => {
                     if declaration.outer.name.is_empty() {
@@ -167,38 +152,6 @@ fn add_kernel(sighting: &Sighting, visit: &Visited, host: &FileHost<'_>, found: 
             }
         }
     };
-    let (name, allow) = salvage();
+    let (name, allow) = name_and_allow();
     found.record.skipped.push(Skipped { name, place: cause.or(Some(place)), reason, allow });
-}
-
-struct FileHost<'a> {
-    file: &'a Arc<SourceFile>,
-    package: &'a Package,
-    variables: &'a RefCell<BTreeMap<String, Option<String>>>,
-}
-
-impl Host for FileHost<'_> {
-    fn place(&self, token: &TokenTree) -> Place {
-        Place::new(self.file, token.span().byte_range())
-    }
-
-    fn env(&self, name: &str) -> Result<String, String> {
-        if let Some((_, value)) = self.package.variables.iter().rfind(|(known, _)| known == name) {
-            return Ok(value.clone());
-        }
-        let is_cargos = name == "OUT_DIR" || name.starts_with("CARGO_");
-        let value =
-            std::env::var(name).ok().filter(|_| self.package.inherits_environment || !is_cargos);
-        if !is_cargos {
-            self.variables.borrow_mut().insert(name.to_owned(), value.clone());
-        }
-        value.ok_or_else(|| match self.package.inherits_environment {
-            true => format!("the build script cannot see `{name}`; supply it with `Recorder::env`"),
-            false => format!("`{name}` is known only during a build; `cargo clcheck init` adds the build helper, which can see it"),
-        })
-    }
-
-    fn package_folder(&self) -> PathBuf {
-        self.package.folder.clone()
-    }
 }

@@ -8,6 +8,7 @@ use clcheck_macro_input::tokens::{is_punct, is_word, word};
 use clcheck_text::limits::NESTING;
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 
+pub(super) const MACRO: &str = "cl_kernel";
 /// Macros whose arguments are tokens, not code.
 pub(super) const QUOTING: [&str; 4] = ["quote", "quote_spanned", "parse_quote", "stringify"];
 /// syn descends once for a token such as `!` or `&`, and several times for a bracket.
@@ -138,7 +139,7 @@ impl Outliner<'_> {
             is_word(&three[0], "source") && is_punct(&three[1], ':') && !is_punct(&three[2], ':')
         });
         // Another module may use the same short name for a macro of its own.
-        let is_certain = spelling == super::MACRO
+        let is_certain = spelling == MACRO
             || (self.names.contains(spelling)
                 && (has_source || tokens.iter().any(|token| is_punct(token, '$'))));
         (is_certain || has_source).then(|| Sighting {

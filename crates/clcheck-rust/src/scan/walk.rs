@@ -15,10 +15,10 @@ use syn::ext::IdentExt;
 use syn::visit::Visit;
 
 use super::cfg::Standing;
-use super::outline::Sighting;
+use super::outline::{MACRO, Sighting};
+use super::package::{FileHost, Package};
 use super::predicate::{Effects, Predicate};
 use super::source::{Source, Syntax};
-use super::{FileHost, MACRO, Package};
 
 /// What holds for the code being walked.
 #[derive(Clone)]

@@ -60,7 +60,7 @@ fn copy(headers: &[PathBuf], folders: &[PathBuf], captured: &Path) -> PathBuf {
     for folder in folders {
         for header in &headers {
             if let Ok(name) = Path::new(header.path()).strip_prefix(folder) {
-                named.entry(super::inside(&name.to_string_lossy())).or_insert(header.text());
+                named.entry(write::inside(&name.to_string_lossy())).or_insert(header.text());
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Writes captured text without replacing anything of the user's.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
 use clcheck_text::{checksum, files, hash};
@@ -99,9 +99,27 @@ fn saved_earlier(folder: &Path, stem: &str) -> io::Result<Option<Vec<PathBuf>>> 
     Ok(Some(found))
 }
 
+/// A header's name as a path that stays inside the folder that it is joined to.
+pub(super) fn inside(name: &str) -> PathBuf {
+    let parts = Path::new(name).components().filter_map(|part| match part {
+        Component::Normal(part) => Some(part),
+        Component::CurDir => None,
+        _ => Some("__".as_ref()),
+    });
+    let path: PathBuf = parts.collect();
+    if path.as_os_str().is_empty() { "__.h".into() } else { path }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_header_is_never_written_outside_its_folder() {
+        let names = ["./sub/a.h", "../a.h", "/b.h", "sub/../../a.h", ""];
+        let paths = ["sub/a.h", "__/a.h", "__/b.h", "sub/__/__/a.h", "__.h"];
+        assert_eq!(names.map(inside), paths.map(PathBuf::from));
+    }
 
     #[test]
     fn saved_headers_are_replaced_unless_the_user_has_added_one() {
