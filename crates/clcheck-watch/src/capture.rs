@@ -48,7 +48,7 @@ impl Capture {
         let header_folder = stem.with_extension("headers");
         let headers = headers.into_iter().map(|(name, text)| {
             let copy = SourceFile::at_home(Home::Captured, shown(&header_folder.join(&name)), text);
-            (name, sources.trace(text, &copy))
+            (name, sources.trace(&copy))
         });
         Self {
             name: name.shown,
@@ -63,7 +63,7 @@ impl Capture {
     /// The program for the analysis. `folder` is the application's current directory.
     pub(crate) fn unit(&self, sources: &Sources, folder: &str, is_part: bool) -> Unit {
         let mut declaration = Declaration {
-            source: Arc::new(sources.trace(self.file.text(), &self.file)),
+            source: Arc::new(sources.trace(&self.file)),
             folder: folder.into(),
             is_captured: true,
             is_part,
@@ -78,7 +78,7 @@ impl Capture {
             let _ = self.headers_in(&self.header_folder).iter().try_for_each(write::create);
             *options = SourceText::of_options(&format!("-I \"{}\" ", self.header_folder.display()));
         }
-        options.append(&sources.trace_options(&self.options));
+        options.append(&sources.trace(&SourceFile::options(&self.options)));
         // Compilers also look in the current directory.
         if self.file.text().contains("include") {
             options.append(&SourceText::of_options(" -I ."));

@@ -33,18 +33,13 @@ impl Sources {
         Self { workspace: Workspace::new(root), index: OnceLock::new() }
     }
 
-    /// The same text, mapped to the files and literals that it came from. What cannot be told for
-    /// certain is mapped to `captured`, a saved copy that holds the text.
-    pub fn trace(&self, text: &str, captured: &Arc<SourceFile>) -> SourceText {
-        if text.trim().is_empty() {
-            return trace::untraced(text, captured);
+    /// A copy of what a driver was given, mapped to the files and literals that it came from. Text
+    /// of uncertain origin stays mapped to the copy.
+    pub fn trace(&self, copy: &Arc<SourceFile>) -> SourceText {
+        if copy.text().trim().is_empty() {
+            return SourceText::of_file(copy);
         }
-        trace::trace(self.index.get_or_init(|| Index::of(&self.workspace)), text, captured)
-    }
-
-    /// Like [`Self::trace`] for build options, of which there is no saved copy.
-    pub fn trace_options(&self, options: &str) -> SourceText {
-        self.trace(options, &SourceFile::options(options))
+        trace::trace(self.index.get_or_init(|| Index::of(&self.workspace)), copy)
     }
 
     /// The name of the innermost call in the workspace, given what `std::backtrace` prints.

@@ -23,7 +23,7 @@ impl Project {
     /// Where the last `token` of a text was written, and what stands there if that is other text.
     #[track_caller]
     fn find(&self, text: &str, token: &str) -> String {
-        let traced = self.sources.trace(text, &SourceFile::new("saved.cl", text));
+        let traced = self.sources.trace(&SourceFile::exact("saved.cl", text));
         assert_eq!(traced.as_str(), text);
         let at = text.rfind(token).unwrap();
         let place = traced.place(at..at + token.len()).unwrap();
@@ -47,7 +47,7 @@ fn joined_files_keep_their_lines_whatever_ends_them() {
     assert_eq!(project.find(&text, "MADE"), "saved.cl:5:9");
     assert_eq!(project.find(&text, "double"), "cl/fill.cl:1:25");
     assert_eq!(project.find(&text, "}"), "cl/fill.cl:3:1");
-    assert_eq!(project.find("\u{feff}int made;", "made"), "saved.cl:1:5");
+    assert_eq!(project.find("\u{feff}int made;", "made"), "saved.cl:1:6");
 }
 
 #[test]
@@ -120,7 +120,7 @@ fn options_are_found_in_their_literal() {
     let project = project(&[("a.rs", r#"f("-cl-std=CL2.0", format!("-D N={n} -cl-fast-math"))"#)]);
     let place = |options: &str, token: &str| {
         let at = options.find(token).unwrap();
-        project.sources.trace_options(options).place(at..at + 1).unwrap().to_string()
+        project.sources.trace(&SourceFile::options(options)).place(at..at + 1).unwrap().to_string()
     };
     assert_eq!(place(" -cl-std=CL2.0 -w", "-cl"), "a.rs:1:4");
     assert_eq!(place("-D N=4 -cl-fast-math", "-cl"), "a.rs:1:38");
@@ -133,7 +133,7 @@ fn long_and_repetitive_text_is_traced() {
     let long: String = (0..20_000).map(|n| format!("x{n} += 1;\nsame(line);\n")).collect();
     let project = project(&[("long.cl", &long), ("a.rs", r#"format!("same_{a}({b}) never")"#)]);
     assert_eq!(project.find(&long, "same"), "long.cl:40000:1");
-    let traced = project.sources.trace(&long, &SourceFile::new("saved.cl", &*long));
+    let traced = project.sources.trace(&SourceFile::exact("saved.cl", &*long));
     assert!(traced.pieces().count() < 3);
     assert_eq!(project.find(&"same_x(".repeat(20_000), "x"), "saved.cl:1:139999");
 }
