@@ -62,16 +62,12 @@ impl Origin {
             Self::Path(root) => {
                 let path = root.join(name);
                 // A relative path survives a move of the tree that holds both.
-                let near = folder.ancestors().take(3).enumerate().find(|(_, ancestor)| {
-                    ancestor.parent().is_some() && path.starts_with(ancestor)
-                });
-                let shown = near.map(|(steps, ancestor)| {
-                    "../".repeat(steps) + &clcheck_text::files::relative(&path, ancestor)
-                });
-                InlineTable::from_iter([(
-                    "path",
-                    shown.unwrap_or_else(|| path.to_string_lossy().into_owned()),
-                )])
+                let mut near = folder.ancestors().take(3).filter(|above| above.parent().is_some());
+                let shown = match near.any(|above| path.starts_with(above)) {
+                    true => clcheck_text::files::path_from(folder, &path),
+                    false => path.to_string_lossy().into_owned(),
+                };
+                InlineTable::from_iter([("path", shown)])
             }
         }
     }

@@ -9,8 +9,8 @@ use clcheck_text::{files, words};
 
 use crate::gaps::{Gaps, Mistake};
 use crate::hints::Hints;
-use crate::join::Joined;
-use crate::sources::{Piece, Sources};
+use crate::join::{Joined, Joiner};
+use crate::sources::Sources;
 use crate::stand_ins;
 use crate::symbols::Symbols;
 
@@ -83,17 +83,20 @@ pub struct Found {
     pub listing: Option<Listing>,
     /// The program as it stands, with what was joined to it.
     pub declaration: Declaration,
+    /// The indices of its pieces.
+    pub(crate) parts: Vec<usize>,
 }
 
-/// Classifies a piece, with what was joined to it. The caller adds its package and its kernels.
+/// Completes a piece with others, and classifies the result.
 pub fn classify(
+    package: &str,
     sources: &Sources,
-    main: &Piece,
-    joined: Joined,
-    package: &Path,
+    joiner: &Joiner,
+    index: usize,
     root: &Path,
 ) -> Found {
-    let Joined { parts, include_dirs, std, mut declaration, gaps } = joined;
+    let Joined { parts, include_dirs, std, mut declaration, gaps } = joiner.join(index);
+    let main = &sources.pieces[index];
     let (hints, symbols) = (&sources.hints, Symbols::of(&declaration.source.to_text()));
     declaration.outer.name.clone_from(&main.name);
     declaration.place = Some(main.place.clone());
@@ -139,7 +142,7 @@ pub fn classify(
         files,
         include_dirs: include_dirs
             .iter()
-            .map(|folder| files::path_from(package, folder))
+            .map(|folder| files::path_from(&sources.folder, folder))
             .map(|path| if path.is_empty() { ".".into() } else { path })
             .collect(),
         std,
@@ -147,11 +150,11 @@ pub fn classify(
     });
     let lacks = Lacks { macros, names, headers: gaps.headers.clone() };
     Found {
-        package: String::new(),
+        package: package.to_owned(),
         title: main.title.clone(),
         kind,
         is_test: main.is_test,
-        kernels: Vec::new(),
+        kernels: joiner.kernels(index),
         joins: pieces()
             .filter(|piece| !std::ptr::eq(*piece, main))
             .map(|piece| piece.title.clone())
@@ -170,6 +173,7 @@ pub fn classify(
         has_firm_needs: !symbols.has_hole_in_condition,
         listing,
         declaration,
+        parts,
     }
 }
 

@@ -3,13 +3,15 @@
 //! The analysis says which names a piece lacks. If one other piece defines such a name, it is put
 //! in front, and the whole is read again. Where several do, nothing is guessed.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clcheck_program::{Declaration, Version, embed};
-use clcheck_text::SourceText;
+use clcheck_program::{Declaration, EmbedError, Version, embed};
+use clcheck_text::directives::Outline;
+use clcheck_text::{SourceText, files};
 
+use crate::coverage::Coverage;
 use crate::gaps::{Gaps, Mistake};
 use crate::sources::{Piece, Sources};
 use crate::symbols::Symbols;
@@ -28,7 +30,9 @@ pub struct Joined {
 }
 
 pub struct Joiner<'a> {
-    sources: &'a Sources,
+    pieces: &'a [Piece],
+    /// The versions of OpenCL C that the package's Rust asks for.
+    languages: &'a BTreeSet<Version>,
     package: &'a Path,
     symbols: Vec<Symbols>,
     /// For each name, the pieces that define it.
@@ -40,7 +44,7 @@ pub struct Joiner<'a> {
 }
 
 impl<'a> Joiner<'a> {
-    pub fn new(sources: &'a Sources, package: &'a Path) -> Self {
+    pub fn new(sources: &'a Sources) -> Self {
         let pieces = &sources.pieces;
         let symbols: Vec<_> =
             pieces.iter().map(|piece| Symbols::of(&piece.text.to_text())).collect();
@@ -55,8 +59,9 @@ impl<'a> Joiner<'a> {
             }
         }
         let mut joiner = Self {
-            sources,
-            package,
+            pieces,
+            languages: &sources.hints.languages,
+            package: &sources.folder,
             symbols,
             definers,
             includes: Vec::new(),
@@ -82,7 +87,7 @@ impl<'a> Joiner<'a> {
     }
 
     fn headers_of(&self, piece: &Piece) -> Vec<usize> {
-        let outline = clcheck_text::directives::Outline::of(&piece.text.to_text());
+        let outline = Outline::of(&piece.text.to_text());
         let includes = outline.directives.iter().filter(|directive| directive.name == "include");
         includes.filter_map(|include| self.file_called(include.header()?.0, piece)).collect()
     }
@@ -94,9 +99,9 @@ impl<'a> Joiner<'a> {
             .path
             .as_deref()
             .and_then(Path::parent)
-            .map(|folder| clcheck_text::files::tidy(&folder.join(name)));
+            .map(|folder| files::tidy(&folder.join(name)));
         let namesakes = self.by_file_name.get(name.file_name()?)?;
-        let path = |index: &usize| &self.sources.pieces[*index].path;
+        let path = |index: &usize| &self.pieces[*index].path;
         let mut ending = namesakes
             .iter()
             .filter(|index| path(index).as_ref().is_some_and(|path| path.ends_with(name)));
@@ -105,16 +110,23 @@ impl<'a> Joiner<'a> {
     }
 
     /// Whether a piece is only ever used through `#include`, or as part of another piece.
-    pub fn is_subordinate(&self, index: usize) -> bool {
-        let piece = &self.sources.pieces[index];
+    fn is_subordinate(&self, index: usize) -> bool {
+        let piece = &self.pieces[index];
         piece.is_consumed || (piece.mention.is_none() && self.included.contains(&index))
+    }
+
+    /// The pieces that stand alone and that no declared program uses.
+    pub fn undeclared(&self, coverage: &Coverage) -> Vec<usize> {
+        let is_left =
+            |&index: &usize| !self.is_subordinate(index) && !coverage.has(&self.pieces[index]);
+        (0..self.pieces.len()).filter(is_left).collect()
     }
 
     /// A piece, and every header that it leads to.
     fn with_headers(&self, index: usize) -> Vec<&Piece> {
         let (mut seen, mut open, mut pieces) = (HashSet::from([index]), vec![index], Vec::new());
         while let Some(next) = open.pop() {
-            pieces.push(&self.sources.pieces[next]);
+            pieces.push(&self.pieces[next]);
             open.extend(self.includes[next].iter().filter(|header| seen.insert(**header)));
         }
         pieces
@@ -126,7 +138,7 @@ impl<'a> Joiner<'a> {
 
     /// The kernels of a piece and of its headers.
     pub fn kernels(&self, index: usize) -> Vec<String> {
-        let piece = &self.sources.pieces[index];
+        let piece = &self.pieces[index];
         // Plain C may share a header with a kernel.
         let is_plain_c = !piece.is_kernel_file() && piece.mention.is_none();
         let pieces = if is_plain_c { vec![piece] } else { self.with_headers(index) };
@@ -150,22 +162,14 @@ impl<'a> Joiner<'a> {
                 );
             }
             // A template's gaps may well be where the rest comes from.
-            for name in
-                joined.gaps.names.iter().filter(|_| self.sources.pieces[index].holes.is_empty())
-            {
+            for name in joined.gaps.names.iter().filter(|_| self.pieces[index].holes.is_empty()) {
                 if !parts.iter().any(|part| self.symbols[*part].defines(name)) {
                     parts.extend(self.definer(name, index));
                 }
             }
             if joined.gaps.mistake.as_ref().is_some_and(|mistake| mistake.needs_later_language) {
-                std = self
-                    .sources
-                    .hints
-                    .languages
-                    .iter()
-                    .copied()
-                    .find(|language| Some(*language) > std.max(Some(Version::V1_2)))
-                    .or(std);
+                let tried = std.unwrap_or(Version::V1_2);
+                std = self.languages.iter().copied().find(|language| *language > tried).or(std);
             }
             if (parts.len(), include_dirs.len(), std)
                 == (joined.parts.len(), joined.include_dirs.len(), joined.std)
@@ -178,7 +182,7 @@ impl<'a> Joiner<'a> {
     }
 
     fn folder_with(&self, header: &str, from: usize) -> Option<PathBuf> {
-        let pieces = &self.sources.pieces;
+        let pieces = self.pieces;
         let path = pieces[self.file_called(header, &pieces[from])?].path.as_ref()?;
         let folder = path.ancestors().nth(Path::new(header).components().count())?;
         Some(folder.to_owned()).filter(|folder| folder.join(header).is_file())
@@ -186,7 +190,7 @@ impl<'a> Joiner<'a> {
 
     /// The one piece from which `user` would take a name.
     fn definer(&self, name: &str, user: usize) -> Option<usize> {
-        let pieces = &self.sources.pieces;
+        let pieces = self.pieces;
         let home = |index: usize| pieces[index].mention.as_ref().map(|(file, _)| file);
         let folder = |index: usize| Path::new(pieces[index].place.file().path()).parent();
         let is_near = |index: usize| home(index).is_some() && home(index) == home(user);
@@ -215,7 +219,7 @@ impl<'a> Joiner<'a> {
 
     /// Puts each piece after those whose names it uses, and otherwise in the order of the Rust.
     fn in_order(&self, mut parts: Vec<usize>, main: usize) -> Vec<usize> {
-        parts.sort_by_key(|part| (*part == main, &self.sources.pieces[*part].mention, *part));
+        parts.sort_by_key(|part| (*part == main, &self.pieces[*part].mention, *part));
         let needs = |user: usize, other: usize| {
             let (own, theirs) = (&self.symbols[user], &self.symbols[other]);
             user != other
@@ -224,19 +228,10 @@ impl<'a> Joiner<'a> {
                     .union(&theirs.declared)
                     .any(|name| own.used.contains(name) && !own.defines(name))
         };
-        let mut waiting: Vec<(usize, Vec<usize>)> = parts
-            .iter()
-            .map(|&part| {
-                (
-                    part,
-                    parts
-                        .iter()
-                        .copied()
-                        .filter(|&other| other != main && needs(part, other))
-                        .collect(),
-                )
-            })
-            .collect();
+        let needed =
+            |part| parts.iter().copied().filter(move |&other| other != main && needs(part, other));
+        let mut waiting: Vec<(usize, Vec<usize>)> =
+            parts.iter().map(|&part| (part, needed(part).collect())).collect();
         let mut ordered = Vec::new();
         while !waiting.is_empty() {
             let is_ready = |(part, before): &(usize, Vec<usize>)| {
@@ -252,13 +247,13 @@ impl<'a> Joiner<'a> {
         let mut source = SourceText::default();
         for part in &parts {
             source.end_line();
-            source.append(&self.sources.pieces[*part].text);
+            source.append(&self.pieces[*part].text);
         }
         let mut declaration =
             Declaration { folder: self.package.to_owned(), ..Declaration::default() };
         // The main piece comes last, and messages call the program by its name.
         if let Some(main) = parts.last() {
-            declaration.outer.name.clone_from(&self.sources.pieces[*main].name);
+            declaration.outer.name.clone_from(&self.pieces[*main].name);
         }
         if let Some(std) = std {
             declaration.outer.options = SourceText::of_options(&format!("-cl-std=CL{std}"));
@@ -268,14 +263,10 @@ impl<'a> Joiner<'a> {
                 declaration.source = Arc::new(embedded.source);
                 Gaps::of(&declaration)
             }
-            Err(error) => Gaps {
-                mistake: Some(Mistake {
-                    message: error.message,
-                    place: error.place,
-                    ..Mistake::default()
-                }),
-                ..Gaps::default()
-            },
+            Err(EmbedError { message, place }) => {
+                let mistake = Some(Mistake { message, place, ..Mistake::default() });
+                Gaps { mistake, ..Gaps::default() }
+            }
         };
         Joined { parts, include_dirs, std, declaration, gaps }
     }

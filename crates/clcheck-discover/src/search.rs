@@ -33,11 +33,10 @@ pub struct Search {
 /// Searches the package in `folder`, of the workspace at `root`.
 pub fn search(package: &str, folder: &Path, root: &Path, coverage: &Coverage) -> Search {
     let sources = sources::gather(folder, root);
-    let joiner = Joiner::new(&sources, folder);
-    let mut mains: Vec<usize> = (0..sources.pieces.len())
-        .filter(|&index| !joiner.is_subordinate(index) && !coverage.has(&sources.pieces[index]))
-        .filter(|&index| !joiner.kernels(index).is_empty())
-        .collect();
+    let joiner = Joiner::new(&sources);
+    let undeclared = joiner.undeclared(coverage);
+    let mut mains = undeclared.clone();
+    mains.retain(|&index| !joiner.kernels(index).is_empty());
     let mut notes = sources.notes.clone();
     mains.sort_by_key(|&index| sources.pieces[index].is_test);
     let mut bytes = 0;
@@ -54,24 +53,14 @@ pub fn search(package: &str, folder: &Path, root: &Path, coverage: &Coverage) ->
             ));
         mains.truncate(analysed);
     }
-    let describe = |&index: &usize| {
-        let joined = joiner.join(index);
-        let parts = joined.parts.clone();
-        let mut found = found::classify(&sources, &sources.pieces[index], joined, folder, root);
-        (found.package, found.kernels) = (package.to_owned(), joiner.kernels(index));
-        (found, parts)
-    };
-    let (mut found, parts): (Vec<Found>, Vec<Vec<usize>>) =
-        parallel::map(&mains, usize::MAX, describe).into_iter().unzip();
-    let used: HashSet<usize> = parts.into_iter().flatten().collect();
-    let idle = sources.pieces.iter().enumerate().filter(|(index, piece)| {
-        piece.is_kernel_file()
-            && piece.kernels.is_empty()
-            && !used.contains(index)
-            && !joiner.is_subordinate(*index)
-            && !coverage.has(piece)
-    });
-    let idle: Vec<String> = idle.map(|(_, piece)| format!("`{}`", piece.title)).collect();
+    let classify = |&index: &usize| found::classify(package, &sources, &joiner, index, root);
+    let mut found = parallel::map(&mains, usize::MAX, classify);
+    let used: HashSet<&usize> = found.iter().flat_map(|found| &found.parts).collect();
+    let idle: Vec<String> = (undeclared.iter().filter(|index| !used.contains(index)))
+        .map(|&index| &sources.pieces[index])
+        .filter(|piece| piece.is_kernel_file() && piece.kernels.is_empty())
+        .map(|piece| format!("`{}`", piece.title))
+        .collect();
     if !idle.is_empty() {
         notes.push(format!(
             "there is no kernel in {}, and no program was seen to use what is there",
@@ -86,12 +75,13 @@ pub fn search(package: &str, folder: &Path, root: &Path, coverage: &Coverage) ->
 /// Sentences on the kernels of the package in `folder` that its declared programs leave out.
 pub fn unlisted(package: &str, folder: &Path, root: &Path, coverage: &Coverage) -> Vec<String> {
     let sources = sources::gather(folder, root);
-    let joiner = Joiner::new(&sources, folder);
-    let left = sources.pieces.iter().enumerate().filter(|(index, piece)| {
-        !piece.is_test && !coverage.has(piece) && !joiner.is_subordinate(*index)
-    });
+    let joiner = Joiner::new(&sources);
     let (mut with_kernels, mut others) = (Vec::new(), Vec::new());
-    for (index, piece) in left {
+    for index in joiner.undeclared(coverage) {
+        let piece = &sources.pieces[index];
+        if piece.is_test {
+            continue;
+        }
         if !joiner.kernels(index).is_empty() {
             with_kernels.push(piece.title.clone());
         } else if piece.is_kernel_file() {

@@ -54,6 +54,8 @@ impl Piece {
 /// What a package has.
 #[derive(Default)]
 pub struct Sources {
+    /// The folder of its manifest.
+    pub folder: PathBuf,
     pub pieces: Vec<Piece>,
     pub hints: Hints,
     /// What could not be read, as sentences.
@@ -84,7 +86,11 @@ pub fn gather(package: &Path, root: &Path) -> Sources {
     let mut gatherer = Gatherer {
         package,
         root,
-        sources: Sources { notes: contents.notes, ..Sources::default() },
+        sources: Sources {
+            folder: package.to_owned(),
+            notes: contents.notes,
+            ..Sources::default()
+        },
         references: BTreeMap::new(),
         room: MOST_BYTES,
         unread: 0,

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clcheck_program::{Declaration, Skipped, embed};
-use clcheck_settings::{ListedProgram, Part, SettingsError};
+use clcheck_program::{Declaration, EmbedError, Skipped, embed};
+use clcheck_settings::{ListedProgram, Part};
 use clcheck_text::limits::SOURCE_BYTES;
 use clcheck_text::{SourceText, files, words};
 
@@ -47,7 +47,7 @@ struct Assembler {
 }
 
 impl Assembler {
-    fn declaration(&mut self, listed: &ListedProgram) -> Result<Declaration, SettingsError> {
+    fn declaration(&mut self, listed: &ListedProgram) -> Result<Declaration, EmbedError> {
         let mut declaration = listed.declaration.clone();
         let mut source = (*declaration.source).clone();
         for part in &listed.parts {
@@ -57,20 +57,14 @@ impl Assembler {
             }
             let text = self.text(part, &declaration.folder);
             source.end_line();
-            source.append(
-                &text.map_err(|message| SettingsError {
-                    message,
-                    place: Some(part.place.clone()),
-                })?,
-            );
+            let place = Some(part.place.clone());
+            source.append(&text.map_err(|message| EmbedError { message, place })?);
         }
         let options = declaration.all_options();
-        let mut embedded = |text| match embed(text, &listed.include_dirs, &options) {
-            Ok(embedded) => {
-                self.done.files.extend(embedded.headers);
-                Ok(embedded.source)
-            }
-            Err(error) => Err(SettingsError { message: error.message, place: error.place }),
+        let mut embedded = |text| {
+            let embedded = embed(text, &listed.include_dirs, &options)?;
+            self.done.files.extend(embedded.headers);
+            Ok(embedded.source)
         };
         declaration.source = Arc::new(embedded(source)?);
         declaration.sample_prelude = embedded(declaration.sample_prelude)?;

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use clcheck_program::options::{self, OptionKind};
+use clcheck_rust::skim;
 use clcheck_text::directives::Outline;
 
 /// A longer definition makes a name harder to read than a number does.
@@ -29,11 +30,9 @@ impl Name {
 
 /// The name after the first `kernel … void`, or else `program`.
 pub(crate) fn first_kernel(text: &str) -> &str {
-    let code = text.lines().map(|line| line.split("//").next().unwrap_or(line));
-    let mut words = code
-        .filter(|line| !line.trim_start().starts_with(['*', '/']))
-        .flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'))
-        .filter(|word| !word.is_empty())
+    let mut words = skim::tokens(text)
+        .into_iter()
+        .filter(|token| skim::is_name(token))
         .skip_while(|word| !matches!(*word, "kernel" | "__kernel" | "KERNEL"))
         .skip_while(|word| *word != "void");
     words.nth(1).filter(|name| name.len() <= 64 && *name != "__attribute__").unwrap_or("program")
