@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use crate::directives::Outline;
-use crate::files;
+use crate::paths;
 
 /// Where a text lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,7 +84,7 @@ impl SourceFile {
     /// The path as users read it: relative to `root`, if the file lies under it.
     pub fn path_from(&self, root: &Path) -> Cow<'_, str> {
         match Path::new(&self.path) {
-            path if path.is_absolute() && root.is_absolute() => files::relative(path, root).into(),
+            path if path.is_absolute() && root.is_absolute() => paths::relative(path, root).into(),
             _ => self.path.as_str().into(),
         }
     }

@@ -8,6 +8,7 @@ mod file;
 pub mod files;
 mod hash;
 pub mod limits;
+mod paths;
 mod site;
 mod text;
 pub mod walk;
