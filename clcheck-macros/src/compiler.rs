@@ -9,11 +9,11 @@ use clcheck_program::Declaration;
 use clcheck_text::{Place, Position, SourceFile, files};
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 
-pub(crate) struct Compiler {
+pub(crate) struct CompilerHost {
     /// The user's file with all but this declaration blanked out. Positions in it are true, and
     /// embedding it gives none of their other code away.
-    sketch: Arc<SourceFile>,
-    /// The offset in the sketch of each token, by line and column.
+    masked_file: Arc<SourceFile>,
+    /// The offset in the masked_file of each token, by line and column.
     offsets: HashMap<(usize, usize), usize>,
     first: Option<TokenTree>,
 }
@@ -22,10 +22,10 @@ fn path_of(span: Span) -> Option<String> {
     Some(span.local_file()?.to_string_lossy().into_owned())
 }
 
-impl Compiler {
+impl CompilerHost {
     pub(crate) fn new(body: TokenStream) -> Self {
         let first = body.clone().into_iter().next();
-        let mut pen = Pen { line: 1, ..Pen::default() };
+        let mut writer = TokenWriter { line: 1, ..TokenWriter::default() };
         // One entry for each open group: its tokens, and the bracket that closes it.
         let mut open = vec![(body.into_iter(), None)];
         while let Some((tokens, _)) = open.last_mut() {
@@ -37,30 +37,30 @@ impl Compiler {
                         Delimiter::Bracket => ("[", "]"),
                         Delimiter::None => ("", ""),
                     };
-                    pen.write(group.span_open(), left);
+                    writer.write(group.span_open(), left);
                     open.push((group.stream().into_iter(), Some((group.span_close(), right))));
                 }
-                Some(token) => pen.write(token.span(), &token.to_string()),
+                Some(token) => writer.write(token.span(), &token.to_string()),
                 None => open
                     .pop()
                     .and_then(|(_, close)| close)
                     .into_iter()
-                    .for_each(|(span, right)| pen.write(span, right)),
+                    .for_each(|(span, right)| writer.write(span, right)),
             }
         }
         let path = first.as_ref().and_then(|first| path_of(first.span()));
         Self {
-            sketch: match path {
-                Some(path) => SourceFile::exact(path, pen.text),
-                None => SourceFile::in_memory("macro", pen.text),
+            masked_file: match path {
+                Some(path) => SourceFile::exact(path, writer.text),
+                None => SourceFile::in_memory("macro", writer.text),
             },
-            offsets: pen.offsets,
+            offsets: writer.offsets,
             first,
         }
     }
 
     pub(crate) fn knows_file(&self) -> bool {
-        self.sketch.is_on_disk()
+        self.masked_file.is_on_disk()
     }
 
     /// Adds the place and the name, which lie outside what a macro is given.
@@ -94,28 +94,30 @@ fn binding_name(place: &Place) -> Option<String> {
     })
 }
 
-impl Host for Compiler {
+impl Host for CompilerHost {
     fn place(&self, token: &TokenTree) -> Place {
         let (start, path) = (token.span().start(), path_of(token.span()));
         let spelling =
             if matches!(token, TokenTree::Group(_)) { String::new() } else { token.to_string() };
         let offset = self.offsets.get(&(start.line, start.column)).copied();
-        let is_sketched = |offset: &usize| {
-            self.sketch.text()[*offset..].starts_with(&spelling)
-                && path.as_deref() == Some(self.sketch.path())
+        let is_in_masked_file = |offset: &usize| {
+            self.masked_file.text()[*offset..].starts_with(&spelling)
+                && path.as_deref() == Some(self.masked_file.path())
         };
-        if let Some(offset) = offset.filter(is_sketched) {
-            return Place::new(&self.sketch, offset..offset + spelling.len());
+        if let Some(offset) = offset.filter(is_in_masked_file) {
+            return Place::new(&self.masked_file, offset..offset + spelling.len());
         }
         // `macro_rules!` brought it from somewhere else.
-        let mut pen = Pen { line: 1, ..Pen::default() };
-        pen.move_to(Position { line: start.line.max(1), column: start.column });
-        let offset = pen.text.len();
+        let mut writer = TokenWriter { line: 1, ..TokenWriter::default() };
+        writer.move_to(Position { line: start.line.max(1), column: start.column });
+        let offset = writer.text.len();
         let file = match path {
-            Some(path) => SourceFile::exact(path, pen.text + &spelling),
-            None => {
-                SourceFile::at_home(self.sketch.home(), self.sketch.path(), pen.text + &spelling)
-            }
+            Some(path) => SourceFile::exact(path, writer.text + &spelling),
+            None => SourceFile::at_home(
+                self.masked_file.home(),
+                self.masked_file.path(),
+                writer.text + &spelling,
+            ),
         };
         Place::new(&file, offset..offset + spelling.len())
     }
@@ -136,14 +138,14 @@ impl Host for Compiler {
 
 /// Writes tokens at their own lines and columns. Columns count from 0 here.
 #[derive(Default)]
-struct Pen {
+struct TokenWriter {
     text: String,
     line: usize,
     column: usize,
     offsets: HashMap<(usize, usize), usize>,
 }
 
-impl Pen {
+impl TokenWriter {
     fn move_to(&mut self, Position { line, column }: Position) {
         if line > self.line {
             self.text.push_str(&"\n".repeat(line - self.line));

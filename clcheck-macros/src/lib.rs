@@ -15,7 +15,7 @@ pub fn cl_kernel(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     let mut input = TokenStream::from(input).into_iter();
     let clcheck: TokenStream = input.next().into_iter().collect();
     let body: TokenStream = input.collect();
-    let host = compiler::Compiler::new(body.clone());
+    let host = compiler::CompilerHost::new(body.clone());
     let Evaluation { declaration, dependencies } = evaluate(body, &host);
     let expansion = match declaration {
         Ok(declaration) => expand::kernel(&clcheck, host.complete(declaration), &dependencies),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clcheck_program::Declaration;
 use clcheck_text::files;
 
-use crate::sources::Piece;
+use crate::sources::Candidate;
 
 /// For each file, the offsets at which a declared program's text starts or goes on.
 pub struct Coverage(HashMap<PathBuf, BTreeSet<usize>>);
@@ -28,13 +28,13 @@ impl Coverage {
         )
     }
 
-    pub(crate) fn has(&self, piece: &Piece) -> bool {
-        if let Some(path) = &piece.path {
+    pub(crate) fn has(&self, candidate: &Candidate) -> bool {
+        if let Some(path) = &candidate.path {
             return self.0.contains_key(path);
         }
         // A listed string may start with an `#include`, which gives way to its header.
         let mut written =
-            piece.text.pieces().filter(|(origin, _)| !origin.text().trim().is_empty());
+            candidate.text.pieces().filter(|(origin, _)| !origin.text().trim().is_empty());
         written.all(|(origin, replacement)| {
             let starts = self.0.get(&PathBuf::from(origin.file().path()));
             replacement.is_some()

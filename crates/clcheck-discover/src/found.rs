@@ -9,15 +9,15 @@ use clcheck_text::{files, words};
 
 use crate::gaps::{Gaps, Mistake};
 use crate::hints::Hints;
-use crate::join::{Joined, Joiner};
-use crate::sources::Sources;
-use crate::stand_ins;
+use crate::join::{JoinedSource, Joiner};
+use crate::samples;
+use crate::sources::PackageSources;
 use crate::symbols::Symbols;
 
 /// How many of a template's gaps are named.
 const MOST_HOLES: usize = 300;
 /// A shorter name is one letter from many others.
-const SHORTEST_SLIP: usize = 5;
+const SHORTEST_TYPO: usize = 5;
 
 /// How much of a program something is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -83,20 +83,20 @@ pub struct Found {
     pub listing: Option<Listing>,
     /// The program as it stands, with what was joined to it.
     pub declaration: Declaration,
-    /// The indices of its pieces.
+    /// The indices of its candidates.
     pub(crate) parts: Vec<usize>,
 }
 
-/// Completes a piece with others, and classifies the result.
+/// Completes a candidate with others, and classifies the result.
 pub fn classify(
     package: &str,
-    sources: &Sources,
+    sources: &PackageSources,
     joiner: &Joiner,
     index: usize,
     root: &Path,
 ) -> Found {
-    let Joined { parts, include_dirs, std, mut declaration, gaps } = joiner.join(index);
-    let main = &sources.pieces[index];
+    let JoinedSource { parts, include_dirs, std, mut declaration, gaps } = joiner.join(index);
+    let main = &sources.candidates[index];
     let (hints, symbols) = (&sources.hints, Symbols::of(&declaration.source.to_text()));
     declaration.outer.name.clone_from(&main.name);
     declaration.place = Some(main.place.clone());
@@ -111,7 +111,7 @@ pub fn classify(
     // What the branches of those macros define is not lacking as well.
     let rest = match lacked.is_empty() || !main.holes.is_empty() {
         true => gaps.clone(),
-        false => stand_ins::gaps_beyond(&declaration, &lacked, &symbols, hints),
+        false => samples::gaps_beyond(&declaration, &lacked, &symbols, hints),
     };
     lacked = words::distinct(lacked.into_iter().chain(rest.names.iter().cloned()));
     let is_macro = |name: &String| {
@@ -119,25 +119,26 @@ pub fn classify(
     };
     let (macros, names) = lacked.iter().cloned().partition(is_macro);
 
-    let slip = slip(&lacked, &gaps, &symbols, hints);
+    let typo = typo(&lacked, &gaps, &symbols, hints);
     let kind = if !main.holes.is_empty() {
         Kind::Template
     } else if gaps.is_empty() && lacked.is_empty() {
         Kind::Whole
     } else if main.path.is_none() && !symbols.is_finished {
         Kind::Template
-    } else if slip.is_some() || (lacked.is_empty() && gaps.headers.is_empty()) {
+    } else if typo.is_some() || (lacked.is_empty() && gaps.headers.is_empty()) {
         Kind::Doubtful
     } else {
         Kind::Fragment
     };
     let program = match kind {
         Kind::Whole => Some(declaration.clone()),
-        Kind::Fragment => stand_ins::complete(&declaration, &lacked, &rest, &symbols, hints),
+        Kind::Fragment => samples::complete(&declaration, &lacked, &rest, &symbols, hints),
         Kind::Doubtful | Kind::Template => None,
     };
-    let pieces = || parts.iter().map(|part| &sources.pieces[*part]);
-    let entries: Option<Vec<String>> = pieces().map(|piece| piece.entry.clone()).collect();
+    let candidates = || parts.iter().map(|part| &sources.candidates[*part]);
+    let entries: Option<Vec<String>> =
+        candidates().map(|candidate| candidate.entry.clone()).collect();
     let listing = entries.filter(|_| kind != Kind::Template).map(|files| Listing {
         files,
         include_dirs: include_dirs
@@ -155,9 +156,9 @@ pub fn classify(
         kind,
         is_test: main.is_test,
         kernels: joiner.kernels(index),
-        joins: pieces()
-            .filter(|piece| !std::ptr::eq(*piece, main))
-            .map(|piece| piece.title.clone())
+        joins: candidates()
+            .filter(|candidate| !std::ptr::eq(*candidate, main))
+            .map(|candidate| candidate.title.clone())
             .collect(),
         lacks: if kind == Kind::Fragment { lacks } else { Lacks::default() },
         holes: words::distinct(main.holes.iter().take(MOST_HOLES).cloned()),
@@ -169,7 +170,7 @@ pub fn classify(
             .cloned()
             .collect(),
         doubt: (kind == Kind::Doubtful)
-            .then(|| doubt(slip.as_ref().or(gaps.mistake.as_ref()), root)),
+            .then(|| doubt(typo.as_ref().or(gaps.mistake.as_ref()), root)),
         has_firm_needs: !symbols.has_hole_in_condition,
         listing,
         declaration,
@@ -178,10 +179,10 @@ pub fn classify(
 }
 
 /// The error for the only name that is lacking, if that seems misspelt rather than left out.
-fn slip(lacked: &[String], gaps: &Gaps, symbols: &Symbols, hints: &Hints) -> Option<Mistake> {
+fn typo(lacked: &[String], gaps: &Gaps, symbols: &Symbols, hints: &Hints) -> Option<Mistake> {
     let ([name], []) = (lacked, &gaps.headers[..]) else { return None };
     if hints.mentions(name)
-        || name.len() < SHORTEST_SLIP
+        || name.len() < SHORTEST_TYPO
         || !name.contains(|c: char| c.is_ascii_lowercase())
     {
         return None;

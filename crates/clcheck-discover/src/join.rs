@@ -1,6 +1,6 @@
-//! Completes a piece with the package's other pieces, as the application is likely to.
+//! Completes a candidate with the package's other candidates, as the application is likely to.
 //!
-//! The analysis says which names a piece lacks. If one other piece defines such a name, it is put
+//! The analysis says which names a candidate lacks. If one other candidate defines such a name, it is put
 //! in front, and the whole is read again. Where several do, nothing is guessed.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -13,15 +13,15 @@ use clcheck_text::{SourceText, files};
 
 use crate::coverage::Coverage;
 use crate::gaps::{Gaps, Mistake};
-use crate::sources::{Piece, Sources};
+use crate::sources::{Candidate, PackageSources};
 use crate::symbols::Symbols;
 
 /// What is joined may lack something in turn, but not for ever.
-const MOST_ROUNDS: usize = 8;
+const MOST_PASSES: usize = 8;
 
-/// A piece with what it takes from the others.
-pub struct Joined {
-    /// The indices of its pieces, in the order of the text.
+/// A candidate with what it takes from the others.
+pub struct JoinedSource {
+    /// The indices of its candidates, in the order of the text.
     pub parts: Vec<usize>,
     pub include_dirs: Vec<PathBuf>,
     pub std: Option<Version>,
@@ -30,36 +30,36 @@ pub struct Joined {
 }
 
 pub struct Joiner<'a> {
-    pieces: &'a [Piece],
+    candidates: &'a [Candidate],
     /// The versions of OpenCL C that the package's Rust asks for.
     languages: &'a BTreeSet<Version>,
     package: &'a Path,
     symbols: Vec<Symbols>,
-    /// For each name, the pieces that define it.
+    /// For each name, the candidates that define it.
     definers: HashMap<String, Vec<usize>>,
-    /// For each piece, those that its `#include`s seem to name.
+    /// For each candidate, those that its `#include`s seem to name.
     includes: Vec<Vec<usize>>,
     included: HashSet<usize>,
     by_file_name: HashMap<&'a std::ffi::OsStr, Vec<usize>>,
 }
 
 impl<'a> Joiner<'a> {
-    pub fn new(sources: &'a Sources) -> Self {
-        let pieces = &sources.pieces;
+    pub fn new(sources: &'a PackageSources) -> Self {
+        let candidates = &sources.candidates;
         let symbols: Vec<_> =
-            pieces.iter().map(|piece| Symbols::of(&piece.text.to_text())).collect();
+            candidates.iter().map(|candidate| Symbols::of(&candidate.text.to_text())).collect();
         let (mut definers, mut by_file_name) =
             (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
-        for (index, (piece, own)) in pieces.iter().zip(&symbols).enumerate() {
+        for (index, (candidate, own)) in candidates.iter().zip(&symbols).enumerate() {
             for name in own.macros.union(&own.declared) {
                 definers.entry(name.clone()).or_default().push(index);
             }
-            if let Some(name) = piece.path.as_deref().and_then(Path::file_name) {
+            if let Some(name) = candidate.path.as_deref().and_then(Path::file_name) {
                 by_file_name.entry(name).or_default().push(index);
             }
         }
         let mut joiner = Self {
-            pieces,
+            candidates,
             languages: &sources.hints.languages,
             package: &sources.folder,
             symbols,
@@ -68,16 +68,16 @@ impl<'a> Joiner<'a> {
             included: HashSet::new(),
             by_file_name,
         };
-        joiner.includes = pieces.iter().map(|piece| joiner.headers_of(piece)).collect();
+        joiner.includes = candidates.iter().map(|candidate| joiner.headers_of(candidate)).collect();
         // A header is spoken for only by a file that may be a program. Plain C is none, nor is a
         // header, so files that include only each other still count.
         let headers: HashSet<usize> = joiner.includes.iter().flatten().copied().collect();
         let is_program = |index: &usize| {
-            let piece = &pieces[*index];
-            let is_plain_c = !piece.is_kernel_file() && piece.kernels.is_empty();
-            piece.mention.is_some() || !(is_plain_c || headers.contains(index))
+            let candidate = &candidates[*index];
+            let is_plain_c = !candidate.is_kernel_file() && candidate.kernels.is_empty();
+            candidate.mention.is_some() || !(is_plain_c || headers.contains(index))
         };
-        let mut open: Vec<usize> = (0..pieces.len()).filter(is_program).collect();
+        let mut open: Vec<usize> = (0..candidates.len()).filter(is_program).collect();
         while let Some(next) = open.pop() {
             open.extend(
                 joiner.includes[next].iter().filter(|header| joiner.included.insert(**header)),
@@ -86,14 +86,14 @@ impl<'a> Joiner<'a> {
         joiner
     }
 
-    fn headers_of(&self, piece: &Piece) -> Vec<usize> {
-        let outline = Outline::of(&piece.text.to_text());
+    fn headers_of(&self, candidate: &Candidate) -> Vec<usize> {
+        let outline = Outline::of(&candidate.text.to_text());
         let includes = outline.directives.iter().filter(|directive| directive.name == "include");
-        includes.filter_map(|include| self.file_called(include.header()?.0, piece)).collect()
+        includes.filter_map(|include| self.file_called(include.header()?.0, candidate)).collect()
     }
 
-    /// The file beside a piece that has this name, or else the only one whose path ends in it.
-    fn file_called(&self, name: &str, from: &Piece) -> Option<usize> {
+    /// The file beside a candidate that has this name, or else the only one whose path ends in it.
+    fn file_called(&self, name: &str, from: &Candidate) -> Option<usize> {
         let name = Path::new(name);
         let beside = from
             .path
@@ -101,7 +101,7 @@ impl<'a> Joiner<'a> {
             .and_then(Path::parent)
             .map(|folder| files::tidy(&folder.join(name)));
         let namesakes = self.by_file_name.get(name.file_name()?)?;
-        let path = |index: &usize| &self.pieces[*index].path;
+        let path = |index: &usize| &self.candidates[*index].path;
         let mut ending = namesakes
             .iter()
             .filter(|index| path(index).as_ref().is_some_and(|path| path.ends_with(name)));
@@ -109,41 +109,42 @@ impl<'a> Joiner<'a> {
         namesakes.iter().find(|index| *path(index) == beside).or(only).copied()
     }
 
-    /// Whether a piece is only ever used through `#include`, or as part of another piece.
-    fn is_subordinate(&self, index: usize) -> bool {
-        let piece = &self.pieces[index];
-        piece.is_consumed || (piece.mention.is_none() && self.included.contains(&index))
+    /// Whether a candidate is only ever used through `#include`, or as part of another candidate.
+    fn is_part(&self, index: usize) -> bool {
+        let candidate = &self.candidates[index];
+        candidate.is_consumed || (candidate.mention.is_none() && self.included.contains(&index))
     }
 
-    /// The pieces that stand alone and that no declared program uses.
+    /// The candidates that stand alone and that no declared program uses.
     pub fn undeclared(&self, coverage: &Coverage) -> Vec<usize> {
         let is_left =
-            |&index: &usize| !self.is_subordinate(index) && !coverage.has(&self.pieces[index]);
-        (0..self.pieces.len()).filter(is_left).collect()
+            |&index: &usize| !self.is_part(index) && !coverage.has(&self.candidates[index]);
+        (0..self.candidates.len()).filter(is_left).collect()
     }
 
-    /// A piece, and every header that it leads to.
-    fn with_headers(&self, index: usize) -> Vec<&Piece> {
-        let (mut seen, mut open, mut pieces) = (HashSet::from([index]), vec![index], Vec::new());
+    /// A candidate, and every header that it leads to.
+    fn with_headers(&self, index: usize) -> Vec<&Candidate> {
+        let (mut seen, mut open, mut candidates) =
+            (HashSet::from([index]), vec![index], Vec::new());
         while let Some(next) = open.pop() {
-            pieces.push(&self.pieces[next]);
+            candidates.push(&self.candidates[next]);
             open.extend(self.includes[next].iter().filter(|header| seen.insert(**header)));
         }
-        pieces
+        candidates
     }
 
     pub fn size(&self, index: usize) -> usize {
-        self.with_headers(index).iter().map(|piece| piece.text.len()).sum()
+        self.with_headers(index).iter().map(|candidate| candidate.text.len()).sum()
     }
 
-    /// The kernels of a piece and of its headers.
+    /// The kernels of a candidate and of its headers.
     pub fn kernels(&self, index: usize) -> Vec<String> {
-        let piece = &self.pieces[index];
+        let candidate = &self.candidates[index];
         // Plain C may share a header with a kernel.
-        let is_plain_c = !piece.is_kernel_file() && piece.mention.is_none();
-        let pieces = if is_plain_c { vec![piece] } else { self.with_headers(index) };
+        let is_plain_c = !candidate.is_kernel_file() && candidate.mention.is_none();
+        let candidates = if is_plain_c { vec![candidate] } else { self.with_headers(index) };
         let mut seen = HashSet::new();
-        pieces
+        candidates
             .iter()
             .flat_map(|own| &own.kernels)
             .filter(|name| seen.insert(*name))
@@ -151,9 +152,9 @@ impl<'a> Joiner<'a> {
             .collect()
     }
 
-    pub fn join(&self, index: usize) -> Joined {
+    pub fn join(&self, index: usize) -> JoinedSource {
         let mut joined = self.read(vec![index], Vec::new(), None);
-        for _ in 0..MOST_ROUNDS {
+        for _ in 0..MOST_PASSES {
             let (mut parts, mut include_dirs) = (joined.parts.clone(), joined.include_dirs.clone());
             let mut std = joined.std;
             for header in &joined.gaps.headers {
@@ -162,7 +163,8 @@ impl<'a> Joiner<'a> {
                 );
             }
             // A template's gaps may well be where the rest comes from.
-            for name in joined.gaps.names.iter().filter(|_| self.pieces[index].holes.is_empty()) {
+            for name in joined.gaps.names.iter().filter(|_| self.candidates[index].holes.is_empty())
+            {
                 if !parts.iter().any(|part| self.symbols[*part].defines(name)) {
                     parts.extend(self.definer(name, index));
                 }
@@ -182,31 +184,31 @@ impl<'a> Joiner<'a> {
     }
 
     fn folder_with(&self, header: &str, from: usize) -> Option<PathBuf> {
-        let pieces = self.pieces;
-        let path = pieces[self.file_called(header, &pieces[from])?].path.as_ref()?;
+        let candidates = self.candidates;
+        let path = candidates[self.file_called(header, &candidates[from])?].path.as_ref()?;
         let folder = path.ancestors().nth(Path::new(header).components().count())?;
         Some(folder.to_owned()).filter(|folder| folder.join(header).is_file())
     }
 
-    /// The one piece from which `user` would take a name.
+    /// The one candidate from which `user` would take a name.
     fn definer(&self, name: &str, user: usize) -> Option<usize> {
-        let pieces = self.pieces;
-        let home = |index: usize| pieces[index].mention.as_ref().map(|(file, _)| file);
-        let folder = |index: usize| Path::new(pieces[index].place.file().path()).parent();
+        let candidates = self.candidates;
+        let home = |index: usize| candidates[index].mention.as_ref().map(|(file, _)| file);
+        let folder = |index: usize| Path::new(candidates[index].place.file().path()).parent();
         let is_near = |index: usize| home(index).is_some() && home(index) == home(user);
         let may_serve = |index: &usize| {
-            let piece = &pieces[*index];
+            let candidate = &candidates[*index];
             // Another program's macros and helpers are its own, unless Rust keeps the two together.
-            let is_shared = piece.kernels.is_empty()
+            let is_shared = candidate.kernels.is_empty()
                 || (is_near(*index)
-                    && piece.path.is_some()
+                    && candidate.path.is_some()
                     && self.symbols[*index].declared.contains(name));
             *index != user
                 && is_shared
-                && piece.entry.is_some()
-                && !self.is_subordinate(*index)
-                && (piece.mention.is_some() || piece.is_kernel_file())
-                && (!piece.is_test || pieces[user].is_test)
+                && candidate.entry.is_some()
+                && !self.is_part(*index)
+                && (candidate.mention.is_some() || candidate.is_kernel_file())
+                && (!candidate.is_test || candidates[user].is_test)
         };
         let all: Vec<usize> = self.definers.get(name)?.iter().copied().filter(may_serve).collect();
         let nearness = |index: usize| (is_near(index), folder(index) == folder(user));
@@ -217,9 +219,9 @@ impl<'a> Joiner<'a> {
         }
     }
 
-    /// Puts each piece after those whose names it uses, and otherwise in the order of the Rust.
+    /// Puts each candidate after those whose names it uses, and otherwise in the order of the Rust.
     fn in_order(&self, mut parts: Vec<usize>, main: usize) -> Vec<usize> {
-        parts.sort_by_key(|part| (*part == main, &self.pieces[*part].mention, *part));
+        parts.sort_by_key(|part| (*part == main, &self.candidates[*part].mention, *part));
         let needs = |user: usize, other: usize| {
             let (own, theirs) = (&self.symbols[user], &self.symbols[other]);
             user != other
@@ -243,17 +245,22 @@ impl<'a> Joiner<'a> {
         ordered
     }
 
-    fn read(&self, parts: Vec<usize>, include_dirs: Vec<PathBuf>, std: Option<Version>) -> Joined {
+    fn read(
+        &self,
+        parts: Vec<usize>,
+        include_dirs: Vec<PathBuf>,
+        std: Option<Version>,
+    ) -> JoinedSource {
         let mut source = SourceText::default();
         for part in &parts {
             source.end_line();
-            source.append(&self.pieces[*part].text);
+            source.append(&self.candidates[*part].text);
         }
         let mut declaration =
             Declaration { folder: self.package.to_owned(), ..Declaration::default() };
-        // The main piece comes last, and messages call the program by its name.
+        // The main candidate comes last, and messages call the program by its name.
         if let Some(main) = parts.last() {
-            declaration.outer.name.clone_from(&self.pieces[*main].name);
+            declaration.outer.name.clone_from(&self.candidates[*main].name);
         }
         if let Some(std) = std {
             declaration.outer.options = SourceText::of_options(&format!("-cl-std=CL{std}"));
@@ -268,6 +275,6 @@ impl<'a> Joiner<'a> {
                 Gaps { mistake, ..Gaps::default() }
             }
         };
-        Joined { parts, include_dirs, std, declaration, gaps }
+        JoinedSource { parts, include_dirs, std, declaration, gaps }
     }
 }

@@ -8,9 +8,9 @@ mod found;
 mod gaps;
 mod hints;
 mod join;
+mod samples;
 mod search;
 mod sources;
-mod stand_ins;
 mod symbols;
 mod walk;
 

@@ -14,7 +14,7 @@ use crate::join::Joiner;
 use crate::sources;
 use crate::walk::has_ending;
 
-/// How many pieces of one package are analysed, and how large they may be with their headers.
+/// How many candidates of one package are analysed, and how large they may be with their headers.
 const MOST_FOUND: usize = 300;
 const MOST_BYTES: usize = 64 << 20;
 
@@ -38,13 +38,13 @@ pub fn search(package: &str, folder: &Path, root: &Path, coverage: &Coverage) ->
     let mut mains = undeclared.clone();
     mains.retain(|&index| !joiner.kernels(index).is_empty());
     let mut notes = sources.notes.clone();
-    mains.sort_by_key(|&index| sources.pieces[index].is_test);
+    mains.sort_by_key(|&index| sources.candidates[index].is_test);
     let mut bytes = 0;
-    let has_room = |index: &&usize| {
+    let fits_budget = |index: &&usize| {
         bytes += joiner.size(**index);
         bytes <= MOST_BYTES
     };
-    let analysed = mains.iter().take(MOST_FOUND).take_while(has_room).count();
+    let analysed = mains.iter().take(MOST_FOUND).take_while(fits_budget).count();
     if analysed < mains.len() {
         notes.push(format!(
                 "{} more with kernels in `{package}` went unread, past the limit of {MOST_FOUND} programs or {} MiB",
@@ -56,15 +56,15 @@ pub fn search(package: &str, folder: &Path, root: &Path, coverage: &Coverage) ->
     let classify = |&index: &usize| found::classify(package, &sources, &joiner, index, root);
     let mut found = parallel::map(&mains, usize::MAX, classify);
     let used: HashSet<&usize> = found.iter().flat_map(|found| &found.parts).collect();
-    let idle: Vec<String> = (undeclared.iter().filter(|index| !used.contains(index)))
-        .map(|&index| &sources.pieces[index])
-        .filter(|piece| piece.is_kernel_file() && piece.kernels.is_empty())
-        .map(|piece| format!("`{}`", piece.title))
+    let unused: Vec<String> = (undeclared.iter().filter(|index| !used.contains(index)))
+        .map(|&index| &sources.candidates[index])
+        .filter(|candidate| candidate.is_kernel_file() && candidate.kernels.is_empty())
+        .map(|candidate| format!("`{}`", candidate.title))
         .collect();
-    if !idle.is_empty() {
+    if !unused.is_empty() {
         notes.push(format!(
             "there is no kernel in {}, and no program was seen to use what is there",
-            few(&idle, "or")
+            few(&unused, "or")
         ));
     }
     found.sort_by_key(|own| (own.kind, own.is_test));
@@ -78,15 +78,15 @@ pub fn unlisted(package: &str, folder: &Path, root: &Path, coverage: &Coverage) 
     let joiner = Joiner::new(&sources);
     let (mut with_kernels, mut others) = (Vec::new(), Vec::new());
     for index in joiner.undeclared(coverage) {
-        let piece = &sources.pieces[index];
-        if piece.is_test {
+        let candidate = &sources.candidates[index];
+        if candidate.is_test {
             continue;
         }
         if !joiner.kernels(index).is_empty() {
-            with_kernels.push(piece.title.clone());
-        } else if piece.is_kernel_file() {
+            with_kernels.push(candidate.title.clone());
+        } else if candidate.is_kernel_file() {
             // Macros may make kernels that a quick look does not see.
-            others.push(piece.title.clone());
+            others.push(candidate.title.clone());
         }
     }
     let mut notes = sources.notes.clone();

@@ -24,7 +24,7 @@ const SIGNS: [&str; 10] = [
 const MOST_BYTES: u64 = 128 << 20;
 
 /// A file or a string that may be a program, or part of one.
-pub struct Piece {
+pub struct Candidate {
     /// How output names it: its file, and a string's line.
     pub title: String,
     /// A name for its program.
@@ -40,11 +40,11 @@ pub struct Piece {
     /// The Rust file that holds or names it, and where.
     pub mention: Option<(PathBuf, usize)>,
     pub is_test: bool,
-    /// Whether Rust only ever joins it to other text, in a string that is a piece itself.
+    /// Whether Rust only ever joins it to other text, in a string that is a candidate itself.
     pub is_consumed: bool,
 }
 
-impl Piece {
+impl Candidate {
     /// Whether its name says that it is OpenCL C.
     pub fn is_kernel_file(&self) -> bool {
         self.path.as_deref().is_some_and(|path| has_ending(path, &KERNEL_ENDINGS))
@@ -53,17 +53,17 @@ impl Piece {
 
 /// What a package has.
 #[derive(Default)]
-pub struct Sources {
+pub struct PackageSources {
     /// The folder of its manifest.
     pub folder: PathBuf,
-    pub pieces: Vec<Piece>,
+    pub candidates: Vec<Candidate>,
     pub hints: Hints,
     /// What could not be read, as sentences.
     pub notes: Vec<String>,
 }
 
 /// How Rust refers to a file.
-struct Reference {
+struct FileReference {
     mention: (PathBuf, usize),
     is_test: bool,
     is_consumed: bool,
@@ -73,32 +73,32 @@ struct Reference {
 struct Gatherer<'a> {
     package: &'a Path,
     root: &'a Path,
-    sources: Sources,
-    references: BTreeMap<PathBuf, Reference>,
+    sources: PackageSources,
+    references: BTreeMap<PathBuf, FileReference>,
     /// How many more bytes may be read.
-    room: u64,
+    budget: u64,
     unread: usize,
 }
 
 /// Reads the package in a folder, of the workspace at `root`.
-pub fn gather(package: &Path, root: &Path) -> Sources {
+pub fn gather(package: &Path, root: &Path) -> PackageSources {
     let contents = walk::walk(package, root);
     let mut gatherer = Gatherer {
         package,
         root,
-        sources: Sources {
+        sources: PackageSources {
             folder: package.to_owned(),
             notes: contents.notes,
-            ..Sources::default()
+            ..PackageSources::default()
         },
         references: BTreeMap::new(),
-        room: MOST_BYTES,
+        budget: MOST_BYTES,
         unread: 0,
     };
     let (rust, mut others): (Vec<_>, Vec<_>) =
         contents.files.into_iter().partition(|path| has_ending(path, &["rs"]));
     rust.iter().for_each(|path| gatherer.read_rust(path));
-    // C files come last, as the least likely to be worth the room.
+    // C files come last, as the least likely to be worth the budget.
     others.sort_by_key(|path| has_ending(path, &C_ENDINGS));
     let mut seen = HashSet::new();
     let named: Vec<PathBuf> = gatherer.references.keys().cloned().collect();
@@ -112,23 +112,23 @@ pub fn gather(package: &Path, root: &Path) -> Sources {
             "{unread} files were not read, being past the limit of {limit} MiB in all"
         ));
     }
-    sources.pieces.sort_by_cached_key(|piece| {
-        (piece.place.file().path().to_owned(), piece.place.range().start)
+    sources.candidates.sort_by_cached_key(|candidate| {
+        (candidate.place.file().path().to_owned(), candidate.place.range().start)
     });
     sources
 }
 
 impl Gatherer<'_> {
-    /// A file's text, unless it is no plain file or there is no room left.
+    /// A file's text, unless it is no plain file or there is no budget left.
     fn read(&mut self, path: &Path) -> Option<std::io::Result<Arc<SourceFile>>> {
         // A file that is too large is refused once that much of it is read.
         let size =
             path.metadata().ok().filter(std::fs::Metadata::is_file)?.len().min(SOURCE_BYTES as u64);
-        let Some(room) = self.room.checked_sub(size) else {
+        let Some(budget) = self.budget.checked_sub(size) else {
             self.unread += 1;
             return None;
         };
-        self.room = room;
+        self.budget = budget;
         Some(files::read(path))
     }
 
@@ -189,7 +189,7 @@ impl Gatherer<'_> {
                 let is_consumed = !string.is_file && !string.files.is_empty();
                 let is_declared = string.context.is_declared;
                 let reference =
-                    Reference { mention: mention.clone(), is_test, is_consumed, is_declared };
+                    FileReference { mention: mention.clone(), is_test, is_consumed, is_declared };
                 let known = self.references.entry(named).or_insert(reference);
                 known.is_test &= is_test;
                 known.is_consumed &= is_consumed;
@@ -214,7 +214,7 @@ impl Gatherer<'_> {
                 _ => string.place.clone(),
             };
             let shown = files::relative(Path::new(place.file().path()), self.root);
-            self.sources.pieces.push(Piece {
+            self.sources.candidates.push(Candidate {
                 title: format!("{shown}:{} ({name})", place.start().line),
                 name: name.to_owned(),
                 entry: own_name.map(|name| format!("{}#{name}", path_from(self.package, path))),
@@ -270,7 +270,7 @@ impl Gatherer<'_> {
             _ => return,
         };
         let first_line = file.line(1).unwrap_or_default();
-        self.sources.pieces.push(Piece {
+        self.sources.candidates.push(Candidate {
             title: path_from(self.root, &path),
             name: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             entry: Some(path_from(self.package, &path)),

@@ -1,4 +1,4 @@
-//! The names that a piece defines, uses and tests, as its tokens suggest without parsing.
+//! The names that a candidate defines, uses and tests, as its tokens suggest without parsing.
 
 use std::collections::{BTreeMap, HashSet};
 

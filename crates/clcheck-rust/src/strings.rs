@@ -33,12 +33,12 @@ pub struct RustString {
     /// The kernels that it seems to define.
     pub kernels: Vec<String>,
     /// What surrounds it.
-    pub context: Context,
+    pub context: StringContext,
 }
 
 /// What surrounds a string.
 #[derive(Clone, Default)]
-pub struct Context {
+pub struct StringContext {
     /// The `const`, `static` or `let`.
     pub binding: Option<String>,
     /// The function.
@@ -54,7 +54,7 @@ pub struct Context {
 impl RustString {
     /// The names by which a manifest can ask for it, the most fitting first.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        let Context { binding, function, .. } = &self.context;
+        let StringContext { binding, function, .. } = &self.context;
         let is_constant = binding.as_ref().is_some_and(|name| *name == name.to_uppercase());
         let own = if is_constant { [binding, function] } else { [function, binding] };
         own.into_iter().flatten().chain(&self.kernels).map(String::as_str)
@@ -78,15 +78,15 @@ impl RustFile {
     /// If it is not Rust, or nests too deeply.
     pub fn of(file: &Arc<SourceFile>, package: &Path) -> Result<Self, String> {
         let tokens: TokenStream = file.text().parse().map_err(|_| "it is not valid Rust")?;
-        let mut reader = Reader {
+        let mut reader = StringReader {
             file,
             package,
             strings: Vec::new(),
             unread: Vec::new(),
             room: 2 * SOURCE_BYTES,
         };
-        reader.walk(&flatten(tokens), &Context::default(), 0)?;
-        let Reader { strings, unread, .. } = reader;
+        reader.walk(&flatten(tokens), &StringContext::default(), 0)?;
+        let StringReader { strings, unread, .. } = reader;
         let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
         for (index, string) in strings.iter().enumerate() {
             for name in string.names() {
@@ -119,20 +119,20 @@ impl RustFile {
 
 /// A value while it is put together.
 #[derive(Default)]
-struct Value {
+struct StringValue {
     text: SourceText,
     holes: Vec<String>,
     files: Vec<PathBuf>,
 }
 
-impl Value {
+impl StringValue {
     fn push_hole(&mut self, spelling: &str, place: Place) {
         self.holes.push(spelling.to_owned());
         self.text.push_for(HOLE, place);
     }
 }
 
-struct Reader<'a> {
+struct StringReader<'a> {
     file: &'a Arc<SourceFile>,
     package: &'a Path,
     strings: Vec<RustString>,
@@ -165,12 +165,17 @@ fn is_for_tests(attribute: &Group) -> bool {
         || text.starts_with("cfg(all(test,")
 }
 
-impl Reader<'_> {
+impl StringReader<'_> {
     fn place(&self, token: &TokenTree) -> Place {
         Place::new(self.file, token.span().byte_range())
     }
 
-    fn walk(&mut self, tokens: &[TokenTree], outer: &Context, depth: usize) -> Result<(), String> {
+    fn walk(
+        &mut self,
+        tokens: &[TokenTree],
+        outer: &StringContext,
+        depth: usize,
+    ) -> Result<(), String> {
         if depth > NESTING {
             return Err("its code nests deeper than the limit".into());
         }
@@ -181,7 +186,7 @@ impl Reader<'_> {
                 at += length;
                 continue;
             }
-            let mut value = Value::default();
+            let mut value = StringValue::default();
             if let Some(length) = self.evaluate(rest, &mut value, depth) {
                 let is_file =
                     macro_call(rest).is_some_and(|(name, _)| name.starts_with("include_"));
@@ -213,7 +218,13 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn add(&mut self, mut value: Value, place: Place, mut is_file: bool, context: &Context) {
+    fn add(
+        &mut self,
+        mut value: StringValue,
+        place: Place,
+        mut is_file: bool,
+        context: &StringContext,
+    ) {
         let callee = context.callee.as_deref().unwrap_or_default();
         if callee.ends_with('!')
             && let Some(template) = as_template(&value, callee)
@@ -225,7 +236,7 @@ impl Reader<'_> {
         } else {
             skim::kernels(&value.text.to_text())
         };
-        let Value { text, holes, files } = value;
+        let StringValue { text, holes, files } = value;
         self.strings.push(RustString {
             place,
             text,
@@ -238,7 +249,12 @@ impl Reader<'_> {
     }
 
     /// Appends the string that some tokens start with, and returns how many it takes.
-    fn evaluate(&mut self, tokens: &[TokenTree], value: &mut Value, depth: usize) -> Option<usize> {
+    fn evaluate(
+        &mut self,
+        tokens: &[TokenTree],
+        value: &mut StringValue,
+        depth: usize,
+    ) -> Option<usize> {
         if let TokenTree::Literal(_) = &tokens[0] {
             value.text.append(&literals::value(&self.place(&tokens[0]))?);
             return Some(1);
@@ -267,7 +283,7 @@ impl Reader<'_> {
         Some(3)
     }
 
-    fn concatenate(&mut self, argument: &[TokenTree], value: &mut Value, depth: usize) {
+    fn concatenate(&mut self, argument: &[TokenTree], value: &mut StringValue, depth: usize) {
         // This passes over a path, as in `std::include_str!`.
         let start =
             argument.iter().rposition(|token| is_punct(token, ':')).map_or(0, |colon| colon + 1);
@@ -285,7 +301,7 @@ impl Reader<'_> {
         }
     }
 
-    fn stringify(&self, arguments: &Group, value: &mut Value) {
+    fn stringify(&self, arguments: &Group, value: &mut StringValue) {
         let (mut at, end) =
             (arguments.span_open().byte_range().end, arguments.span_close().byte_range().start);
         let text = self.file.text();
@@ -301,12 +317,12 @@ impl Reader<'_> {
     }
 
     fn included_path(&mut self, arguments: &Group, depth: usize) -> Option<PathBuf> {
-        let (tokens, mut name) = (flatten(arguments.stream()), Value::default());
+        let (tokens, mut name) = (flatten(arguments.stream()), StringValue::default());
         self.concatenate(split_commas(&tokens).next()?, &mut name, depth);
         Some(files::tidy(&Path::new(self.file.path()).parent()?.join(name.text.as_str())))
     }
 
-    fn include(&mut self, path: &Path, value: &mut Value) -> Result<(), String> {
+    fn include(&mut self, path: &Path, value: &mut StringValue) -> Result<(), String> {
         let metadata = path.metadata().ok().filter(|metadata| metadata.is_file());
         let size = metadata.ok_or("it is missing, or only a build knows where it is")?.len();
         self.room = usize::try_from(size)
@@ -322,7 +338,7 @@ impl Reader<'_> {
 }
 
 /// Notes the name of the function or binding that `rest` starts to declare.
-fn follow_names(before: &[TokenTree], rest: &[TokenTree], context: &mut Context) {
+fn follow_names(before: &[TokenTree], rest: &[TokenTree], context: &mut StringContext) {
     let TokenTree::Ident(keyword) = &rest[0] else { return };
     let mut names = rest[1..].iter().map_while(word).filter(|name| name != "mut" && name != "ref");
     // `&'static str` and `*const u8` bind nothing.
@@ -338,10 +354,13 @@ fn follow_names(before: &[TokenTree], rest: &[TokenTree], context: &mut Context)
 }
 
 /// Reads a macro's argument as `format!` would, if it is meant for that.
-fn as_template(value: &Value, callee: &str) -> Option<Value> {
+fn as_template(value: &StringValue, callee: &str) -> Option<StringValue> {
     let text = value.text.to_text();
-    let mut template =
-        Value { files: value.files.clone(), holes: value.holes.clone(), ..Value::default() };
+    let mut template = StringValue {
+        files: value.files.clone(),
+        holes: value.holes.clone(),
+        ..StringValue::default()
+    };
     let segments = format::parse(&text, 0..text.len()).filter(|segments| segments.len() > 1)?;
     // In other macros, only a doubled brace or a named hole shows that the braces are not C's.
     let mut is_certain = callee.contains("format") || callee.starts_with("write");

@@ -7,8 +7,8 @@ use syn::punctuated::Punctuated;
 use syn::visit::Visit;
 use syn::{Attribute, Block, Expr, Token};
 
-use super::outline::QUOTING;
-use super::predicate::{Effects, Predicate};
+use super::predicate::{CfgAttributes, Predicate};
+use super::prune::QUOTING;
 use super::walk::Walker;
 
 const UNDER_FOREIGN_CFG: &str =
@@ -38,10 +38,10 @@ impl Walker<'_> {
     fn branches(&mut self, branches: Vec<Branch>) {
         for (condition, code) in branches {
             self.scoped(|walker| {
-                walker.context.conditions.extend(condition.clone());
+                walker.scope.conditions.extend(condition.clone());
                 walker.arguments(code);
             });
-            self.context.conditions.extend(condition.map(Predicate::not));
+            self.scope.conditions.extend(condition.map(Predicate::not));
         }
     }
 
@@ -65,7 +65,7 @@ impl Walker<'_> {
             let TokenTree::Group(inner) = token else { continue };
             match &tokens[..index] {
                 [.., hash] if is_punct(hash, '#') && is_cfg(token) => {
-                    self.context.doubt.get_or_insert(UNDER_FOREIGN_CFG);
+                    self.scope.doubt.get_or_insert(UNDER_FOREIGN_CFG);
                 }
                 [.., TokenTree::Ident(name), bang] if is_punct(bang, '!') => {
                     self.call(name, inner.stream());
@@ -94,9 +94,9 @@ fn cfg_if(input: ParseStream<'_>) -> syn::Result<Vec<Branch>> {
     while !input.is_empty() {
         input.parse::<Option<Token![else]>>()?;
         input.parse::<Option<Token![if]>>()?;
-        let mut effects = Effects::default();
-        Attribute::parse_outer(input)?.iter().for_each(|attribute| effects.add(attribute));
-        branches.push((effects.conditions.pop(), braced(input)?));
+        let mut attributes = CfgAttributes::default();
+        Attribute::parse_outer(input)?.iter().for_each(|attribute| attributes.add(attribute));
+        branches.push((attributes.conditions.pop(), braced(input)?));
     }
     Ok(branches)
 }

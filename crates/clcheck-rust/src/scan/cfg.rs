@@ -22,10 +22,10 @@ pub struct Configuration {
 
 /// Whether code is part of the build.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Standing {
+pub(super) enum CfgStatus {
     On,
     /// It may be, or it cannot be evaluated, for this reason.
-    Doubtful(String),
+    Unknown(String),
     /// It is not, and this would turn it on.
     Off(String),
 }
@@ -100,7 +100,7 @@ impl Configuration {
                 "test" => Support::from(in_tests),
                 "true" | "false" => Support::from(name == "true"),
                 _ if self.set.contains(&(name.clone(), value.clone())) => Support::Yes,
-                _ if self.doubt_about(name).is_some() => Support::Unknown,
+                _ if self.why_unknown(name).is_some() => Support::Unknown,
                 _ => Support::No,
             },
             Predicate::All(operands) => self.holds(operands, in_tests),
@@ -117,7 +117,7 @@ impl Configuration {
     }
 
     /// Why a name may be on although it is not set.
-    fn doubt_about(&self, name: &str) -> Option<&str> {
+    fn why_unknown(&self, name: &str) -> Option<&str> {
         let is_compilers = name.starts_with("target_") || COMPILER_CFGS.contains(&name);
         match name {
             "feature" => self.unknown_features.as_deref(),
@@ -131,21 +131,21 @@ impl Configuration {
     }
 
     /// Where code stands that exists if all the conditions hold.
-    pub(super) fn standing(&self, conditions: &[Predicate]) -> Standing {
+    pub(super) fn status(&self, conditions: &[Predicate]) -> CfgStatus {
         let with_tests = self.set.contains(&("test".to_owned(), None));
         let without_tests = !with_tests && self.closed.contains("test");
         let in_tests = if without_tests { Support::No } else { self.holds(conditions, true) };
         match (self.holds(conditions, false), in_tests) {
-            (Support::Yes, _) => Standing::On,
-            (_, Support::Yes) if with_tests => Standing::On,
-            (Support::No, Support::No) => Standing::Off(self.switch_for(conditions)),
-            (Support::No, _) if !with_tests => Standing::Doubtful(
+            (Support::Yes, _) => CfgStatus::On,
+            (_, Support::Yes) if with_tests => CfgStatus::On,
+            (Support::No, Support::No) => CfgStatus::Off(self.switch_for(conditions)),
+            (Support::No, _) if !with_tests => CfgStatus::Unknown(
                 "it exists only in tests; `Recorder::cfg(\"test\")` in build.rs includes it".into(),
             ),
             _ => {
                 let mut options = conditions.iter().flat_map(Predicate::options);
-                let doubt = options.find_map(|(name, _)| self.doubt_about(name));
-                Standing::Doubtful(
+                let doubt = options.find_map(|(name, _)| self.why_unknown(name));
+                CfgStatus::Unknown(
                     doubt.unwrap_or("it depends on a `cfg` that clcheck cannot read").into(),
                 )
             }

@@ -6,9 +6,9 @@
 
 mod arguments;
 mod cfg;
-mod outline;
 mod package;
 mod predicate;
+mod prune;
 mod source;
 mod visit;
 mod walk;
@@ -21,13 +21,13 @@ use clcheck_macro_input::Host;
 use clcheck_program::{Inputs, Off, Record, Skipped};
 use clcheck_text::Place;
 
+use self::cfg::CfgStatus;
 pub use self::cfg::Configuration;
-use self::cfg::Standing;
-use self::outline::{MACRO, Sighting};
 use self::package::FileHost;
 pub use self::package::Package;
+use self::prune::{KernelCall, MACRO};
 use self::source::Syntax;
-use self::walk::{Visited, Walker};
+use self::walk::{CallContext, Walker};
 
 const UNREACHED: &str = "clcheck cannot tell whether it is compiled, since no `mod` or `include!` that it can follow leads here";
 const FOREIGN_NAME: &str = "it looks like `cl_kernel!` under a name from another crate; write `cl_kernel!` to have it checked";
@@ -53,7 +53,7 @@ pub fn scan(package: &Package) -> Found {
     loop {
         let walker = Walker::walk(package, &names);
         let mut all_names = names.clone();
-        all_names.extend(walker.sources.values().flat_map(|source| source.renames.clone()));
+        all_names.extend(walker.sources.values().flat_map(|source| source.aliases.clone()));
         if all_names == names {
             return account(walker, package);
         }
@@ -63,28 +63,26 @@ pub fn scan(package: &Package) -> Found {
 }
 
 fn account(walker: Walker<'_>, package: &Package) -> Found {
-    let Walker { sources, mut visited, skipped, files, variables, .. } = walker;
+    let Walker { sources, mut contexts, skipped, files, variables, .. } = walker;
     let mut found = Found { files, ..Found::default() };
     found.record.skipped = skipped;
     let mut unaccounted = HashMap::new();
     for (path, source) in &sources {
-        for sighting in &source.sightings {
-            unaccounted.insert((source.file.path(), sighting.start()), sighting);
+        for call in &source.calls {
+            unaccounted.insert((source.file.path(), call.start()), call);
             // This counts only where the walk did not come by.
-            visited.push(Visited {
+            contexts.push(CallContext {
                 file: Arc::clone(&source.file),
-                start: sighting.start(),
+                start: call.start(),
                 binding: clcheck_text::files::relative(path, &package.folder),
-                standing: Standing::Doubtful(UNREACHED.into()),
+                status: CfgStatus::Unknown(UNREACHED.into()),
             });
         }
         found.has_kernels |= matches!(source.syntax, Syntax::Invalid(..))
             && source.file.text().contains("cl_kernel!");
-        let leads_to_kernels = found.files.contains(path) && !matches!(source.syntax, Syntax::Idle);
-        if leads_to_kernels
-            || !source.sightings.is_empty()
-            || Inputs::may_declare(source.file.text())
-        {
+        let leads_to_kernels =
+            found.files.contains(path) && !matches!(source.syntax, Syntax::NoKernels);
+        if leads_to_kernels || !source.calls.is_empty() || Inputs::may_declare(source.file.text()) {
             found.files.insert(path.clone());
             found
                 .inputs
@@ -93,16 +91,16 @@ fn account(walker: Walker<'_>, package: &Package) -> Found {
         }
     }
     // Of several ways to one kernel, the one that checks most counts.
-    let reached = visited.len() - unaccounted.len();
-    visited[..reached].sort_by_key(|visit| match visit.standing {
-        Standing::On => 0,
-        Standing::Doubtful(_) => 1,
-        Standing::Off(_) => 2,
+    let reached = contexts.len() - unaccounted.len();
+    contexts[..reached].sort_by_key(|visit| match visit.status {
+        CfgStatus::On => 0,
+        CfgStatus::Unknown(_) => 1,
+        CfgStatus::Off(_) => 2,
     });
-    for visit in &visited {
-        if let Some(sighting) = unaccounted.remove(&(visit.file.path(), visit.start)) {
+    for visit in &contexts {
+        if let Some(call) = unaccounted.remove(&(visit.file.path(), visit.start)) {
             let host = FileHost { file: &visit.file, package, variables: &variables };
-            add_kernel(sighting, visit, &host, &mut found);
+            add_kernel(call, visit, &host, &mut found);
         }
     }
     found.variables = variables.into_inner();
@@ -110,31 +108,31 @@ fn account(walker: Walker<'_>, package: &Package) -> Found {
 }
 
 /// Whether an unknown macro with a `source` is given OpenCL C.
-fn looks_like_kernel(sighting: &Sighting, host: &FileHost<'_>) -> bool {
-    match clcheck_macro_input::evaluate(sighting.body.stream(), host).declaration {
+fn looks_like_kernel(call: &KernelCall, host: &FileHost<'_>) -> bool {
+    match clcheck_macro_input::evaluate(call.body.stream(), host).declaration {
         Ok(declaration) => declaration.source.to_text().contains("kernel"),
-        Err(_) => ["kernel ", ".cl\""].iter().any(|sign| sighting.body.to_string().contains(sign)),
+        Err(_) => ["kernel ", ".cl\""].iter().any(|sign| call.body.to_string().contains(sign)),
     }
 }
 
-fn add_kernel(sighting: &Sighting, visit: &Visited, host: &FileHost<'_>, found: &mut Found) {
-    if !sighting.is_certain && !looks_like_kernel(sighting, host) {
+fn add_kernel(call: &KernelCall, visit: &CallContext, host: &FileHost<'_>, found: &mut Found) {
+    if !call.is_certain && !looks_like_kernel(call, host) {
         return;
     }
     found.has_kernels = true;
-    let place = Place::new(host.file, visit.start..sighting.bang.byte_range().end);
+    let place = Place::new(host.file, visit.start..call.bang.byte_range().end);
     let name_and_allow = || {
-        let (name, allow) = clcheck_macro_input::name_and_allow(sighting.body.stream(), host);
+        let (name, allow) = clcheck_macro_input::name_and_allow(call.body.stream(), host);
         (name.unwrap_or_else(|| visit.binding.clone()), allow)
     };
-    let (reason, cause) = match &visit.standing {
-        Standing::Off(switch) => {
+    let (reason, cause) = match &visit.status {
+        CfgStatus::Off(switch) => {
             return found.record.off.push(Off { name: name_and_allow().0, switch: switch.clone() });
         }
-        Standing::Doubtful(doubt) => (doubt.clone(), None),
-        Standing::On if !sighting.is_certain => (FOREIGN_NAME.into(), None),
-        Standing::On => {
-            let kernel = clcheck_macro_input::evaluate(sighting.body.stream(), host);
+        CfgStatus::Unknown(doubt) => (doubt.clone(), None),
+        CfgStatus::On if !call.is_certain => (FOREIGN_NAME.into(), None),
+        CfgStatus::On => {
+            let kernel = clcheck_macro_input::evaluate(call.body.stream(), host);
             found.files.extend(kernel.dependencies.files);
             match kernel.declaration {
                 Ok(mut declaration) => {
@@ -142,7 +140,7 @@ fn add_kernel(sighting: &Sighting, visit: &Visited, host: &FileHost<'_>, found: 
                         declaration.outer.name.clone_from(&visit.binding);
                     }
                     declaration.place = Some(place);
-                    declaration.outer.body = Some(host.place(&sighting.body.clone().into()));
+                    declaration.outer.body = Some(host.place(&call.body.clone().into()));
                     return found.record.programs.push(Arc::new(declaration));
                 }
                 Err(mut errors) => {

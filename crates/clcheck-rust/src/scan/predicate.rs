@@ -94,14 +94,14 @@ impl fmt::Display for Predicate {
 
 /// What attributes do to the code that they stand on.
 #[derive(Default)]
-pub(super) struct Effects {
+pub(super) struct CfgAttributes {
     /// The code exists if all of these hold.
     pub(super) conditions: Vec<Predicate>,
     /// Each `path`, with the conditions of the `cfg_attr`s around it.
     pub(super) paths: Vec<(Vec<Predicate>, String)>,
 }
 
-impl Effects {
+impl CfgAttributes {
     pub(super) fn add(&mut self, attribute: &syn::Attribute) {
         // `#[tokio::test]` and its like make a test too.
         let Some(last) = attribute.path().segments.last() else { return };

@@ -7,12 +7,12 @@ use clcheck_text::{Place, SourceFile};
 use proc_macro2::{Span, TokenStream};
 use syn::parse::Parser;
 
-use super::outline::{Outliner, Sighting, TooDeep};
+use super::prune::{KernelCall, Pruner, TooDeep};
 
 /// The parts of a file that lead to kernels.
 pub(super) enum Syntax {
     /// There are none.
-    Idle,
+    NoKernels,
     Items(syn::File),
     /// An expression, as `include!` may bring.
     Statements(Vec<syn::Stmt>),
@@ -20,43 +20,43 @@ pub(super) enum Syntax {
     Invalid(Place, String),
 }
 
-pub(super) struct Source {
+pub(super) struct ParsedFile {
     pub(super) file: Arc<SourceFile>,
     pub(super) syntax: Syntax,
-    pub(super) sightings: Vec<Sighting>,
+    pub(super) calls: Vec<KernelCall>,
     /// The further names that it gives the macro.
-    pub(super) renames: Vec<String>,
+    pub(super) aliases: Vec<String>,
 }
 
-impl Source {
+impl ParsedFile {
     /// `names` are those that the macro goes by.
     pub(super) fn parse(file: Arc<SourceFile>, names: &BTreeSet<String>) -> Self {
-        let mut outliner = Outliner { names, sightings: Vec::new(), renames: Vec::new() };
-        let syntax = syntax(file.text(), &mut outliner).unwrap_or_else(|(span, reason)| {
+        let mut pruner = Pruner { names, calls: Vec::new(), aliases: Vec::new() };
+        let syntax = syntax(file.text(), &mut pruner).unwrap_or_else(|(span, reason)| {
             // The file is reported as a whole.
-            outliner.sightings.clear();
+            pruner.calls.clear();
             Syntax::Invalid(Place::new(&file, span.byte_range()), reason)
         });
-        Self { file, syntax, sightings: outliner.sightings, renames: outliner.renames }
+        Self { file, syntax, calls: pruner.calls, aliases: pruner.aliases }
     }
 }
 
-fn syntax(text: &str, outliner: &mut Outliner<'_>) -> Result<Syntax, (Span, String)> {
-    let names = outliner.names.iter().map(String::as_str);
+fn syntax(text: &str, pruner: &mut Pruner<'_>) -> Result<Syntax, (Span, String)> {
+    let names = pruner.names.iter().map(String::as_str);
     if !names.chain(["mod", "include", "source"]).any(|sign| text.contains(sign)) {
-        return Ok(Syntax::Idle);
+        return Ok(Syntax::NoKernels);
     }
     let has_shebang = text.starts_with("#!") && !text[2..].trim_start().starts_with('[');
     let lexed: Result<TokenStream, _> =
         if has_shebang { text.replacen("#!", "//", 1).parse() } else { text.parse() };
     let tokens = lexed.map_err(|error| (error.span(), "it is not valid Rust".to_owned()))?;
-    let outline = outliner
-        .outline(tokens, 0)
+    let pruned = pruner
+        .prune(tokens, 0)
         .map_err(|TooDeep(span)| (span, "its code nests deeper than the limit".to_owned()))?;
-    if !outline.matters {
-        return Ok(Syntax::Idle);
+    if !pruned.leads_to_kernels {
+        return Ok(Syntax::NoKernels);
     }
-    let tokens: TokenStream = outline.tokens.into_iter().collect();
+    let tokens: TokenStream = pruned.tokens.into_iter().collect();
     syn::parse2(tokens.clone()).map(Syntax::Items).or_else(|error| {
         let statements = syn::Block::parse_within.parse2(tokens).map(Syntax::Statements);
         statements.map_err(|_| (error.span(), format!("clcheck cannot parse it as Rust: {error}")))

@@ -3,7 +3,7 @@
 use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 
-use super::predicate::Effects;
+use super::predicate::CfgAttributes;
 use super::walk::Walker;
 
 const IN_MACRO_RULES: &str = "it is inside `macro_rules!`, which clcheck does not expand; check it in a test with `clcheck::assert_ok`";
@@ -31,7 +31,7 @@ macro_rules! bindings {
 impl Walker<'_> {
     fn bind(&mut self, name: &syn::Ident) {
         if name != "_" {
-            self.context.binding = name.unraw().to_string();
+            self.scope.binding = name.unraw().to_string();
         }
     }
 }
@@ -66,9 +66,9 @@ impl Visit<'_> for Walker<'_> {
     }
 
     fn visit_attribute(&mut self, attribute: &syn::Attribute) {
-        let mut effects = Effects::default();
-        effects.add(attribute);
-        self.context.conditions.append(&mut effects.conditions);
+        let mut attributes = CfgAttributes::default();
+        attributes.add(attribute);
+        self.scope.conditions.append(&mut attributes.conditions);
     }
 
     fn visit_local(&mut self, local: &syn::Local) {
@@ -89,7 +89,7 @@ impl Visit<'_> for Walker<'_> {
     fn visit_item_macro(&mut self, item: &syn::ItemMacro) {
         if let Some(defined) = &item.ident {
             self.bind(defined);
-            self.context.doubt = Some(IN_MACRO_RULES);
+            self.scope.doubt = Some(IN_MACRO_RULES);
         }
         visit::visit_item_macro(self, item);
     }

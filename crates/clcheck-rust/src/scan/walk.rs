@@ -14,15 +14,15 @@ use proc_macro2::{Span, TokenStream};
 use syn::ext::IdentExt;
 use syn::visit::Visit;
 
-use super::cfg::Standing;
-use super::outline::{MACRO, Sighting};
+use super::cfg::CfgStatus;
 use super::package::{FileHost, Package};
-use super::predicate::{Effects, Predicate};
-use super::source::{Source, Syntax};
+use super::predicate::{CfgAttributes, Predicate};
+use super::prune::{KernelCall, MACRO};
+use super::source::{ParsedFile, Syntax};
 
 /// What holds for the code being walked.
 #[derive(Clone)]
-pub(super) struct Context {
+pub(super) struct Scope {
     pub(super) file: Arc<SourceFile>,
     /// Where `mod x;` looks for `x.rs`.
     modules: PathBuf,
@@ -37,24 +37,24 @@ pub(super) struct Context {
 }
 
 /// How the walk came to a macro call.
-pub(super) struct Visited {
+pub(super) struct CallContext {
     pub(super) file: Arc<SourceFile>,
     /// Where the macro's name starts.
     pub(super) start: usize,
     pub(super) binding: String,
-    pub(super) standing: Standing,
+    pub(super) status: CfgStatus,
 }
 
 pub(super) struct Walker<'a> {
     package: &'a Package,
     names: &'a BTreeSet<String>,
-    pub(super) context: Context,
+    pub(super) scope: Scope,
     /// The files being walked, outermost first.
     open: Vec<PathBuf>,
     /// Each file with the folder of its modules and its conditions, so none is walked twice alike.
     walked: HashSet<(PathBuf, PathBuf, Vec<Predicate>)>,
-    pub(super) sources: BTreeMap<PathBuf, Rc<Source>>,
-    pub(super) visited: Vec<Visited>,
+    pub(super) sources: BTreeMap<PathBuf, Rc<ParsedFile>>,
+    pub(super) contexts: Vec<CallContext>,
     pub(super) skipped: Vec<Skipped>,
     /// The files that the build depends on, apart from those of tests.
     pub(super) files: BTreeSet<PathBuf>,
@@ -64,7 +64,7 @@ pub(super) struct Walker<'a> {
 impl<'a> Walker<'a> {
     /// `names` are those that the macro goes by.
     pub(super) fn walk(package: &'a Package, names: &'a BTreeSet<String>) -> Self {
-        let context = Context {
+        let scope = Scope {
             file: SourceFile::in_memory("package", ""),
             modules: PathBuf::new(),
             paths: PathBuf::new(),
@@ -75,19 +75,19 @@ impl<'a> Walker<'a> {
         let mut walker = Self {
             package,
             names,
-            context,
+            scope,
             open: Vec::new(),
             walked: HashSet::new(),
             sources: BTreeMap::new(),
-            visited: Vec::new(),
+            contexts: Vec::new(),
             skipped: Vec::new(),
             files: BTreeSet::new(),
             variables: RefCell::default(),
         };
         for root in &package.roots {
             let own = root.required_features.iter().filter(|feature| !feature.contains('/'));
-            walker.context.conditions = own.map(|feature| Predicate::feature(feature)).collect();
-            walker.context.conditions.extend(root.is_test.then(Predicate::test));
+            walker.scope.conditions = own.map(|feature| Predicate::feature(feature)).collect();
+            walker.scope.conditions.extend(root.is_test.then(Predicate::test));
             walker.file(&root.path, None, None);
         }
         walker.read_other_files();
@@ -117,11 +117,11 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn read(&mut self, path: &Path) -> std::io::Result<Rc<Source>> {
+    fn read(&mut self, path: &Path) -> std::io::Result<Rc<ParsedFile>> {
         if let Some(source) = self.sources.get(path) {
             return Ok(Rc::clone(source));
         }
-        let source = Rc::new(Source::parse(files::read_utf8(path)?, self.names));
+        let source = Rc::new(ParsedFile::parse(files::read_utf8(path)?, self.names));
         self.sources.insert(path.to_owned(), Rc::clone(&source));
         Ok(source)
     }
@@ -135,19 +135,19 @@ impl<'a> Walker<'a> {
 
     /// Runs `work`, and then forgets what it added to the conditions, the binding and the doubt.
     pub(super) fn scoped(&mut self, work: impl FnOnce(&mut Self)) {
-        let Context { conditions, binding, doubt, .. } = &self.context;
+        let Scope { conditions, binding, doubt, .. } = &self.scope;
         let (conditions, binding, doubt) = (conditions.len(), binding.clone(), *doubt);
         work(self);
-        self.context.conditions.truncate(conditions);
-        (self.context.binding, self.context.doubt) = (binding, doubt);
+        self.scope.conditions.truncate(conditions);
+        (self.scope.binding, self.scope.doubt) = (binding, doubt);
     }
 
     fn place(&self, span: Span) -> Place {
-        Place::new(&self.context.file, span.byte_range())
+        Place::new(&self.scope.file, span.byte_range())
     }
 
     fn holds(&self) -> Support {
-        self.package.configuration.holds(&self.context.conditions, false)
+        self.package.configuration.holds(&self.scope.conditions, false)
     }
 
     /// Walks a file. `modules` is where its own modules are, if not beside it.
@@ -159,7 +159,7 @@ impl<'a> Walker<'a> {
         if self.open.len() >= NESTING / 8 {
             return self.skip(&path, named_at, "its modules nest deeper than the limit".into());
         }
-        let is_built = self.holds() == Support::Yes && self.context.doubt.is_none();
+        let is_built = self.holds() == Support::Yes && self.scope.doubt.is_none();
         let source = match self.read(&path) {
             Ok(source) => source,
             // A module for another platform need not be there.
@@ -169,21 +169,20 @@ impl<'a> Walker<'a> {
                 return self.skip(&path, named_at, format!("cannot read it: {error}"));
             }
         };
-        if !self.context.conditions.contains(&Predicate::test()) {
+        if !self.scope.conditions.contains(&Predicate::test()) {
             self.files.insert(path.clone());
         }
         let paths = path.parent().unwrap_or(Path::new("")).to_owned();
         let modules = modules.unwrap_or_else(|| paths.clone());
-        let visit = (path.clone(), modules.clone(), self.context.conditions.clone());
-        if self.context.doubt.is_none() && !self.walked.insert(visit) {
+        let visit = (path.clone(), modules.clone(), self.scope.conditions.clone());
+        if self.scope.doubt.is_none() && !self.walked.insert(visit) {
             return;
         }
-        let inner =
-            Context { file: Arc::clone(&source.file), modules, paths, ..self.context.clone() };
-        let outer = std::mem::replace(&mut self.context, inner);
+        let inner = Scope { file: Arc::clone(&source.file), modules, paths, ..self.scope.clone() };
+        let outer = std::mem::replace(&mut self.scope, inner);
         self.open.push(path.clone());
         match &source.syntax {
-            Syntax::Idle => {}
+            Syntax::NoKernels => {}
             Syntax::Items(items) => self.visit_file(items),
             Syntax::Statements(statements) => {
                 statements.iter().for_each(|each| self.visit_stmt(each))
@@ -191,37 +190,37 @@ impl<'a> Walker<'a> {
             Syntax::Invalid(place, reason) => self.skip(&path, Some(place.clone()), reason.clone()),
         }
         self.open.pop();
-        self.context = outer;
+        self.scope = outer;
     }
 
     /// Walks a module at each place that its attributes may put it.
     pub(super) fn module(&mut self, module: &syn::ItemMod) {
-        let mut effects = Effects::default();
-        module.attrs.iter().for_each(|attribute| effects.add(attribute));
-        self.context.conditions.append(&mut effects.conditions);
-        for (when, path) in effects.paths {
+        let mut attributes = CfgAttributes::default();
+        module.attrs.iter().for_each(|attribute| attributes.add(attribute));
+        self.scope.conditions.append(&mut attributes.conditions);
+        for (when, path) in attributes.paths {
             self.scoped(|walker| {
-                walker.context.conditions.extend_from_slice(&when);
-                walker.module_at(module, Some(walker.context.paths.join(path)));
+                walker.scope.conditions.extend_from_slice(&when);
+                walker.module_at(module, Some(walker.scope.paths.join(path)));
             });
             if when.is_empty() {
                 return;
             }
-            self.context.conditions.push(Predicate::all(when).not());
+            self.scope.conditions.push(Predicate::all(when).not());
         }
         self.module_at(module, None);
     }
 
     fn module_at(&mut self, module: &syn::ItemMod, path: Option<PathBuf>) {
         let named_at = Some(self.place(module.ident.span()));
-        let folder = self.context.modules.join(module.ident.unraw().to_string());
+        let folder = self.scope.modules.join(module.ident.unraw().to_string());
         match (&module.content, path) {
             (Some((_, items)), path) => {
                 let modules = path.unwrap_or(folder);
-                let inner = Context { paths: modules.clone(), modules, ..self.context.clone() };
-                let outer = std::mem::replace(&mut self.context, inner);
+                let inner = Scope { paths: modules.clone(), modules, ..self.scope.clone() };
+                let outer = std::mem::replace(&mut self.scope, inner);
                 items.iter().for_each(|item| self.visit_item(item));
-                self.context = outer;
+                self.scope = outer;
             }
             (None, Some(path)) => self.file(&path, None, named_at),
             (None, None) if folder.join("mod.rs").is_file() => {
@@ -234,11 +233,8 @@ impl<'a> Walker<'a> {
     /// Follows an `include!`.
     pub(super) fn include(&mut self, name: &syn::Ident, arguments: TokenStream) {
         let place = Some(self.place(name.span()));
-        let host = FileHost {
-            file: &self.context.file,
-            package: self.package,
-            variables: &self.variables,
-        };
+        let host =
+            FileHost { file: &self.scope.file, package: self.package, variables: &self.variables };
         let build_script = self.package.folder.join("build.rs");
         match clcheck_macro_input::included_path(arguments, &host) {
             Ok(path) if path.is_file() => self.file(&path, None, place),
@@ -255,25 +251,25 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// Notes how the walk came to a macro call, if that is one of the file's sightings.
+    /// Notes how the walk came to a macro call, if that is one of the file's calls.
     /// Returns whether it is `cl_kernel!` itself.
     pub(super) fn visit_call(&mut self, name: &syn::Ident) -> bool {
         let start = name.span().byte_range().start;
-        let Some(source) = self.sources.get(Path::new(self.context.file.path())) else {
+        let Some(source) = self.sources.get(Path::new(self.scope.file.path())) else {
             return false;
         };
-        let Ok(index) = source.sightings.binary_search_by_key(&start, Sighting::start) else {
+        let Ok(index) = source.calls.binary_search_by_key(&start, KernelCall::start) else {
             return false;
         };
-        let standing = match (
-            self.package.configuration.standing(&self.context.conditions),
-            self.context.doubt,
-        ) {
-            (Standing::On | Standing::Doubtful(_), Some(doubt)) => Standing::Doubtful(doubt.into()),
-            (standing, _) => standing,
-        };
-        let (file, binding) = (Arc::clone(&self.context.file), self.context.binding.clone());
-        self.visited.push(Visited { file, start, binding, standing });
-        source.sightings[index].is_certain
+        let status =
+            match (self.package.configuration.status(&self.scope.conditions), self.scope.doubt) {
+                (CfgStatus::On | CfgStatus::Unknown(_), Some(doubt)) => {
+                    CfgStatus::Unknown(doubt.into())
+                }
+                (status, _) => status,
+            };
+        let (file, binding) = (Arc::clone(&self.scope.file), self.scope.binding.clone());
+        self.contexts.push(CallContext { file, start, binding, status });
+        source.calls[index].is_certain
     }
 }

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::index::{Index, LineId};
-use super::pattern::{is_word, weight};
+use super::template::{is_word, weight};
 
 /// So many bytes, not counting space, must agree before that is taken for more than chance.
 const LEAST_EVIDENCE: usize = 12;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use clcheck_text::{Place, Position, SourceFile, files};
 
-use super::pattern::is_word;
+use super::template::is_word;
 use super::workspace::Workspace;
 
 /// The layer's own source, which is in the workspace when clcheck watches its own examples.

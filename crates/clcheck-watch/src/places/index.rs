@@ -8,7 +8,7 @@ use std::path::Path;
 use clcheck_rust::literals;
 use clcheck_text::SourceText;
 
-use super::pattern::{Pattern, is_word, weight};
+use super::template::{Template, is_word, weight};
 use super::workspace::Workspace;
 
 /// Files that quote kernels or hold data, but that no application builds.
@@ -30,16 +30,16 @@ const PREFIX: usize = 6;
 pub(super) type LineId = usize;
 
 /// A line that is not blank, without the space around it.
-pub(super) struct Line {
+pub(super) struct SourceLine {
     /// Its file, or the value of its literal, in [`Index::documents`].
     pub(super) document: usize,
     pub(super) file: usize,
     range: Range<usize>,
-    template: Option<Box<Pattern>>,
+    template: Option<Box<Template>>,
 }
 
 /// A range of a text, and the range of a document that gave it.
-pub(super) struct Run {
+pub(super) struct TextRun {
     pub(super) text: Range<usize>,
     pub(super) origin: Range<usize>,
     /// Whether the origin is a hole that the text filled, and not the same text.
@@ -49,7 +49,7 @@ pub(super) struct Run {
 #[derive(Default)]
 pub(super) struct Index {
     pub(super) documents: Vec<SourceText>,
-    pub(super) lines: Vec<Line>,
+    pub(super) lines: Vec<SourceLine>,
     /// The lines that have no hole, by the hash of their text.
     whole: HashMap<u64, Vec<LineId>>,
     /// The templates with holes, each under the hash of its least used word.
@@ -115,7 +115,7 @@ impl Index {
         let mut templates = Vec::new();
         // Doubled braces give away a template that `include_str!` or `concat!` brings to its macro.
         if leads_macro || text.contains("{{") {
-            let each = ranges.iter().map(|range| Pattern::template(text, range.clone()));
+            let each = ranges.iter().map(|range| Template::parse(text, range.clone()));
             templates = each.collect::<Option<_>>().unwrap_or_default();
         }
         let (mut templates, count) = (templates.into_iter(), ranges.len());
@@ -132,12 +132,12 @@ impl Index {
                     self.edges.entry(*prefix).or_default().push(id);
                 }
             }
-            self.lines.push(Line { document: self.documents.len(), file, range, template });
+            self.lines.push(SourceLine { document: self.documents.len(), file, range, template });
         }
         self.documents.push(document);
     }
 
-    fn add_template(&mut self, template: &Pattern, id: LineId) {
+    fn add_template(&mut self, template: &Template, id: LineId) {
         if let [only] = &template.parts[..] {
             return self.whole.entry(self.hasher.hash_one(&only.text)).or_default().push(id);
         }
@@ -189,10 +189,14 @@ impl Index {
     }
 
     /// The runs of a text that a line gives.
-    pub(super) fn runs(&self, id: LineId, text: &str) -> Vec<Run> {
+    pub(super) fn runs(&self, id: LineId, text: &str) -> Vec<TextRun> {
         let line = &self.lines[id];
         let Some(template) = line.template.as_ref().filter(|_| self.text(id) != text) else {
-            return vec![Run { text: 0..text.len(), origin: line.range.clone(), is_hole: false }];
+            return vec![TextRun {
+                text: 0..text.len(),
+                origin: line.range.clone(),
+                is_hole: false,
+            }];
         };
         let (mut runs, mut end, mut next_hole) = (Vec::new(), 0, 0);
         for (number, start) in template.fit(text).into_iter().flatten().enumerate() {
@@ -200,13 +204,13 @@ impl Index {
             // Holes count as one if the parts between them could be in several places.
             if end < start {
                 let origin = template.holes[next_hole].start..template.holes[number - 1].end;
-                runs.push(Run { text: end..start, origin, is_hole: true });
+                runs.push(TextRun { text: end..start, origin, is_hole: true });
             }
             (end, next_hole) = (start, number);
             for range in template.parts[number].ranges.iter().filter(|range| !range.is_empty()) {
                 let text = end..end + range.len();
                 end = text.end;
-                runs.push(Run { text, origin: range.clone(), is_hole: false });
+                runs.push(TextRun { text, origin: range.clone(), is_hole: false });
             }
         }
         runs

@@ -7,7 +7,7 @@
 mod align;
 mod frame;
 mod index;
-mod pattern;
+mod template;
 #[cfg(test)]
 mod tests;
 mod trace;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use clcheck_text::{Place, SourceFile, SourceText};
 
 use super::align::origins;
-use super::index::{Index, Run, trimmed_lines};
+use super::index::{Index, TextRun, trimmed_lines};
 
 pub(super) fn trace(index: &Index, copy: &Arc<SourceFile>) -> SourceText {
     let text = copy.text();
@@ -35,13 +35,13 @@ pub(super) fn trace(index: &Index, copy: &Arc<SourceFile>) -> SourceText {
 
 /// The runs in their order with their documents, each as long as it can be, so that a whole file
 /// is one.
-fn runs(index: &Index, text: &str) -> Vec<(usize, Run)> {
-    let mut runs: Vec<(usize, Run)> = Vec::new();
+fn runs(index: &Index, text: &str) -> Vec<(usize, TextRun)> {
+    let mut runs: Vec<(usize, TextRun)> = Vec::new();
     for (line, id) in origins(index, text, &trimmed_lines(text)) {
         let document = index.lines[id].document;
         for mut run in index.runs(id, &text[line.clone()]) {
             run.text = line.start + run.text.start..line.start + run.text.end;
-            let continues = |last: &Run| {
+            let continues = |last: &TextRun| {
                 let between =
                     index.documents[document].as_str().get(last.origin.end..run.origin.start);
                 !last.is_hole

@@ -20,15 +20,15 @@ pub(super) fn weight(text: &str) -> usize {
 
 /// Text that is copied as it is.
 #[derive(Default)]
-pub(super) struct Fixed {
+pub(super) struct FixedText {
     pub(super) text: String,
     /// Where it is in its document: several ranges if braces are doubled.
     pub(super) ranges: Vec<Range<usize>>,
 }
 
-/// Fixed parts with a hole between each two. There is at least one part, and any may be empty.
-pub(super) struct Pattern {
-    pub(super) parts: Vec<Fixed>,
+/// FixedText parts with a hole between each two. There is at least one part, and any may be empty.
+pub(super) struct Template {
+    pub(super) parts: Vec<FixedText>,
     /// Where each hole is in its document, with its braces.
     pub(super) holes: Vec<Range<usize>>,
 }
@@ -36,10 +36,10 @@ pub(super) struct Pattern {
 /// Where each part starts in a text; `None` for one that could be in several places.
 pub(super) type Starts = Vec<Option<usize>>;
 
-impl Pattern {
+impl Template {
     /// The line as `format!` reads it, unless it would refuse it.
-    pub(super) fn template(document: &str, line: Range<usize>) -> Option<Self> {
-        let (mut parts, mut holes, mut part) = (Vec::new(), Vec::new(), Fixed::default());
+    pub(super) fn parse(document: &str, line: Range<usize>) -> Option<Self> {
+        let (mut parts, mut holes, mut part) = (Vec::new(), Vec::new(), FixedText::default());
         for segment in format::parse(document, line)? {
             match segment {
                 Segment::Text(range) => {

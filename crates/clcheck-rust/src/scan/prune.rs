@@ -18,7 +18,7 @@ const MOST_STEPS: usize = 2 * NESTING;
 
 /// A macro call that declares a kernel, or looks as if it did.
 #[derive(Clone)]
-pub(super) struct Sighting {
+pub(super) struct KernelCall {
     pub(super) name: Ident,
     pub(super) bang: Span,
     pub(super) body: Group,
@@ -26,7 +26,7 @@ pub(super) struct Sighting {
     pub(super) is_certain: bool,
 }
 
-impl Sighting {
+impl KernelCall {
     /// Where the macro's name starts in its file.
     pub(super) fn start(&self) -> usize {
         self.name.span().byte_range().start
@@ -36,63 +36,59 @@ impl Sighting {
 /// Brackets or operators nest too deeply here.
 pub(super) struct TooDeep(pub(super) Span);
 
-pub(super) struct Outliner<'a> {
+pub(super) struct Pruner<'a> {
     /// The names that the macro goes by.
     pub(super) names: &'a BTreeSet<String>,
-    pub(super) sightings: Vec<Sighting>,
+    pub(super) calls: Vec<KernelCall>,
     /// Further names that a `use … as` gives it.
-    pub(super) renames: Vec<String>,
+    pub(super) aliases: Vec<String>,
 }
 
 /// Tokens whose idle braces are emptied.
-pub(super) struct Outline {
+pub(super) struct Pruned {
     pub(super) tokens: Vec<TokenTree>,
     /// Whether they hold a kernel, a `mod x;` or an `include!`.
-    pub(super) matters: bool,
+    pub(super) leads_to_kernels: bool,
     /// A bound on how far syn descends to parse them.
     steps: usize,
 }
 
-impl Outliner<'_> {
-    pub(super) fn outline(
-        &mut self,
-        stream: TokenStream,
-        depth: usize,
-    ) -> Result<Outline, TooDeep> {
-        let mut outline = Outline { tokens: Vec::new(), matters: false, steps: 0 };
+impl Pruner<'_> {
+    pub(super) fn prune(&mut self, stream: TokenStream, depth: usize) -> Result<Pruned, TooDeep> {
+        let mut pruned = Pruned { tokens: Vec::new(), leads_to_kernels: false, steps: 0 };
         let mut run = 0;
         for mut token in stream {
             run += 1;
             match &mut token {
                 TokenTree::Group(group) => {
-                    let steps = self.group(group, &mut outline, depth)?;
-                    outline.steps = outline.steps.max(run + steps);
+                    let steps = self.group(group, &mut pruned, depth)?;
+                    pruned.steps = pruned.steps.max(run + steps);
                     run = if group.delimiter() == Delimiter::Brace { 0 } else { run };
                 }
                 TokenTree::Punct(punct) if matches!(punct.as_char(), ';' | ',' | '#') => {
-                    outline.matters |= punct.as_char() == ';'
-                        && matches!(&outline.tokens[..], [.., keyword, _] if is_word(keyword, "mod"));
-                    outline.steps = outline.steps.max(run);
+                    pruned.leads_to_kernels |= punct.as_char() == ';'
+                        && matches!(&pruned.tokens[..], [.., keyword, _] if is_word(keyword, "mod"));
+                    pruned.steps = pruned.steps.max(run);
                     run = 0;
                 }
                 TokenTree::Ident(_) => {
-                    if let [.., old, keyword] = &outline.tokens[..]
+                    if let [.., old, keyword] = &pruned.tokens[..]
                         && is_word(keyword, "as")
                         && word(old).is_some_and(|old| self.names.contains(&old))
                     {
-                        self.renames.extend(word(&token).filter(|new| new != "_"));
+                        self.aliases.extend(word(&token).filter(|new| new != "_"));
                     }
                 }
                 _ => {}
             }
-            outline.tokens.push(token);
+            pruned.tokens.push(token);
         }
-        outline.steps = outline.steps.max(run);
-        match outline.tokens.first() {
-            Some(first) if outline.matters && outline.steps > MOST_STEPS => {
+        pruned.steps = pruned.steps.max(run);
+        match pruned.tokens.first() {
+            Some(first) if pruned.leads_to_kernels && pruned.steps > MOST_STEPS => {
                 Err(TooDeep(first.span()))
             }
-            _ => Ok(outline),
+            _ => Ok(pruned),
         }
     }
 
@@ -100,7 +96,7 @@ impl Outliner<'_> {
     fn group(
         &mut self,
         group: &mut Group,
-        before: &mut Outline,
+        before: &mut Pruned,
         depth: usize,
     ) -> Result<usize, TooDeep> {
         if depth >= NESTING {
@@ -112,26 +108,26 @@ impl Outliner<'_> {
             if QUOTING.iter().any(|quoting| name == quoting) {
                 return check_depth(group, depth).map(|()| 0);
             }
-            let sighting = self.sight(name, bang.span(), group);
-            let is_kernel = sighting.as_ref().is_some_and(|sighting| sighting.is_certain);
-            before.matters |= sighting.is_some() || name == "include";
-            self.sightings.extend(sighting);
+            let call = self.kernel_call(name, bang.span(), group);
+            let is_kernel = call.as_ref().is_some_and(|call| call.is_certain);
+            before.leads_to_kernels |= call.is_some() || name == "include";
+            self.calls.extend(call);
             if is_kernel || name == "include" {
                 return check_depth(group, depth).map(|()| 0);
             }
         }
-        let inner = self.outline(group.stream(), depth + 1)?;
-        before.matters |= inner.matters;
-        let is_idle = !inner.matters && group.delimiter() == Delimiter::Brace;
-        if is_idle || inner.matters {
-            let (span, kept) = (group.span(), if is_idle { Vec::new() } else { inner.tokens });
+        let inner = self.prune(group.stream(), depth + 1)?;
+        before.leads_to_kernels |= inner.leads_to_kernels;
+        let is_emptied = !inner.leads_to_kernels && group.delimiter() == Delimiter::Brace;
+        if is_emptied || inner.leads_to_kernels {
+            let (span, kept) = (group.span(), if is_emptied { Vec::new() } else { inner.tokens });
             *group = Group::new(group.delimiter(), kept.into_iter().collect());
             group.set_span(span);
         }
-        Ok(if is_idle { 0 } else { inner.steps + STEPS_PER_BRACKET })
+        Ok(if is_emptied { 0 } else { inner.steps + STEPS_PER_BRACKET })
     }
 
-    fn sight(&self, name: &Ident, bang: Span, body: &Group) -> Option<Sighting> {
+    fn kernel_call(&self, name: &Ident, bang: Span, body: &Group) -> Option<KernelCall> {
         let spelling = name.to_string();
         let spelling = spelling.trim_start_matches("r#");
         let tokens: Vec<_> = body.stream().into_iter().collect();
@@ -142,7 +138,7 @@ impl Outliner<'_> {
         let is_certain = spelling == MACRO
             || (self.names.contains(spelling)
                 && (has_source || tokens.iter().any(|token| is_punct(token, '$'))));
-        (is_certain || has_source).then(|| Sighting {
+        (is_certain || has_source).then(|| KernelCall {
             name: name.clone(),
             bang,
             body: body.clone(),

@@ -10,12 +10,12 @@ use crate::symbols::Symbols;
 /// A type and a value to try together. Four is also the width of a vector.
 const GUESSES: [(&str, &str); 3] = [("float", "4"), ("int", "4"), ("float", "4.0f")];
 /// One macro's value can bring code to life that lacks another.
-const MOST_ROUNDS: usize = 4;
+const MOST_PASSES: usize = 4;
 const MOST_INSTANCES: usize = 8;
 
 /// The declaration with samples or instances that make it whole, if there are any.
 ///
-/// Only a name that the package's Rust mentions gets a value, so that no slip is hidden. A value that
+/// Only a name that the package's Rust mentions gets a value, so that no typo is hidden. A value that
 /// Rust itself gives is kept even if the program fails with it, since a check should show that.
 pub fn complete(
     fragment: &Declaration,
@@ -27,7 +27,7 @@ pub fn complete(
     let with_guess = |(ty, number): (&str, &str), may_fail: bool| {
         let mut macros: Vec<(String, Vec<String>)> = Vec::new();
         let (mut names, mut types) = (lacked.to_vec(), gaps.types.clone());
-        for _ in 0..MOST_ROUNDS {
+        for _ in 0..MOST_PASSES {
             if names.is_empty() || !names.iter().all(|name| hints.mentions(name)) {
                 return None;
             }
