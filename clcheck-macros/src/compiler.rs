@@ -10,10 +10,10 @@ use clcheck_text::{Place, Position, SourceFile, files};
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 
 pub(crate) struct CompilerHost {
-    /// The user's file with all but this declaration blanked out. Positions in it are true, and
-    /// embedding it gives none of their other code away.
+    /// The user's file with all but this declaration blanked out. Lines and columns are kept, and
+    /// the record that embeds this file holds none of the user's other code.
     masked_file: Arc<SourceFile>,
-    /// The offset in the masked_file of each token, by line and column.
+    /// The offset in `masked_file` of each token, by line and column.
     offsets: HashMap<(usize, usize), usize>,
     first: Option<TokenTree>,
 }

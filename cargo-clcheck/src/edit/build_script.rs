@@ -41,7 +41,7 @@ pub fn extend(text: &str, helper: &Helper) -> Result<String, String> {
         })
         .collect();
 
-    // A script that names no file relies on cargo watching them all, which naming ours would end.
+    // Without a `rerun-if` line cargo watches every file, which the helper's lines would stop.
     let does_nothing =
         file.items.is_empty() || matches!(mains[..], [main] if main.block.stmts.is_empty());
     let call = if text.contains("rerun-if") || helper.has_company || does_nothing {
@@ -141,7 +141,7 @@ fn returns_value(main: &ItemFn) -> bool {
     }
 }
 
-/// Whether a statement ends `main` well and does nothing else, as `Ok(())` does.
+/// Whether a statement only returns success from `main`, as `Ok(())` does.
 fn is_plain_success(statement: &Stmt) -> bool {
     let is_success = |value: &Expr| {
         let arguments = arguments_of(value, "Ok");

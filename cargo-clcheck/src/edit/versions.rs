@@ -53,7 +53,7 @@ fn add_under(holder: &mut dyn TableLike, version: &str) {
     }
 }
 
-/// Mends the blanks of an inline table that has gained a key.
+/// Restores the spacing of an inline table that has gained a key.
 pub(super) fn respace(dependency: &mut Item) {
     if let Some(keys) = dependency.as_inline_table_mut()
         && !keys.to_string().trim().trim_end_matches(|c| c != '}').contains('\n')

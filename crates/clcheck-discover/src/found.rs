@@ -14,21 +14,21 @@ use crate::samples;
 use crate::sources::PackageSources;
 use crate::symbols::Symbols;
 
-/// How many of a template's gaps are named.
+/// The most placeholders of a template that are reported.
 const MOST_HOLES: usize = 300;
-/// A shorter name is one letter from many others.
+/// A shorter name is one letter from many others, so is not taken for a typo.
 const SHORTEST_TYPO: usize = 5;
 
 /// How much of a program something is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
-    /// It lacks nothing, and no mistake was seen.
+    /// The source compiles as it stands.
     Whole,
-    /// It is not seen to lack anything, but does not compile as it stands.
+    /// The source does not compile, though nothing seems to be missing.
     Doubtful,
-    /// The application must add to it.
+    /// The application must add definitions or headers.
     Fragment,
-    /// The application fills it in.
+    /// The application fills in placeholders.
     Template,
 }
 
@@ -51,7 +51,7 @@ pub struct Listing {
     pub include_dirs: Vec<String>,
     /// The language version, if the default is too old.
     pub std: Option<Version>,
-    /// The program that it then is, with any stand-ins. `None` if that would not be whole.
+    /// The listed program, with any sample values. `None` if it would not compile.
     pub program: Option<Declaration>,
 }
 
@@ -59,29 +59,29 @@ pub struct Listing {
 pub struct Found {
     /// The name of its package.
     pub package: String,
-    /// Its name in output: the file, and a string's line.
+    /// The name in output: the file, and a string's line.
     pub title: String,
-    /// How much of a program it is.
+    /// How complete the source is.
     pub kind: Kind,
-    /// Whether only tests use it.
+    /// Whether only tests use the source.
     pub is_test: bool,
     /// The names of its kernels.
     pub kernels: Vec<String>,
-    /// The titles of what was put in front of it.
+    /// The titles of the files and strings that were put in front.
     pub joins: Vec<String>,
     /// What a fragment lacks. Empty for other kinds.
     pub lacks: Lacks,
     /// A template's placeholders, as written.
     pub holes: Vec<String>,
-    /// The macros that it tests, and that were taken to be undefined.
+    /// The macros that the source tests, and that were taken to be undefined.
     pub switches: Vec<String>,
-    /// Where and why it does not compile as it stands.
+    /// Where and why the source does not compile.
     pub doubt: Option<String>,
-    /// Whether the needs that were seen hold however the application completes it.
+    /// Whether the needs hold however the application completes the source.
     pub has_firm_needs: bool,
-    /// How the manifest can list it, if it can.
+    /// The manifest's entry, unless the source cannot be listed.
     pub listing: Option<Listing>,
-    /// The program as it stands, with what was joined to it.
+    /// The program, with the files and strings that were joined.
     pub declaration: Declaration,
     /// The indices of its candidates.
     pub(crate) parts: Vec<usize>,
@@ -108,7 +108,7 @@ pub fn classify(
         .switches()
         .partition(|(name, values)| (is_stuck || !values.is_empty()) && hints.mentions(name));
     let mut lacked: Vec<String> = inputs.into_iter().map(|(name, _)| name.clone()).collect();
-    // What the branches of those macros define is not lacking as well.
+    // A name that is defined under one of those macros is not missing as well.
     let rest = match lacked.is_empty() || !main.holes.is_empty() {
         true => gaps.clone(),
         false => samples::gaps_beyond(&declaration, &lacked, &symbols, hints),

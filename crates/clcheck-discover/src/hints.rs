@@ -13,14 +13,14 @@ const MOST_VALUES: usize = 8;
 
 #[derive(Default)]
 pub struct Hints {
-    /// The words of its strings, apart from those that hold kernels.
+    /// The identifiers in the Rust strings that hold no kernel.
     words: HashSet<String>,
     /// The values that `-D` and `#define` in those strings give each macro.
     values: HashMap<String, Vec<String>>,
-    /// The languages that it asks for.
+    /// The versions of OpenCL C that the Rust asks for.
     pub languages: BTreeSet<Version>,
     pub has_tests: bool,
-    /// Whether it builds programs through OpenCL's own functions, which takes no dependency.
+    /// Whether the Rust calls OpenCL's C functions, which needs no binding crate.
     pub calls_opencl: bool,
 }
 
@@ -61,7 +61,7 @@ impl Hints {
 
     fn define(&mut self, name: &str, value: &str) {
         self.words.insert(name.to_owned());
-        // Other marks are likely to be the gaps of a template.
+        // Other punctuation probably belongs to a template's placeholder.
         let is_plain =
             value.chars().all(|c| c.is_ascii_alphanumeric() || "_.-+*/<>() ".contains(c));
         let known = self.values.entry(name.to_owned()).or_default();

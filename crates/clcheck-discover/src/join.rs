@@ -1,7 +1,7 @@
 //! Completes a candidate with the package's other candidates, as the application is likely to.
 //!
-//! The analysis says which names a candidate lacks. If one other candidate defines such a name, it is put
-//! in front, and the whole is read again. Where several do, nothing is guessed.
+//! The analysis reports the missing names. A candidate that defines a missing name is put in front,
+//! and the whole is analysed again. Where several candidates define the name, nothing is guessed.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -16,10 +16,10 @@ use crate::gaps::{Gaps, Mistake};
 use crate::sources::{Candidate, PackageSources};
 use crate::symbols::Symbols;
 
-/// What is joined may lack something in turn, but not for ever.
+/// The most passes of adding files that define missing names.
 const MOST_PASSES: usize = 8;
 
-/// A candidate with what it takes from the others.
+/// A candidate, joined with the candidates that define its missing names.
 pub struct JoinedSource {
     /// The indices of its candidates, in the order of the text.
     pub parts: Vec<usize>,
@@ -37,7 +37,7 @@ pub struct Joiner<'a> {
     symbols: Vec<Symbols>,
     /// For each name, the candidates that define it.
     definers: HashMap<String, Vec<usize>>,
-    /// For each candidate, those that its `#include`s seem to name.
+    /// For each candidate, the headers that its `#include`s seem to name.
     includes: Vec<Vec<usize>>,
     included: HashSet<usize>,
     by_file_name: HashMap<&'a std::ffi::OsStr, Vec<usize>>,
@@ -69,8 +69,8 @@ impl<'a> Joiner<'a> {
             by_file_name,
         };
         joiner.includes = candidates.iter().map(|candidate| joiner.headers_of(candidate)).collect();
-        // A header is spoken for only by a file that may be a program. Plain C is none, nor is a
-        // header, so files that include only each other still count.
+        // A file counts as a header only if a possible program includes it. Plain C and other
+        // headers are not programs, so files that include only each other are still searched.
         let headers: HashSet<usize> = joiner.includes.iter().flatten().copied().collect();
         let is_program = |index: &usize| {
             let candidate = &candidates[*index];
@@ -92,7 +92,7 @@ impl<'a> Joiner<'a> {
         includes.filter_map(|include| self.file_called(include.header()?.0, candidate)).collect()
     }
 
-    /// The file beside a candidate that has this name, or else the only one whose path ends in it.
+    /// Resolves a header's name: beside the candidate, or else the only path that ends in the name.
     fn file_called(&self, name: &str, from: &Candidate) -> Option<usize> {
         let name = Path::new(name);
         let beside = from
@@ -162,7 +162,7 @@ impl<'a> Joiner<'a> {
                     self.folder_with(header, index).filter(|new| !include_dirs.contains(new)),
                 );
             }
-            // A template's gaps may well be where the rest comes from.
+            // A template's placeholders may supply the missing names, so nothing is joined to it.
             for name in joined.gaps.names.iter().filter(|_| self.candidates[index].holes.is_empty())
             {
                 if !parts.iter().any(|part| self.symbols[*part].defines(name)) {
@@ -190,7 +190,7 @@ impl<'a> Joiner<'a> {
         Some(folder.to_owned()).filter(|folder| folder.join(header).is_file())
     }
 
-    /// The one candidate from which `user` would take a name.
+    /// The candidate that would define a name for `user`, unless several are equally near.
     fn definer(&self, name: &str, user: usize) -> Option<usize> {
         let candidates = self.candidates;
         let home = |index: usize| candidates[index].mention.as_ref().map(|(file, _)| file);
@@ -219,7 +219,7 @@ impl<'a> Joiner<'a> {
         }
     }
 
-    /// Puts each candidate after those whose names it uses, and otherwise in the order of the Rust.
+    /// Sorts definitions before their uses, and otherwise by their order in the Rust source.
     fn in_order(&self, mut parts: Vec<usize>, main: usize) -> Vec<usize> {
         parts.sort_by_key(|part| (*part == main, &self.candidates[*part].mention, *part));
         let needs = |user: usize, other: usize| {

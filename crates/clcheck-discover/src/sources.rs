@@ -25,33 +25,33 @@ const MOST_BYTES: u64 = 128 << 20;
 
 /// A file or a string that may be a program, or part of one.
 pub struct Candidate {
-    /// How output names it: its file, and a string's line.
+    /// The name in output: the file, and a string's line.
     pub title: String,
     /// A name for its program.
     pub name: String,
-    /// How the manifest's `files` names it, if it can.
+    /// The entry for the manifest's `files`, unless a string has no unique name.
     pub entry: Option<String>,
     pub place: Place,
     pub text: SourceText,
-    /// Its file, if it is all of one.
+    /// The path, if the candidate is a whole file.
     pub path: Option<PathBuf>,
     pub holes: Vec<String>,
     pub kernels: Vec<String>,
-    /// The Rust file that holds or names it, and where.
+    /// The Rust file and the offset that hold or name the candidate.
     pub mention: Option<(PathBuf, usize)>,
     pub is_test: bool,
-    /// Whether Rust only ever joins it to other text, in a string that is a candidate itself.
+    /// Whether Rust uses the file only inside a longer string, which is a candidate itself.
     pub is_consumed: bool,
 }
 
 impl Candidate {
-    /// Whether its name says that it is OpenCL C.
+    /// Whether the file's extension is one of OpenCL C's.
     pub fn is_kernel_file(&self) -> bool {
         self.path.as_deref().is_some_and(|path| has_ending(path, &KERNEL_ENDINGS))
     }
 }
 
-/// What a package has.
+/// A package's candidates, and what its Rust says about building them.
 #[derive(Default)]
 pub struct PackageSources {
     /// The folder of its manifest.
@@ -169,7 +169,7 @@ impl Gatherer<'_> {
         };
         for (included, cause) in &rust.unread {
             let may_hide_kernels = match has_ending(included, &KERNEL_ENDINGS) {
-                // One that is there is read again as a file, which has its own note.
+                // A kernel file that exists is read again later, and gets its note then.
                 true => !included.exists(),
                 false => included.exists() && !has_ending(included, &FOREIGN_ENDINGS),
             };
@@ -230,7 +230,7 @@ impl Gatherer<'_> {
         }
     }
 
-    /// The files that a string takes in, or the kernel file whose path it is.
+    /// The files that a string includes, or else the kernel file that the string is the path of.
     fn files_named_by(&self, string: &RustString) -> Vec<PathBuf> {
         if !string.files.is_empty() {
             return string

@@ -15,9 +15,9 @@ pub struct Symbols {
     pub used: HashSet<String>,
     /// The macros in its conditions, each with the numbers that it is tested to equal.
     tested: BTreeMap<String, Vec<String>>,
-    /// Whether a template's gap may choose between branches.
+    /// Whether a template's placeholder may choose between branches.
     pub has_hole_in_condition: bool,
-    /// Whether it has a body, and closes each that it opens.
+    /// Whether the source has braces, and closes every bracket that it opens.
     pub is_finished: bool,
 }
 
@@ -96,12 +96,12 @@ impl Symbols {
         self.macros.contains(name) || self.declared.contains(name)
     }
 
-    /// The macros that it both tests and defines, as it does to give one a default.
+    /// The macros that the source both tests and defines, which is how a default is given.
     pub fn defaults(&self) -> impl Iterator<Item = &String> {
         self.tested.keys().filter(|name| self.macros.contains(*name))
     }
 
-    /// The macros that it tests and leaves for the application to define.
+    /// The macros that the source tests and leaves for the application to define.
     pub fn switches(&self) -> impl Iterator<Item = (&String, &Vec<String>)> {
         self.tested.iter().filter(|(name, _)| {
             *name != "defined"

@@ -14,9 +14,9 @@ use crate::strings::{RustFile, RustString};
 /// A manifest's programs. Paths are absolute.
 #[derive(Default)]
 pub struct Assembled {
-    /// Those that can be checked.
+    /// The programs that can be checked.
     pub programs: Vec<Arc<Declaration>>,
-    /// The others, each with its first mistake.
+    /// The other programs, each with its first mistake.
     pub refused: Vec<Skipped>,
     /// The files that the result depends on.
     pub files: Vec<PathBuf>,

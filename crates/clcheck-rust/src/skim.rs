@@ -1,6 +1,6 @@
 //! A quick look at text that may be OpenCL C, or only part of it.
 
-/// The word that stands for each gap of a template.
+/// The word that replaces each placeholder of a template.
 pub const HOLE: &str = "CLCHECK_HOLE";
 
 /// How many tokens may lie between `kernel` and the bracket of its parameters.
@@ -80,7 +80,7 @@ fn is_qualifier(token: &str) -> bool {
         || (token.contains("KERNEL") && !token.contains(|c: char| c.is_ascii_lowercase()))
 }
 
-/// This tells code from a sentence that quotes it.
+/// Whether a kernel's definition can follow a token. This rules out prose that quotes code.
 fn may_precede_kernel(token: &str) -> bool {
     ["\n", ";", "}", ")", "void", "inline", "static", "extern"].contains(&token)
         || token.contains(HOLE)

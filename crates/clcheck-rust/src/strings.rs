@@ -20,39 +20,39 @@ const SEARCHES: [&str; 7] =
 /// A literal, or what `concat!`, `stringify!` or `include_str!` makes.
 #[derive(Clone)]
 pub struct RustString {
-    /// Where it starts.
+    /// The string's first token.
     pub place: Place,
-    /// Its value, with [`HOLE`] for each gap.
+    /// The value, with [`HOLE`] for each placeholder.
     pub text: SourceText,
-    /// What is filled in later, as it is written: `{name}` or `$name`.
+    /// The placeholders as written: `{name}` or `$name`.
     pub holes: Vec<String>,
-    /// The files that it takes in.
+    /// The files that `include_str!` or `include_bytes!` adds to the string.
     pub files: Vec<PathBuf>,
-    /// Whether it is one file and nothing more.
+    /// Whether the string is exactly one included file.
     pub is_file: bool,
-    /// The kernels that it seems to define.
+    /// The kernels that the string seems to define.
     pub kernels: Vec<String>,
-    /// What surrounds it.
+    /// The code around the string.
     pub context: StringContext,
 }
 
-/// What surrounds a string.
+/// The code around a string.
 #[derive(Clone, Default)]
 pub struct StringContext {
     /// The `const`, `static` or `let`.
     pub binding: Option<String>,
     /// The function.
     pub function: Option<String>,
-    /// The function or method of which it is an argument.
+    /// The function, method or macro that takes the string as an argument.
     pub callee: Option<String>,
-    /// Whether only tests have it.
+    /// Whether the string is in test code.
     pub is_test: bool,
-    /// Whether it is inside `cl_kernel!`.
+    /// Whether the string is inside `cl_kernel!`.
     pub is_declared: bool,
 }
 
 impl RustString {
-    /// The names by which a manifest can ask for it, the most fitting first.
+    /// The names by which a manifest can list the string, best first.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         let StringContext { binding, function, .. } = &self.context;
         let is_constant = binding.as_ref().is_some_and(|name| *name == name.to_uppercase());
@@ -67,7 +67,7 @@ pub struct RustFile {
     pub strings: Vec<RustString>,
     /// The files that `include_str!` names and that could not be read, each with the cause.
     pub unread: Vec<(PathBuf, String)>,
-    /// For each name, the strings that have it.
+    /// The indices of the strings with each name.
     by_name: HashMap<String, Vec<usize>>,
 }
 
@@ -117,7 +117,7 @@ impl RustFile {
     }
 }
 
-/// A value while it is put together.
+/// A string's value during evaluation.
 #[derive(Default)]
 struct StringValue {
     text: SourceText,
@@ -353,7 +353,7 @@ fn follow_names(before: &[TokenTree], rest: &[TokenTree], context: &mut StringCo
     }
 }
 
-/// Reads a macro's argument as `format!` would, if it is meant for that.
+/// Turns placeholders into holes, if a macro's argument seems to be a format string.
 fn as_template(value: &StringValue, callee: &str) -> Option<StringValue> {
     let text = value.text.to_text();
     let mut template = StringValue {

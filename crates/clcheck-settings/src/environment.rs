@@ -24,7 +24,7 @@ impl Settings {
     }
 }
 
-/// A name that is far from all of ours may be a script's own.
+/// Refuses a near miss of a clcheck variable. Any other name may belong to the user's scripts.
 fn check_spelling(name: &str) -> Result<(), SettingsError> {
     // Windows ignores the case of names.
     let name = name.to_ascii_uppercase();

@@ -30,7 +30,7 @@ const VARIANT_KEYS: [&str; 3] = ["requires", "std", "options"];
 /// A program of the manifest, before its files are read. Its places have absolute paths.
 #[derive(Clone, Debug, Default)]
 pub struct ListedProgram {
-    /// All but the text of its files and headers.
+    /// The declaration, without the text of its files and headers.
     ///
     /// The `body` of each table is the key and value after which `requires` can be added, or the
     /// braces or the heading of a table that has none.

@@ -24,7 +24,7 @@ pub(crate) struct Capture {
     options: String,
     /// The headers of `clCompileProgram` by name, each mapped to where the user wrote it.
     headers: Vec<(PathBuf, SourceText)>,
-    /// Where those are written, for the analysis to find.
+    /// The folder that the headers are written to, for the analysis to find.
     header_folder: PathBuf,
 }
 
@@ -67,7 +67,7 @@ impl Capture {
             folder: folder.into(),
             is_captured: true,
             is_part,
-            // If a kernel is missed, asking for it is the finding.
+            // A missing kernel is reported at the call that asks for it.
             allow: vec![Code::NoKernel],
             ..Declaration::default()
         };

@@ -45,13 +45,13 @@ pub struct Off {
 /// The programs of a crate.
 #[derive(Clone, Debug, Default)]
 pub struct Record {
-    /// Those that can be checked.
+    /// The programs that can be checked.
     pub programs: Vec<Arc<Declaration>>,
-    /// Those that cannot.
+    /// The programs that cannot be checked.
     pub skipped: Vec<Skipped>,
-    /// Those that are not part of this build.
+    /// The programs that are not part of this build.
     pub off: Vec<Off>,
-    /// What the build helper made it from.
+    /// The files and variables that the build helper read.
     pub inputs: Option<Inputs>,
     /// What each program, variant and instance needs, by title. It is there for people to read;
     /// checks infer it again with their own rules.

@@ -12,7 +12,7 @@ pub struct Configuration {
     set: BTreeSet<(String, Option<String>)>,
     /// Names of which every value that is not set is off.
     closed: BTreeSet<String>,
-    /// Whether a build script may set further ones.
+    /// Whether a build script may set further `cfg`s.
     pub is_open: bool,
     /// Why the features are not known, if they are not.
     pub unknown_features: Option<String>,
@@ -24,9 +24,9 @@ pub struct Configuration {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum CfgStatus {
     On,
-    /// It may be, or it cannot be evaluated, for this reason.
+    /// The scan cannot tell, or cannot evaluate the code, for this reason.
     Unknown(String),
-    /// It is not, and this would turn it on.
+    /// The code is left out. The text says which flag would include it.
     Off(String),
 }
 
@@ -130,7 +130,7 @@ impl Configuration {
         }
     }
 
-    /// Where code stands that exists if all the conditions hold.
+    /// Whether code under all these conditions is part of the build.
     pub(super) fn status(&self, conditions: &[Predicate]) -> CfgStatus {
         let with_tests = self.set.contains(&("test".to_owned(), None));
         let without_tests = !with_tests && self.closed.contains("test");

@@ -1,8 +1,8 @@
 //! Finds a package's `cl_kernel!`s without compiling it, and accounts for each: it is a program, it
 //! is off in this configuration, or it is skipped with a reason.
 //!
-//! A pass over each file's tokens sights the kernels. A walk of the syntax, from module to module,
-//! then says under which `cfg`s each one stands.
+//! A pass over each file's tokens finds the macro calls. A walk of the syntax, from module to module,
+//! then finds the `cfg`s that each call depends on.
 
 mod arguments;
 mod cfg;
@@ -70,7 +70,7 @@ fn account(walker: Walker<'_>, package: &Package) -> Found {
     for (path, source) in &sources {
         for call in &source.calls {
             unaccounted.insert((source.file.path(), call.start()), call);
-            // This counts only where the walk did not come by.
+            // A fallback for calls that the walk did not reach.
             contexts.push(CallContext {
                 file: Arc::clone(&source.file),
                 start: call.start(),
@@ -90,7 +90,7 @@ fn account(walker: Walker<'_>, package: &Package) -> Found {
                 .push((source.file.path().into(), clcheck_text::checksum(source.file.text())));
         }
     }
-    // Of several ways to one kernel, the one that checks most counts.
+    // A file may be reached under several `cfg`s. Prefer the path on which the kernel is compiled.
     let reached = contexts.len() - unaccounted.len();
     contexts[..reached].sort_by_key(|visit| match visit.status {
         CfgStatus::On => 0,

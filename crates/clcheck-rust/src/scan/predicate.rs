@@ -6,7 +6,7 @@ use clcheck_macro_input::tokens::{flatten, is_punct, is_word, split_commas, stri
 use clcheck_text::limits::NESTING;
 use proc_macro2::TokenTree;
 
-/// What stands in a `cfg(…)`.
+/// The condition in a `cfg(…)`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Predicate {
     /// `name` or `name = "value"`.
@@ -64,7 +64,7 @@ impl Predicate {
         if operands.len() == 1 { operands.remove(0) } else { Self::All(operands) }
     }
 
-    /// Every name that it tests, with its value.
+    /// Every name that the predicate tests, with its value.
     pub(super) fn options(&self) -> Vec<(&str, Option<&str>)> {
         match self {
             Self::Option(name, value) => vec![(name, value.as_deref())],
@@ -92,7 +92,7 @@ impl fmt::Display for Predicate {
     }
 }
 
-/// What attributes do to the code that they stand on.
+/// The conditions and module paths that an item's attributes give.
 #[derive(Default)]
 pub(super) struct CfgAttributes {
     /// The code exists if all of these hold.

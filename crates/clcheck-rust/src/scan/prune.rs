@@ -37,17 +37,17 @@ impl KernelCall {
 pub(super) struct TooDeep(pub(super) Span);
 
 pub(super) struct Pruner<'a> {
-    /// The names that the macro goes by.
+    /// `cl_kernel` and its known aliases.
     pub(super) names: &'a BTreeSet<String>,
     pub(super) calls: Vec<KernelCall>,
-    /// Further names that a `use … as` gives it.
+    /// The aliases that `use … as` gives the macro in this file.
     pub(super) aliases: Vec<String>,
 }
 
-/// Tokens whose idle braces are emptied.
+/// Tokens after emptying each pair of braces that leads to no kernel.
 pub(super) struct Pruned {
     pub(super) tokens: Vec<TokenTree>,
-    /// Whether they hold a kernel, a `mod x;` or an `include!`.
+    /// Whether the tokens hold a kernel, a `mod x;` or an `include!`.
     pub(super) leads_to_kernels: bool,
     /// A bound on how far syn descends to parse them.
     steps: usize,
@@ -92,7 +92,7 @@ impl Pruner<'_> {
         }
     }
 
-    /// Outlines a group that follows `before`, and returns the steps that syn takes for it.
+    /// Prunes a group that follows `before`, and returns the steps that syn takes for it.
     fn group(
         &mut self,
         group: &mut Group,

@@ -11,7 +11,7 @@ use super::prune::{KernelCall, Pruner, TooDeep};
 
 /// The parts of a file that lead to kernels.
 pub(super) enum Syntax {
-    /// There are none.
+    /// No part does.
     NoKernels,
     Items(syn::File),
     /// An expression, as `include!` may bring.
@@ -24,12 +24,12 @@ pub(super) struct ParsedFile {
     pub(super) file: Arc<SourceFile>,
     pub(super) syntax: Syntax,
     pub(super) calls: Vec<KernelCall>,
-    /// The further names that it gives the macro.
+    /// The aliases that the file gives the macro.
     pub(super) aliases: Vec<String>,
 }
 
 impl ParsedFile {
-    /// `names` are those that the macro goes by.
+    /// `names` has `cl_kernel` and its known aliases.
     pub(super) fn parse(file: Arc<SourceFile>, names: &BTreeSet<String>) -> Self {
         let mut pruner = Pruner { names, calls: Vec::new(), aliases: Vec::new() };
         let syntax = syntax(file.text(), &mut pruner).unwrap_or_else(|(span, reason)| {

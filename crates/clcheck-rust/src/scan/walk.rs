@@ -20,7 +20,7 @@ use super::predicate::{CfgAttributes, Predicate};
 use super::prune::{KernelCall, MACRO};
 use super::source::{ParsedFile, Syntax};
 
-/// What holds for the code being walked.
+/// The file, folders and `cfg`s of the code being walked.
 #[derive(Clone)]
 pub(super) struct Scope {
     pub(super) file: Arc<SourceFile>,
@@ -36,7 +36,7 @@ pub(super) struct Scope {
     pub(super) doubt: Option<&'static str>,
 }
 
-/// How the walk came to a macro call.
+/// The binding and the `cfg` status of a macro call that the walk reached.
 pub(super) struct CallContext {
     pub(super) file: Arc<SourceFile>,
     /// Where the macro's name starts.
@@ -51,7 +51,7 @@ pub(super) struct Walker<'a> {
     pub(super) scope: Scope,
     /// The files being walked, outermost first.
     open: Vec<PathBuf>,
-    /// Each file with the folder of its modules and its conditions, so none is walked twice alike.
+    /// Each file with the folder of its modules and its conditions, so that no walk is repeated.
     walked: HashSet<(PathBuf, PathBuf, Vec<Predicate>)>,
     pub(super) sources: BTreeMap<PathBuf, Rc<ParsedFile>>,
     pub(super) contexts: Vec<CallContext>,
@@ -62,7 +62,7 @@ pub(super) struct Walker<'a> {
 }
 
 impl<'a> Walker<'a> {
-    /// `names` are those that the macro goes by.
+    /// `names` has `cl_kernel` and its known aliases.
     pub(super) fn walk(package: &'a Package, names: &'a BTreeSet<String>) -> Self {
         let scope = Scope {
             file: SourceFile::in_memory("package", ""),
@@ -251,8 +251,8 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// Notes how the walk came to a macro call, if that is one of the file's calls.
-    /// Returns whether it is `cl_kernel!` itself.
+    /// Records the context of a macro call, if the call may declare a kernel.
+    /// Returns whether the macro is known to be `cl_kernel!`.
     pub(super) fn visit_call(&mut self, name: &syn::Ident) -> bool {
         let start = name.span().byte_range().start;
         let Some(source) = self.sources.get(Path::new(self.scope.file.path())) else {

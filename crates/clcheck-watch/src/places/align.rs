@@ -19,7 +19,7 @@ const LEAST_TEXT: usize = 4;
 /// A range of the text, and the line that it came from.
 pub(super) type Origin = (Range<usize>, LineId);
 
-/// The best explanation so far, unless another is as good.
+/// The best match so far. A tie leaves no choice.
 #[derive(Clone, Default)]
 struct Best<T> {
     /// The bytes that agree, and whether they make up whole files or literals.

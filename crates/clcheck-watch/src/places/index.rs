@@ -20,7 +20,7 @@ const PASSIVE: [&str; 17] = [
 /// No more text than this is read. Kernels and Rust come first.
 const MOST_BYTES: usize = 32 << 20;
 
-/// A line that could come from more places than this is settled only by its neighbours.
+/// A line with more possible origins than this is traced only through its neighbours.
 const MOST_CANDIDATES: usize = 64;
 
 /// A piece of a line is looked up by so many bytes.
@@ -81,7 +81,7 @@ fn extension(path: &Path) -> &str {
 impl Index {
     pub(super) fn of(workspace: &Workspace) -> Self {
         let mut paths: Vec<_> = workspace.paths().iter().collect();
-        // `--save` writes each program's options beside it. Those copies are no one's origin.
+        // `--save` writes each program's options beside it. Those copies are never an origin.
         let options = paths.iter().filter(|path| extension(path) == "options");
         let saved: HashSet<_> = options.map(|path| path.with_extension("cl")).collect();
         paths.retain(|path| !PASSIVE.contains(&extension(path)) && !saved.contains(*path));
@@ -147,7 +147,7 @@ impl Index {
         }
     }
 
-    /// The lines that may have given this one. Those with too many rivals are left out.
+    /// The lines that may have given this one. Very common lines are left out.
     pub(super) fn candidates(&self, line: &str) -> Vec<LineId> {
         let mut words: Vec<_> = line.split(|c| !is_word(c)).filter(|w| !w.is_empty()).collect();
         words.sort_unstable();
@@ -165,7 +165,7 @@ impl Index {
         list.filter(|list| list.len() <= 4 * MOST_CANDIDATES).map_or(&[], Vec::as_slice)
     }
 
-    /// The length of the start of a text that a line can give.
+    /// The length of the prefix of a text that a line can produce.
     pub(super) fn prefix_length(&self, id: LineId, text: &str) -> Option<usize> {
         if text.starts_with(self.text(id)) {
             return Some(self.text(id).len());
@@ -178,7 +178,7 @@ impl Index {
         &self.documents[line.document].as_str()[line.range.clone()]
     }
 
-    /// How much of this text a line spells out, if it can give it.
+    /// How many bytes of a text are literally in a line, if the line can produce the text.
     pub(super) fn evidence(&self, id: LineId, text: &str) -> Option<usize> {
         if self.text(id) == text {
             return Some(weight(text));

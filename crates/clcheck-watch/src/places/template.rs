@@ -13,7 +13,7 @@ pub(super) fn is_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
-/// How much a text says about its origin.
+/// The bytes of a text that are not white space, which measure the strength of a match.
 pub(super) fn weight(text: &str) -> usize {
     text.bytes().filter(|byte| !byte.is_ascii_whitespace()).count()
 }
@@ -22,7 +22,7 @@ pub(super) fn weight(text: &str) -> usize {
 #[derive(Default)]
 pub(super) struct FixedText {
     pub(super) text: String,
-    /// Where it is in its document: several ranges if braces are doubled.
+    /// The text's place in its document: several ranges if braces are doubled.
     pub(super) ranges: Vec<Range<usize>>,
 }
 
@@ -37,7 +37,7 @@ pub(super) struct Template {
 pub(super) type Starts = Vec<Option<usize>>;
 
 impl Template {
-    /// The line as `format!` reads it, unless it would refuse it.
+    /// Parses a line as a format string. `None` if `format!` would refuse the line.
     pub(super) fn parse(document: &str, line: Range<usize>) -> Option<Self> {
         let (mut parts, mut holes, mut part) = (Vec::new(), Vec::new(), FixedText::default());
         for segment in format::parse(document, line)? {
@@ -60,7 +60,7 @@ impl Template {
         self.parts.iter().map(|part| weight(&part.text)).sum()
     }
 
-    /// The words that every text made from it has whole, since no hole touches them.
+    /// The words that touch no hole, and so appear whole in every formatted line.
     pub(super) fn words(&self) -> impl Iterator<Item = &str> {
         let last = self.parts.len() - 1;
         self.parts.iter().enumerate().flat_map(move |(index, part)| {
@@ -75,7 +75,7 @@ impl Template {
         })
     }
 
-    /// Where its parts are, if it can give exactly this text.
+    /// Where the fixed parts are in a text, if the template can produce exactly that text.
     pub(super) fn fit(&self, text: &str) -> Option<Starts> {
         let (first, middle, last) = match &self.parts[..] {
             [first, middle @ .., last] => (first, middle, last),
@@ -98,7 +98,7 @@ impl Template {
         Some(starts)
     }
 
-    /// The length of the shortest start of a text that it can give.
+    /// The length of the shortest prefix of a text that the template can produce.
     pub(super) fn shortest_prefix(&self, text: &str) -> Option<usize> {
         let (first, others) = self.parts.split_first()?;
         let mut end = text.len() - text.strip_prefix(&first.text)?.len();

@@ -69,7 +69,7 @@ impl Workspace {
         Some(SourceFile::new(files::relative(&whole, &self.root), String::from_utf8_lossy(&bytes)))
     }
 
-    /// Like [`Self::read`], but it keeps the file for the next time.
+    /// Like [`Self::read`], but cached.
     pub(super) fn open(&self, path: &Path) -> Option<Arc<SourceFile>> {
         let mut opened = self.opened.lock().unwrap_or_else(PoisonError::into_inner);
         opened.entry(path.to_owned()).or_insert_with(|| self.read(path)).clone()
