@@ -114,11 +114,6 @@ impl SourceText {
         self.length == 0
     }
 
-    /// Whether it has nothing but white space.
-    pub fn is_blank(&self) -> bool {
-        self.parts().all(|part| part.trim_start().is_empty())
-    }
-
     /// Appends the text at a place.
     pub fn push(&mut self, origin: Place) {
         self.push_piece(origin, None);
