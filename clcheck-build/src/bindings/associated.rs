@@ -14,29 +14,29 @@ use super::text::{Path, Type};
 pub(super) struct Associated {
     pub name: String,
     pub bound: Bound,
-    /// What it is for each marker.
+    /// The concrete type for each marker.
     pub values: HashMap<String, Type>,
 }
 
 /// What generic code knows about an associated type.
 #[derive(Clone)]
 pub(super) enum Bound {
-    /// It has this trait of `clcheck::typed`: `Float`, `Integer` or `Scalar`.
+    /// The type implements this trait of `clcheck::typed`: `Float`, `Integer` or `Scalar`.
     Number(&'static str),
-    /// It is an array of this element.
+    /// The type is an array of this element.
     Array(Type),
-    /// It is only known to be plain data.
+    /// The type is only known to be plain data.
     Plain,
-    /// It is padding or alignment, which users need not see.
+    /// The type is padding or alignment, which users need not see.
     Layout,
-    /// It is a form of another program, with these associated types.
+    /// The type is a form of another program, with these associated types.
     Form(Path, Vec<(String, Type)>),
 }
 
 /// One field or parameter across the forms.
 pub(super) struct Column<'a> {
     pub shapes: Vec<&'a Shape>,
-    /// What to call an associated type for it.
+    /// The name to give the column's associated type, if it needs one.
     pub word: String,
 }
 
@@ -67,7 +67,7 @@ impl Module<'_> {
         self.always_associate(word, bound, values)
     }
 
-    /// The same, but an associated type even if the values are equal.
+    /// Like [`Self::associate`], but makes an associated type even if the values are equal.
     pub fn always_associate(&mut self, word: &str, bound: Bound, values: Vec<Type>) -> Type {
         let index = *self.associated_indices.entry(values).or_insert_with_key(|values| {
             let markers = self.forms.iter().map(|form| form.marker.clone());
@@ -79,14 +79,14 @@ impl Module<'_> {
         Type::Associated(self.associated[index].name.clone())
     }
 
-    /// Names a column of scalars at once. `REAL` is then named before a vector of it can be.
+    /// Names a column of scalars early, so that `REAL` gives the name and not a vector of `REAL`.
     pub fn name_scalars(&mut self, column: &Column) {
         if column.shapes.iter().all(|shape| matches!(shape, Shape::Number(_, 1))) {
             self.generalise(&column.shapes, &column.word);
         }
     }
 
-    /// The most telling type that is `shapes[n]` in the nth form.
+    /// The most specific type that is `shapes[n]` in the nth form.
     pub fn generalise(&mut self, shapes: &[&Shape], word: &str) -> Type {
         let values: Vec<_> =
             shapes.iter().enumerate().map(|(form, shape)| self.concrete(form, shape)).collect();

@@ -10,10 +10,10 @@ use super::plan::{Form, Module};
 use super::text::{OPTION, Scope, TYPED, Type, escaped, put};
 
 impl Module<'_> {
-    /// Writes the trait. Everything that may add an associated type comes before this.
+    /// Writes the trait. Call this after everything that may add an associated type.
     pub fn write_trait(&self, text: &mut String, sealed: &str, kernels: &[Signatures]) {
         let scope = Scope { form: "Self".into(), ..self.scope.clone() };
-        // The layouts are asserted only for the markers, so nothing else may have the trait.
+        // The layouts are asserted only for the markers, so the trait is sealed.
         put!(text, "mod {sealed} {{\n    pub trait Sealed {{}}");
         put!(text, "    pub const TEXT: &str = {:?};\n}}\n", self.declaration.source.as_str());
         put!(text, "/// One of the ways in which this program is built.");

@@ -1,4 +1,4 @@
-//! One list of the structs, unions and enums of all programs, in which equal ones are one item.
+//! One list of the structs, unions and enums of all programs, in which equal types are one item.
 
 use std::collections::HashMap;
 
@@ -22,7 +22,7 @@ pub(super) struct Member {
 
 /// What one variant and instance of a program declares.
 pub(super) struct Contents {
-    /// Each item's own name, and after all of those the further names.
+    /// The first name of every item, and then the aliases.
     pub names: Vec<(String, ItemId)>,
     pub kernels: Vec<Signature>,
 }

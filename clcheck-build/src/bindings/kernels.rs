@@ -87,7 +87,7 @@ impl Module<'_> {
         all
     }
 
-    /// The one struct for all forms.
+    /// The struct of arguments that all forms share.
     pub fn common_arguments<'s>(&mut self, signatures: &'s Signatures) -> Arguments<'s> {
         let kernel = &signatures.cases[0].1;
         let columns = (0..kernel.parameters.len()).map(|index| signatures.column(index));
@@ -95,7 +95,7 @@ impl Module<'_> {
         Arguments { name: &signatures.name, kernel, types: types.collect() }
     }
 
-    /// The struct for one form alone.
+    /// The struct of arguments for a single form.
     pub fn own_arguments<'s>(
         &self,
         form: usize,
@@ -148,7 +148,7 @@ impl Module<'_> {
         put!(text, "        ::core::result::Result::Ok(())\n    }}\n}} }}\n");
     }
 
-    /// Names the common struct in a form's submodule.
+    /// Writes an alias of the shared struct in a form's submodule.
     pub fn write_arguments_alias(&self, text: &mut String, arguments: &Arguments, form: usize) {
         let (name, marker) = (arguments.name, self.scope_of(form).show(&self.marker(form)));
         let own = if arguments.borrows() { "<'a>" } else { "" };

@@ -1,4 +1,4 @@
-//! Putting a program's module together.
+//! Assembles the text of a program's module.
 
 use super::kernels::{Arguments, Signatures};
 use super::plan::{Entry, Module, Shared};
@@ -85,7 +85,7 @@ impl Module<'_> {
         }
     }
 
-    /// Everything that one form has, with nothing generic about it.
+    /// Writes the submodule of one form, with concrete types only.
     fn write_submodule(
         &self,
         text: &mut String,

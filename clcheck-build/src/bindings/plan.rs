@@ -1,4 +1,4 @@
-//! Deciding where each type of a program is defined, and what is generic over its forms.
+//! Decides where each type of a program is defined, and what is generic over its forms.
 //!
 //! A *form* is one variant and instance. A *column* is what one thing is in each form: with the
 //! variants `double` and `single`, the column of `Body::mass` is `[f64, f32]`. A column that differs
@@ -22,11 +22,11 @@ const LARGEST_ALIGN_MARKER: u64 = 4096;
 pub(super) struct Form {
     pub unit: Unit,
     pub contents: Contents,
-    /// The type that stands for it.
+    /// The name of the form's marker type.
     pub marker: String,
-    /// Its own module, which a program's only, unnamed form does without.
+    /// The form's submodule. A program without variants and instances has none.
     pub submodule: Option<String>,
-    /// The Rust type of each of its items.
+    /// The Rust type of each of the form's items.
     homes: HashMap<ItemId, Type>,
 }
 
@@ -36,7 +36,7 @@ impl Form {
     }
 }
 
-/// What the programs so far have defined, for later ones to share.
+/// The types that earlier programs have defined, for later programs to share.
 #[derive(Default)]
 pub(super) struct Shared {
     homes: HashMap<ItemId, Type>,
@@ -52,7 +52,7 @@ struct Family {
     cases: Vec<(Path, ItemId)>,
 }
 
-/// What a name in a program's module is.
+/// How a type's name is defined in a program's module.
 pub(super) enum Entry {
     Definition(ItemId),
     GenericDefinition(Vec<ItemId>),
@@ -148,8 +148,8 @@ impl<'a> Module<'a> {
         !all_equal(column) && have_same_fields(column.iter().map(|id| self.items.get(*id)))
     }
 
-    /// Offers each case of the generic structs to programs that have only that case. All modules
-    /// do this before any is planned, since a plain struct could not serve a generic one.
+    /// Offers each case of the generic structs to programs that have only that case. Call this for
+    /// all modules before planning any, since a plain struct cannot stand in for a generic struct.
     pub fn offer_generics(&self, shared: &mut Shared) {
         for (name, column) in self.columns().iter().filter(|(_, column)| self.is_generic(column)) {
             for (form, id) in column.iter().enumerate() {
@@ -217,7 +217,7 @@ impl<'a> Module<'a> {
         entry
     }
 
-    /// For each form, the marker with which another program's struct is this program's item.
+    /// For each form, the marker that makes another program's generic struct equal to our item.
     fn cover(&self, family: &Family, column: &[ItemId]) -> Option<Vec<Path>> {
         let marker = |(form, id): (&Form, &ItemId)| {
             let fitting = family.cases.iter().filter(|(_, case)| case == id);
@@ -226,7 +226,7 @@ impl<'a> Module<'a> {
         self.forms.iter().zip(column).map(marker).collect()
     }
 
-    /// An associated type for another program's form, whose numbers are declared to be ours.
+    /// An associated type for another program's form, whose number types are bound to equal ours.
     fn link(&mut self, markers: &[Path], (other, numbers): &(Path, Vec<Associated>)) -> Type {
         let mut equalities = Vec::new();
         for number in numbers {
@@ -255,7 +255,8 @@ pub(super) fn all_equal<T: PartialEq>(column: &[T]) -> bool {
     column.iter().all(|entry| *entry == column[0])
 }
 
-/// Whether all are structs whose fields have the same names, and whose alignment has a marker.
+/// Whether all items are structs whose fields have the same names, and whose alignment has a
+/// marker.
 fn have_same_fields<'a>(items: impl Iterator<Item = &'a Item>) -> bool {
     let names = |item: &'a Item| {
         let may_be_generic =

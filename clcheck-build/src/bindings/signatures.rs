@@ -36,7 +36,7 @@ impl Module<'_> {
         put!(text, "        &[\n{list}        ]\n    }};");
     }
 
-    /// A variant of `Parameter`. `used` gains the items whose constants it names.
+    /// The text of a `__private::Parameter`. Adds the items whose constants it names to `used`.
     fn parameter(&self, parameter: &Parameter, used: &mut BTreeSet<ItemId>) -> String {
         let layout = parameter.shape.as_ref().map(|shape| {
             let number = match shape {

@@ -34,14 +34,14 @@ pub(super) enum Type {
     Primitive(String),
     /// A type of `clcheck::typed`, with its argument.
     Library(String, Option<Box<Type>>),
-    /// A number as a type's argument.
+    /// A const generic argument.
     Count(u64),
     Array(Box<Type>, u64),
     /// A generated type, with its form if it is generic.
     Generated(Path, Option<Box<Type>>),
     /// The form that generic code is given.
     Form,
-    /// One of that form's associated types.
+    /// An associated type of the generic form.
     Associated(String),
 }
 
@@ -91,7 +91,7 @@ impl Type {
 pub(super) struct Scope {
     pub module: String,
     pub submodule: Option<String>,
-    /// What the form is called here: `F`, or `Self` in the trait.
+    /// The name of the generic form here: `F`, or `Self` in the trait.
     pub form: String,
     /// Whether the program has a type that is called `u32` or the like.
     pub hides_primitives: bool,
@@ -160,7 +160,7 @@ pub(super) fn docs(text: &mut String, indent: &str, comments: &str, otherwise: &
     }
 }
 
-/// A module with this body.
+/// Writes a module with this body.
 pub(super) fn module(text: &mut String, name: &str, body: &str) {
     put!(text, "pub mod {name} {{");
     for line in body.trim().lines() {

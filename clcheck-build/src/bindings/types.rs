@@ -12,10 +12,10 @@ use super::text::{Scope, TYPED, Type, docs, put, unsafe_impl};
 /// A field of a generated struct.
 struct Field<'a> {
     member: &'a Member,
-    /// Its type, without `Unaligned`.
+    /// The field's type, without `Unaligned`.
     value: Type,
     is_unaligned: bool,
-    /// The bytes between it and whatever comes next.
+    /// The padding after the field.
     padding: Option<Type>,
 }
 
@@ -35,7 +35,7 @@ impl Header {
         if self.generics.is_empty() { "impl".into() } else { format!("impl<{}>", self.generics) }
     }
 
-    /// What every generated type implements.
+    /// Writes the traits that every generated type implements.
     fn write_traits(&self, text: &mut String) {
         for name in ["Plain", "__private::Element"] {
             put!(text, "{} {{}} }}\n", unsafe_impl(&self.generics, name, &self.applied));
@@ -245,7 +245,7 @@ fn padding(bytes: u64) -> Type {
     Type::library("Padding", Type::Count(bytes))
 }
 
-/// An enum wraps its number, since a kernel may store one that has no name.
+/// An enum wraps its number, since a kernel may store a value that no enumerator has.
 fn write_enum(
     text: &mut String,
     scope: &Scope,

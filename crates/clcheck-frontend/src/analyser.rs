@@ -35,7 +35,7 @@ pub struct Analyser {
     follows_flow: bool,
 }
 
-/// What the parser and the passes found, at tokens.
+/// The results of the parser and the passes, with token ids in place of sites.
 struct Checked {
     language: Version,
     answers: Vec<(Question, bool)>,
@@ -44,7 +44,7 @@ struct Checked {
     survey: Survey,
     amounts: Vec<limits::Amount>,
     signatures: Vec<Signature>,
-    /// Whether it depends on more than the tokens and the packing.
+    /// Whether the results depend on directives, so that equal tokens are not enough to reuse them.
     rests_on_directives: bool,
 }
 
@@ -73,7 +73,7 @@ impl Analyser {
         Self { describes_kernels: true, done: Vec::new(), latest: None, ..self }
     }
 
-    /// Reuses an earlier analysis if this target gives the same answers to all that it asked.
+    /// Reuses an earlier analysis if this target gives the same answers to all of its questions.
     pub fn analyse(
         &mut self,
         language: Version,
@@ -138,13 +138,13 @@ impl Analyser {
         analysis
     }
 
-    /// Reads the types and kernels that the host sees on one target. Nothing is kept.
+    /// Reads the types and kernels that the host sees on one target. The result is not cached.
     pub fn shapes(&mut self, language: Version, target: &dyn Target) -> Reading {
         let language = language.clamp(Version::V1_2, Version::V2_0);
         if let Some(diagnostic) = self.unreadable() {
             return Reading::damaged(Damage::Unread, diagnostic);
         }
-        // Only the end of a reading tells the target's macros from the guards of headers.
+        // The trace needs the target's macros, which only a whole pass tells from include guards.
         let mut text = preprocess(&mut self.input, language, target, Extent::Whole, None);
         let mut trace = Trace::new(&self.unit, &mut self.input, &text.reads);
         if !text.reads.is_empty() || self.unit.declaration.has_samples() {
@@ -218,7 +218,7 @@ impl Analyser {
         }
     }
 
-    /// Keeps what the passes found, at its places in the user's text.
+    /// Copies the passes' results into the analysis, and turns token ids into sites.
     fn locate(&self, text: &Preprocessed, checked: &Checked, analysis: &mut Analysis) {
         let locator = self.locator(text);
         analysis.has_double_constant = checked.survey.has_double_constant;
@@ -272,14 +272,14 @@ impl Analyser {
     }
 }
 
-/// Adds the token that the parser never passes, at the place of the last one.
+/// Appends the end token, with the position of the last real token.
 fn end_tokens(text: &mut Preprocessed) {
     let last = *text.tokens.last().unwrap_or(&Token::END);
     text.tokens.push(Token { sym: Token::END.sym, kind: Token::END.kind, ..last });
 }
 
 /// The spellings of a program's tokens after preprocessing with no target's macros, or the first
-/// error. It is there to compare the preprocessor with others.
+/// error. Tests compare them with clang's.
 pub fn spellings(unit: &Unit) -> Result<Vec<String>, String> {
     clcheck_text::limits::with_stack(|| {
         let mut input = Input::new(unit);

@@ -1,4 +1,4 @@
-//! The summary that is kept of one reading. The tokens and the tree are not.
+//! The summary of one reading, which outlives the reading's tokens and tree.
 
 use std::sync::Arc;
 
@@ -12,15 +12,15 @@ use crate::limit::Limit;
 use crate::preprocess::LineMark;
 use crate::target::Question;
 
-/// The first use of a rule, whose site has the later ones as repeats.
+/// The first use of a rule. Later uses are the repeats of its site.
 pub struct Use {
     /// The rule.
     pub rule: &'static Rule,
     /// Where.
     pub site: Site,
-    /// The token that meets the rule.
+    /// The text of the token to which the rule applies.
     pub spelling: String,
-    /// The extensions that pragmas have enabled by then.
+    /// The extensions that pragmas have enabled before the use.
     pub enabled: Vec<String>,
 }
 
@@ -32,8 +32,8 @@ pub struct Demand {
     pub(crate) addresses: u64,
     /// The least and the most that a driver may count, where the specification leaves that open.
     pub range: Option<(u64, u64)>,
-    /// The kernel that makes the demand. For [`Limit::GlobalVariable`] and
-    /// [`Limit::ProgramConstantData`], which are about no one kernel, it is the variable at `site`.
+    /// The name of the kernel that makes the demand, or for [`Limit::GlobalVariable`] and
+    /// [`Limit::ProgramConstantData`] that of the variable at `site`.
     pub kernel: String,
     /// Where.
     pub site: Site,
@@ -46,13 +46,14 @@ impl Demand {
     }
 }
 
-/// What a driver's answer and the host's calls have to be read against.
+/// What is needed to interpret a driver's log and the host's calls.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Outline {
     /// Each kernel, with where its name is written.
     pub kernels: Vec<(String, Site)>,
-    /// What the host sees of each kernel. It is empty unless all of the source was understood.
+    /// What the host sees of each kernel. The list is empty unless all of the source was
+    /// understood.
     pub signatures: Vec<Signature>,
     /// The kernels in branches that were not taken, each with the directive that decided so.
     pub hidden_kernels: Vec<(String, Place)>,
@@ -64,30 +65,30 @@ pub struct Outline {
     pub has_unknown_inputs: bool,
 }
 
-/// A program as it reads on some targets. Whether a device can run it is decided later.
+/// A program as some targets read it. Whether a device can run the program is decided later.
 #[derive(Default)]
 pub struct Analysis {
-    /// The macros that it asked the target for, with the answers.
+    /// The macros that the preprocessor asked the target for, with the answers.
     pub reads: Vec<(String, Option<i64>)>,
-    /// The numbers that its conditions compare those macros with.
+    /// The numbers that `#if` conditions compare those macros with.
     pub comparisons: Vec<(String, i64)>,
-    /// What its types depend on, with the answers.
+    /// The questions that type checking asked the target, with the answers.
     pub answers: Vec<(Question, bool)>,
-    /// Whether it has a constant, such as `0.1`, that is a `double` only on targets with fp64.
+    /// Whether some constant, such as `0.1`, is a `double` only on targets with fp64.
     pub has_double_constant: bool,
-    /// The rules that it meets.
+    /// The rules that apply to the program.
     pub uses: Vec<Use>,
-    /// What ends a build before the grammar is looked at, or is past one of clcheck's limits.
+    /// The preprocessor's errors, and any of clcheck's limits that the program exceeds.
     pub stops: Vec<Diagnostic>,
     /// All the other diagnostics.
     pub diagnostics: Vec<Diagnostic>,
-    /// What its kernels use of each limit.
+    /// How much the kernels use of each limit.
     pub demands: Vec<Demand>,
-    /// Its first call of a barrier.
+    /// The program's first call of a barrier.
     pub first_barrier: Option<Site>,
     /// Each extension that a pragma enables.
     pub pragmas: Vec<(String, Site)>,
-    /// What a driver's answer has to be read against.
+    /// What is needed to interpret a driver's log and the host's calls.
     pub outline: Arc<Outline>,
 }
 

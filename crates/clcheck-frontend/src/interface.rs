@@ -160,7 +160,7 @@ impl Shape {
 pub struct Definition<F = Field> {
     /// Its typedefs, then its tag, each once. An anonymous type has none.
     pub names: Vec<String>,
-    /// Which of the three it is.
+    /// Whether it is a struct, a union or an enum.
     pub kind: DefinitionKind,
     /// Its size in bytes, which is a multiple of `align` and never 0.
     pub size: u64,

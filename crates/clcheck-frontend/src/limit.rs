@@ -73,24 +73,24 @@ impl Limit {
         Self::ALL.into_iter().find(|limit| limit.key() == key)
     }
 
-    /// What it counts, to follow a number.
+    /// The unit of the limit, as the words after a number.
     pub fn noun(self) -> &'static str {
         WORDS[self as usize].1
     }
 
-    /// Whether it only applies to a device with images.
+    /// Whether the limit applies only to a device with images.
     pub fn is_about_images(self) -> bool {
         (Self::ReadImageArgs..=Self::Samplers).contains(&self)
     }
 
-    /// Whether it is about the size of a work-group.
+    /// Whether the limit is on the size of a work-group.
     pub fn is_about_work_groups(self) -> bool {
         (Self::WorkGroupSize..=Self::WorkItemsZ).contains(&self)
     }
 
     /// What the specification guarantees, where the device has the facility at all.
     ///
-    /// It says nothing of private memory, so that figure is the least that a driver was seen to have.
+    /// It sets no minimum for private memory, so that figure is the least seen on a driver.
     pub fn minimum(self, version: Version, embedded: bool) -> u64 {
         let (first, modern) = (version < Version::V1_1, version >= Version::V2_0);
         let (full, small) = match self {

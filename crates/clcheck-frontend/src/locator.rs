@@ -1,4 +1,4 @@
-//! Turns what the passes found at tokens into what the analysis keeps: places and names.
+//! Turns token ids into the sites and names that the analysis keeps.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -35,7 +35,7 @@ impl<'a> Locator<'a> {
         words::shorten(self.tokens().text(at), 200).into_owned()
     }
 
-    /// `places` has, for each rule, the tokens that meet it.
+    /// `places` has, for each rule, the tokens to which the rule applies.
     pub(crate) fn uses(&self, places: &[Vec<TokenId>]) -> Vec<Use> {
         let mut uses = Vec::new();
         for (places, rule) in places.iter().zip(builtins::rules()) {
@@ -52,7 +52,7 @@ impl<'a> Locator<'a> {
                     continue;
                 };
                 site.repeats.push(place);
-                // What has a way around it is mended place by place, so each place is a use.
+                // A rule with a workaround is fixed place by place, so each place is a use.
                 if rule.instead.is_some() {
                     uses.push(locate(at, own));
                 }
@@ -76,7 +76,7 @@ impl<'a> Locator<'a> {
     }
 
     pub(crate) fn add_diagnostics(&self, diagnostics: Diagnostics, analysis: &mut Analysis) {
-        // A mistake in a macro's body comes once for each use of the macro.
+        // An error in a macro's body is reported once, however often the macro is used.
         let mut spelt_at = HashSet::new();
         let mut names = 0;
         for Unplaced { mut diagnostic, at, related } in diagnostics.list {

@@ -13,7 +13,7 @@ pub enum Question {
     Defines(&'static str),
     /// Whether its addresses have 64 bits.
     WideAddresses,
-    /// Whether it compiles the program as this language or a later one.
+    /// Whether the target compiles the program as this language version or a later one.
     LanguageFrom(Version),
 }
 
@@ -56,8 +56,8 @@ impl Target for NoTarget {
     }
 }
 
-/// Asks a target, and notes each answer. Another target that gives the same ones reads the
-/// program in the same way.
+/// Asks a target, and records each answer. Any target that gives the same answers reads the program
+/// in the same way.
 pub(crate) struct Answers<'a> {
     target: &'a dyn Target,
     pub(crate) given: Vec<(Question, bool)>,
@@ -79,8 +79,8 @@ impl<'a> Answers<'a> {
         answer
     }
 
-    /// The size of an address, for laying types out. It is not noted: whoever uses a layout that
-    /// holds an address must ask [`Question::WideAddresses`].
+    /// The size of an address, for laying types out. This is not recorded, so code that uses a
+    /// layout that holds an address must ask [`Question::WideAddresses`].
     pub(crate) fn address_bytes(&self) -> u64 {
         if self.target.answer(Question::WideAddresses) { 8 } else { 4 }
     }

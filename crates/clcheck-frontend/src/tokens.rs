@@ -19,7 +19,7 @@ ids! {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Tokens<'a> {
-    /// The last one is [`Token::END`].
+    /// The last token is [`Token::END`].
     pub(crate) list: &'a [Token],
     pub(crate) symbols: &'a Symbols,
 }
@@ -38,7 +38,8 @@ impl<'a> Tokens<'a> {
         self.list[at.0 as usize].flags & flag != 0
     }
 
-    /// The `)` that closes the arguments after a function's name, if it is near.
+    /// The `)` that closes the arguments after a function's name, or else `name` if that is far
+    /// away.
     pub(crate) fn end_of_call(&self, name: TokenId) -> TokenId {
         let mut depth = 0;
         for (distance, token) in self.list[name.0 as usize..].iter().enumerate().take(2000) {

@@ -28,7 +28,7 @@ pub struct Overload {
     pub result: Parameter,
     /// What it takes.
     pub parameters: Box<[Parameter]>,
-    /// Every rule with needs that it is under.
+    /// The rules that apply to the overload and need something.
     pub rules: Box<[RuleId]>,
 }
 
@@ -65,7 +65,7 @@ impl Family {
         }
     }
 
-    /// Its overloads for every target. Their rules say which a target has.
+    /// The overloads for all targets. Their rules say which overloads a target has.
     pub fn overloads(self) -> &'static [Overload] {
         match self.0 {
             Source::Listed(index) => {

@@ -49,7 +49,7 @@ pub(super) struct Entry {
 /// What a rule says about some functions.
 pub(super) struct Group {
     pub(super) rule: RuleId,
-    /// The overloads that it gives them, unread.
+    /// The signatures that the rule gives the functions, not yet parsed.
     pub(super) signatures: Vec<&'static str>,
     /// For a `call` row, the tests that choose the overloads that come under the rule.
     pub(super) tests: Option<&'static str>,

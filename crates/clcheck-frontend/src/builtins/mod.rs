@@ -28,8 +28,8 @@ use crate::types::basic::{Basic, Space};
 pub struct Builtin {
     /// What it stands for.
     pub meaning: Meaning,
-    /// The rule that declares it, then any others that it is under. A function's others are with
-    /// its overloads. Numeric types and `as_type` have none: [`Syntax`] has the rules for their types.
+    /// The rule that declares the name, then any others that apply. A function's other rules are in
+    /// its overloads. Numeric types and `as_type` have none: [`Syntax`] has their rules.
     pub rules: &'static [RuleId],
 }
 
@@ -44,7 +44,7 @@ pub enum Meaning {
         ty: Basic,
         /// The value of an integer, where compilers agree on it.
         value: Option<i64>,
-        /// Whether the preprocessor sees it.
+        /// Whether the constant is a macro.
         is_macro: bool,
     },
     /// `NULL`.
@@ -59,8 +59,8 @@ pub enum Meaning {
     Special(Special),
 }
 
-/// The functions that take pipes, blocks, any pointer or any number of arguments. Those that reserve
-/// and commit stand for their `work_group_` and `sub_group_` forms too.
+/// The functions that take pipes, blocks, any pointer or any number of arguments. Those that
+/// reserve and commit stand for their `work_group_` and `sub_group_` variants too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub enum Special {
@@ -86,7 +86,7 @@ pub fn rules() -> &'static [Rule] {
     &table().rules
 }
 
-/// The rule for a construct that is found by its form.
+/// The rule for a construct that is found by its syntax.
 pub fn syntax_rule(syntax: Syntax) -> RuleId {
     table().syntax[syntax as usize]
 }

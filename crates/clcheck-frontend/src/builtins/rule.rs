@@ -22,13 +22,13 @@ impl RuleId {
 pub struct Rule {
     /// Its name in the table.
     pub id: &'static str,
-    /// What to write under the token.
+    /// The label under the token in a finding.
     pub what: &'static str,
-    /// How to do without it, where there is a usual way.
+    /// The usual way to do without the construct, if there is one.
     pub instead: Option<&'static str>,
     /// All of these must hold.
     pub needs: Vec<Clause>,
-    /// The specification asks for it, but compilers build the construct without.
+    /// The specification has these needs, but compilers build the construct without them.
     pub advisory: bool,
     /// The patterns of the names and options that it covers, with any `=value` that the table gives.
     pub patterns: Vec<&'static str>,
@@ -36,7 +36,7 @@ pub struct Rule {
     pub pragma_before: Option<Version>,
 }
 
-/// Any one of these will do.
+/// Alternatives, of which one must hold.
 pub type Clause = Vec<Alternative>;
 
 /// One way to meet a clause.
@@ -47,7 +47,7 @@ pub struct Alternative {
     pub language: Version,
     /// The extension or feature, if the language alone is not enough.
     pub capability: Option<&'static str>,
-    /// It counts only if the kernel enables it with a pragma.
+    /// The capability counts only if the kernel enables it with a pragma.
     pub opt_in: bool,
 }
 

@@ -13,7 +13,7 @@ use crate::types::basic::{Basic, Qualifiers, Scalar, Space};
 struct Variable {
     letter: u8,
     values: Vec<Value>,
-    /// The index of the value that it has now.
+    /// The index of the variable's current value.
     chosen: usize,
 }
 

@@ -1,4 +1,4 @@
-//! What the front end has to say of a program, as data.
+//! The front end's errors and warnings, as data.
 
 mod catalogue;
 
@@ -13,7 +13,7 @@ use crate::tokens::TokenId;
 pub enum Severity {
     /// The target's compiler refuses the program.
     Error,
-    /// Some compilers refuse it, or it may go wrong when it runs.
+    /// Some compilers refuse the code, or it may go wrong when it runs.
     Warning,
     /// A warning that matters only where no guard ties the code to particular targets.
     Unguarded,
@@ -29,7 +29,7 @@ pub struct Diagnostic {
     pub cause: Cause,
     /// The code of its finding.
     pub code: Code,
-    /// What it means on the target that the program was read for.
+    /// Its severity on the target that the program was read for.
     pub severity: Severity,
     /// One sentence.
     pub message: String,
@@ -39,11 +39,11 @@ pub struct Diagnostic {
     pub notes: Vec<String>,
     /// Where.
     pub site: Site,
-    /// The capability whose presence makes it an error.
+    /// The capability whose presence makes this an error.
     pub capability: Option<&'static str>,
-    /// How many more places have the same.
+    /// How many more places have the same problem.
     pub repeats: usize,
-    /// The name, if it is about one that is not declared.
+    /// The undeclared name, if the diagnostic is about such a name.
     pub undeclared: Option<String>,
     /// Whether that name occurs in a dead branch.
     pub is_in_dead_branch: bool,
@@ -52,7 +52,8 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    /// Words a cause. `{0}`, `{1}` and so on in its row stand for the `subjects`.
+    /// Makes the diagnostic for a cause. `{0}`, `{1}` and so on in its row stand for the
+    /// `subjects`.
     pub fn new(cause: Cause, subjects: &[String], site: Site) -> Self {
         let row = cause.row();
         Self {
@@ -111,7 +112,7 @@ pub(crate) struct Diagnostics {
 }
 
 impl Diagnostics {
-    /// Whether there were too many to keep them all.
+    /// Whether some diagnostics were dropped because there were too many.
     pub(crate) fn has_dropped_any(&self) -> bool {
         self.errors.max(self.undecided) > MOST_OF_A_SEVERITY
     }

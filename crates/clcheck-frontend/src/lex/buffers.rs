@@ -29,7 +29,7 @@ pub(crate) struct Buffer {
 }
 
 impl Buffer {
-    /// Tells it from the program's other texts.
+    /// Identifies the buffer among the program's buffers.
     pub(crate) fn id(&self) -> u32 {
         self.base
     }
@@ -81,7 +81,7 @@ impl Buffers {
         self.size as usize
     }
 
-    /// Lexes a text. `recurs` says that other programs are likely to have its files too.
+    /// Lexes a text. `recurs` says that other programs probably include the same files.
     pub(crate) fn add(&mut self, source: &SourceText, role: Role, recurs: bool) -> Arc<Buffer> {
         // A clone, so that the joined text is freed with the buffer and not kept by the program.
         let source = Arc::new(source.clone());

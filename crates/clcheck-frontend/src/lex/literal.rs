@@ -57,12 +57,12 @@ fn hexadecimal_real(text: &str) -> Option<f64> {
     Some(value * (exponent.parse::<f64>().ok()? - 4.0 * fraction.len() as f64).exp2())
 }
 
-/// What compilers hold against a string or character literal.
+/// What is wrong with a string or character literal.
 #[derive(Clone, Copy)]
 pub(crate) enum Defect {
-    /// All refuse it, for this reason.
+    /// All compilers refuse the literal, for this reason.
     Invalid(&'static str),
-    /// Only some take this construct.
+    /// Only some compilers accept this construct.
     Foreign(&'static str),
 }
 
@@ -97,7 +97,7 @@ fn escape(rest: &mut &str, is_wide: bool) -> Result<Element, Defect> {
         'x' | 'u' | 'o' | 'N' if rest.starts_with('{') => {
             Err(Defect::Foreign("an escape with braces"))
         }
-        // Old compilers take these for the letter, and new ones want the braces.
+        // Old compilers take these for the letter, and new compilers want the braces.
         'o' | 'N' => Err(Defect::Foreign("an escape `\\o` or `\\N`")),
         'x' => match digits(rest, 16, usize::MAX) {
             (0, _) => Err(Defect::Invalid("`\\x` needs a hexadecimal digit")),

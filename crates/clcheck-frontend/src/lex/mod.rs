@@ -44,18 +44,18 @@ impl Token {
     pub(crate) const END: Self =
         Self { sym: sym::END, at: 0, expansion: 0, kind: Kind::End, flags: 0 };
 
-    /// It is the first on its line.
+    /// The token is the first on its line.
     pub(crate) const STARTS_LINE: u8 = 1;
-    /// White space precedes it.
+    /// White space precedes the token.
     pub(crate) const SPACED: u8 = 2;
-    /// It named a macro that was being expanded, and is never expanded again.
+    /// The token named a macro during that macro's own expansion, so it is never expanded.
     pub(crate) const PAINTED: u8 = 4;
-    /// In a macro's body: `##` precedes it.
+    /// In a macro's body: `##` precedes the token.
     pub(crate) const PASTED: u8 = 8;
-    /// In a macro's body: `#` precedes it.
+    /// In a macro's body: `#` precedes the token.
     pub(crate) const QUOTED: u8 = 16;
 
-    /// It names a built-in that `#undef` has removed, if that was a macro.
+    /// The token names a built-in that an `#undef` has named too.
     pub(crate) const UNDEFINED: u8 = 32;
     /// A test such as `__has_builtin` has shown that the compiler knows the word.
     pub(crate) const PROVEN: u8 = 64;

@@ -4,7 +4,7 @@ use clcheck_text::limits::PROGRAM_TOKENS;
 
 use super::{Kind, Sym, Symbols, Token, sym};
 
-/// What is wrong with a text whichever branches are live.
+/// An error in a text, whichever branches are live.
 #[derive(Clone, Copy)]
 pub(crate) enum Flaw {
     OpenComment,
@@ -12,7 +12,7 @@ pub(crate) enum Flaw {
     TooManyTokens,
 }
 
-/// The tokens of a text whose first byte has the offset `base`, and its first flaw.
+/// The tokens of a text whose first byte has the offset `base`, and its first error.
 pub(crate) fn tokenize(
     text: &str,
     base: u32,
@@ -27,7 +27,7 @@ pub(crate) fn tokenize(
 pub(super) struct Lexer<'a> {
     pub(super) text: &'a str,
     pub(super) base: u32,
-    /// Where lexing goes on. It is never inside a token or a comment.
+    /// Where lexing goes on. This is never inside a token or a comment.
     pub(super) at: usize,
     /// The flags that the next token has so far.
     pub(super) flags: u8,

@@ -1,4 +1,4 @@
-//! Lexes a passage once for all the programs that contain it, as they do a common header.
+//! Lexes a passage once for all the programs that contain it, such as a common header.
 //!
 //! A passage is found by its text, so an edited file cannot be mistaken for its old self. Its
 //! symbols are numbered again for each program, in the order that they first occur, so the result
@@ -24,7 +24,7 @@ const TOKENS_AT_ONCE: usize = 512;
 /// Whole lines that start with a token.
 struct Passage {
     text: Box<str>,
-    /// A thread that wants the tokens while another makes them waits for that one.
+    /// Lexed by the first thread that needs the tokens, while other threads wait.
     lexed: OnceLock<(Vec<Token>, Symbols)>,
 }
 

@@ -1,6 +1,6 @@
 //! The first two phases of translation: trigraphs and backslash-newline.
 
-/// Text after those phases, with the way back.
+/// Text after those phases, with a map back to the source's offsets.
 #[derive(Default)]
 pub(super) struct Spliced {
     /// `None` where nothing changed.

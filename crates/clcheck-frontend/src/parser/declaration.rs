@@ -89,7 +89,7 @@ impl Parser<'_> {
         let asked = self.semantics.answers.given.len();
         let body = self.block();
         self.semantics.end_function(id, body);
-        // No shape depends on what a body declares or asks.
+        // No shape depends on the declarations in a body, or on its questions to the target.
         if let Some(mut notes) = notes {
             notes.bodies.push(first.0..self.here().0);
             self.semantics.notes = Some(notes);

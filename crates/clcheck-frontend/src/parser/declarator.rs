@@ -116,7 +116,7 @@ impl Parser<'_> {
             || (self.peek(1).sym != sym::R_PAREN && !self.starts_type(1))
     }
 
-    /// Whether an undeclared word is written as the application's or a compiler's macros are.
+    /// Whether an undeclared word looks like a macro: a reserved name, or all in upper case.
     fn is_likely_macro(&mut self, ahead: usize) -> bool {
         if !self.is_undeclared(ahead) {
             return false;

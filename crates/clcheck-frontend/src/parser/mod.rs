@@ -1,8 +1,8 @@
 //! The grammar of OpenCL C. Each construct goes to [`Semantics`], which builds its node.
 //!
-//! No function here returns an error. One that cannot go on calls [`Parser::stop`], after which
-//! the input seems to have ended, so that every caller returns by itself. The nearest statement or
-//! declaration then recovers.
+//! No function here returns an error. A function that cannot go on calls [`Parser::stop`], after
+//! which the input seems to have ended, so that every caller returns by itself. The nearest
+//! statement or declaration then recovers.
 
 mod attribute;
 mod declaration;
@@ -67,7 +67,7 @@ impl Parser<'_> {
         TokenId(self.at as u32)
     }
 
-    /// Consumes a token. The last one is never passed.
+    /// Consumes a token. The end token is never consumed.
     #[inline(always)]
     fn bump(&mut self) -> TokenId {
         let consumed = TokenId(self.at as u32);
@@ -78,7 +78,7 @@ impl Parser<'_> {
         consumed
     }
 
-    /// Notes what has been read from `first` on, if shapes are wanted.
+    /// Records the span from `first` to the next token, if spans are wanted.
     #[inline(always)]
     fn note(&mut self, first: TokenId, what: Noted) {
         if let Some(notes) = &mut self.semantics.notes {
@@ -141,7 +141,7 @@ impl Parser<'_> {
         self.stop();
     }
 
-    /// Whether the next character is one that some compilers take in a name.
+    /// Whether some compilers accept the next character in a name.
     fn may_be_part_of_name(&self) -> bool {
         if !matches!(self.tokens[self.at].kind, Kind::Stray) {
             return false;
@@ -220,7 +220,7 @@ impl Parser<'_> {
         }
     }
 
-    /// How far ahead the partner of the bracket at `ahead` is, or else the end of the input.
+    /// The distance to the bracket that closes the bracket at `ahead`, or else to the end.
     fn partner(&mut self, ahead: usize) -> usize {
         let (mut distance, mut depth) = (ahead, 0usize);
         loop {
@@ -238,7 +238,7 @@ impl Parser<'_> {
         distance
     }
 
-    /// Skips from a `(` past its partner.
+    /// Skips from a `(` past the matching `)`.
     fn skip_parentheses(&mut self) {
         let distance = self.partner(0);
         if self.stop.is_none() {

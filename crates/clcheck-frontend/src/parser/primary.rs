@@ -87,8 +87,8 @@ impl Parser<'_> {
         self.semantics.error(name, &operands)
     }
 
-    /// What is not declared may be a macro, whose arguments need be no expressions, and which may
-    /// declare the names among them.
+    /// Skips the arguments of an undeclared name. It may be a macro, whose arguments need not be
+    /// expressions and may be names that it declares.
     fn skip_unknown_arguments(&mut self) {
         let start = self.at;
         self.skip_parentheses();

@@ -1,4 +1,4 @@
-//! Going on after a syntax error, so that one slip gives one error and later ones are still found.
+//! Recovery from syntax errors, so that one mistake gives one error and later ones are found too.
 
 use super::Parser;
 use crate::builtins::Syntax;
@@ -15,7 +15,7 @@ const STEPS_TO_REREAD: usize = 6;
 pub(super) enum Stop {
     /// The token at this index could not be read.
     At(usize),
-    /// A function starts at this index, so the `}` of the one before must be missing.
+    /// A function starts at this index, so the previous function's `}` must be missing.
     BeforeFunction(usize),
 }
 
@@ -41,7 +41,7 @@ impl Parser<'_> {
         self.semantics.diagnostics.problems == self.earlier_problems
     }
 
-    /// Reads the `;` that ends something. Where a line ends without it, reading goes on.
+    /// Reads a `;`. If it is missing at the end of a line, parsing goes on after the error.
     pub(super) fn expect_semicolon(&mut self, after: &str) {
         if self.eat(sym::SEMI) {
             return;
@@ -83,8 +83,8 @@ impl Parser<'_> {
         Start { at: self.at, outer_problems }
     }
 
-    /// Ends what [`Self::start`] began. If it stopped, this skips the rest of it and gives the
-    /// node that stands for it.
+    /// Ends the construct that [`Self::start`] began. After a syntax error, skips the rest of the
+    /// construct and returns a node that stands for it.
     #[inline(always)]
     pub(super) fn finish(&mut self, start: &Start) -> Option<StatementId> {
         self.earlier_problems = start.outer_problems;
@@ -229,7 +229,7 @@ impl Parser<'_> {
         }
     }
 
-    /// A `}` too many ends a function early. Its rest, up to the real end, is no declaration.
+    /// A surplus `}` ends a function early. Skips the rest of that function, up to its real end.
     fn skip_to_surplus_brace(&mut self, start: usize) -> bool {
         let balance = |token: &Token| {
             isize::from(token.sym == sym::R_BRACE) - isize::from(token.sym == sym::L_BRACE)

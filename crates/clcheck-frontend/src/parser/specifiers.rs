@@ -163,7 +163,7 @@ impl Parser<'_> {
             (specifiers.has_unknown_word, specifiers.type_at) = (true, at);
         }
         self.bump();
-        // It may be a macro with arguments.
+        // The word may be a macro with arguments.
         if self.next == sym::L_PAREN && !matches!(self.peek(1).sym, sym::STAR | sym::CARET) {
             self.skip_parentheses();
         }

@@ -107,7 +107,7 @@ impl Parser<'_> {
         if let [only] = statements[..] { only } else { self.sequence(&statements, at) }
     }
 
-    /// Reads any labels, and gives the colon of the last.
+    /// Reads any labels, and returns the colon of the last label.
     fn labels(&mut self, statements: &mut Vec<StatementId>) -> Option<TokenId> {
         let mut colon = None;
         loop {

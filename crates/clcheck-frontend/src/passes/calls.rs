@@ -10,7 +10,7 @@ pub(crate) struct Node {
     /// Each callee once, with the first call of it.
     pub(crate) calls: Vec<(FunctionId, TokenId)>,
     pub(crate) variables: Vec<VariableId>,
-    /// Whether it, or a function that it reaches, has any such variables.
+    /// Whether the function, or any that it calls,, has any such variables.
     pub(crate) reaches_memory: bool,
 }
 

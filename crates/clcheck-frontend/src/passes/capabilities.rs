@@ -1,4 +1,4 @@
-//! Which rules of the table a program meets, and where.
+//! Which rules of the table apply to a program, and where.
 
 use super::Walk;
 use crate::builtins::{self, Overload, RuleId, Special, Syntax};
@@ -19,7 +19,7 @@ pub(super) struct Uses<'w, 'a> {
 const MOST_PLACES: usize = 100;
 
 impl<'w, 'a> Uses<'w, 'a> {
-    /// Starts with what the declarations need. Each expression is then to be shown to it.
+    /// Starts with what the declarations need. Pass each expression to [`Self::expression`] next.
     pub(super) fn of_declarations(walk: &'w Walk<'a>) -> Self {
         let places = vec![Vec::new(); builtins::rules().len()].into_boxed_slice();
         let mut uses = Self { walk, places, orders_atomics: false, first_barrier: None };
@@ -42,7 +42,7 @@ impl<'w, 'a> Uses<'w, 'a> {
         uses
     }
 
-    /// For each rule, the first tokens that meet it, in order.
+    /// For each rule, the first tokens to which it applies, in order.
     pub(super) fn finish(mut self) -> Box<[Vec<TokenId>]> {
         // A fence may acquire and release on any device.
         if !self.orders_atomics {
@@ -68,7 +68,7 @@ impl<'w, 'a> Uses<'w, 'a> {
         self.rules(&[builtins::syntax_rule(syntax)], at);
     }
 
-    /// What spelling out a type needs. A lone `half` needs nothing until it is a value.
+    /// Records what naming a type needs. A lone `half` needs nothing until it is a value.
     fn named_type(&mut self, ty: Type, at: TokenId) {
         match ty {
             Type::Number(Scalar::Double, _) | Type::Atomic(Scalar::Double) => {
@@ -85,7 +85,7 @@ impl<'w, 'a> Uses<'w, 'a> {
         }
     }
 
-    /// What having a value or a variable of a type needs.
+    /// Records what having a value or a variable of a type needs.
     fn value_type(&mut self, ty: Type, at: TokenId) {
         if matches!(self.walk.tree.types.leaf(ty), Type::Number(Scalar::Half, _)) {
             self.syntax(Syntax::Half, at);

@@ -1,6 +1,6 @@
-//! Scalar `half` values outside the reach of their extension's pragma.
+//! Scalar `half` values where the pragma for `cl_khr_fp16` is not enabled.
 //!
-//! Of all the pragmas that the specification asks for, this is the one that clang insists on.
+//! The specification asks for many pragmas, but this is the only one that clang insists on.
 
 use super::Walk;
 use crate::diagnostic::Cause;

@@ -11,7 +11,7 @@ use crate::target::Question;
 use crate::tree::{ExpressionKind, Function, Storage, TokenId, Variable, VariableId};
 use crate::types::{Access, Qualified, Space, Type};
 
-/// How much of something a kernel uses.
+/// How much of a limit a kernel uses. It becomes a [`crate::Demand`].
 pub(crate) struct Amount {
     pub(crate) limit: Limit,
     pub(crate) amount: u64,
@@ -119,7 +119,7 @@ impl Measure<'_, '_> {
         }
     }
 
-    /// For what nearly every kernel uses a little of, which is not worth listing among its needs.
+    /// Adds an amount only above the usual minimum, for limits that nearly every kernel uses.
     fn add_if_unusual(&mut self, limit: Limit, amount: u64, at: TokenId) {
         if amount > usual(limit) {
             self.push(limit, amount, None, at);
@@ -219,7 +219,7 @@ impl Measure<'_, '_> {
         }
     }
 
-    /// The size of a type as that of the variable at `at`, which is reported if it is not known.
+    /// The size of the variable at `at`, which has this type. An unknown size is reported.
     fn size(&mut self, ty: Type, at: TokenId) -> Bytes {
         let Some(layout) = self.walk.tree.types.layout(ty) else {
             self.walk.report(Cause::UnknownSize, at);
@@ -231,7 +231,7 @@ impl Measure<'_, '_> {
         Bytes { total: layout.size, largest: Some((layout.size, at)) }
     }
 
-    /// Adds up those of the variables that are in one space.
+    /// Adds up the sizes of the variables in one address space.
     fn bytes_in(&mut self, space: Space, variables: &[VariableId]) -> Bytes {
         let tree = self.walk.tree;
         let mut bytes = Bytes::default();
@@ -286,8 +286,9 @@ impl Measure<'_, '_> {
         }
     }
 
-    /// For each function, the private arrays and structs along its costliest chain of calls.
-    /// It is empty if all of them together would fit any device, which saves a walk of the tree.
+    /// For each function, the private arrays and structs along its costliest chain of calls. The
+    /// list is empty if all such variables together would fit any device, which saves a walk of the
+    /// tree.
     fn stacks(&mut self, graph: &CallGraph) -> Vec<Bytes> {
         let tree = self.walk.tree;
         let size = |variable: &Variable| match is_private_aggregate(variable) {

@@ -1,4 +1,4 @@
-//! The questions that are asked of a finished tree. Each is a walk of it, in a file of its own.
+//! The passes over a finished tree, each in a file of its own.
 
 pub(crate) mod calls;
 pub(crate) mod capabilities;
@@ -16,13 +16,13 @@ use crate::target::Answers;
 use crate::tokens::Tokens;
 use crate::tree::{TokenId, Tree};
 
-/// A program that has been read, with what a pass needs to ask the target and to report.
+/// A parsed program, with what a pass needs to ask the target and to report diagnostics.
 pub(crate) struct Walk<'a> {
     pub(crate) tokens: Tokens<'a>,
     pub(crate) tree: &'a Tree,
     pub(crate) answers: Answers<'a>,
     pub(crate) diagnostics: Diagnostics,
-    /// What is left of the steps for work that is not linear in the input.
+    /// The remaining budget of steps for work that is not linear in the input.
     pub(crate) steps: usize,
 }
 

@@ -1,7 +1,7 @@
 //! The one loop over every expression.
 //!
 //! A large program's arena is many times the size of the processor's cache, so each walk of it
-//! costs the same, however little it does. The passes share this one.
+//! costs the same, however little the walk does. The passes share this loop.
 
 use super::capabilities::Uses;
 use super::{Walk, calls, lints};
@@ -10,14 +10,14 @@ use crate::types::{Scalar, Type};
 
 /// What the passes take from the expressions.
 pub(crate) struct Survey {
-    /// For each rule, the first tokens that meet it, in order.
+    /// For each rule, the first tokens to which it applies, in order.
     pub(crate) places: Box<[Vec<TokenId>]>,
     pub(crate) first_barrier: Option<TokenId>,
     /// The expressions that the call graph is made of, in order.
     pub(crate) references: Vec<ExpressionId>,
     /// The expressions that a lint may object to.
     pub(crate) suspects: Vec<ExpressionId>,
-    /// Whether any is a constant whose type depends on fp64.
+    /// Whether the type of some constant depends on fp64.
     pub(crate) has_double_constant: bool,
 }
 

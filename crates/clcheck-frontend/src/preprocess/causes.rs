@@ -1,8 +1,8 @@
-//! What a part of a program rests on.
+//! The macros and samples on which a part of a program depends.
 
 use std::ops::{BitOr, BitOrAssign};
 
-/// A set of the things that can make part of a program read differently elsewhere.
+/// A set of the things that can make part of a program differ on another device or build.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Causes(u64);
 
@@ -10,7 +10,7 @@ pub struct Causes(u64);
 const MOST_MACROS: usize = 60;
 
 impl Causes {
-    /// Nothing.
+    /// The empty set.
     pub const NONE: Self = Self(0);
     /// A sample prelude or sample options.
     pub const SAMPLE: Self = Self(1 << 63);
@@ -18,7 +18,7 @@ impl Causes {
     pub const BARE_ALIGNED: Self = Self(1 << 62);
     /// Something that was not understood.
     pub const UNREAD: Self = Self(1 << 61);
-    /// One of the macros that are too many to tell apart.
+    /// Any macro after the first 60, which share this bit.
     pub const FURTHER_MACRO: Self = Self(1 << MOST_MACROS);
     pub(crate) const ANY_MACRO: Self = Self((1 << MOST_MACROS) - 1);
 
@@ -32,7 +32,7 @@ impl Causes {
         (0..MOST_MACROS).filter(move |index| self.0 >> index & 1 == 1)
     }
 
-    /// Whether the two have any cause in common.
+    /// Whether the two sets intersect.
     pub fn has(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }

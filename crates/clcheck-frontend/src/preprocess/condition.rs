@@ -115,7 +115,8 @@ impl Preprocessor<'_> {
         value
     }
 
-    /// Flags the words that a compiler knows if a test such as `__has_builtin(x)` holds.
+    /// Marks the words that a successful test such as `__has_builtin(x)` shows the compiler to
+    /// know.
     fn prove(&mut self, operator: &str, operand: &str) {
         let words: &[&str] = match (operator, operand.trim_matches('_')) {
             ("__has_builtin", _) => &[operand],

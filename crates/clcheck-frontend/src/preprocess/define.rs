@@ -15,7 +15,7 @@ pub(super) struct Macro {
     /// How many parameters a function-like macro has, `...` included.
     pub(super) parameters: Option<usize>,
     pub(super) variadic: bool,
-    /// If it uses `__VA_OPT__`, the first use and the body for a call without variable arguments.
+    /// For a macro with `__VA_OPT__`: its first use, and the body without variable arguments.
     pub(super) without_rest: Option<(Token, Vec<Token>)>,
     /// Set while its expansion is rescanned.
     pub(super) active: Cell<bool>,
@@ -71,7 +71,7 @@ impl Preprocessor<'_> {
         self.lookup(name)
     }
 
-    /// Asks the target, and notes the answer.
+    /// Asks the target, and records the answer.
     pub(super) fn ask(&mut self, name: String) -> Option<i64> {
         let value = self.target.macro_value(&name);
         if let Some(trace) = &mut self.trace {

@@ -10,7 +10,7 @@ use super::{Causes, Context, Expansion, Preprocessor, Slot, count_plain};
 use crate::builtins;
 use crate::lex::{Kind, Token, single_token, sym};
 
-/// Of a longer chain of expansions, findings get the outer ones and the innermost.
+/// A site keeps this many of the outer expansions in a chain, and the innermost.
 const MOST_KEPT_DEPTH: u32 = 32;
 
 /// The string literal for a file's name.
@@ -293,7 +293,7 @@ impl Preprocessor<'_> {
         Token { kind: Kind::Text, sym: self.input.buffers.symbols.intern(&spelling), ..place }
     }
 
-    /// Counts the copying of some tokens.
+    /// Counts the copying of some tokens against the budget.
     fn spend_on(&mut self, name: Token, tokens: &[Token]) -> bool {
         let bytes = self.input.buffers.symbols.bytes_of(tokens);
         self.spend(name, tokens.len().max(bytes / BYTES_PER_TOKEN).max(1))

@@ -70,7 +70,7 @@ impl Preprocessor<'_> {
             self.out.tokens.reserve(header.tokens.len());
             self.out.headers.push((Arc::clone(&header), site));
         }
-        // A header that comes again is mostly skipped by its guard, which costs little.
+        // A header that is included again is mostly skipped by its guard, which costs little.
         let size = header.tokens.len() + header.source.as_str().len() / BYTES_PER_TOKEN;
         if self.spend(*first, size / 4) {
             self.enter(header);

@@ -82,7 +82,7 @@ impl Input {
     }
 }
 
-/// Whether other units probably have some of this one's source: its siblings, or other programs
+/// Whether other units probably have some of this unit's source: its siblings, or other programs
 /// that embed the same headers.
 fn recurs(unit: &Unit) -> bool {
     let declaration = &unit.declaration;

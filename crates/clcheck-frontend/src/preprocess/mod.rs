@@ -64,7 +64,7 @@ pub(crate) struct ExtensionPragma {
 pub(crate) struct DeadBranch {
     pub(crate) buffer: Arc<Buffer>,
     pub(crate) tokens: Range<usize>,
-    /// The directive that decided against it.
+    /// The directive whose condition skipped the branch.
     pub(crate) guard: Range<u32>,
 }
 
@@ -76,7 +76,7 @@ pub struct LineMark {
     pub physical: usize,
     /// The number that the directive gives that line.
     pub presumed: usize,
-    /// The file name that it, or an earlier one, gives.
+    /// The file name that this directive or an earlier `#line` gives.
     pub file: Option<Arc<str>>,
 }
 
@@ -84,7 +84,7 @@ pub struct LineMark {
 pub(crate) struct Preprocessed {
     pub(crate) tokens: Vec<Token>,
     expansions: Vec<Expansion>,
-    /// The target's macros that mattered, with what they were.
+    /// The macros that the target was asked for, with the answers.
     pub(crate) reads: Vec<(String, Option<i64>)>,
     /// The numbers that conditions compare those macros with.
     pub(crate) comparisons: Vec<(String, i64)>,
@@ -110,7 +110,7 @@ pub(crate) struct Preprocessed {
 }
 
 impl Preprocessed {
-    /// Whether the parser would be given the same as in another reading.
+    /// Whether the parser would get the same input from both readings.
     pub(crate) fn has_code_of(&self, other: &Self) -> bool {
         let code = |token: &Token| (token.sym, token.at, token.flags);
         self.tokens.len() == other.tokens.len()
@@ -205,7 +205,7 @@ enum Slot {
     /// Not looked at yet: the target may define it.
     Unseen,
     Plain,
-    /// No macro, but its tokens get this flag.
+    /// The word is no macro, but its tokens get this flag.
     Flagged(u8),
     Defined(Rc<Macro>),
 }
@@ -214,7 +214,7 @@ enum Slot {
 struct OpenFile {
     buffer: Arc<Buffer>,
     next: usize,
-    /// How many conditionals were open when it was entered.
+    /// How many conditionals were open when the file was entered.
     conditionals: usize,
     line_mark: Option<LineMark>,
 }
@@ -223,9 +223,9 @@ struct OpenFile {
 struct Context {
     tokens: Vec<Token>,
     next: usize,
-    /// The macro that they came from. Without one, reading stops at their end.
+    /// The macro that produced the tokens. Without a macro, reading stops at their end.
     origin: Option<Rc<Macro>>,
-    /// What they rest on, if there is a trace.
+    /// The tokens' dependencies, if there is a trace.
     causes: Causes,
 }
 
@@ -250,7 +250,7 @@ struct Preprocessor<'a> {
     conditionals: Vec<Conditional>,
     /// The texts with `#pragma once`, by [`Buffer::id`].
     once: HashSet<u32>,
-    /// The headers in `out`, likewise.
+    /// The ids of the buffers in `out.headers`.
     headers: HashSet<u32>,
     /// The names in `out.reads`.
     asked: HashSet<String>,
@@ -260,7 +260,7 @@ struct Preprocessor<'a> {
     /// What `#pragma push_macro` saved.
     saved: HashMap<Sym, Vec<Slot>>,
     includes: usize,
-    /// Tokens that expansion may still handle.
+    /// How many more tokens expansion may handle.
     budget: usize,
     depth: usize,
     counter: u32,

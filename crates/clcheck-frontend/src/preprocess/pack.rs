@@ -1,6 +1,6 @@
 //! `#pragma pack`.
 
-/// The most that a member may be aligned to; `None` after a form that is not understood.
+/// The largest alignment of a member; `None` after a pragma that is not understood.
 type Cap = Option<u64>;
 
 const NATURAL: Cap = Some(u64::MAX);

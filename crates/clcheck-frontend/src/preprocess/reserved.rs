@@ -28,11 +28,11 @@ const NEVER_DEFINED: [&str; 15] = [
 /// The first words in the guards of the headers that compilers read before every program.
 const COMPILERS_HEADERS: [&str; 7] = ["OPENCL", "OCL", "CL", "CLC", "CLANG", "POCL", "KERNEL"];
 
-/// How many numbers are kept of those that conditions compare macros with.
+/// How many comparisons of a macro with a number are recorded.
 const MOST_COMPARISONS: usize = 32;
 
-/// Whether it is spelt as a header's guard, such as `_HOST_SIDE_H`. Code that is shared with the
-/// host tests those to learn which side it is on.
+/// Whether a name looks like an include guard, such as `_HOST_SIDE_H`. Code that is shared with the
+/// host tests such names to learn which side it is on.
 fn guards_an_applications_header(name: &str) -> bool {
     let mut words = name.trim_matches('_').trim_end_matches("_INCLUDED").split('_');
     let (first, last) = (words.next().unwrap_or_default(), words.next_back());
@@ -40,7 +40,7 @@ fn guards_an_applications_header(name: &str) -> bool {
 }
 
 impl Preprocessor<'_> {
-    /// The value of an undefined name that a condition tests, if the target supposes one.
+    /// The value of an undefined name that a condition tests, if the target assumes a value.
     pub(super) fn ask_if_reserved(&mut self, name: Sym) -> Option<i64> {
         let text = self.text(name);
         if !is_reserved(text)

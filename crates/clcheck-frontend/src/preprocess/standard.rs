@@ -70,7 +70,8 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// The specification allows two values for each of these. The target's answer picks one.
+    /// The specification allows two values each for `FP_ILOGB0` and `FP_ILOGBNAN`. The target's
+    /// answer picks one.
     fn ilogb_value(&mut self, name: Sym) -> Option<i64> {
         let (usual, other) = match self.text(name) {
             "FP_ILOGB0" => (i32::MIN, -i32::MAX),

@@ -1,4 +1,4 @@
-//! Follows which tokens rest on a sample or on a target's macros. Only shapes ask for this.
+//! Tracks which tokens depend on a sample or on a target's macros. Only typed calls need this.
 //!
 //! ```c
 //! #ifdef cl_khr_fp64
@@ -7,8 +7,8 @@
 //! REAL x;
 //! ```
 //!
-//! The condition rests on `cl_khr_fp64`. So does `REAL`, whether or not its branch is taken, and so
-//! does whatever stands where `REAL` is used. The result may name too many causes, never too few.
+//! The condition depends on `cl_khr_fp64`. So does `REAL`, whether or not its branch is taken, and
+//! so does every use of `REAL`. The trace may find too many dependencies, but never too few.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -21,17 +21,17 @@ use crate::lex::{Kind, Sym, Token, sym};
 
 #[derive(Default)]
 pub(crate) struct Trace {
-    /// What each token of the output rests on.
+    /// The dependencies of each output token.
     pub(crate) tokens: Vec<Causes>,
-    /// The conditional directives that rest on something, with how many tokens precede each.
+    /// Each conditional directive that has dependencies, after the number of tokens before it.
     pub(crate) gaps: Vec<(usize, Causes)>,
-    /// For each word in a dead branch, what keeps that branch dead.
+    /// For each word in a dead branch, the dependencies of that branch's condition.
     pub(crate) dead_words: HashMap<Sym, Causes>,
     /// The macros whose value is used, and not only whether they are defined.
     pub(crate) valued: Causes,
-    /// What the first error rests on, if a directive caused it.
+    /// The dependencies of the first error, if a directive caused it.
     pub(crate) first_stop: Option<Causes>,
-    /// What the next token of the output has gathered.
+    /// The dependencies so far of the next output token.
     pub(super) pending: Causes,
     asked: HashMap<String, Causes>,
     macros: HashMap<Sym, Causes>,
@@ -40,10 +40,10 @@ pub(crate) struct Trace {
     /// The offsets of the sample prelude.
     prelude: Range<u32>,
     has_sample_folder: bool,
-    /// What `#pragma pack` rests on, and the same for each `push` that is still open.
+    /// The dependencies of the current `#pragma pack`, and of each `push` that is still open.
     packing: Causes,
     pushed: Vec<Causes>,
-    /// What the dead `#include`s rest on. Their headers may change anything after them.
+    /// The dependencies of dead `#include`s, whose headers could change anything after them.
     unseen: Causes,
 }
 
@@ -92,13 +92,13 @@ impl Trace {
         self.pending |= self.asked.get(name).copied().unwrap_or_default();
     }
 
-    /// Notes that a word is expanded, in a context with these causes.
+    /// Notes that a word is expanded, in a context with these dependencies.
     pub(super) fn expand(&mut self, name: &str, context: Causes) {
         self.pending |= context;
         self.valued |= self.asked.get(name).copied().unwrap_or_default();
     }
 
-    /// What a macro's replacement rests on. `gaps` is how many there were before its arguments.
+    /// The dependencies of a macro's replacement. `gaps` counts the gaps before its arguments.
     pub(super) fn replacement(&mut self, gaps: usize) -> Causes {
         for (_, causes) in &self.gaps[gaps..] {
             self.pending |= *causes;
@@ -106,7 +106,7 @@ impl Trace {
         self.pending
     }
 
-    /// What it rests on that a token is reached at all, with so many files open.
+    /// The dependencies that decide whether a token is reached. `files` counts the open files.
     fn around(&self, token: Token, files: usize) -> Causes {
         let mut causes = self.unseen | self.conditionals.last().copied().unwrap_or_default();
         causes |= self.files.get(files).copied().unwrap_or_default();
@@ -137,7 +137,7 @@ impl Trace {
 }
 
 impl Preprocessor<'_> {
-    /// Obeys the next directive, and notes what its effects rest on.
+    /// Obeys the next directive, and records the dependencies of its effects.
     pub(super) fn traced_directive(&mut self) {
         let (Some(file), Some(trace)) = (self.files.last(), &mut self.trace) else { return };
         let mut line = file.buffer.tokens[file.next..].iter().copied();
@@ -213,7 +213,7 @@ impl Preprocessor<'_> {
             let changed = changed.trim_matches('"').to_owned();
             *trace.macros.entry(symbols.intern(&changed)).or_default() |= causes;
         }
-        // It would have been the start of the declaration that follows.
+        // The dead branch would have started the declaration that follows.
         if !matches!(last, sym::SEMI | sym::R_BRACE) {
             trace.pending |= causes;
         }

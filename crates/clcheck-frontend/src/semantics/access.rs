@@ -190,7 +190,7 @@ impl Semantics<'_> {
         self.error(name, &[object])
     }
 
-    /// A member by name. Its absence is reported.
+    /// Finds a member by name, or reports that there is none.
     pub(super) fn find_member(&mut self, id: RecordId, name: TokenId) -> Option<Member> {
         let record = self.tree.types.record(id);
         let (ty, is_complete, is_damaged) =
@@ -205,7 +205,7 @@ impl Semantics<'_> {
             let names = self.tree.types.member_names(id);
             let help =
                 if self.spend(name, 50 * names.len()) { self.suggest(name, &names) } else { None };
-            // A guard may have removed it, as with any other name.
+            // A guard may have removed the member, as with any other name.
             let text = self.tokens.text(name);
             self.report(Cause::NoMember, name, &[&ty, &name]).help(help).undeclared(text);
         }

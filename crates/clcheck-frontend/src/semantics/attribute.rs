@@ -21,22 +21,22 @@ pub(crate) struct Attributes {
     pub(super) has_numbered_space: bool,
     /// An address space in clang's spelling.
     pub(super) space: Option<(TokenId, Space)>,
-    /// It changes the type or its layout in a way that is not followed.
+    /// An attribute changes the type or its layout in a way that clcheck does not model.
     is_obscure: bool,
     vector_width: u8,
     pub(super) work_group: Option<(TokenId, [u32; 3])>,
     pub(super) sub_group: Option<(TokenId, u32)>,
-    /// One that only a kernel can have.
+    /// An attribute that only a kernel can have.
     pub(super) for_kernels: Option<TokenId>,
-    /// One that only a loop can have.
+    /// An attribute that only a loop can have.
     pub(crate) for_loops: Option<TokenId>,
-    /// One that a parameter can have only from OpenCL C 2.0 on.
+    /// An attribute that a parameter can have only from OpenCL C 2.0 on.
     pub(super) too_new: Option<TokenId>,
 }
 
 /// What follows an attribute's name in parentheses.
 pub(crate) enum Operands {
-    /// It is not an attribute whose operands matter, so they are skipped.
+    /// The operands do not matter, and are skipped.
     Ignored,
     Values,
     Type,
@@ -71,7 +71,7 @@ impl Attributes {
         too_new: None,
     };
 
-    /// Whether it makes a vector of what cannot be an element.
+    /// Whether `ext_vector_type` is applied to a type that cannot be a vector's element.
     pub(super) fn is_bad_vector_of(&self, ty: Type) -> bool {
         self.vector_width > 1
             && !matches!(ty, Type::Unknown | Type::Enum(_))

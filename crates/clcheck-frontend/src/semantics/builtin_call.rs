@@ -1,4 +1,4 @@
-//! Calls of the library's overloaded functions, whose forms differ from target to target.
+//! Calls of the library's overloaded functions, whose overloads differ from target to target.
 
 use clcheck_program::Version;
 
@@ -11,7 +11,7 @@ use crate::target::Question;
 use crate::tree::{Callee, ExpressionId, TokenId};
 use crate::types::{Scalar, Space, Type};
 
-/// How many forms of a function a message lists.
+/// How many overloads of a function a message lists.
 const MOST_SHOWN: usize = 3;
 
 /// A call that has been resolved, kept since a program repeats the same few.
@@ -35,13 +35,13 @@ pub(super) struct Choice {
     hazard: Hazard,
 }
 
-/// What goes wrong with a choice on some targets.
+/// Why the chosen overload is ambiguous on some targets.
 #[derive(Clone, Copy)]
 enum Hazard {
     None,
     /// A constant without a suffix leaves no winner where it is a `double`.
     Literal,
-    /// The forms that come with this capability leave no winner.
+    /// The overloads that come with this capability leave no winner.
     Rival(&'static str),
 }
 
@@ -141,12 +141,12 @@ impl Semantics<'_> {
         if candidates.is_empty() {
             return Outcome::NoMatch;
         }
-        // The best of all forms is what the user means. If the target lacks it, that is a need.
+        // The best of all overloads is what the user means, so a target must have that overload.
         if let Some(best) = winner(&candidates) {
             return self.chosen(&overloads[best.index], Hazard::None);
         }
         let rivals = unbeaten(&candidates);
-        // Where a generic form exists, the forms for named spaces do not, and so cannot tie.
+        // Where a generic overload exists, those for named spaces do not, and so cannot tie.
         let is_generic = |index: &&usize| {
             overloads[**index]
                 .parameters
@@ -162,7 +162,7 @@ impl Semantics<'_> {
         candidates
             .retain(|candidate| self.is_available(&overloads[candidate.index].rules, has_fp64));
         let Some(best) = winner(&candidates) else {
-            // Without any form the function itself is missing, which is a need too.
+            // With no overload available, the target lacks the function, which the program needs.
             let first = &overloads[rivals.first().copied().unwrap_or(0)];
             return if candidates.is_empty() {
                 self.chosen(first, Hazard::None)
@@ -198,7 +198,7 @@ impl Semantics<'_> {
         Outcome::Chosen(Choice { overload, result: self.builtin_type(overload.result), hazard })
     }
 
-    /// Whether the target's compiler declares what is under these rules.
+    /// Whether the target meets these rules, so that its compiler declares their built-ins.
     pub(super) fn is_available(&mut self, rules: &[RuleId], has_fp64: Option<bool>) -> bool {
         rules.iter().flat_map(|rule| &rule.rule().needs).all(|clause| {
             clause.iter().any(|way| {
@@ -263,7 +263,7 @@ impl Semantics<'_> {
         self.add_call(name, Callee::Builtin(choice.overload), values, choice.result)
     }
 
-    /// Says why a call fails, with the forms that came closest.
+    /// Says why a call fails, with the overloads that came closest.
     fn explain_call(
         &mut self,
         name: TokenId,
@@ -288,7 +288,7 @@ impl Semantics<'_> {
         };
         let mut closest: Vec<&Overload> =
             closest.into_iter().map(|index| &overloads[index]).collect();
-        // Of equals, the forms that every device has are the ones to name.
+        // Among equally close overloads, name those that every device has.
         closest.sort_by_key(|overload| capabilities_of(overload).count());
         let mut notes = Vec::new();
         for overload in closest.iter().take(MOST_SHOWN) {
@@ -300,7 +300,7 @@ impl Semantics<'_> {
         self.report(cause, name, &[&name, &given]).notes(notes).help(help);
     }
 
-    /// The forms that take the most arguments as they are.
+    /// The overloads that take the most arguments without conversion.
     fn closest_forms(&mut self, overloads: &[Overload], arguments: &[Argument]) -> Vec<usize> {
         let mut scores = Vec::new();
         for (index, overload) in
@@ -327,7 +327,7 @@ impl Semantics<'_> {
             .collect()
     }
 
-    /// How to make the first argument that differs fit one form.
+    /// Advice on making the first differing argument fit an overload.
     fn cast_advice(&mut self, overload: &Overload, values: &[ExpressionId]) -> Option<String> {
         let parameters = self.parameter_types(overload);
         let mut pairs: Vec<_> =
@@ -357,7 +357,7 @@ fn with_literals_as(scalar: Scalar, arguments: &[Argument]) -> Vec<Argument> {
     settled
 }
 
-/// A quick test that spares ranking most forms: a vector fits only its own type.
+/// A quick test that spares ranking most overloads: a vector fits only its own type.
 fn is_plainly_unfit(overload: &Overload, arguments: &[Argument]) -> bool {
     let mut index = 0;
     while index < arguments.len() {

@@ -153,7 +153,7 @@ impl Semantics<'_> {
         self.measured(at, amount)
     }
 
-    /// `__builtin_offsetof`. With more than one name in its path, the value is not followed.
+    /// `__builtin_offsetof`. With more than one name in its path, the value is unknown.
     pub(crate) fn offset_of(
         &mut self,
         at: TokenId,

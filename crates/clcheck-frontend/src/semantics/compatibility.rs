@@ -3,17 +3,17 @@
 use super::Semantics;
 use crate::types::{Length, Qualifiers, SignatureId, Space, Type};
 
-/// C promises twelve levels of pointers and arrays. Deeper ones are taken to agree.
+/// C promises twelve levels of pointers and arrays. Deeper levels count as compatible.
 const MOST_LEVELS: usize = 32;
 
-/// How what one pointer points to differs from what another does, apart from qualifiers.
+/// How the pointees of two pointers differ, apart from qualifiers.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Pointees {
     Same,
-    /// One of them is `void`.
+    /// One pointee is `void`.
     Void,
     Different,
-    /// They are pointers themselves, into different address spaces.
+    /// The pointees are pointers into different address spaces.
     InnerSpaces,
 }
 
@@ -46,7 +46,7 @@ pub(super) fn drops_qualifier(from: Qualifiers, to: Qualifiers) -> bool {
 }
 
 impl Semantics<'_> {
-    /// Whether C takes two types for one. What is not known agrees with anything.
+    /// Whether two types are compatible in C's sense. An unknown type is compatible with any type.
     pub(super) fn is_compatible(&mut self, a: Type, b: Type) -> bool {
         self.agree(a, b, MOST_LEVELS)
     }

@@ -27,7 +27,7 @@ impl Constant {
 }
 
 impl Semantics<'_> {
-    /// A constant as another type holds it.
+    /// Converts a constant to another type.
     pub(super) fn convert_constant(&mut self, constant: Constant, to: Type) -> Constant {
         let scalar = match (constant, to) {
             (Constant::No | Constant::Unknown, _) => return constant,
@@ -157,7 +157,7 @@ impl Semantics<'_> {
         None
     }
 
-    /// The size and the alignment of a type, noting if they depend on the target.
+    /// The size and the alignment of a type, which asks for the width of addresses if that matters.
     pub(super) fn measure_type(&mut self, ty: Type) -> Option<crate::types::Layout> {
         let ty = match ty {
             Type::Number(Scalar::Literal, 1) => Type::Number(self.settle(Scalar::Literal), 1),

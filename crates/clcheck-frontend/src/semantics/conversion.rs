@@ -10,7 +10,7 @@ use crate::types::{Opaque, Scalar, Space, Type};
 /// What a value is converted for.
 #[derive(Clone, Copy)]
 pub(super) enum Purpose {
-    /// With the token that says so: `=`, `return` or a declared name.
+    /// An assignment, with its token: `=`, `return` or a declared name.
     Store(TokenId),
     /// The index of an argument, and the function's name.
     Argument(usize, TokenId),
@@ -115,7 +115,7 @@ impl Semantics<'_> {
         self.error(at, &[value])
     }
 
-    /// How to get from one type to another, where there is a usual way.
+    /// Advice on converting one type to another, where there is a usual way.
     pub(super) fn cure(&mut self, from: Type, to: Type) -> Option<String> {
         let target = self.spell(to);
         Some(match (from, to) {
@@ -178,7 +178,7 @@ impl Semantics<'_> {
         true
     }
 
-    /// The space that holds both of two, as a cast, a comparison or a choice needs.
+    /// The address space that includes both spaces, as a cast, a comparison or `?:` needs.
     pub(super) fn overlap(&mut self, at: TokenId, a: Space, b: Space) -> Space {
         let (inner, outer) = match reach(a, b) {
             Reach::Yes | Reach::IfGeneric => (a, b),

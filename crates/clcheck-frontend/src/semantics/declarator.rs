@@ -1,4 +1,4 @@
-//! The types that declarators derive, and the declarations that only name one.
+//! The types that declarators derive, and the declarations of parameters and typedefs.
 
 use super::{Attributes, Binding, Semantics, Specifiers, StorageClass};
 use crate::builtins::Syntax;
@@ -35,7 +35,7 @@ pub(crate) struct Declarator {
     pub(crate) name: Option<TokenId>,
     /// From the name outwards, each with its first token. They apply in the opposite order.
     pub(crate) derivations: Vec<(TokenId, Derivation)>,
-    /// With those of the specifiers.
+    /// The declarator's attributes together with the specifiers'.
     pub(crate) attributes: Attributes,
 }
 

@@ -109,7 +109,7 @@ impl Semantics<'_> {
         id
     }
 
-    /// The earlier declaration that one with this signature repeats, if it is no new overload.
+    /// The earlier declaration that this declaration repeats, unless it is a new overload.
     fn same_function(
         &mut self,
         name: TokenId,
@@ -198,7 +198,7 @@ impl Semantics<'_> {
         }
     }
 
-    /// Starts a function's body. What it returns goes to [`Self::end_function`].
+    /// Starts a function's body. Pass the result to [`Self::end_function`].
     pub(crate) fn begin_function(
         &mut self,
         mut id: FunctionId,
@@ -261,7 +261,7 @@ impl Semantics<'_> {
         self.scopes.enter();
     }
 
-    /// Starts a block literal. What it returns goes to [`Self::end_block`].
+    /// Starts a block literal. Pass the result to [`Self::end_block`].
     pub(crate) fn begin_block(
         &mut self,
         at: TokenId,

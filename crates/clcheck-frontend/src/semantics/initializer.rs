@@ -149,7 +149,7 @@ impl Semantics<'_> {
     fn aggregate(&mut self, open: TokenId, ty: Type, list: &Braces) -> (Type, ExpressionId) {
         let items = &list.items;
         let mut designated = list.designators.iter().flat_map(|all| &all.0).peekable();
-        // `None` once it is not known where the next item goes.
+        // `None` once the position of the next item is unknown.
         let mut cursor = Some(vec![(ty, 0)]);
         let (mut parts, mut filled) = (Vec::with_capacity(items.len()), Some(0u64));
         for (index, item) in items.iter().enumerate() {
@@ -183,7 +183,7 @@ impl Semantics<'_> {
     }
 
     /// Whether an item is a known number that fills a scalar. No pass needs the node of that
-    /// conversion, unless it makes a `half`, and a table would have one for each entry.
+    /// conversion, unless it makes a `half`, and a table would have such a node for each entry.
     fn is_table_entry(&self, value: ExpressionId, to: Type) -> bool {
         let node = self.node(value);
         matches!(to, Type::Number(scalar, 1) if scalar != Scalar::Half)
@@ -191,7 +191,7 @@ impl Semantics<'_> {
             && matches!(node.constant, Constant::Integer(_) | Constant::Real(_))
     }
 
-    /// The type that an item fills. Where inner braces are left out, it descends to that.
+    /// The type that an item fills. The cursor descends where inner braces are left out.
     fn next_target(
         &mut self,
         cursor: &mut Cursor,

@@ -1,8 +1,8 @@
 //! The rules of OpenCL C. The parser hands over each construct, and gets back its typed node.
 //!
-//! A construct that breaks a rule is reported once and gets [`Type::Unknown`], to which no rule
-//! objects, so that one slip gives one error. Where compilers differ, the rule is clang's: an error
-//! here is one that the language forbids and that clang refuses.
+//! A construct that breaks a rule is reported once and gets [`Type::Unknown`], which every check
+//! accepts, so that one mistake gives one error. Where compilers differ, the rule is clang's: a
+//! construct is an error only if the language forbids it and clang refuses it.
 
 mod access;
 mod assignment;
@@ -73,7 +73,7 @@ pub(crate) struct Semantics<'a> {
     pub(crate) answers: Answers<'a>,
     pub(crate) tree: Tree,
     pub(crate) diagnostics: Diagnostics,
-    /// Set while the parser leaves a construct that it could not read, when nothing is reported.
+    /// Suppresses diagnostics while the parser unwinds from a syntax error.
     pub(crate) is_muted: bool,
     /// Set once the input is past a limit.
     pub(crate) has_given_up: bool,
@@ -92,9 +92,9 @@ pub(crate) struct Semantics<'a> {
     resolved: Box<[Vec<Resolved>]>,
     /// For each undeclared name, the index of its diagnostic.
     undeclared: HashMap<Sym, usize>,
-    /// What is left of the steps that [`Self::spend`] counts.
+    /// The remaining budget for [`Self::spend`].
     pub(crate) steps: usize,
-    /// Where declarations are written, if shapes are wanted.
+    /// The spans of declarations, if typed calls need them.
     pub(crate) notes: Option<Notes>,
     /// Each `aligned` that has no number.
     pub(crate) bare_alignments: Vec<TokenId>,
@@ -186,7 +186,7 @@ impl<'a> Semantics<'a> {
         }
     }
 
-    /// Reports what fails where the target has a capability, and only there.
+    /// Reports an error if the target has a capability, and otherwise a warning.
     fn report_with(
         &mut self,
         capability: &'static str,
@@ -222,8 +222,8 @@ impl<'a> Semantics<'a> {
         self.tree.mentions.push((at, mention));
     }
 
-    /// The type that a scalar really is on the target. Ask only when the outcome depends on it,
-    /// since targets that answer differently cannot share the analysis.
+    /// The concrete type of a scalar on the target. Ask only when the outcome depends on it, since
+    /// targets that answer differently cannot share the analysis.
     fn settle(&mut self, scalar: Scalar) -> Scalar {
         let (question, yes, no) = match scalar {
             Scalar::Size => (Question::WideAddresses, Scalar::ULong, Scalar::UInt),
@@ -234,7 +234,7 @@ impl<'a> Semantics<'a> {
         if self.answers.ask(question) { yes } else { no }
     }
 
-    /// What an unqualified pointer really points into on the target.
+    /// The concrete address space of an unqualified pointee on the target.
     fn settle_space(&mut self, space: Space) -> Space {
         match space {
             Space::Unqualified if self.has_generic_space() => Space::Generic,

@@ -23,7 +23,7 @@ const CXX_OPERATORS: [&str; 11] =
     ["or", "and", "xor", "not", "compl", "bitor", "bitand", "or_eq", "and_eq", "xor_eq", "not_eq"];
 
 impl Builtin {
-    /// Whether every compiler has it, in every language.
+    /// Whether every compiler has this built-in, in every language version.
     fn is_everywhere(&self) -> bool {
         self.rules.iter().all(|rule| rule.rule().needs.is_empty())
     }
@@ -56,7 +56,7 @@ impl<'a> Semantics<'a> {
         }
     }
 
-    /// Whether a name means nothing that is known.
+    /// Whether a name has no known declaration.
     pub(crate) fn is_undeclared(&mut self, name: Sym) -> bool {
         match self.scopes.binding(name) {
             Binding::Opaque => true,
@@ -120,7 +120,7 @@ impl<'a> Semantics<'a> {
         }
     }
 
-    /// Reports a name that means nothing, unless something that was skipped may declare it.
+    /// Reports an undeclared name, unless code that was skipped may declare it.
     pub(crate) fn report_undeclared(&mut self, at: TokenId, cause: Cause) {
         let (name, text) = (self.tokens.sym(at), self.tokens.text(at));
         if self.is_muted {
@@ -179,14 +179,14 @@ impl<'a> Semantics<'a> {
         self.report(Cause::Redefinition, name, &[&name]).related(earlier, "first defined here");
     }
 
-    /// Binds a name, and says so if a compiler or a later language takes it for itself.
+    /// Binds a name, and reports it if a compiler or a later language version reserves it.
     pub(super) fn declare(&mut self, at: TokenId, binding: Binding) {
         let name = self.tokens.sym(at);
         if let Some(builtin) = self.builtin(name) {
             if self.is_undefined_macro(at, builtin) || !self.is_taken(builtin, binding) {
                 self.check_later_builtin(at, builtin, binding);
             } else if let (Meaning::Type(_), Binding::Typedef(_)) = (builtin.meaning, binding) {
-                // The built-in type stays, as the library's functions take that one.
+                // The built-in type stays, since the built-in functions take it.
                 self.report(Cause::BuiltinName, at, &[&at]);
                 return;
             } else {
@@ -203,7 +203,7 @@ impl<'a> Semantics<'a> {
         self.scopes.bind(name, binding, at);
     }
 
-    /// Whether the name is that of a macro of the library, which `#undef` has set free.
+    /// Whether the name is a built-in macro that `#undef` has removed.
     fn is_undefined_macro(&self, at: TokenId, builtin: Builtin) -> bool {
         self.tokens.has_flag(at, Token::UNDEFINED)
             && matches!(
@@ -212,7 +212,7 @@ impl<'a> Semantics<'a> {
             )
     }
 
-    /// Whether the target's compiler keeps a built-in's name from this declaration.
+    /// Whether the target's compiler forbids this declaration of a built-in's name.
     fn is_taken(&mut self, builtin: Builtin, binding: Binding) -> bool {
         let is_outermost = self.scopes.depth() == 0;
         match (builtin.meaning, binding) {
@@ -257,7 +257,7 @@ fn is_cxx_operator(name: &str) -> bool {
         && CXX_OPERATORS.contains(&name)
 }
 
-/// Whether an undeclared name may be one that some compiler has.
+/// Whether an undeclared name may be built into some compiler.
 fn may_be_foreign(name: &str, nearest: Option<&str>) -> bool {
     let is_vendors = FOREIGN_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
     // No compiler has a name that is one letter from `__global` or `CLK_LOCAL_MEM_FENCE`. Vendors'

@@ -1,4 +1,4 @@
-//! Where declarations are written, which the tree does not keep. Only shapes ask for this.
+//! The token ranges of declarations, which the tree does not keep. Only typed calls need them.
 
 use std::ops::Range;
 
@@ -6,11 +6,11 @@ use super::Context;
 use crate::tree::TokenId;
 use crate::types::Type;
 
-/// Something outside the bodies of functions.
+/// The tokens of a construct outside function bodies.
 pub(crate) struct Note {
     pub(crate) what: Noted,
     pub(crate) first: TokenId,
-    /// The token that follows it.
+    /// The token after the construct.
     pub(crate) next: TokenId,
 }
 

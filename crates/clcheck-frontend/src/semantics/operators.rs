@@ -15,7 +15,7 @@ fn mask_of(scalar: Scalar, width: u8) -> Type {
     Type::Number(Scalar::signed_of(scalar.bytes().unwrap_or(8)), width)
 }
 
-/// An operator with its operands. For `+=` and the like, `operator` is the plain one.
+/// An operator with its operands. For `+=` and the like, `operator` is `+`.
 #[derive(Clone, Copy)]
 pub(super) struct Operation {
     pub(super) operator: Sym,
@@ -145,7 +145,7 @@ impl Semantics<'_> {
     pub(super) fn common_scalar(&mut self, a: Scalar, b: Scalar) -> Scalar {
         let (low, high) = if a as u8 > b as u8 { (b, a) } else { (a, b) };
         match (low, high) {
-            // Which of these holds the other depends on the width of addresses.
+            // Which of these types is wider depends on the width of addresses.
             (Scalar::Size, Scalar::Long) | (Scalar::UInt, Scalar::PtrDiff) => {
                 let (low, high) = (self.settle(low), self.settle(high));
                 self.common_scalar(low, high)
@@ -198,7 +198,7 @@ impl Semantics<'_> {
         }
     }
 
-    /// The one type of two operands, of which at least one is a vector. A scalar is widened.
+    /// The common type of two operands, of which at least one is a vector. A scalar is widened.
     /// `None` if they do not fit, and [`Type::Unknown`] if that has been reported.
     pub(super) fn unify_vectors(
         &mut self,

@@ -33,9 +33,9 @@ enum Rank {
     Conversion,
     /// A scalar becomes a vector.
     Widening,
-    /// C allows it in an assignment, but C++, whose ranks these are, does not.
+    /// C allows the conversion in an assignment, but C++, whose ranks these are, does not.
     OnlyC,
-    /// C forbids it, and compilers only warn.
+    /// C forbids the conversion, and compilers only warn.
     Tolerated,
 }
 
@@ -109,7 +109,8 @@ impl Semantics<'_> {
                 viable.push(overload);
             }
         }
-        // Where all take the same type the rank decides nothing, so the target is not asked.
+        // Where all overloads take the same type the rank decides nothing, so the target is not
+        // asked.
         let is_contested =
             |position: usize| viable.iter().any(|other| other.1[position] != viable[0].1[position]);
         let contested: Vec<bool> = (0..arguments.len()).map(is_contested).collect();
@@ -191,7 +192,7 @@ impl Semantics<'_> {
             | u8::from(wanted.is_volatile && !given.is_volatile) << 1
             | u8::from(is_widened) << 2;
         // Compilers do not rank among the conversions that C++ lacks, but a named space is
-        // preferred here, since the generic form may not exist.
+        // preferred here, since the generic overload may not exist.
         Some(Fit { rank, gained: if rank >= Rank::OnlyC { gained & 4 } else { gained } })
     }
 }

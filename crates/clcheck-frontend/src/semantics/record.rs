@@ -14,7 +14,7 @@ pub(crate) struct Enumerators {
     next: Option<i128>,
     least: i128,
     most: i128,
-    /// The type that it names for itself.
+    /// The underlying type, if the enum names one.
     pub(crate) fixed: Option<Scalar>,
 }
 
@@ -70,7 +70,7 @@ impl Semantics<'_> {
         ty
     }
 
-    /// Hands the attributes before a tag on from its declarations to its definition, as clang does.
+    /// Carries the attributes of a tag's declarations over to its definition, as clang does.
     pub(crate) fn share_tag_attributes(&mut self, ty: Type, attributes: &mut Attributes) {
         if let Some((align, is_packed)) = self.tag_attributes.get(&ty) {
             attributes.align = attributes.align.max(*align);
@@ -128,7 +128,8 @@ impl Semantics<'_> {
         }
     }
 
-    /// `keyword` is where the definition starts. It is damaged if some member was not understood.
+    /// `keyword` is where the definition starts. `is_partial` says that some member was not
+    /// understood.
     pub(crate) fn end_record(
         &mut self,
         id: RecordId,

@@ -1,4 +1,4 @@
-//! What names mean where.
+//! Scopes, and what each name is bound to.
 
 use crate::builtins::{self, Builtin};
 use crate::lex::{Sym, Symbols};
@@ -7,9 +7,9 @@ use crate::types::{Qualified, Scalar, Type};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Binding {
-    /// Nothing that the program declares.
+    /// The program does not declare the name.
     Free,
-    /// Perhaps declared by something that was skipped.
+    /// Code that was skipped may declare the name.
     Opaque,
     Typedef(Qualified),
     Enumerator(Scalar, Constant),
@@ -39,7 +39,7 @@ pub(crate) struct Scopes {
     pub(super) functions: Box<[Option<FunctionId>]>,
     /// For each name, its index in `found`, or 0 if it has not been looked up.
     builtins: Box<[u32]>,
-    /// The first two stand for no built-in.
+    /// The built-ins that were looked up. Indices 0 and 1 stand for no built-in.
     found: Vec<Option<Builtin>>,
     shadowed: Vec<Shadowed>,
     starts: Vec<usize>,

@@ -31,7 +31,7 @@ pub(crate) struct Specifiers {
     pub(crate) attributes: Attributes,
     /// An undeclared word may stand for anything, an address space and `kernel` included.
     pub(crate) has_unknown_word: bool,
-    /// Whether it defines a structure or a union without a tag.
+    /// Whether the specifiers define a struct or a union without a tag.
     pub(crate) is_anonymous_record: bool,
     pub(crate) has_type: bool,
     /// The word for the type itself, as against those for its sign and its size.

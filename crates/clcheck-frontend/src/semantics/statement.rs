@@ -13,7 +13,7 @@ use crate::types::Type;
 /// What is known of the function or block whose statements are being read.
 #[derive(Default)]
 pub(crate) struct Body {
-    /// `None` in a block that takes it from its first `return`.
+    /// The result type. `None` in a block that takes the type from its first `return`.
     result: Option<Type>,
     pub(super) may_be_kernel: bool,
     pub(super) block_depth: u16,
@@ -21,7 +21,7 @@ pub(crate) struct Body {
     switches: Vec<Switch>,
     labels: HashMap<Sym, TokenId>,
     gotos: Vec<TokenId>,
-    /// Some of it was skipped, and may hold labels.
+    /// Some statements were skipped, and may hold labels.
     is_damaged: bool,
 }
 
@@ -70,7 +70,7 @@ impl Semantics<'_> {
         self.body.loops -= 1;
     }
 
-    /// Starts a `switch`; without a test, one whose heading could not be read.
+    /// Starts a `switch`. `test` is `None` if its heading could not be read.
     pub(crate) fn begin_switch(&mut self, at: TokenId, test: Option<ExpressionId>) {
         let ty = match test.map(|test| self.tree.types.as_number(self.type_of(test))) {
             Some(Type::Number(scalar, 1)) if scalar.is_integer() => {

@@ -1,4 +1,4 @@
-//! Variables: where they may live, and how they start.
+//! Variables: their address spaces and their initializers.
 
 use super::{Binding, Context, Declarator, Initializer, Semantics, Specifiers, StorageClass};
 use crate::builtins::Syntax;
@@ -53,7 +53,7 @@ impl Semantics<'_> {
         id
     }
 
-    /// Takes a second declaration of one variable, where C allows that.
+    /// Accepts a second declaration of one variable, where C allows that.
     fn merge_variable(
         &mut self,
         id: VariableId,
@@ -119,7 +119,7 @@ impl Semantics<'_> {
         false
     }
 
-    /// Where a variable lives, noting what putting it there needs.
+    /// The address space of a variable. Records any capability that the space needs.
     fn variable_space(
         &mut self,
         specifiers: &Specifiers,

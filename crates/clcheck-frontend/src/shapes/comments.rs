@@ -7,7 +7,7 @@ use crate::lex::{Buffer, Token};
 use crate::locator::Locator;
 use crate::tree::TokenId;
 
-/// A token as it is written, or else the name of the outermost macro that brought it.
+/// A token in the source text. For a token from a macro, it is the outermost macro's name.
 #[derive(Clone, Copy)]
 pub(super) struct Anchor<'a> {
     buffer: &'a Buffer,
@@ -35,7 +35,7 @@ impl<'a> Anchor<'a> {
         self.at() == other.at()
     }
 
-    /// The token that is written next.
+    /// The next token in the source text.
     pub(super) fn following(self) -> Option<Token> {
         self.buffer.tokens.get(self.index + 1).copied()
     }
@@ -52,7 +52,8 @@ impl<'a> Anchor<'a> {
         start..tokens.get(index).map_or(buffer.end(), |token| token.at).max(start)
     }
 
-    /// The comments just before it, back to an empty line or to the line of an earlier token.
+    /// The comments just before the token, back to an empty line or to the line of an earlier
+    /// token.
     pub(super) fn leading(self) -> Vec<&'a str> {
         let gap = self.gap_before(self.index);
         let breaks = |range: Range<u32>| self.buffer.slice(range).matches('\n').count();
@@ -73,13 +74,13 @@ impl<'a> Anchor<'a> {
         found
     }
 
-    /// All the comments between it and the token before it.
+    /// All the comments between the previous token and this token.
     pub(super) fn preceding(self) -> Vec<&'a str> {
         let found = comments(self.buffer, self.gap_before(self.index));
         found.into_iter().map(|comment| self.buffer.slice(comment)).collect()
     }
 
-    /// The comments after it on its line, unless they are about a token that follows there.
+    /// The comments later on the token's line, unless they belong to a following token there.
     pub(super) fn trailing(self) -> Vec<&'a str> {
         let gap = self.gap_before(self.index + 1);
         let ends_line = self.following().is_none_or(|next| next.flags & Token::STARTS_LINE != 0);
@@ -90,7 +91,7 @@ impl<'a> Anchor<'a> {
     }
 }
 
-/// Whether it has Doxygen's mark for a comment on what precedes it.
+/// Whether a comment has Doxygen's `<`, which attaches it to the code before it.
 fn points_back(comment: &str) -> bool {
     ["///<", "//!<", "/**<", "/*!<"].iter().any(|mark| comment.starts_with(mark))
 }

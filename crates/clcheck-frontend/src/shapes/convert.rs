@@ -1,4 +1,4 @@
-//! From the tree's types to shapes, or to the reason why a type has none.
+//! Converts the tree's types to shapes, or says why a type has no shape.
 
 use std::collections::HashMap;
 
@@ -6,7 +6,7 @@ use super::Shape;
 use crate::lex::Symbols;
 use crate::types::{Length, Scalar, Space, Type, Types};
 
-/// Typedefs can stack dimensions without end, and each is a level of recursion for the host.
+/// Typedefs can stack dimensions without end, and the generator recurses on each.
 const MOST_DIMENSIONS: usize = 32;
 
 /// The end of a sentence such as "its member `n` is …".

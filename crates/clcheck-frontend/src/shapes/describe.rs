@@ -27,12 +27,12 @@ struct Describer<'a> {
     locator: &'a Locator<'a>,
     reach: &'a Reach<'a>,
     converter: Converter<'a>,
-    /// By the token of the name, each with the token that names its type.
+    /// By the token of its name, each declarator's span and the token that names its type.
     declarators: HashMap<TokenId, (&'a Note, TokenId)>,
     declarations: Vec<&'a Note>,
 }
 
-/// The items of a reading, and their causes.
+/// Describes the types and kernels of a reading, each with its dependencies.
 pub(super) fn describe<'a>(
     semantics: &'a Semantics<'a>,
     notes: &'a Notes,
@@ -88,7 +88,7 @@ pub(super) fn describe<'a>(
 }
 
 impl<'a> Describer<'a> {
-    /// Indexes the notes, and returns each type's typedefs.
+    /// Indexes the spans, and returns each type's typedefs.
     fn index(&mut self, notes: &'a Notes) -> HashMap<Type, Vec<Name>> {
         let (mut typedefs, mut seen) = (HashMap::<_, Vec<_>>::new(), HashSet::new());
         for note in &notes.list {
@@ -251,7 +251,7 @@ impl<'a> Describer<'a> {
         Annotation(text_of(&comments))
     }
 
-    /// The comments around a member, an enumerator or a parameter of what starts at `holder`.
+    /// The comments of a member, an enumerator or a parameter. Its parent starts at `holder`.
     fn part_docs(&self, note: &Note, holder: TokenId) -> Annotation {
         let (first, next) = (self.anchor(note.first), self.anchor(note.next));
         if first.is(self.anchor(holder)) {
@@ -270,7 +270,7 @@ impl<'a> Describer<'a> {
         Annotation(text_of(&comments))
     }
 
-    /// The source's own word for the type at a token: the macro that stands for it, if one does.
+    /// The name of a type as the source writes it, which may be a macro such as `REAL`.
     fn type_name(&self, type_at: TokenId, name: TokenId) -> String {
         let (tokens, text) = (self.semantics.tokens, self.locator.text);
         let start = type_at.0 as usize;

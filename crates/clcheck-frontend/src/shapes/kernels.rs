@@ -80,7 +80,7 @@ fn size(tree: &Tree, ty: Type) -> Option<u64> {
     if layout.holds_address { None } else { Some(layout.size) }
 }
 
-/// The words before a parameter's name, if they are all of its type.
+/// The tokens before a parameter's name as text, if they spell its whole type.
 fn written_type(tokens: Tokens<'_>, parameter: &Variable) -> Option<String> {
     let name = parameter.at.0;
     let after = tokens.list.get(name as usize + 1)?.sym;

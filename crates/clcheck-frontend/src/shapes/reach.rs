@@ -1,4 +1,4 @@
-//! Carries causes from tokens to the declarations that hold them, and on through their names.
+//! Propagates dependencies from tokens to their declarations, and from there to uses of the names.
 
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
@@ -11,18 +11,18 @@ use crate::semantics::{Binding, Context, Semantics};
 use crate::tree::TokenId;
 use crate::types::Type;
 
-/// What each declaration of one reading rests on.
+/// The dependencies of each declaration in one reading.
 pub(super) struct Reach<'a> {
     semantics: &'a Semantics<'a>,
     notes: &'a Notes,
     trace: &'a Trace,
-    /// For each token, without what its name brings.
+    /// Each token's own dependencies, without those of the declaration that the token names.
     tokens: Vec<Causes>,
     /// For each token, whether it is the name of a member or a parameter, and so refers to nothing.
     is_new_name: Vec<bool>,
-    /// By symbol. Tags and other names share it, which can only add causes.
+    /// By symbol. A tag and an ordinary name share an entry, which can only add dependencies.
     names: Vec<Causes>,
-    /// What each structure, union and enumeration rests on.
+    /// The dependencies of each struct, union and enum.
     pub(super) types: HashMap<Type, Causes>,
 }
 
@@ -53,7 +53,7 @@ impl<'a> Reach<'a> {
         reach
     }
 
-    /// Marks the alignments that the types do not tell.
+    /// Marks the tokens whose alignment the tree does not give reliably.
     fn mark_alignments(&mut self) {
         let tokens = self.semantics.tokens;
         let is_aligned = |name: Sym| match self.semantics.scopes.binding(name) {
@@ -65,7 +65,7 @@ impl<'a> Reach<'a> {
             self.tokens[at.0 as usize] |= Causes::BARE_ALIGNED;
         }
         for (token, causes) in tokens.list.iter().zip(&mut self.tokens) {
-            // An expression keeps the alignment of its typedef, but not in the tree.
+            // `typeof` keeps a typedef's alignment, which the tree's expressions lose.
             if has_aligned_typedef && matches!(token.sym, sym::TYPEOF | sym::TYPEOF_) {
                 *causes |= Causes::UNREAD;
             }
@@ -77,7 +77,7 @@ impl<'a> Reach<'a> {
         // A typedef may come before the definition of what it names.
         let mut typedefs: HashMap<Type, Vec<Sym>> = HashMap::new();
         let mut declared = Vec::new();
-        // Where the last enumerator ended, and what its value rests on.
+        // Where the last enumerator ended, and the dependencies of its value.
         let mut counted = None;
         for note in &notes.list {
             let own = note.first.0..note.next.0 + 1;
@@ -130,17 +130,17 @@ impl<'a> Reach<'a> {
         }
     }
 
-    /// What the name at a token stands for rests on these.
+    /// The dependencies of the declarations of the name at a token.
     pub(super) fn name(&self, at: TokenId) -> Causes {
         self.names[self.semantics.tokens.sym(at) as usize]
     }
 
-    /// What a function's name and parameters rest on. Its declaration ends before `end`.
+    /// The dependencies of a function's name and parameters. Its declaration ends before `end`.
     pub(super) fn signature(&self, name: TokenId, end: TokenId) -> Causes {
         self.tokens[name.0 as usize] | self.range(name.0 + 1..end.0)
     }
 
-    /// What some tokens rest on, up to any function's body.
+    /// The dependencies of a range of tokens, up to any function's body.
     pub(super) fn range(&self, range: Range<u32>) -> Causes {
         let mut causes = Causes::NONE;
         let mut end = range.end.min(self.tokens.len() as u32);
@@ -162,7 +162,7 @@ impl<'a> Reach<'a> {
         causes
     }
 
-    /// What a mistake at a token rests on: its declaration, and the branches that share its words.
+    /// An error's dependencies: those of its declaration, and of dead branches with the same names.
     pub(super) fn mistake(&self, at: TokenId) -> Causes {
         let mut declarations =
             self.notes.list.iter().filter(|note| matches!(note.what, Noted::Declaration));
@@ -176,7 +176,7 @@ impl<'a> Reach<'a> {
         causes
     }
 
-    /// The causes of each place outside functions at which a declaration could come or go.
+    /// The dependencies of each place outside functions where a declaration may appear or vanish.
     pub(super) fn places(&self) -> BTreeSet<Causes> {
         let tokens = self.trace.tokens.iter().copied().enumerate();
         let all = tokens.chain(self.trace.gaps.iter().copied());

@@ -1,4 +1,4 @@
-//! The shapes of a program on one target, with what each rests on.
+//! The shapes of a program on one target, with their dependencies.
 
 use std::collections::BTreeSet;
 
@@ -23,51 +23,51 @@ pub struct Reading {
     pub types: Vec<Item<Definition>>,
     /// The kernels.
     pub kernels: Vec<Item<Signature>>,
-    /// The target's macros that it asked for, with the answers.
+    /// The macros that the preprocessor asked the target for, with the answers.
     pub reads: Vec<(String, Option<i64>)>,
-    /// Those of them whose value is used, and not only whether they are defined.
+    /// The macros in `reads` whose value is used, and not only whether they are defined.
     pub valued: Causes,
-    /// What it asked of the target outside the bodies of functions.
+    /// The questions that type checking asked the target outside function bodies.
     pub questions: Vec<Question>,
-    /// The causes of each item, and of each place where one could come or go.
+    /// The dependencies of each declaration, and of each place where another could appear.
     pub places: BTreeSet<Causes>,
-    /// What is wrong with it.
+    /// Why the reading failed, if it did.
     pub damage: Option<(Damage, Diagnostic)>,
-    /// How many tokens it has, as a measure of the work.
+    /// The number of tokens, as a measure of the work.
     pub tokens: usize,
 }
 
-/// How far a reading can be trusted.
+/// How a reading failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Damage {
-    /// A function's body has a mistake. The declarations were read.
+    /// A function's body has an error. The declarations were read.
     InBody,
-    /// It does not compile, because of a mistake outside the bodies that rests on these.
+    /// There is an error outside the function bodies, with these dependencies.
     Fails(Causes),
-    /// It may compile, but its declarations were not understood.
+    /// The program may compile, but its declarations were not understood.
     Unread,
 }
 
 /// A type or a kernel on one target.
 pub struct Item<T> {
-    /// Its description, which is partial if it is refused. A type's names are not filled in.
+    /// The description, which is partial if there is a refusal. A type's `names` are empty.
     pub value: T,
     /// Its names at program scope: typedefs, then the tag.
     pub names: Vec<Name>,
-    /// What it rests on.
+    /// The macros and samples on which the description depends.
     pub causes: Causes,
-    /// Why the host has no form for it even on this target, and where.
+    /// Why Rust cannot represent the declaration even on this target, and where.
     pub refusal: Option<(String, Site)>,
 }
 
-/// One name of an item.
+/// One name of a type or a kernel.
 #[derive(Clone, Debug)]
 pub struct Name {
     /// The name.
     pub text: String,
-    /// Whether it follows `struct`, `union` or `enum`.
+    /// Whether the name follows `struct`, `union` or `enum`.
     pub is_tag: bool,
-    /// What it rests on that this name stands for the item.
+    /// The macros and samples that decide which declaration this name refers to.
     pub causes: Causes,
     /// Where it is declared.
     pub site: Site,
@@ -88,7 +88,7 @@ impl Reading {
         let is_outside = |own: &&Unplaced| !notes.is_in_body(own.at.0);
         let is_mistake = |own: &&Unplaced| own.diagnostic.code == Code::InvalidCode;
         let is_undecided = |own: &&Unplaced| own.diagnostic.severity == Severity::Undecided;
-        // These leave one type unknown. After the others, whole declarations may be missing.
+        // These causes leave one type unknown. After the others, whole declarations may be missing.
         let (local, wide): (Vec<_>, Vec<_>) =
             all.iter().filter(is_outside).filter(is_undecided).partition(|own| {
                 use Cause::{ObscureAttribute, UnknownArguments, UnknownSize};
@@ -109,7 +109,7 @@ impl Reading {
                 Self { damage, ..describe(semantics, notes, &reach, locator) }
             }
         };
-        // Past this many, diagnostics are dropped, so some outside the bodies may be missing.
+        // Some of the dropped diagnostics may have been outside the function bodies.
         if semantics.diagnostics.has_dropped_any()
             && let Some(last) = all.last()
         {

@@ -24,11 +24,11 @@ pub(crate) struct Variable {
     pub(crate) has_name: bool,
     /// The token that names its type.
     pub(crate) type_at: TokenId,
-    /// Its address space is the one that it lives in, whether or not that is written.
+    /// Its type, with the address space that it lives in, whether or not that is written.
     pub(crate) ty: Qualified,
     pub(crate) storage: Storage,
     pub(crate) initializer: Option<ExpressionId>,
-    /// What reading it gives.
+    /// The variable's value, if it is a constant.
     pub(crate) value: Constant,
     /// How many block literals enclose its declaration.
     pub(crate) block_depth: u16,
@@ -39,7 +39,7 @@ pub(crate) struct Function {
     /// Its name in the definition, or else in the first declaration.
     pub(crate) at: TokenId,
     pub(crate) signature: SignatureId,
-    /// Those of the definition.
+    /// The parameters of the definition.
     pub(crate) parameters: Vec<VariableId>,
     pub(crate) body: Option<StatementId>,
     /// The part of the arena that the body fills.
@@ -49,7 +49,7 @@ pub(crate) struct Function {
     pub(crate) is_overloadable: bool,
     pub(crate) is_static: bool,
     pub(crate) is_kernel: bool,
-    /// It is a kernel, or has a word before it that may stand for `kernel`.
+    /// Whether it is a kernel, or follows an undeclared word that may stand for `kernel`.
     pub(crate) may_be_kernel: bool,
     /// The `inline` of a C99 inline definition, of which the compiler need not keep a copy.
     pub(crate) plain_inline: Option<TokenId>,
@@ -69,7 +69,7 @@ pub(crate) enum Mention {
     Value(Type),
     /// The type of a member of a struct or a union.
     Member(Type),
-    /// A name of the library is under these rules.
+    /// A built-in name is used, and these rules apply to it.
     Rules(&'static [RuleId]),
     Syntax(Syntax),
 }

@@ -9,7 +9,7 @@ use crate::types::{Qualifiers, Type};
 pub(crate) struct Expression {
     pub(crate) kind: ExpressionKind,
     pub(crate) ty: Type,
-    /// Those of the object, if it is one.
+    /// The object's qualifiers, if the expression is an lvalue.
     pub(crate) qualifiers: Qualifiers,
     pub(crate) category: Category,
     pub(crate) constant: Constant,
@@ -35,9 +35,9 @@ pub(crate) enum Category {
 /// What is known of a value before the program runs.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Constant {
-    /// It is no arithmetic constant.
+    /// The value is no arithmetic constant.
     No,
-    /// It may be one, but its value is not known.
+    /// The value may be a constant, but is not known.
     Unknown,
     Integer(i64),
     Real(f64),
@@ -51,7 +51,7 @@ pub(crate) enum ExpressionKind {
     Literal,
     /// A string literal.
     Text,
-    /// An enumerator, or a constant of the library with the rules that it is under.
+    /// An enumerator, or a built-in constant with the rules that apply to it.
     Named(&'static [RuleId]),
     Variable(VariableId),
     /// An implicit conversion, such as that of an array to a pointer.

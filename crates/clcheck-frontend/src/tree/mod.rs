@@ -41,7 +41,7 @@ pub(crate) struct Tree {
     pub(crate) statements: Vec<Statement>,
     pub(crate) variables: Vec<Variable>,
     pub(crate) functions: Vec<Function>,
-    /// What declarations spell out that may need a capability.
+    /// The constructs outside expressions that may need a capability.
     pub(crate) mentions: Vec<(TokenId, Mention)>,
     expression_lists: Vec<ExpressionId>,
     statement_lists: Vec<StatementId>,
@@ -190,7 +190,7 @@ impl Tree {
 const MOST_STEPS_TO_LITERAL: usize = 64;
 
 impl Tree {
-    /// The constant without a suffix that gives an expression the type of such constants.
+    /// The constant without a suffix that gives an expression the type [`Scalar::Literal`].
     pub(crate) fn origin_of_literal(&self, mut id: ExpressionId) -> TokenId {
         for _ in 0..MOST_STEPS_TO_LITERAL {
             let mut origin = None;

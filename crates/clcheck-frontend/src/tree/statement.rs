@@ -18,7 +18,7 @@ pub(crate) enum StatementKind {
     Assembly,
     Empty,
     Expression(ExpressionId),
-    /// The point where a variable comes to life, and its initializer runs.
+    /// The start of a variable's lifetime, where its initializer runs.
     Declare(VariableId),
     /// Statements one after another: in braces, of one declaration, or labels and their statement.
     Sequence(List),
@@ -27,7 +27,7 @@ pub(crate) enum StatementKind {
         then: StatementId,
         otherwise: Option<StatementId>,
     },
-    /// `while` and `for`. What a `for` does first precedes it in a `Sequence`.
+    /// `while` and `for`. The first clause of a `for` precedes the loop in a `Sequence`.
     Loop {
         test: Option<ExpressionId>,
         step: Option<ExpressionId>,
@@ -41,7 +41,7 @@ pub(crate) enum StatementKind {
         test: ExpressionId,
         body: StatementId,
     },
-    /// Like the next two, it marks a place in a `Sequence` and holds no statement.
+    /// `Case`, `Default` and `Label` mark a position in a `Sequence`, and hold no statement.
     Case,
     Default,
     Label(Sym),

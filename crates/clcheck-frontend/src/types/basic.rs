@@ -33,14 +33,14 @@ pub enum Scalar {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Space {
-    /// None is written. Behind a pointer that means generic where the target has it, else private.
+    /// No space is written. A pointee is then generic if the target has that space, else private.
     Unqualified,
     Private,
     Global,
     Local,
     Constant,
     Generic,
-    /// Something that was not understood may have given one.
+    /// Code that was not understood may have named a space.
     Unknown,
 }
 

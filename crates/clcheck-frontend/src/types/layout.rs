@@ -8,7 +8,7 @@ use crate::tokens::TokenId;
 pub(crate) struct Layout {
     pub(crate) size: u64,
     pub(crate) align: u64,
-    /// Whether it depends on the width of the target's addresses.
+    /// Whether the layout depends on the width of the target's addresses.
     pub(crate) holds_address: bool,
 }
 
@@ -24,7 +24,7 @@ impl Layout {
 pub(crate) struct Field {
     pub(crate) name: Option<(TokenId, Sym)>,
     pub(crate) ty: Qualified,
-    /// What its own `aligned` asks for; 0 for nothing.
+    /// The alignment from the member's own `aligned` attribute, or 0.
     pub(crate) align: u32,
     pub(crate) is_packed: bool,
     pub(crate) is_bit_field: bool,
@@ -76,8 +76,8 @@ impl Types {
         Some(layout)
     }
 
-    /// Gives a record its members. `cap` is the most that `#pragma pack` lets one be aligned to,
-    /// if that is known, and `align` is what the record's own attribute asks for.
+    /// Gives a record its members. `cap` is the largest alignment that `#pragma pack` allows, if
+    /// known, and `align` is from the record's `aligned` attribute.
     pub(crate) fn lay_out(&mut self, id: RecordId, fields: &[Field], cap: Option<u64>, align: u32) {
         let mut record = self.record(id).clone();
         let empty = Layout { size: 0, align: align.max(1).into(), holds_address: false };

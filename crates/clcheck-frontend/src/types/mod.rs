@@ -28,7 +28,7 @@ ids! {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Type {
-    /// The type of something that is wrong or not understood. No rule objects to it.
+    /// The type of something that is wrong or not understood. Every check accepts it.
     Unknown,
     Void,
     /// A scalar if the width is 1, and otherwise a vector.
@@ -63,7 +63,7 @@ impl Type {
         }
     }
 
-    /// Whether it is one integer, and no vector of them.
+    /// Whether this is a scalar integer type.
     pub(crate) fn is_integer(self) -> bool {
         match self {
             Self::Number(scalar, 1) => scalar.is_integer(),
@@ -77,7 +77,7 @@ impl Type {
         matches!(self, Self::Image(..) | Self::Pipe(..) | Self::Block(_) | Self::SAMPLER)
     }
 
-    /// Whether it can be tested for zero.
+    /// Whether a value of this type can be a condition.
     pub(crate) fn is_testable(self) -> bool {
         matches!(self, Self::Number(_, 1) | Self::Enum(_) | Self::Pointer(..) | Self::Block(_))
     }
@@ -104,7 +104,7 @@ impl Image {
 }
 
 impl Space {
-    /// Whether a kernel's argument can point into it.
+    /// Whether a kernel's argument can point into this space.
     pub(crate) fn is_shared(self) -> bool {
         !matches!(self, Self::Unqualified | Self::Private | Self::Generic)
     }
@@ -129,7 +129,7 @@ impl Qualifiers {
 pub(crate) struct Qualified {
     pub(crate) ty: Type,
     pub(crate) qualifiers: Qualifiers,
-    /// The alignment that a typedef asks for; 0 for none.
+    /// The alignment from a typedef's `aligned` attribute, or 0.
     pub(crate) align: u32,
 }
 
@@ -144,7 +144,7 @@ pub(crate) enum Length {
     Known(u64),
     /// `[]`
     Open,
-    /// It could not be evaluated.
+    /// The length could not be evaluated.
     Unknown,
 }
 
@@ -154,7 +154,7 @@ pub(crate) struct Array {
     pub(crate) length: Length,
     /// The element of the innermost dimension.
     pub(crate) leaf: Type,
-    /// What the element's typedef asks for; 0 for nothing.
+    /// The alignment from the element's typedef, or 0.
     align: u32,
     layout: Option<Layout>,
 }
@@ -175,7 +175,7 @@ pub(crate) struct Record {
     pub(crate) alias: Option<Sym>,
     pub(crate) is_union: bool,
     pub(crate) is_complete: bool,
-    /// Some of its members were not understood, so a name that it seems to lack proves nothing.
+    /// Some members were not understood, so a failed lookup of a member is no error.
     pub(crate) is_damaged: bool,
     pub(crate) members: Vec<Member>,
     /// Each named member's index, sorted by name.
@@ -185,7 +185,7 @@ pub(crate) struct Record {
     /// The anonymous members at all depths, which finding a name may have to search.
     pub(crate) anonymous_count: usize,
     pub(crate) layout: Option<Layout>,
-    /// These look at members of members too.
+    /// This flag and the next three cover nested records too.
     pub(crate) holds_pointer: bool,
     pub(crate) holds_private_pointer: bool,
     pub(crate) holds_const: bool,
@@ -198,7 +198,7 @@ pub(crate) struct Enumeration {
     pub(crate) tag: Option<Sym>,
     /// The integer type that holds it; `None` until its list is closed.
     pub(crate) scalar: Option<Scalar>,
-    /// What its `aligned` asks for; 0 for nothing.
+    /// The alignment from its `aligned` attribute, or 0.
     align: u32,
 }
 
@@ -215,8 +215,8 @@ pub(crate) struct Types {
     pub(crate) address_bytes: u64,
     interned: Vec<Type>,
     ids: HashMap<Type, TypeId>,
-    /// The ids of numbers, by scalar and width. Most pointers point to one, and hashing is slow in
-    /// an unoptimised build script.
+    /// The ids of numbers, by scalar and width. Most pointers point to a number, and hashing is
+    /// slow in an unoptimised build script.
     number_ids: Box<[[Option<TypeId>; 17]]>,
     arrays: Vec<Array>,
     array_ids: HashMap<(Type, Length, u32), ArrayId>,
@@ -254,7 +254,7 @@ impl Types {
         Type::Pointer(self.intern(ty), qualifiers)
     }
 
-    /// `align` is what the element's typedef asks for.
+    /// `align` is the alignment from the element's typedef, or 0.
     pub(crate) fn array_of(&mut self, element: Type, length: Length, align: u32) -> Type {
         if let Some(id) = self.array_ids.get(&(element, length, align)) {
             return Type::Array(*id);
@@ -299,7 +299,7 @@ impl Types {
         (enumeration.scalar, enumeration.align) = (Some(scalar), align);
     }
 
-    /// Signatures are not interned, since they are only ever compared part by part.
+    /// Prototypes are not interned, since they are only ever compared part by part.
     pub(crate) fn add_signature(&mut self, signature: Signature) -> SignatureId {
         self.signatures.push(signature);
         SignatureId(self.signatures.len() as u32 - 1)

@@ -15,7 +15,7 @@ impl Scalar {
         matches!(self, Bool | UChar | UShort | UInt | Size | ULong | ULongLong)
     }
 
-    /// Whether the target decides which type it really is.
+    /// Whether the target decides which concrete type this is.
     #[inline(always)]
     pub(crate) fn depends_on_target(self) -> bool {
         matches!(self, Self::Size | Self::PtrDiff | Self::Literal)
@@ -67,7 +67,7 @@ impl Scalar {
         self as u8 > other as u8 && !matches!((self, other), (Self::SChar, Self::Char))
     }
 
-    /// An integer as this type holds it. Types of 64 bits and more keep it whole.
+    /// Wraps an integer to this type's range. Types of 64 bits and more leave it unchanged.
     pub(crate) fn wrap(self, value: i64) -> i64 {
         match self {
             Self::Bool => (value != 0) as i64,

@@ -19,9 +19,10 @@ use crate::passes::Walk;
 use crate::tree::{Callee, ExpressionId, ExpressionKind, Function, Tree};
 
 pub(super) struct Lint {
-    /// By function. One that was not analysed keeps the default, which causes no warning.
+    /// By function. A function that was not analysed keeps the default, which causes no warning.
     pub(super) summaries: Vec<Summary>,
-    /// The least size that any kernel requires in each dimension, which stands for a helper's.
+    /// The least size that any kernel requires in each dimension, which is assumed for other
+    /// functions.
     least_sizes: Option<[u32; 3]>,
     origins: OnceCell<Vec<Option<ExpressionId>>>,
 }
@@ -36,7 +37,7 @@ impl Lint {
         }
     }
 
-    /// Checks and summarises a body, whose callees have had their turn. A block at program scope
+    /// Checks and summarises a body, whose callees are already summarised. A block at program scope
     /// has no function. `None` if the steps run out.
     pub(super) fn check(
         &self,
@@ -70,7 +71,7 @@ impl Lint {
         }
         divergent.sort_by_key(|&(call, ..)| call);
         for (call, cause, condition) in divergent {
-            // Only the first of a cause is kept, and a condition can be of any length.
+            // Only the first warning of a cause is kept, so long conditions are searched once.
             let added = walk.report(cause, tree.expression(call).at);
             if added.0.is_some() {
                 let operand = differing_operand(tree, &influence, &causes, condition);
@@ -115,7 +116,7 @@ impl Lint {
 }
 
 /// By vertex, why its fact differs between work-items, if it does: for a value the fact that it
-/// depends on, and for a fact of control the condition that parts the work-items.
+/// depends on, and for a fact of control the condition on which the work-items diverge.
 ///
 /// A condition is followed to all that it decides before any further value is. So a loop whose
 /// counter differs only because some work-items skip the loop is never taken for the cause.

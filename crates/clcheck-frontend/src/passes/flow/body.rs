@@ -1,4 +1,4 @@
-//! What one look at a function's expressions tells: which lints can have anything to say of it.
+//! A first scan of a function's expressions, which tells which lints can apply to the function.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;

@@ -18,8 +18,8 @@ pub(super) fn check(walk: &mut Walk<'_>, graph: &Graph) {
         may_be_dead
             .push(is_unknown(test) || outer.is_some_and(|outer| may_be_dead[outer as usize]));
     }
-    // A constant that picks a way which the graph does not know may leave any of them dead. Only
-    // the code from their join on is sure to run.
+    // A constant of unknown value may leave any of its branches dead. Only the code from their join
+    // on is sure to run.
     let is_live = reached(graph.nodes.len(), vec![ENTRY], |node| {
         let is_open = match graph.nodes[node].action {
             Action::Test(test, _) => is_unknown(test),

@@ -1,7 +1,7 @@
-//! Where the ways from each test join again: the tree of post-dominators.
+//! Where the branches of each test join again: the tree of post-dominators.
 //!
 //! A test decides whether a node runs if the node is on the tree's path from one of the test's
-//! ways up to the test's join.
+//! branches up to the test's join.
 
 use super::edges::{Edges, for_each_component};
 use super::graph::{ENTRY, EXIT, Graph};

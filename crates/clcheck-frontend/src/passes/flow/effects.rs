@@ -7,14 +7,14 @@ use crate::types::Type;
 
 #[derive(Clone, Copy)]
 pub(super) enum Deed {
-    /// The variable comes to life, and holds nothing.
+    /// The variable's lifetime starts, with no value.
     Declare(VariableId),
     /// All or part of the variable is read.
     Read(VariableId),
-    /// All or part of it is stored, by this assignment, step or initializer.
+    /// All or part of the variable is stored, by this assignment, increment or initializer.
     Store(VariableId, ExpressionId),
-    /// Its address is taken, or it is handed to code that is not understood. Anything may then be
-    /// stored in it.
+    /// The variable's address is taken, or code that is not understood gets the variable. It may
+    /// then hold any value.
     Escape(VariableId),
     Call,
     /// An element is read or written.
@@ -41,7 +41,8 @@ pub(super) struct Effect {
     pub(super) deed: Deed,
     /// `None` only for a declaration.
     pub(super) expression: Option<ExpressionId>,
-    /// The innermost `?:`, `&&` or `||` that may skip it, as an index of [`Effects::guards`].
+    /// The innermost `?:`, `&&` or `||` that may skip the effect, as an index of
+    /// [`Effects::guards`].
     pub(super) guard: Option<u32>,
 }
 

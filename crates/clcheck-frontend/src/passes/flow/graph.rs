@@ -23,7 +23,7 @@ pub(super) enum Action {
     Nothing,
     Declare(VariableId),
     Evaluate(ExpressionId),
-    /// A choice between two ways, with the step if it is the test of a `for`.
+    /// A choice between two branches, with the step if it is the test of a `for`.
     Test(ExpressionId, Option<ExpressionId>),
     /// Its first edge is the one that is taken when no `case` matches.
     Switch {
@@ -41,9 +41,9 @@ pub(super) enum Action {
 pub(super) struct Node {
     pub(super) action: Action,
     pub(super) next: Vec<usize>,
-    /// Its part of the list of effects.
+    /// The node's range in the list of effects.
     pub(super) effects: Range<usize>,
-    /// How many block literals enclose it.
+    /// How many block literals enclose the node.
     pub(super) block_depth: u16,
 }
 
@@ -65,7 +65,7 @@ struct Ways {
     block: Option<usize>,
 }
 
-/// It keeps a stack of its own, since `else if` chains can be of any length.
+/// Builds a graph without recursion, since `else if` chains can be of any length.
 struct Builder<'a> {
     tree: &'a Tree,
     tokens: Tokens<'a>,
@@ -75,7 +75,7 @@ struct Builder<'a> {
     pending: Vec<(StatementId, usize, Ways)>,
     labels: HashMap<(Sym, Option<usize>), usize>,
     jumps: Vec<(usize, (Sym, Option<usize>))>,
-    /// Each use of a variable, in the order of the source. Only inline assembly fills it.
+    /// Each use of a variable, in the order of the source. Filled only for inline assembly.
     variables: Option<Vec<(TokenId, VariableId, ExpressionId)>>,
 }
 

@@ -13,10 +13,10 @@ use crate::tree::{Callee, Constant, ExpressionId, ExpressionKind, StatementKind,
 #[derive(Clone, Default)]
 pub(super) struct Summary {
     pub(super) holds_barrier: bool,
-    /// By parameter, whether it decides that a barrier runs.
+    /// By parameter, whether the parameter decides that a barrier runs.
     pub(super) steering: Vec<bool>,
     pub(super) returns_id: bool,
-    /// By parameter, whether the result depends on it.
+    /// By parameter, whether the result depends on the parameter.
     pub(super) feeding: Vec<bool>,
 }
 
@@ -27,11 +27,11 @@ pub(super) enum Fact {
     /// One of the [`Values`] of variables.
     Value(usize),
     Result,
-    /// Whether a node runs. This and the rest are facts of control.
+    /// Whether a node runs. This variant and the later variants are facts of control.
     Runs(usize),
-    /// Which way control takes from a node.
+    /// Which edge control takes from a node.
     Way(usize),
-    /// Whether the nodes from this one up to its skip run. It saves an edge to each of them.
+    /// Whether the nodes from this node up to its skip run. This saves an edge to each node.
     Span(usize),
     /// Whether the operands under a guard are evaluated.
     Guard(u32),

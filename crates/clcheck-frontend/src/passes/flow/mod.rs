@@ -1,5 +1,6 @@
 //! The lints that follow a function's control flow. Each would rather miss a doubtful case than
-//! warn of correct code. One that cannot follow a function says so, and goes on to the next.
+//! warn of correct code. A lint that cannot follow a function reports that, and goes on to the
+//! next.
 
 mod barriers;
 mod body;
@@ -28,21 +29,21 @@ use crate::types::Type;
 /// How many functions that were not followed get a diagnostic each. The last counts the others.
 const MOST_GAPS: usize = 50;
 
-/// Some lints that did not follow a function.
+/// A function that some lints could not follow.
 struct Gap {
     name: TokenId,
     codes: Vec<Code>,
     reason: &'static str,
-    /// What stopped them, if it has a place.
+    /// The code that stopped the lints, if it has a place.
     obstacle: Option<TokenId>,
 }
 
-/// What barriers have to do with a body.
+/// How a body relates to barriers.
 #[derive(Clone, Copy, Default)]
 struct Barriers {
-    /// It may reach one.
+    /// The body may reach a barrier.
     are_reached: bool,
-    /// It may reach one, or its result may decide whether one runs.
+    /// The body may reach a barrier, or its result may decide whether a barrier runs.
     matter: bool,
 }
 
@@ -90,7 +91,7 @@ pub(crate) fn check(walk: &mut Walk<'_>, calls: &CallGraph) {
 const BLOCK_CALLS: &str = "clcheck does not follow calls of blocks";
 
 impl Lints {
-    /// Runs the lints that can have anything to say of a body.
+    /// Runs the lints that can apply to a body.
     fn check(
         &mut self,
         walk: &mut Walk<'_>,

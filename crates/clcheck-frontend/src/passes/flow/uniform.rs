@@ -22,7 +22,7 @@ pub(super) struct Group<'a> {
     pub(super) origins: &'a [Option<ExpressionId>],
 }
 
-/// By variable, the call of a built-in whose result it starts as.
+/// By variable, the call of a built-in that initialises the variable.
 pub(super) fn origins(tree: &Tree) -> Vec<Option<ExpressionId>> {
     let mut origins = Vec::with_capacity(tree.variables.len());
     for variable in &tree.variables {
@@ -131,7 +131,7 @@ impl<'a> Group<'a> {
         self.sizes?.get(dimension as usize).map(|&size| i64::from(size))
     }
 
-    /// The built-in, and its call, whose result a value is or started as.
+    /// The name and the call of the built-in from which a value, or its initial value, comes.
     fn origin(&self, id: ExpressionId) -> Option<(&'a str, ExpressionId)> {
         let call = origin(self.tree, self.origins, id)?;
         Some((self.tokens.text(self.tree.expression(call).at), call))

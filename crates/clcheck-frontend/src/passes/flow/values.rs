@@ -20,11 +20,11 @@ const STEPS: usize = 200_000;
 /// and then has that effect's index, or what a variable holds on entry, or a choice among values.
 pub(super) struct Values {
     pub(super) count: usize,
-    /// By effect, the value that it finds, if it is live and its variable is followed.
+    /// By effect, the variable's value before it, if the effect is live and the variable followed.
     pub(super) found: Vec<Option<usize>>,
     /// Each variable's value on entry to the function.
     pub(super) initial: Vec<(VariableId, usize)>,
-    /// Each value that a choice may be, with that choice.
+    /// Pairs of a value and a choice that may have that value.
     pub(super) choices: Vec<(usize, usize)>,
     steps: usize,
 }
@@ -34,7 +34,7 @@ struct Access {
     variable: VariableId,
     effect: usize,
     before: usize,
-    /// The state that it makes, unless it only reads.
+    /// The state after the access, or `None` for a read.
     after: Option<usize>,
 }
 

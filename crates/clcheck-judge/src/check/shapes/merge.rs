@@ -1,4 +1,4 @@
-//! Gathers what has one form from the readings, and words the findings for the rest.
+//! Merges the declarations on which all readings agree, and makes findings for the rest.
 
 use std::collections::{HashMap, HashSet};
 
@@ -51,9 +51,9 @@ struct Merger<'a> {
     reading: &'a Reading,
     program: &'a str,
     merged: &'a mut Merged,
-    /// The reading's types that have no form, each with its name if it has one.
+    /// By index, the reading's types that have no Rust form, each with its name if it has any.
     refused: HashMap<usize, (Option<&'a Name>, Refusal)>,
-    /// The reading's types that are in the merged shapes, with what they are there.
+    /// For each of the reading's types that has been merged, its index in the merged shapes.
     copied: HashMap<usize, usize>,
 }
 
@@ -127,7 +127,7 @@ impl<'a> Merger<'a> {
         self.verdicts.refusal(name, self.reading)
     }
 
-    /// The refusal for what holds or takes a shape that has no form.
+    /// The refusal for a struct or a kernel that uses a shape with no Rust form.
     fn holding(&self, verb: &str, shape: &Shape) -> Option<Refusal> {
         Some(match self.refused.get(&shape.definition()?)? {
             (Some(name), _) => Refusal::new(format!(
@@ -138,7 +138,7 @@ impl<'a> Merger<'a> {
         })
     }
 
-    /// Adds one finding for an item, unless all of its names have one.
+    /// Adds one finding for a declaration, unless all of its names have one.
     fn report(&mut self, noun: &str, names: &[Name], refusal: Refusal) {
         let new: Vec<_> =
             names.iter().filter(|name| self.merged.settled.insert(key(name))).collect();

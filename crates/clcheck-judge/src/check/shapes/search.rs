@@ -1,7 +1,7 @@
 //! Reads a program as every kind of device would, as far as its shapes can tell them apart.
 //!
 //! Trying every combination of the macros that a program tests would take too long. But a reading
-//! says which macros each place rests on, so only those that meet in one place are combined:
+//! says which macros each place depends on, so only the macros of a single place are combined:
 //!
 //! ```c
 //! #ifdef cl_khr_fp16
@@ -13,7 +13,8 @@
 //! ```
 //!
 //! This takes five readings: the least device, each macro alone, and the last two together. A
-//! reading that does not compile stands for no device, so whatever its mistake rests on is varied.
+//! reading that does not compile stands for no device, so the macros on which its error depends are
+//! varied.
 
 use std::collections::{BTreeSet, HashSet, VecDeque};
 
@@ -27,7 +28,7 @@ use crate::check::{Checker, View};
 use clcheck_profile::macros::{announced_by, named_version, possible_values};
 use clcheck_profile::{Profile, Support};
 
-/// The search stops after this many readings, or after the least once it has read so many tokens.
+/// The search stops at `MOST_READINGS`, or past `LEAST_READINGS` once it has read `MOST_TOKENS`.
 const MOST_READINGS: usize = 600;
 const LEAST_READINGS: usize = 16;
 const MOST_TOKENS: usize = 3_000_000;
@@ -35,26 +36,26 @@ const MOST_TOKENS: usize = 3_000_000;
 /// With more ways than this to meet the requirements, further alternatives narrow nothing.
 const MOST_WORLDS: usize = 32;
 
-/// What is tried for a macro that may have any value.
+/// The values that are tried for a macro that may have any value.
 const SOME_VALUES: [Option<i64>; 3] = [None, Some(1), Some(1 << 20)];
 
-/// One way to meet the requirements.
+/// The least device for one choice among the alternatives of the requirements.
 struct World {
     /// The device that the search starts from.
     start: Profile,
-    /// What even an embedded device then has.
+    /// The same in the embedded profile. Every device has these capabilities.
     least: Profile,
-    /// The alternatives that it takes.
+    /// The chosen alternatives.
     chosen: Vec<String>,
 }
 
-/// A device to read the program for, as a world's start with some changes.
+/// A device to read the program for, as a base device with some changes.
 #[derive(Clone, Default)]
 struct Trial {
     world: usize,
     supposed: BTreeSet<(String, Option<i64>)>,
     reversed: Vec<Question>,
-    /// The macros that were changed for one place's sake, and not to get past a mistake.
+    /// The macros that were changed to explore a place, and not to get past an error.
     focus: BTreeSet<String>,
 }
 
@@ -138,7 +139,7 @@ impl Search {
         Self { std, worlds, queue, queued: HashSet::new(), has_dropped: false }
     }
 
-    /// Queues the trials that differ from this one in a single thing that matters.
+    /// Queues the trials that differ from `trial` in one macro or answer that matters.
     fn follow(&mut self, trial: &Trial, reading: &Reading) {
         for &question in &reading.questions {
             let is_settled = match question {
@@ -197,7 +198,7 @@ impl Search {
         self.queue.push_back(trial);
     }
 
-    /// What else a macro may be on a device that meets the requirements.
+    /// The other values that a macro may have on a device that meets the requirements.
     fn other_values(&self, trial: &Trial, name: &str, value: Option<i64>) -> Vec<Option<i64>> {
         let (language, least) =
             (self.std.unwrap_or(Version::V1_2), &self.worlds[trial.world].least);
@@ -221,7 +222,7 @@ impl Search {
         values
     }
 
-    /// What sets a trial apart, as a message names it, each with its value.
+    /// How a trial differs from the others: each difference's words in a message, and its value.
     fn subjects(&self, trial: &Trial) -> Vec<(String, Option<i64>)> {
         let chosen = self.worlds[trial.world].chosen.iter().map(|name| (format!("`{name}`"), None));
         let macros = trial.supposed.iter().map(|(name, value)| (format!("`{name}`"), *value));

@@ -8,7 +8,7 @@ use clcheck_text::{hash, words};
 use super::Refusal;
 use clcheck_profile::macros::possible_values;
 
-/// What sets a reading apart, as a message names it, each with its value.
+/// How a reading differs from the others: each difference's words in a message, and its value.
 type Subjects = Vec<(String, Option<i64>)>;
 
 /// A name, and whether it is a tag.
@@ -19,20 +19,20 @@ pub(super) fn key(name: &Name) -> Key {
 }
 
 struct Verdict {
-    /// A hash of all that the host sees of it, and the first reading that has it.
+    /// A hash of all that the host sees of the declaration, and the first reading that has it.
     form: u64,
     reading: usize,
     refusal: Option<Refusal>,
-    /// Whether it rests on a macro on which devices differ.
+    /// Whether the declaration depends on a macro on which devices differ.
     may_vary: bool,
-    /// Whether a reading without mistakes has it.
+    /// Whether a reading without errors has the name.
     is_sound: bool,
 }
 
-/// What the readings so far say.
+/// The comparison of the readings so far.
 #[derive(Default)]
 pub(super) struct Verdicts {
-    /// The readings that had something new.
+    /// The readings that had a new name.
     pub(super) readings: Vec<Reading>,
     pub(super) has_sound_reading: bool,
     /// Whether some kinds of device were not tried.
@@ -88,7 +88,7 @@ impl Verdicts {
         self.names.len() > known
     }
 
-    /// Why a name of a reading has no one form.
+    /// Why a name has no single Rust form.
     pub(super) fn refusal(&self, name: &Name, reading: &Reading) -> Option<Refusal> {
         let verdict = self.names.get(&key(name))?;
         match &reading.damage {
@@ -110,7 +110,7 @@ pub(super) fn own_refusal<T>(item: &Item<T>) -> Option<Refusal> {
     Some(Refusal { site: Some(site), ..Refusal::new(reason) })
 }
 
-/// The causes that no search can settle.
+/// The refusal for dependencies that no search can settle.
 fn rests_on(causes: Causes, reading: &Reading) -> Option<Refusal> {
     if causes.has(Causes::SAMPLE) {
         let refusal = Refusal::new(
