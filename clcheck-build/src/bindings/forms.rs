@@ -5,13 +5,13 @@ use std::sync::Arc;
 use clcheck_program::{Declaration, Record, UnitSettings};
 
 use super::associated::{Associated, Bound};
-use super::kernels::Signatures;
+use super::kernels::KernelCases;
 use super::plan::{Form, Module};
 use super::text::{OPTION, Scope, TYPED, Type, escaped, put};
 
 impl Module<'_> {
     /// Writes the trait. Call this after everything that may add an associated type.
-    pub fn write_trait(&self, text: &mut String, sealed: &str, kernels: &[Signatures]) {
+    pub fn write_trait(&self, text: &mut String, sealed: &str, kernels: &[KernelCases]) {
         let scope = Scope { form: "Self".into(), ..self.scope.clone() };
         // The layouts are asserted only for the markers, so the trait is sealed.
         put!(text, "mod {sealed} {{\n    pub trait Sealed {{}}");
@@ -62,7 +62,7 @@ impl Module<'_> {
         put!(text, "    type {name}: {bound};");
     }
 
-    fn write_marker(&self, text: &mut String, form: usize, sealed: &str, kernels: &[Signatures]) {
+    fn write_marker(&self, text: &mut String, form: usize, sealed: &str, kernels: &[KernelCases]) {
         let Form { unit, marker, .. } = &self.forms[form];
         let str = self.scope.primitive("str");
         let name =

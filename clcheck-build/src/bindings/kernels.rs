@@ -11,7 +11,7 @@ use super::plan::{Module, all_equal};
 use super::text::{Scope, TYPED, Type, docs, escaped, put, unsafe_impl};
 
 /// A kernel in each form that has it.
-pub(super) struct Signatures {
+pub(super) struct KernelCases {
     /// The name of its struct.
     pub name: String,
     pub cases: Vec<(usize, Signature)>,
@@ -27,7 +27,7 @@ pub(super) struct Arguments<'a> {
     types: Vec<Option<Type>>,
 }
 
-impl Signatures {
+impl KernelCases {
     /// The nth parameter's value or element across the forms.
     pub fn column(&self, index: usize) -> Option<Column<'_>> {
         let parameters = self.cases.iter().map(|(_, kernel)| &kernel.parameters[index]);
@@ -63,8 +63,8 @@ fn outline(kernel: &Signature) -> Vec<(&str, ParameterKind, bool)> {
 
 impl Module<'_> {
     /// Gathers the forms' kernels by name, and names their structs.
-    pub fn signatures(&mut self) -> Vec<Signatures> {
-        let mut all: Vec<Signatures> = Vec::new();
+    pub fn signatures(&mut self) -> Vec<KernelCases> {
+        let mut all: Vec<KernelCases> = Vec::new();
         let mut indices = HashMap::new();
         for (index, form) in self.forms.iter_mut().enumerate() {
             for kernel in form.contents.kernels.drain(..) {
@@ -75,7 +75,7 @@ impl Module<'_> {
                         name.push_str("Args");
                     }
                     let name = self.names.take(&name);
-                    all.push(Signatures { name, cases: Vec::new(), is_common: false });
+                    all.push(KernelCases { name, cases: Vec::new(), is_common: false });
                 }
                 all[at].cases.push((index, kernel));
             }
@@ -88,7 +88,7 @@ impl Module<'_> {
     }
 
     /// The struct of arguments that all forms share.
-    pub fn common_arguments<'s>(&mut self, signatures: &'s Signatures) -> Arguments<'s> {
+    pub fn common_arguments<'s>(&mut self, signatures: &'s KernelCases) -> Arguments<'s> {
         let kernel = &signatures.cases[0].1;
         let columns = (0..kernel.parameters.len()).map(|index| signatures.column(index));
         let types = columns.map(|column| column.map(|own| self.generalise(&own.shapes, &own.word)));

@@ -1,7 +1,7 @@
 //! Assembles the text of a program's module.
 
-use super::kernels::{Arguments, Signatures};
-use super::plan::{Entry, Module, Shared};
+use super::kernels::{Arguments, KernelCases};
+use super::plan::{Module, Shared, TypePlan};
 use super::text::{Type, docs, escaped, module, put};
 use super::types::column;
 
@@ -32,9 +32,9 @@ impl Module<'_> {
         let mut items = String::new();
         for (name, entry) in &entries {
             match entry {
-                Entry::Definition(id) => self.write_item(&mut items, &self.scope, name, 0, *id),
-                Entry::GenericDefinition(ids) => self.write_generic(&mut items, name, ids),
-                Entry::Alias(target) => self.write_alias(&mut items, name, target),
+                TypePlan::Definition(id) => self.write_item(&mut items, &self.scope, name, 0, *id),
+                TypePlan::GenericDefinition(ids) => self.write_generic(&mut items, name, ids),
+                TypePlan::Alias(target) => self.write_alias(&mut items, name, target),
             }
         }
         let common = kernels.iter().filter(|kernel| kernel.is_common);
@@ -59,9 +59,9 @@ impl Module<'_> {
         text
     }
 
-    fn name_all_scalars(&mut self, entries: &[(String, Entry)], kernels: &[Signatures]) {
+    fn name_all_scalars(&mut self, entries: &[(String, TypePlan)], kernels: &[KernelCases]) {
         for (_, entry) in entries {
-            let Entry::GenericDefinition(ids) = entry else { continue };
+            let TypePlan::GenericDefinition(ids) = entry else { continue };
             let cases: Vec<_> = ids.iter().map(|id| self.items.get(*id)).collect();
             for index in 0..cases[0].fields.len() {
                 self.name_scalars(&column(&cases, index));
@@ -90,7 +90,7 @@ impl Module<'_> {
         &self,
         text: &mut String,
         index: usize,
-        kernels: &[Signatures],
+        kernels: &[KernelCases],
         common: &[Arguments],
     ) {
         let (form, scope) = (&self.forms[index], self.scope_of(index));

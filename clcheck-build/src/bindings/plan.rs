@@ -41,19 +41,19 @@ impl Form {
 pub(super) struct Shared {
     homes: HashMap<ItemId, Type>,
     /// The generic structs by their name.
-    families: HashMap<String, Vec<Family>>,
+    families: HashMap<String, Vec<GenericStruct>>,
     /// By module: its trait, and the associated types that are numbers.
     traits: HashMap<String, (Path, Vec<Associated>)>,
 }
 
 /// A generic struct, and the item that it is for each marker.
-struct Family {
+struct GenericStruct {
     path: Path,
     cases: Vec<(Path, ItemId)>,
 }
 
 /// How a type's name is defined in a program's module.
-pub(super) enum Entry {
+pub(super) enum TypePlan {
     Definition(ItemId),
     GenericDefinition(Vec<ItemId>),
     Alias(Type),
@@ -160,7 +160,7 @@ impl<'a> Module<'a> {
     }
 
     /// Gives every item a Rust type, and returns the types of the module itself.
-    pub fn plan(&mut self, shared: &mut Shared) -> Vec<(String, Entry)> {
+    pub fn plan(&mut self, shared: &mut Shared) -> Vec<(String, TypePlan)> {
         let mut entries = Vec::new();
         for (name, column) in self.columns() {
             if all_equal(&column) {
@@ -182,18 +182,18 @@ impl<'a> Module<'a> {
         entries
     }
 
-    fn plan_common(&mut self, name: &str, id: ItemId, shared: &mut Shared) -> Entry {
+    fn plan_common(&mut self, name: &str, id: ItemId, shared: &mut Shared) -> TypePlan {
         let own = Type::Generated(self.scope.path(name), None);
         let home = shared.homes.entry(id).or_insert_with(|| own.clone());
         for form in &mut self.forms {
             form.homes.entry(id).or_insert_with(|| home.clone());
         }
-        if *home == own { Entry::Definition(id) } else { Entry::Alias(home.clone()) }
+        if *home == own { TypePlan::Definition(id) } else { TypePlan::Alias(home.clone()) }
     }
 
-    fn plan_generic(&mut self, name: &str, column: &[ItemId], shared: &mut Shared) -> Entry {
+    fn plan_generic(&mut self, name: &str, column: &[ItemId], shared: &mut Shared) -> TypePlan {
         if let Some(known) = self.generics.get(column) {
-            return Entry::Alias(known.clone());
+            return TypePlan::Alias(known.clone());
         }
         let families = shared.families.entry(name.into()).or_default();
         let known = families.iter().find_map(|family| Some((family, self.cover(family, column)?)));
@@ -201,14 +201,14 @@ impl<'a> Module<'a> {
             let link = self.link(&markers, &shared.traits[&family.path.module]);
             let generic = Type::generic(family.path.clone(), link);
             self.generics.insert(column.to_vec(), generic.clone());
-            (family.path.clone(), markers, Entry::Alias(generic))
+            (family.path.clone(), markers, TypePlan::Alias(generic))
         } else {
             let path = self.scope.path(name);
             let markers: Vec<_> = self.forms.iter().map(|f| self.scope.path(&f.marker)).collect();
             let cases = markers.iter().cloned().zip(column.iter().copied()).collect();
-            families.push(Family { path: path.clone(), cases });
+            families.push(GenericStruct { path: path.clone(), cases });
             self.generics.insert(column.to_vec(), Type::generic(path.clone(), Type::Form));
-            (path, markers, Entry::GenericDefinition(column.to_vec()))
+            (path, markers, TypePlan::GenericDefinition(column.to_vec()))
         };
         for ((form, id), marker) in self.forms.iter_mut().zip(column).zip(markers) {
             let home = Type::generic(path.clone(), Type::Generated(marker, None));
@@ -218,7 +218,7 @@ impl<'a> Module<'a> {
     }
 
     /// For each form, the marker that makes another program's generic struct equal to our item.
-    fn cover(&self, family: &Family, column: &[ItemId]) -> Option<Vec<Path>> {
+    fn cover(&self, family: &GenericStruct, column: &[ItemId]) -> Option<Vec<Path>> {
         let marker = |(form, id): (&Form, &ItemId)| {
             let fitting = family.cases.iter().filter(|(_, case)| case == id);
             Some(fitting.min_by_key(|(marker, _)| marker.name != form.marker)?.0.clone())

@@ -7,12 +7,12 @@ use clcheck_frontend::types::basic::Space;
 use clcheck_frontend::{Parameter, ParameterKind};
 
 use super::items::ItemId;
-use super::kernels::{Signatures, dimension};
+use super::kernels::{KernelCases, dimension};
 use super::plan::Module;
 use super::text::{OPTION, TYPED, put};
 
 impl Module<'_> {
-    pub fn write_signatures(&self, text: &mut String, form: usize, kernels: &[Signatures]) {
+    pub fn write_signatures(&self, text: &mut String, form: usize, kernels: &[KernelCases]) {
         let cases = kernels.iter().flat_map(|kernel| &kernel.cases).filter(|case| case.0 == form);
         let (mut list, mut used) = (String::new(), BTreeSet::new());
         for (_, kernel) in cases {

@@ -10,7 +10,7 @@ use super::plan::Module;
 use super::text::{Scope, TYPED, Type, docs, put, unsafe_impl};
 
 /// A field of a generated struct.
-struct Field<'a> {
+struct RustField<'a> {
     member: &'a Member,
     /// The field's type, without `Unaligned`.
     value: Type,
@@ -64,7 +64,7 @@ impl<'a> Module<'a> {
         let (item, header) = (self.items.get(id), Header::plain(name));
         match &item.kind {
             DefinitionKind::Struct => {
-                let field = |(index, member): (usize, &'a Member)| Field {
+                let field = |(index, member): (usize, &'a Member)| RustField {
                     member,
                     value: self.concrete(form, &member.field.shape),
                     is_unaligned: self.is_unaligned(item, member),
@@ -90,7 +90,7 @@ impl<'a> Module<'a> {
             let value = self.generalise(&column.shapes, &column.word);
             let is_unaligned = all.iter().any(|item| self.is_unaligned(item, &item.fields[index]));
             let gaps: Vec<_> = all.iter().map(|item| self.gap(item, index)).collect();
-            let mut field = Field { member, value, is_unaligned, padding: None };
+            let mut field = RustField { member, value, is_unaligned, padding: None };
             if gaps.iter().any(|gap| *gap > 0) {
                 let paddings = gaps.into_iter().map(padding).collect();
                 let word = format!("{}Padding", camel_case(name));
@@ -128,7 +128,7 @@ impl<'a> Module<'a> {
 
     /// The names of a function's parameters. They start in lower case, since a pattern that names a
     /// constant such as `None`, or a marker, would match it.
-    fn parameters(&self, fields: &[Field]) -> Vec<String> {
+    fn parameters(&self, fields: &[RustField]) -> Vec<String> {
         let mut names = Names::default();
         self.forms.iter().for_each(|form| names.reserve(&form.marker));
         fields.iter().map(|field| names.take(&snake_case(&field.member.name))).collect()
@@ -140,7 +140,7 @@ impl<'a> Module<'a> {
         scope: &Scope,
         header: &Header,
         item: &Item,
-        fields: &[Field],
+        fields: &[RustField],
         align: Option<&Type>,
     ) {
         let Header { name, generics, applied } = header;

@@ -14,12 +14,12 @@ use crate::lex::Token;
 use crate::locator::Locator;
 use crate::parser::parse;
 use crate::passes::calls::CallGraph;
-use crate::passes::survey::Survey;
+use crate::passes::scan::ExpressionScan;
 use crate::passes::{Walk, half, limits, lints};
 use crate::preprocess::{Extent, Input, Preprocessed, Trace, preprocess};
-use crate::semantics::notes::Notes;
+use crate::semantics::spans::Spans;
 use crate::semantics::{Dialect, Semantics};
-use crate::shapes::{Causes, Damage, Reading, kernels};
+use crate::shapes::{Dependencies, Failure, Reading, kernels};
 use crate::target::{Answers, NoTarget, Question, Target};
 use crate::tree::TokenId;
 
@@ -41,11 +41,11 @@ struct Checked {
     answers: Vec<(Question, bool)>,
     diagnostics: Diagnostics,
     kernels: Vec<TokenId>,
-    survey: Survey,
+    scan: ExpressionScan,
     amounts: Vec<limits::Amount>,
     signatures: Vec<Signature>,
     /// Whether the results depend on directives, so that equal tokens are not enough to reuse them.
-    rests_on_directives: bool,
+    depends_on_directives: bool,
 }
 
 impl Analyser {
@@ -132,7 +132,7 @@ impl Analyser {
         if options::warnings_are_errors(self.unit.options.as_str()) {
             analysis.diagnostics.append(&mut text.warnings);
         }
-        if !analysis.reads.is_empty() && !checked.rests_on_directives {
+        if !analysis.reads.is_empty() && !checked.depends_on_directives {
             self.latest = Some((text, checked));
         }
         analysis
@@ -142,7 +142,7 @@ impl Analyser {
     pub fn shapes(&mut self, language: Version, target: &dyn Target) -> Reading {
         let language = language.clamp(Version::V1_2, Version::V2_0);
         if let Some(diagnostic) = self.unreadable() {
-            return Reading::damaged(Damage::Unread, diagnostic);
+            return Reading::failed(Failure::NotUnderstood, diagnostic);
         }
         // The trace needs the target's macros, which only a whole pass tells from include guards.
         let mut text = preprocess(&mut self.input, language, target, Extent::Whole, None);
@@ -153,19 +153,20 @@ impl Analyser {
         }
         let past_limit = text.stops.iter().find(|stop| stop.code == Code::CannotCheck);
         let reading = if let Some(stop) = past_limit {
-            Reading::damaged(Damage::Unread, stop.clone())
+            Reading::failed(Failure::NotUnderstood, stop.clone())
         } else if let Some((test, site)) = text.undecided.first().cloned() {
-            Reading::damaged(Damage::Unread, Diagnostic::new(Cause::DependsOnDisk, &[test], site))
+            let diagnostic = Diagnostic::new(Cause::DependsOnDisk, &[test], site);
+            Reading::failed(Failure::NotUnderstood, diagnostic)
         } else if let Some(stop) = text.stops.first() {
-            let causes = trace.first_stop.unwrap_or(Causes::ANY_MACRO);
-            Reading::damaged(Damage::Fails(causes), stop.clone())
+            let dependencies = trace.first_stop.unwrap_or(Dependencies::ANY_MACRO);
+            Reading::failed(Failure::InDeclarations(dependencies), stop.clone())
         } else {
             end_tokens(&mut text);
             let mut semantics = self.semantics(&text, language, target);
-            semantics.notes = Some(Notes::default());
+            semantics.spans = Some(Spans::default());
             let mut semantics = parse(semantics);
-            let notes = semantics.notes.take().unwrap_or_default();
-            Reading::of(&semantics, &notes, &trace, &self.locator(&text))
+            let spans = semantics.spans.take().unwrap_or_default();
+            Reading::of(&semantics, &spans, &trace, &self.locator(&text))
         };
         Reading { reads: text.reads, valued: trace.valued, tokens: text.tokens.len(), ..reading }
     }
@@ -187,12 +188,12 @@ impl Analyser {
         let Semantics { tokens, tree, answers, diagnostics, steps, has_given_up, .. } =
             parse(self.semantics(text, language, target));
         let mut walk = Walk { tokens, tree: &tree, answers, diagnostics, steps };
-        let survey = Survey::of(&walk);
-        let uses_half = !survey.places[builtins::syntax_rule(Syntax::Half).0 as usize].is_empty();
+        let scan = ExpressionScan::of(&walk);
+        let uses_half = !scan.places[builtins::syntax_rule(Syntax::Half).0 as usize].is_empty();
         let (mut amounts, mut signatures) = (Vec::new(), Vec::new());
         if !has_given_up {
-            let graph = CallGraph::of(&tree, &survey.references);
-            lints::check(&mut walk, &graph, &survey.suspects);
+            let graph = CallGraph::of(&tree, &scan.references);
+            lints::check(&mut walk, &graph, &scan.lint_candidates);
             if uses_half {
                 half::check(&mut walk, &text.pragmas);
             }
@@ -211,8 +212,8 @@ impl Analyser {
             answers: walk.answers.given,
             diagnostics: walk.diagnostics,
             kernels: kernels::defined(&tree).iter().map(|kernel| kernel.at).collect(),
-            rests_on_directives: uses_half || self.describes_kernels,
-            survey,
+            depends_on_directives: uses_half || self.describes_kernels,
+            scan,
             amounts,
             signatures,
         }
@@ -221,9 +222,9 @@ impl Analyser {
     /// Copies the passes' results into the analysis, and turns token ids into sites.
     fn locate(&self, text: &Preprocessed, checked: &Checked, analysis: &mut Analysis) {
         let locator = self.locator(text);
-        analysis.has_double_constant = checked.survey.has_double_constant;
-        analysis.uses.extend(locator.uses(&checked.survey.places));
-        analysis.first_barrier = checked.survey.first_barrier.map(|at| locator.site(at));
+        analysis.has_double_constant = checked.scan.has_double_constant;
+        analysis.uses.extend(locator.uses(&checked.scan.places));
+        analysis.first_barrier = checked.scan.first_barrier.map(|at| locator.site(at));
         analysis.demands = locator.demands(&checked.amounts);
         analysis.answers.clone_from(&checked.answers);
         locator.add_diagnostics(checked.diagnostics.clone(), analysis);

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::load::{Entry, table};
+use super::load::{NameEntry, table};
 use super::optional::{RuleLists, uses_of};
 use super::spelling::{self, ELEMENTS, split};
 use super::values::{self, Value};
@@ -94,7 +94,7 @@ fn conversions(target: Scalar, width: u8) -> Vec<Overload> {
     overloads
 }
 
-fn expand(entry: &Entry) -> Option<Vec<Overload>> {
+fn expand(entry: &NameEntry) -> Option<Vec<Overload>> {
     let table = table();
     let mut overloads = Vec::new();
     for &index in &entry.groups {

@@ -29,15 +29,15 @@ pub(super) struct Table {
     pub(super) syntax: Vec<RuleId>,
     /// The name and the values of each `set` row.
     pub(super) sets: Vec<(&'static str, &'static str)>,
-    pub(super) groups: Vec<Group>,
-    pub(super) entries: Vec<Entry>,
+    pub(super) groups: Vec<OverloadGroup>,
+    pub(super) entries: Vec<NameEntry>,
     symbols: Symbols,
     /// By symbol, the index of its entry.
     indices: Vec<Option<u16>>,
 }
 
 /// A declared name.
-pub(super) struct Entry {
+pub(super) struct NameEntry {
     symbol: Sym,
     pub(super) meaning: Meaning,
     pub(super) rules: Vec<RuleId>,
@@ -47,7 +47,7 @@ pub(super) struct Entry {
 }
 
 /// What a rule says about some functions.
-pub(super) struct Group {
+pub(super) struct OverloadGroup {
     pub(super) rule: RuleId,
     /// The signatures that the rule gives the functions, not yet parsed.
     pub(super) signatures: Vec<&'static str>,
@@ -57,7 +57,7 @@ pub(super) struct Group {
 
 /// What a row does with each of its names.
 #[derive(Clone, Copy)]
-enum Action {
+enum RowAction {
     Declare(Meaning),
     /// Declares the type that the name spells.
     Type,
@@ -93,12 +93,12 @@ fn load() -> Table {
 }
 
 impl Table {
-    pub(super) fn find(&self, name: &str) -> Option<&Entry> {
+    pub(super) fn find(&self, name: &str) -> Option<&NameEntry> {
         let index = (*self.indices.get(self.symbols.find(name)? as usize)?)?;
         Some(&self.entries[index as usize])
     }
 
-    pub(super) fn name(&self, entry: &Entry) -> &str {
+    pub(super) fn name(&self, entry: &NameEntry) -> &str {
         self.symbols.text(entry.symbol)
     }
 
@@ -151,17 +151,17 @@ impl Loader {
     fn add_row(&mut self, keyword: &str, rest: &'static str) -> Option<()> {
         let id = self.newest_rule();
         let rule = &mut self.table.rules[id.0 as usize];
+        let group = |tests| OverloadGroup { rule: id, signatures: Vec::new(), tests };
         match keyword.as_bytes() {
             b"fn" | b"name" => {
                 if self.last_keyword != "fn" {
-                    self.table.groups.push(Group { rule: id, signatures: Vec::new(), tests: None });
+                    self.table.groups.push(group(None));
                 }
-                self.add_names(rest, Action::Overload)?;
+                self.add_names(rest, RowAction::Overload)?;
             }
             b"call" => {
-                let tests = Some(self.tests);
-                self.table.groups.push(Group { rule: id, signatures: Vec::new(), tests });
-                self.add_names(rest, Action::Call)?;
+                self.table.groups.push(group(Some(self.tests)));
+                self.add_names(rest, RowAction::Call)?;
             }
             b"needs" => rule.needs = rule::parse_needs(rest),
             b"when" => self.tests = rest,
@@ -174,25 +174,25 @@ impl Loader {
                     self.table.syntax[SYNTAX_WORDS.iter().position(|known| *known == word)?] = id;
                 }
             }
-            b"type" => self.add_names(rest, Action::Type)?,
-            b"null" => self.add_names(rest, Action::Declare(Meaning::Null))?,
-            b"function-name" => self.add_names(rest, Action::Declare(Meaning::FunctionName))?,
+            b"type" => self.add_names(rest, RowAction::Type)?,
+            b"null" => self.add_names(rest, RowAction::Declare(Meaning::Null))?,
+            b"function-name" => self.add_names(rest, RowAction::Declare(Meaning::FunctionName))?,
             b"macro" | b"const" => {
                 let (ty, names) = split(rest, b' ');
                 let (ty, is_macro) = (spelling::basic(ty)?, keyword == "macro");
                 let constant = Meaning::Constant { ty, value: None, is_macro };
-                self.add_names(names, Action::Declare(constant))?;
+                self.add_names(names, RowAction::Declare(constant))?;
             }
             b"special" => {
                 let (kind, names) = split(rest, b' ');
-                self.add_names(names, Action::Declare(Meaning::Special(special(kind)?)))?;
+                self.add_names(names, RowAction::Declare(Meaning::Special(special(kind)?)))?;
             }
             _ => return None,
         }
         Some(())
     }
 
-    fn add_names(&mut self, mut patterns: &'static str, action: Action) -> Option<()> {
+    fn add_names(&mut self, mut patterns: &'static str, action: RowAction) -> Option<()> {
         let listed = &mut self.table.rules.last_mut()?.patterns;
         if !listed.contains(&patterns) {
             listed.push(patterns);
@@ -207,7 +207,7 @@ impl Loader {
     }
 
     /// Adds `self.name` followed by each expansion of `pattern`.
-    fn expand(&mut self, pattern: &str, value: &str, action: Action) -> Option<()> {
+    fn expand(&mut self, pattern: &str, value: &str, action: RowAction) -> Option<()> {
         let kept = self.name.len();
         let (head, braced) = split(pattern, b'{');
         self.name.push_str(head);
@@ -235,7 +235,7 @@ impl Loader {
         Some(())
     }
 
-    fn add_name(&mut self, value: &str, action: Action) -> Option<()> {
+    fn add_name(&mut self, value: &str, action: RowAction) -> Option<()> {
         let rule = self.newest_rule();
         let table = &mut self.table;
         let symbol = table.symbols.intern(&self.name);
@@ -246,10 +246,10 @@ impl Loader {
         if let Some(index) = table.indices[symbol as usize] {
             let entry = &mut table.entries[index as usize];
             match (action, entry.meaning) {
-                (Action::Overload | Action::Call, Meaning::Function(_)) => {
+                (RowAction::Overload | RowAction::Call, Meaning::Function(_)) => {
                     entry.groups.push(newest_group)
                 }
-                (Action::Call, _) => entry.rules.push(rule),
+                (RowAction::Call, _) => entry.rules.push(rule),
                 _ => return None,
             }
             return Some(());
@@ -257,21 +257,21 @@ impl Loader {
         let index = table.entries.len() as u16;
         let mut groups = Vec::new();
         let meaning = match action {
-            Action::Overload => {
+            RowAction::Overload => {
                 groups.push(newest_group);
                 Meaning::Function(Family::listed(index))
             }
-            Action::Declare(Meaning::Constant { ty, is_macro, .. }) if !value.is_empty() => {
+            RowAction::Declare(Meaning::Constant { ty, is_macro, .. }) if !value.is_empty() => {
                 Meaning::Constant { ty, value: Some(integer(value)?), is_macro }
             }
-            Action::Declare(meaning) => meaning,
-            Action::Type if value.is_empty() => Meaning::Type(spelling::basic(&self.name)?),
-            Action::Type => Meaning::Type(spelling::basic(value)?),
-            Action::Call => return None,
+            RowAction::Declare(meaning) => meaning,
+            RowAction::Type if value.is_empty() => Meaning::Type(spelling::basic(&self.name)?),
+            RowAction::Type => Meaning::Type(spelling::basic(value)?),
+            RowAction::Call => return None,
         };
         table.indices[symbol as usize] = Some(index);
         let (rules, overloads) = (vec![rule], OnceLock::new());
-        table.entries.push(Entry { symbol, meaning, rules, groups, overloads });
+        table.entries.push(NameEntry { symbol, meaning, rules, groups, overloads });
         Some(())
     }
 }

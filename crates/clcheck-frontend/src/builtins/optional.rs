@@ -4,21 +4,21 @@ use super::{RuleId, Syntax, syntax_rule};
 use crate::types::basic::Scalar;
 
 /// A set of the bits below.
-pub(super) type Uses = usize;
+pub(super) type OptionalTypes = usize;
 
-const DOUBLE: Uses = 1;
-const HALF: Uses = 2;
-const LONG: Uses = 4;
-pub(super) const GENERIC: Uses = 8;
+const DOUBLE: OptionalTypes = 1;
+const HALF: OptionalTypes = 2;
+const LONG: OptionalTypes = 4;
+pub(super) const GENERIC: OptionalTypes = 8;
 
-const SYNTAX: [(Uses, Syntax); 4] = [
+const SYNTAX: [(OptionalTypes, Syntax); 4] = [
     (DOUBLE, Syntax::Double),
     (HALF, Syntax::Half),
     (LONG, Syntax::Long),
     (GENERIC, Syntax::Generic),
 ];
 
-pub(super) fn uses_of(element: Scalar) -> Uses {
+pub(super) fn uses_of(element: Scalar) -> OptionalTypes {
     match element {
         Scalar::Double => DOUBLE,
         Scalar::Half => HALF,
@@ -38,7 +38,7 @@ impl RuleLists {
         Self { declaring, by_uses: [const { None }; 16] }
     }
 
-    pub(super) fn of(&mut self, uses: Uses) -> Box<[RuleId]> {
+    pub(super) fn of(&mut self, uses: OptionalTypes) -> Box<[RuleId]> {
         if let Some(rules) = &self.by_uses[uses] {
             return Box::from(&rules[..]);
         }

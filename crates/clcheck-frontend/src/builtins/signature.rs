@@ -4,13 +4,13 @@
 //! becomes a template that refers to them, and the templates are filled in for each of the four
 //! choices, from `uchar (char, local int*)` to `ulong2 (long2, local int*)`.
 
-use super::optional::{GENERIC, RuleLists, Uses, uses_of};
+use super::optional::{GENERIC, OptionalTypes, RuleLists, uses_of};
 use super::spelling::{self, WIDTHS, split};
 use super::values::{self, Value};
 use super::{Overload, Parameter, RuleId};
 use crate::types::basic::{Basic, Qualifiers, Scalar, Space};
 
-struct Variable {
+struct Placeholder {
     letter: u8,
     values: Vec<Value>,
     /// The index of the variable's current value.
@@ -19,14 +19,14 @@ struct Variable {
 
 /// A part of a template: written out, or the index of a variable.
 #[derive(Clone, Copy)]
-enum Part {
+enum TemplatePart {
     Fixed(Value),
-    Variable(usize),
+    Placeholder(usize),
 }
 
 /// How a template's type follows from its element: `T`, `uT`, `iT` or `atomic_T`.
 #[derive(Clone, Copy)]
-enum Form {
+enum Modifier {
     Same,
     Unsigned,
     Signed,
@@ -34,11 +34,11 @@ enum Form {
 }
 
 struct Template {
-    form: Form,
-    base: Part,
-    width: Option<Part>,
+    modifier: Modifier,
+    base: TemplatePart,
+    width: Option<TemplatePart>,
     /// The address space of a pointer, or the access of an image.
-    place: Option<Part>,
+    place: Option<TemplatePart>,
     is_const: bool,
     is_volatile: bool,
 }
@@ -81,7 +81,7 @@ pub(super) fn expand(
 }
 
 /// Moves to the next choice of values, as an odometer does. False after the last.
-fn advance(variables: &mut [Variable], choice: &mut [Value]) -> bool {
+fn advance(variables: &mut [Placeholder], choice: &mut [Value]) -> bool {
     let mut index = variables.len();
     while index > 0 {
         index -= 1;
@@ -96,7 +96,7 @@ fn advance(variables: &mut [Variable], choice: &mut [Value]) -> bool {
     false
 }
 
-fn parse_variables(name: &str, mut bindings: &str) -> Option<Vec<Variable>> {
+fn parse_variables(name: &str, mut bindings: &str) -> Option<Vec<Placeholder>> {
     let mut variables = Vec::new();
     while !bindings.is_empty() {
         let (binding, rest) = split(bindings, b' ');
@@ -112,7 +112,7 @@ fn parse_variables(name: &str, mut bindings: &str) -> Option<Vec<Variable>> {
             ("T", "name") => values.push(Value::Type(Basic::Number(texel(name)?, 1))),
             (_, list) => values::parse_list(list, &mut values)?,
         }
-        variables.push(Variable { letter: binding.as_bytes()[0], values, chosen: 0 });
+        variables.push(Placeholder { letter: binding.as_bytes()[0], values, chosen: 0 });
     }
     Some(variables)
 }
@@ -128,23 +128,23 @@ fn texel(name: &str) -> Option<Scalar> {
     }
 }
 
-fn variable(letter: u8, variables: &mut Vec<Variable>) -> Option<Part> {
+fn variable(letter: u8, variables: &mut Vec<Placeholder>) -> Option<TemplatePart> {
     let mut index = 0;
     while index < variables.len() {
         if variables[index].letter == letter {
-            return Some(Part::Variable(index));
+            return Some(TemplatePart::Placeholder(index));
         }
         index += 1;
     }
     if letter != b'n' {
         return None;
     }
-    variables.push(Variable { letter, values: WIDTHS.map(Value::Width).to_vec(), chosen: 0 });
-    Some(Part::Variable(index))
+    variables.push(Placeholder { letter, values: WIDTHS.map(Value::Width).to_vec(), chosen: 0 });
+    Some(TemplatePart::Placeholder(index))
 }
 
 /// Reads a type such as `const S Tn*`.
-fn parse_template(mut text: &str, variables: &mut Vec<Variable>) -> Option<Template> {
+fn parse_template(mut text: &str, variables: &mut Vec<Placeholder>) -> Option<Template> {
     let (mut place, mut is_const, mut is_volatile) = (None, false, false);
     let word = loop {
         let (word, rest) = split(text, b' ');
@@ -156,7 +156,7 @@ fn parse_template(mut text: &str, variables: &mut Vec<Variable>) -> Option<Templ
             b"const" => is_const = true,
             b"volatile" => is_volatile = true,
             [letter] => place = Some(variable(*letter, variables)?),
-            _ => place = Some(Part::Fixed(values::parse(word)?)),
+            _ => place = Some(TemplatePart::Fixed(values::parse(word)?)),
         }
         text = rest;
     };
@@ -166,28 +166,28 @@ fn parse_template(mut text: &str, variables: &mut Vec<Variable>) -> Option<Templ
         }
         _ => match spelling::split_width(word) {
             (_, 1) => (word, None),
-            (stem, width) => (stem, Some(Part::Fixed(Value::Width(width)))),
+            (stem, width) => (stem, Some(TemplatePart::Fixed(Value::Width(width)))),
         },
     };
-    let (form, base) = match stem.as_bytes() {
-        [letter] => (Form::Same, variable(*letter, variables)?),
-        b"uT" => (Form::Unsigned, variable(b'T', variables)?),
-        b"iT" => (Form::Signed, variable(b'T', variables)?),
-        b"atomic_T" => (Form::Atomic, variable(b'T', variables)?),
-        _ => (Form::Same, Part::Fixed(values::parse(stem)?)),
+    let (modifier, base) = match stem.as_bytes() {
+        [letter] => (Modifier::Same, variable(*letter, variables)?),
+        b"uT" => (Modifier::Unsigned, variable(b'T', variables)?),
+        b"iT" => (Modifier::Signed, variable(b'T', variables)?),
+        b"atomic_T" => (Modifier::Atomic, variable(b'T', variables)?),
+        _ => (Modifier::Same, TemplatePart::Fixed(values::parse(stem)?)),
     };
-    Some(Template { form, base, width, place, is_const, is_volatile })
+    Some(Template { modifier, base, width, place, is_const, is_volatile })
 }
 
-fn value(part: Part, choice: &[Value]) -> Value {
+fn value(part: TemplatePart, choice: &[Value]) -> Value {
     match part {
-        Part::Fixed(value) => value,
-        Part::Variable(index) => choice[index],
+        TemplatePart::Fixed(value) => value,
+        TemplatePart::Placeholder(index) => choice[index],
     }
 }
 
 /// The type that a template stands for under a choice of values, and the optional things it uses.
-fn fill(template: &Template, choice: &[Value]) -> Option<(Parameter, Uses)> {
+fn fill(template: &Template, choice: &[Value]) -> Option<(Parameter, OptionalTypes)> {
     let Value::Type(mut ty) = value(template.base, choice) else { return None };
     let mut uses = 0;
     if let Basic::Number(element, mut width) = ty {
@@ -195,19 +195,19 @@ fn fill(template: &Template, choice: &[Value]) -> Option<(Parameter, Uses)> {
             let Value::Width(chosen) = value(part, choice) else { return None };
             width = chosen;
         }
-        let element = match template.form {
-            Form::Same | Form::Atomic => element,
-            Form::Signed => Scalar::signed_of(element.bytes()?),
-            Form::Unsigned => Scalar::signed_of(element.bytes()?).unsigned(),
+        let element = match template.modifier {
+            Modifier::Same | Modifier::Atomic => element,
+            Modifier::Signed => Scalar::signed_of(element.bytes()?),
+            Modifier::Unsigned => Scalar::signed_of(element.bytes()?).unsigned(),
         };
-        ty = match template.form {
-            Form::Atomic => Basic::Atomic(element),
+        ty = match template.modifier {
+            Modifier::Atomic => Basic::Atomic(element),
             _ => Basic::Number(element, width),
         };
         // A pointer to a `half` that is written out is only storage.
         if !matches!(
             (element, template.base, template.place),
-            (Scalar::Half, Part::Fixed(_), Some(_))
+            (Scalar::Half, TemplatePart::Fixed(_), Some(_))
         ) {
             uses = uses_of(element);
         }

@@ -7,7 +7,7 @@ use clcheck_text::{Place, SourceText};
 
 use super::scan::Lexer;
 use super::splice::Spliced;
-use super::{Flaw, Symbols, Token, token_length};
+use super::{LexError, Symbols, Token, token_length};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -23,7 +23,7 @@ pub(crate) struct Buffer {
     pub(crate) role: Role,
     pub(crate) source: Arc<SourceText>,
     pub(crate) tokens: Vec<Token>,
-    pub(crate) flaw: Option<(Flaw, u32)>,
+    pub(crate) error: Option<(LexError, u32)>,
     base: u32,
     spliced: Spliced,
 }
@@ -98,9 +98,9 @@ impl Buffers {
             }
         }
         lexer.run_to(text.len(), &mut self.symbols);
-        let Lexer { tokens, flaw, .. } = lexer;
+        let Lexer { tokens, error, .. } = lexer;
         self.size += text.len() as u32 + 1;
-        let buffer = Arc::new(Buffer { role, source, tokens, flaw, base, spliced });
+        let buffer = Arc::new(Buffer { role, source, tokens, error, base, spliced });
         self.list.push(Arc::clone(&buffer));
         buffer
     }

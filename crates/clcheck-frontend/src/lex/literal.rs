@@ -59,7 +59,7 @@ fn hexadecimal_real(text: &str) -> Option<f64> {
 
 /// What is wrong with a string or character literal.
 #[derive(Clone, Copy)]
-pub(crate) enum Defect {
+pub(crate) enum LiteralError {
     /// All compilers refuse the literal, for this reason.
     Invalid(&'static str),
     /// Only some compilers accept this construct.
@@ -83,10 +83,10 @@ fn digits(rest: &mut &str, radix: u32, most: usize) -> (usize, Option<u32>) {
 }
 
 /// Reads what follows a backslash.
-fn escape(rest: &mut &str, is_wide: bool) -> Result<Element, Defect> {
+fn escape(rest: &mut &str, is_wide: bool) -> Result<Element, LiteralError> {
     let code = |value: Option<u32>| match value {
         Some(value) if is_wide || value <= 0xff => Ok(Element::Code(value)),
-        _ => Err(Defect::Invalid("an escape is too large for a character")),
+        _ => Err(LiteralError::Invalid("an escape is too large for a character")),
     };
     let letter = rest.chars().next().unwrap_or('\\');
     if letter.is_digit(8) {
@@ -95,12 +95,12 @@ fn escape(rest: &mut &str, is_wide: bool) -> Result<Element, Defect> {
     *rest = rest.get(letter.len_utf8()..).unwrap_or_default();
     match letter {
         'x' | 'u' | 'o' | 'N' if rest.starts_with('{') => {
-            Err(Defect::Foreign("an escape with braces"))
+            Err(LiteralError::Foreign("an escape with braces"))
         }
         // Old compilers take these for the letter, and new compilers want the braces.
-        'o' | 'N' => Err(Defect::Foreign("an escape `\\o` or `\\N`")),
+        'o' | 'N' => Err(LiteralError::Foreign("an escape `\\o` or `\\N`")),
         'x' => match digits(rest, 16, usize::MAX) {
-            (0, _) => Err(Defect::Invalid("`\\x` needs a hexadecimal digit")),
+            (0, _) => Err(LiteralError::Invalid("`\\x` needs a hexadecimal digit")),
             (_, value) => code(value),
         },
         'u' | 'U' => {
@@ -110,9 +110,11 @@ fn escape(rest: &mut &str, is_wide: bool) -> Result<Element, Defect> {
             };
             let (count, value) = digits(rest, 16, wanted);
             match value.and_then(char::from_u32) {
-                _ if count < wanted => Err(Defect::Invalid(message)),
+                _ if count < wanted => Err(LiteralError::Invalid(message)),
                 Some(named @ ('$' | '@' | '`' | '\u{a0}'..)) => Ok(Element::Character(named)),
-                _ => Err(Defect::Invalid("C99 does not let `\\u` or `\\U` name this character")),
+                _ => Err(LiteralError::Invalid(
+                    "C99 does not let `\\u` or `\\U` name this character",
+                )),
             }
         }
         _ => {
@@ -122,7 +124,7 @@ fn escape(rest: &mut &str, is_wide: bool) -> Result<Element, Defect> {
     }
 }
 
-fn elements(spelling: &str) -> impl Iterator<Item = Result<Element, Defect>> {
+fn elements(spelling: &str) -> impl Iterator<Item = Result<Element, LiteralError>> {
     let quoted = spelling.trim_start_matches('L');
     let (mut rest, is_wide) = (&quoted[1..quoted.len() - 1], quoted.len() < spelling.len());
     std::iter::from_fn(move || {
@@ -133,20 +135,20 @@ fn elements(spelling: &str) -> impl Iterator<Item = Result<Element, Defect>> {
 }
 
 /// The worst defect of a string or character literal.
-pub(crate) fn defect(spelling: &str) -> Option<Defect> {
+pub(crate) fn error(spelling: &str) -> Option<LiteralError> {
     let (is_character, is_wide) = (spelling.ends_with('\''), spelling.starts_with('L'));
     let mut foreign = None;
     for (index, element) in elements(spelling).enumerate() {
         match element {
-            Err(invalid @ Defect::Invalid(_)) => return Some(invalid),
-            Err(defect) => foreign = Some(defect),
+            Err(invalid @ LiteralError::Invalid(_)) => return Some(invalid),
+            Err(error) => foreign = Some(error),
             _ if !is_character => {}
             _ if is_wide && index > 0 => {
-                foreign = Some(Defect::Foreign("a wide constant of several characters"))
+                foreign = Some(LiteralError::Foreign("a wide constant of several characters"))
             }
             // The replacement character stands for a byte of another encoding, which does fit.
             Ok(Element::Character('\u{80}'..='\u{fffc}' | '\u{fffe}'..)) if !is_wide => {
-                return Some(Defect::Invalid("this character does not fit in a `char`"));
+                return Some(LiteralError::Invalid("this character does not fit in a `char`"));
             }
             Ok(_) => {}
         }

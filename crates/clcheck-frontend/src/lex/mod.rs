@@ -9,7 +9,7 @@ pub(crate) mod sym;
 mod symbols;
 
 pub(crate) use buffers::{Buffer, Buffers, Role};
-pub(crate) use scan::{Flaw, single_token, token_length, tokenize};
+pub(crate) use scan::{LexError, single_token, token_length, tokenize};
 pub(crate) use symbols::Symbols;
 
 /// An interned spelling. A plain integer, since build scripts run this code unoptimised.

@@ -6,7 +6,7 @@ use super::{Kind, Sym, Symbols, Token, sym};
 
 /// An error in a text, whichever branches are live.
 #[derive(Clone, Copy)]
-pub(crate) enum Flaw {
+pub(crate) enum LexError {
     OpenComment,
     Nul,
     TooManyTokens,
@@ -17,10 +17,10 @@ pub(crate) fn tokenize(
     text: &str,
     base: u32,
     symbols: &mut Symbols,
-) -> (Vec<Token>, Option<(Flaw, u32)>) {
+) -> (Vec<Token>, Option<(LexError, u32)>) {
     let mut lexer = Lexer::new(text, base);
     lexer.run_to(text.len(), symbols);
-    (lexer.tokens, lexer.flaw)
+    (lexer.tokens, lexer.error)
 }
 
 /// A text that is lexed up to some offset.
@@ -32,7 +32,7 @@ pub(super) struct Lexer<'a> {
     /// The flags that the next token has so far.
     pub(super) flags: u8,
     pub(super) tokens: Vec<Token>,
-    pub(super) flaw: Option<(Flaw, u32)>,
+    pub(super) error: Option<(LexError, u32)>,
 }
 
 impl<'a> Lexer<'a> {
@@ -43,7 +43,7 @@ impl<'a> Lexer<'a> {
             at: if text.starts_with('\u{feff}') { 3 } else { 0 },
             flags: Token::STARTS_LINE,
             tokens: Vec::with_capacity(text.len() / 4),
-            flaw: text.find('\0').map(|at| (Flaw::Nul, base + at as u32)),
+            error: text.find('\0').map(|at| (LexError::Nul, base + at as u32)),
         }
     }
 
@@ -59,8 +59,8 @@ impl<'a> Lexer<'a> {
                 b'/' if at + 1 < length && bytes[at + 1] == b'/' => at = line_end(bytes, at),
                 b'/' if at + 1 < length && bytes[at + 1] == b'*' => {
                     let end = comment_end(bytes, at + 2);
-                    if end.is_none() && self.flaw.is_none() {
-                        self.flaw = Some((Flaw::OpenComment, base + at as u32));
+                    if end.is_none() && self.error.is_none() {
+                        self.error = Some((LexError::OpenComment, base + at as u32));
                     }
                     (at, flags) = (end.unwrap_or(length), flags | Token::SPACED);
                 }
@@ -70,7 +70,7 @@ impl<'a> Lexer<'a> {
                 }
                 _ if at >= stop => break,
                 _ if count == PROGRAM_TOKENS => {
-                    self.flaw = Some((Flaw::TooManyTokens, base + at as u32));
+                    self.error = Some((LexError::TooManyTokens, base + at as u32));
                     (self.tokens, at) = (Vec::new(), length);
                 }
                 _ => {

@@ -116,13 +116,13 @@ mod tests {
                     let text = format!("int x;{before}{header}. y */ z\n");
                     let start = "int x;".len() + before.len();
                     let (mut plain, mut shared) = (Symbols::new(), Symbols::new());
-                    let (expected, flaw) = tokenize(&text, 7, &mut plain);
+                    let (expected, error) = tokenize(&text, 7, &mut plain);
                     let mut lexer = Lexer::new(&text, 7);
                     lexer.run_shared(start..start + header.len(), &mut shared);
                     lexer.run_to(text.len(), &mut shared);
                     let case = (before, opening, closing);
                     assert_eq!(format!("{:?}", lexer.tokens), format!("{expected:?}"), "{case:?}");
-                    assert_eq!(lexer.flaw.map(|(_, at)| at), flaw.map(|(_, at)| at), "{case:?}");
+                    assert_eq!(lexer.error.map(|(_, at)| at), error.map(|(_, at)| at), "{case:?}");
                     assert_eq!(shared.len(), plain.len(), "{case:?}");
                 }
             }

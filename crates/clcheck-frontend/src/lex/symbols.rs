@@ -5,13 +5,13 @@ use super::{Kind, Sym, Token, sym};
 /// An open-addressed table; the standard map is several times slower when unoptimised.
 pub(crate) struct Symbols {
     text: String,
-    entries: Vec<Entry>,
+    entries: Vec<Spelling>,
     /// A symbol plus one, or 0 for a free slot. The length is a power of two.
     slots: Box<[u32]>,
 }
 
 #[derive(Clone, Copy)]
-struct Entry {
+struct Spelling {
     start: u32,
     end: u32,
     hash: u32,
@@ -95,7 +95,7 @@ impl Symbols {
         };
         let first = self.text.len() as u32;
         self.text.push_str(&source[start..end]);
-        self.entries.push(Entry { start: first, end: self.text.len() as u32, hash });
+        self.entries.push(Spelling { start: first, end: self.text.len() as u32, hash });
         self.slots[slot] = self.entries.len() as u32;
         if self.entries.len() * 2 > self.slots.len() {
             self.grow();

@@ -8,7 +8,7 @@ use crate::semantics::{
     Braces, Context, Declarator, Designator, Designators, Initializer, Specifiers, StorageClass,
 };
 use crate::tree::{StatementId, StatementKind, TokenId};
-use crate::types::{SignatureId, Type};
+use crate::types::{PrototypeId, Type};
 
 impl Parser<'_> {
     pub(super) fn external_declaration(&mut self) {
@@ -43,11 +43,11 @@ impl Parser<'_> {
                 _ if specifiers.storage == StorageClass::Typedef => {
                     self.semantics.typedef(&specifiers, &declarator, name, ty)
                 }
-                Type::Function(signature) if is_first && self.next == sym::L_BRACE => {
-                    return self.definition(start, &specifiers, &declarator, name, signature);
+                Type::Function(prototype) if is_first && self.next == sym::L_BRACE => {
+                    return self.definition(start, &specifiers, &declarator, name, prototype);
                 }
-                Type::Function(signature) => {
-                    self.semantics.function(&specifiers, &declarator, name, signature);
+                Type::Function(prototype) => {
+                    self.semantics.function(&specifiers, &declarator, name, prototype);
                 }
                 _ => {
                     let id = self.semantics.variable(&specifiers, &declarator, name, ty);
@@ -76,23 +76,23 @@ impl Parser<'_> {
         specifiers: &Specifiers,
         declarator: &Declarator,
         name: TokenId,
-        signature: SignatureId,
+        prototype: PrototypeId,
     ) {
         if self.semantics.scopes.depth() > 0 {
             self.semantics.report(Cause::NestedFunction, self.here(), &[]);
             return self.stop_for(Stop::BeforeFunction(start));
         }
         let Some(parameters) = declarator.parameters() else { return self.unexpected("`;`") };
-        let id = self.semantics.function(specifiers, declarator, name, signature);
+        let id = self.semantics.function(specifiers, declarator, name, prototype);
         let id = self.semantics.begin_function(id, name, parameters);
-        let (notes, first) = (self.semantics.notes.take(), self.here());
+        let (spans, first) = (self.semantics.spans.take(), self.here());
         let asked = self.semantics.answers.given.len();
         let body = self.block();
         self.semantics.end_function(id, body);
         // No shape depends on the declarations in a body, or on its questions to the target.
-        if let Some(mut notes) = notes {
-            notes.bodies.push(first.0..self.here().0);
-            self.semantics.notes = Some(notes);
+        if let Some(mut spans) = spans {
+            spans.bodies.push(first.0..self.here().0);
+            self.semantics.spans = Some(spans);
             self.semantics.answers.given.truncate(asked);
         }
     }

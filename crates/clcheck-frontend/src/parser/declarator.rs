@@ -6,7 +6,7 @@ use super::Parser;
 use super::recovery::Stop;
 use crate::diagnostic::Cause;
 use crate::lex::{Kind, is_reserved, sym};
-use crate::semantics::notes::Noted;
+use crate::semantics::spans::SpanKind;
 use crate::semantics::{Context, Declarator, Derivation, Specifiers};
 use crate::types::{Qualified, Qualifiers};
 
@@ -48,9 +48,9 @@ impl Parser<'_> {
             self.skip_macro(&mut declarator);
         }
         if let Some(name) = declarator.name {
-            self.note(
+            self.record_span(
                 specifiers.first,
-                Noted::Declarator { name, type_at: specifiers.type_at, context },
+                SpanKind::Declarator { name, type_at: specifiers.type_at, context },
             );
         }
         declarator

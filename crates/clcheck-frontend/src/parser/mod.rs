@@ -21,7 +21,7 @@ use self::recovery::Stop;
 use crate::diagnostic::Cause;
 use crate::lex::{Kind, Sym, Token, sym};
 use crate::semantics::Semantics;
-use crate::semantics::notes::{Note, Noted};
+use crate::semantics::spans::{Span, SpanKind};
 use crate::tree::TokenId;
 
 /// Reads a whole program into the tree of `semantics`.
@@ -40,7 +40,7 @@ pub(crate) fn parse(semantics: Semantics<'_>) -> Semantics<'_> {
     while parser.next != sym::END && !parser.semantics.has_given_up {
         let first = parser.here();
         parser.external_declaration();
-        parser.note(first, Noted::Declaration);
+        parser.record_span(first, SpanKind::Declaration);
     }
     parser.semantics.check_inline_kernels();
     parser.semantics
@@ -80,9 +80,9 @@ impl Parser<'_> {
 
     /// Records the span from `first` to the next token, if spans are wanted.
     #[inline(always)]
-    fn note(&mut self, first: TokenId, what: Noted) {
-        if let Some(notes) = &mut self.semantics.notes {
-            notes.list.push(Note { what, first, next: TokenId(self.at as u32) });
+    fn record_span(&mut self, first: TokenId, what: SpanKind) {
+        if let Some(spans) = &mut self.semantics.spans {
+            spans.list.push(Span { what, first, next: TokenId(self.at as u32) });
         }
     }
 

@@ -214,7 +214,7 @@ impl Parser<'_> {
             let declarator = self.declarator(&specifiers, Context::TypeName);
             parameters.extend(declarator.parameters().unwrap_or_default());
             result = Some(match self.semantics.declared_type(&specifiers, &declarator).ty {
-                Type::Function(id) => self.semantics.tree.types.signature(id).result,
+                Type::Function(id) => self.semantics.tree.types.prototype(id).result,
                 ty => ty,
             });
         }

@@ -3,10 +3,10 @@
 use super::Parser;
 use crate::diagnostic::Cause;
 use crate::lex::sym;
-use crate::semantics::notes::Noted;
+use crate::semantics::spans::SpanKind;
 use crate::semantics::{Attributes, Context, Enumerators};
 use crate::tree::TokenId;
-use crate::types::{EnumId, Field, Type};
+use crate::types::{EnumId, PendingMember, Type};
 
 impl Parser<'_> {
     /// Reads `struct`, `union` or `enum`, with any attributes and tag.
@@ -47,9 +47,9 @@ impl Parser<'_> {
         self.semantics.end_enumeration(id, list, &Attributes::NONE);
     }
 
-    fn note_definition(&mut self, keyword: TokenId, ty: Type, tag: Option<TokenId>) {
+    fn record_definition(&mut self, keyword: TokenId, ty: Type, tag: Option<TokenId>) {
         let is_at_program_scope = self.semantics.scopes.depth() == 0;
-        self.note(keyword, Noted::Definition { ty, tag, is_at_program_scope });
+        self.record_span(keyword, SpanKind::Definition { ty, tag, is_at_program_scope });
     }
 
     pub(super) fn record(&mut self, is_anonymous: &mut bool) -> Type {
@@ -67,13 +67,13 @@ impl Parser<'_> {
         }
         self.expect(sym::R_BRACE);
         self.attributes(&mut attributes);
-        self.note_definition(keyword, ty, tag);
-        let is_damaged = self.semantics.diagnostics.problems > problems;
-        self.semantics.end_record(id, keyword, &mut fields, &attributes, is_damaged)
+        self.record_definition(keyword, ty, tag);
+        let is_partial = self.semantics.diagnostics.problems > problems;
+        self.semantics.end_record(id, keyword, &mut fields, &attributes, is_partial)
     }
 
     /// Reads one declaration of members.
-    fn members(&mut self, fields: &mut Vec<Field>) {
+    fn members(&mut self, fields: &mut Vec<PendingMember>) {
         if self.eat(sym::SEMI) {
             return;
         }
@@ -125,7 +125,7 @@ impl Parser<'_> {
             if self.stop.is_none() {
                 let is_counted = value.is_none();
                 let value = self.semantics.enumerator(&mut list, name, value);
-                self.note(name, Noted::Enumerator { value, is_counted });
+                self.record_span(name, SpanKind::Enumerator { value, is_counted });
             }
             if !self.eat(sym::COMMA) {
                 break;
@@ -134,7 +134,7 @@ impl Parser<'_> {
         self.close_list(sym::R_BRACE);
         self.attributes(&mut attributes);
         self.semantics.end_enumeration(id, &list, &attributes);
-        self.note_definition(keyword, ty, tag);
+        self.record_definition(keyword, ty, tag);
         ty
     }
 }

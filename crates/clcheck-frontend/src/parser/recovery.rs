@@ -4,7 +4,7 @@ use super::Parser;
 use crate::builtins::Syntax;
 use crate::diagnostic::Cause;
 use crate::lex::{Kind, Token, sym};
-use crate::semantics::{Binding, Body};
+use crate::semantics::{Binding, BodyState};
 use crate::tree::{Mention, StatementId, TokenId};
 
 /// Reading a token again costs about as much as this many steps of a search.
@@ -220,7 +220,7 @@ impl Parser<'_> {
         }
         self.semantics.end_loop();
         if is_function {
-            self.semantics.end_body(Body::default());
+            self.semantics.end_body(BodyState::default());
         } else {
             self.semantics.scopes.leave();
         }

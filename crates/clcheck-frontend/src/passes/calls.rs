@@ -6,7 +6,7 @@ use crate::tree::{
 use crate::types::Space;
 
 #[derive(Default)]
-pub(crate) struct Node {
+pub(crate) struct CallNode {
     /// Each callee once, with the first call of it.
     pub(crate) calls: Vec<(FunctionId, TokenId)>,
     pub(crate) variables: Vec<VariableId>,
@@ -16,7 +16,7 @@ pub(crate) struct Node {
 
 pub(crate) struct CallGraph {
     /// By function.
-    pub(crate) nodes: Vec<Node>,
+    pub(crate) nodes: Vec<CallNode>,
     /// Every function, after those that it calls unless it is recursive.
     pub(crate) order: Vec<FunctionId>,
     /// The calls that close a cycle.
@@ -41,7 +41,7 @@ impl CallGraph {
     pub(crate) fn of(tree: &Tree, references: &[ExpressionId]) -> Self {
         let mut graph = Self { nodes: Vec::new(), order: Vec::new(), recursive_calls: Vec::new() };
         for function in &tree.functions {
-            let mut node = Node::default();
+            let mut node = CallNode::default();
             let start = references.partition_point(|id| id.0 < function.expressions.start);
             let end = references.partition_point(|id| id.0 < function.expressions.end);
             for &id in &references[start..end] {

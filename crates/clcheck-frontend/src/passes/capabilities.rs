@@ -199,7 +199,7 @@ impl<'w, 'a> Uses<'w, 'a> {
         }
     }
 
-    /// Notes `%z` and `%t` in the format of a `printf`.
+    /// Records `%z` and `%t` in the format of a `printf`.
     fn format(&mut self, first: TokenId) {
         let tokens = self.walk.tokens;
         let parts = (first.0..)

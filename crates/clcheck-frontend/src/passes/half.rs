@@ -23,7 +23,7 @@ pub(crate) fn check(walk: &mut Walk<'_>, pragmas: &[ExtensionPragma]) {
         places.push(variable.type_at);
     }
     for function in &tree.functions {
-        if is_half(tree.types.signature(function.signature).result) {
+        if is_half(tree.types.prototype(function.prototype).result) {
             places.push(function.at);
         }
     }

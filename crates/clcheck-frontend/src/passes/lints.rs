@@ -10,7 +10,7 @@ use crate::types::{Scalar, Type};
 /// Whether an expression indexes a vector, or does arithmetic in the type of a constant without a
 /// suffix.
 #[inline(always)]
-pub(super) fn is_suspect(tree: &Tree, expression: &Expression) -> bool {
+pub(super) fn is_candidate(tree: &Tree, expression: &Expression) -> bool {
     match expression.kind {
         ExpressionKind::Binary(sym::COMMA | sym::AND | sym::OR, ..)
         | ExpressionKind::Assign(sym::ASSIGN, ..) => false,
@@ -22,9 +22,9 @@ pub(super) fn is_suspect(tree: &Tree, expression: &Expression) -> bool {
     }
 }
 
-/// `suspects` are the expressions for which [`is_suspect`] holds.
-pub(crate) fn check(walk: &mut Walk<'_>, graph: &CallGraph, suspects: &[ExpressionId]) {
-    for &id in suspects {
+/// `lint_candidates` are the expressions for which [`is_candidate`] holds.
+pub(crate) fn check(walk: &mut Walk<'_>, graph: &CallGraph, lint_candidates: &[ExpressionId]) {
+    for &id in lint_candidates {
         let expression = walk.tree.expression(id);
         match expression.kind {
             ExpressionKind::Binary(_, left, right) | ExpressionKind::Assign(_, left, right) => {

@@ -7,7 +7,7 @@ pub(crate) mod flow;
 pub(crate) mod half;
 pub(crate) mod limits;
 pub(crate) mod lints;
-pub(crate) mod survey;
+pub(crate) mod scan;
 
 use clcheck_text::words;
 

@@ -2,7 +2,7 @@
 
 use clcheck_text::limits::NESTING;
 
-use super::{Preprocessor, Slot};
+use super::{MacroSlot, Preprocessor};
 use crate::arithmetic::{self, Integer};
 use crate::builtins;
 use crate::lex::literal::{self, Number};
@@ -22,9 +22,9 @@ impl Preprocessor<'_> {
             terms.get(evaluator.next).or(terms.last()).map_or(directive, |(token, _)| *token);
         match outcome {
             Ok(value) => return value.bits != 0,
-            Err(Stop::TooDeep) => self
+            Err(ConditionError::TooDeep) => self
                 .refuse(stop, format!("this condition nests deeper than the limit of {NESTING}")),
-            Err(Stop::Invalid(message)) => self.invalid(stop, message),
+            Err(ConditionError::Invalid(message)) => self.invalid(stop, message),
         }
         false
     }
@@ -131,7 +131,7 @@ impl Preprocessor<'_> {
             if let Some(name) = self.input.buffers.symbols.find(word)
                 && self.lookup(name).is_none()
             {
-                self.set_macro(name, Slot::Flagged(Token::PROVEN));
+                self.set_macro(name, MacroSlot::Flagged(Token::PROVEN));
             }
         }
     }
@@ -142,7 +142,7 @@ pub(super) fn is_operator(word: &str) -> bool {
     word.starts_with("__has_") || word.starts_with("__is_") || word.starts_with("__building_module")
 }
 
-enum Stop {
+enum ConditionError {
     TooDeep,
     Invalid(&'static str),
 }
@@ -155,10 +155,10 @@ struct Evaluator<'a> {
 }
 
 impl Evaluator<'_> {
-    fn whole(&mut self) -> Result<Integer, Stop> {
+    fn whole(&mut self) -> Result<Integer, ConditionError> {
         let value = self.conditional(true)?;
         if self.next < self.terms.len() {
-            return Err(Stop::Invalid("expected an operator in this condition"));
+            return Err(ConditionError::Invalid("expected an operator in this condition"));
         }
         Ok(value)
     }
@@ -175,10 +175,10 @@ impl Evaluator<'_> {
 
     fn nested(
         &mut self,
-        read: impl FnOnce(&mut Self) -> Result<Integer, Stop>,
-    ) -> Result<Integer, Stop> {
+        read: impl FnOnce(&mut Self) -> Result<Integer, ConditionError>,
+    ) -> Result<Integer, ConditionError> {
         if self.depth >= NESTING {
-            return Err(Stop::TooDeep);
+            return Err(ConditionError::TooDeep);
         }
         self.depth += 1;
         let value = read(self);
@@ -187,7 +187,7 @@ impl Evaluator<'_> {
     }
 
     /// Operands of the comma operator.
-    fn list(&mut self, live: bool) -> Result<Integer, Stop> {
+    fn list(&mut self, live: bool) -> Result<Integer, ConditionError> {
         loop {
             let value = self.nested(|this| this.conditional(live))?;
             if !self.eat(sym::COMMA) {
@@ -197,21 +197,21 @@ impl Evaluator<'_> {
     }
 
     /// `live` is false in an operand that is not evaluated, where dividing by zero is no error.
-    fn conditional(&mut self, live: bool) -> Result<Integer, Stop> {
+    fn conditional(&mut self, live: bool) -> Result<Integer, ConditionError> {
         let test = self.binary(1, live)?;
         if !self.eat(sym::QUESTION) {
             return Ok(test);
         }
         let yes = self.list(live && test.bits != 0)?;
         if !self.eat(sym::COLON) {
-            return Err(Stop::Invalid("expected `:` in this condition"));
+            return Err(ConditionError::Invalid("expected `:` in this condition"));
         }
         let no = self.nested(|this| this.conditional(live && test.bits == 0))?;
         let bits = if test.bits != 0 { yes.bits } else { no.bits };
         Ok(Integer { bits, unsigned: yes.unsigned || no.unsigned })
     }
 
-    fn binary(&mut self, least: u8, live: bool) -> Result<Integer, Stop> {
+    fn binary(&mut self, least: u8, live: bool) -> Result<Integer, ConditionError> {
         let mut left = self.unary(live)?;
         while sym::precedence(self.peek()) >= least {
             let (operator, at) = (self.peek(), self.next);
@@ -223,15 +223,16 @@ impl Evaluator<'_> {
                 None if !live => left,
                 None => {
                     self.next = at;
-                    return Err(Stop::Invalid("this condition divides by zero"));
+                    return Err(ConditionError::Invalid("this condition divides by zero"));
                 }
             };
         }
         Ok(left)
     }
 
-    fn unary(&mut self, live: bool) -> Result<Integer, Stop> {
-        const NO_VALUE: Stop = Stop::Invalid("expected an integer in this condition");
+    fn unary(&mut self, live: bool) -> Result<Integer, ConditionError> {
+        const NO_VALUE: ConditionError =
+            ConditionError::Invalid("expected an integer in this condition");
         let &(token, value) = self.terms.get(self.next).ok_or(NO_VALUE)?;
         if matches!(token.sym, sym::PLUS | sym::MINUS | sym::TILDE | sym::NOT) {
             self.next += 1;
@@ -242,7 +243,7 @@ impl Evaluator<'_> {
             return self
                 .eat(sym::R_PAREN)
                 .then_some(value)
-                .ok_or(Stop::Invalid("expected `)` in this condition"));
+                .ok_or(ConditionError::Invalid("expected `)` in this condition"));
         }
         let value = match (value, token.kind) {
             (Some(value), _) => value,

@@ -4,14 +4,14 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{Preprocessor, Slot};
+use super::{MacroSlot, Preprocessor};
 use crate::lex::{Kind, Sym, Token, sym};
 
 /// The position of each parameter.
 type Parameters = BTreeMap<Sym, usize>;
 
 pub(super) struct Macro {
-    pub(super) body: Body,
+    pub(super) body: Replacement,
     /// How many parameters a function-like macro has, `...` included.
     pub(super) parameters: Option<usize>,
     pub(super) variadic: bool,
@@ -21,7 +21,7 @@ pub(super) struct Macro {
     pub(super) active: Cell<bool>,
 }
 
-pub(super) enum Body {
+pub(super) enum Replacement {
     Tokens(Vec<Token>),
     /// A value that the target gives.
     Number(i64),
@@ -31,8 +31,8 @@ pub(super) enum Body {
 }
 
 impl Macro {
-    fn object(body: Body) -> Slot {
-        Slot::Defined(Rc::new(Self {
+    fn object(body: Replacement) -> MacroSlot {
+        MacroSlot::Defined(Rc::new(Self {
             body,
             parameters: None,
             variadic: false,
@@ -53,21 +53,23 @@ impl Preprocessor<'_> {
         }
         let index = name as usize;
         if index >= self.macros.len() {
-            self.macros.resize(self.input.buffers.symbols.len(), Slot::Unseen);
+            self.macros.resize(self.input.buffers.symbols.len(), MacroSlot::Unseen);
         }
         match &self.macros[index] {
-            Slot::Plain | Slot::Flagged(_) => return None,
-            Slot::Defined(definition) => return Some(Rc::clone(definition)),
-            Slot::Unseen => {}
+            MacroSlot::Plain | MacroSlot::Flagged(_) => return None,
+            MacroSlot::Defined(definition) => return Some(Rc::clone(definition)),
+            MacroSlot::Unseen => {}
         }
         let body = match self.text(name) {
-            "__LINE__" => Some(Body::Line),
-            "__FILE__" => Some(Body::File),
-            "__COUNTER__" => Some(Body::Counter),
-            text if self.target.may_define(text) => self.ask(text.to_owned()).map(Body::Number),
+            "__LINE__" => Some(Replacement::Line),
+            "__FILE__" => Some(Replacement::File),
+            "__COUNTER__" => Some(Replacement::Counter),
+            text if self.target.may_define(text) => {
+                self.ask(text.to_owned()).map(Replacement::Number)
+            }
             _ => None,
         };
-        self.macros[index] = body.map_or(Slot::Plain, Macro::object);
+        self.macros[index] = body.map_or(MacroSlot::Plain, Macro::object);
         self.lookup(name)
     }
 
@@ -83,8 +85,8 @@ impl Preprocessor<'_> {
         value
     }
 
-    pub(super) fn set_macro(&mut self, name: Sym, slot: Slot) {
-        self.macros.resize(self.input.buffers.symbols.len(), Slot::Unseen);
+    pub(super) fn set_macro(&mut self, name: Sym, slot: MacroSlot) {
+        self.macros.resize(self.input.buffers.symbols.len(), MacroSlot::Unseen);
         self.macros[name as usize] = slot;
     }
 
@@ -101,7 +103,7 @@ impl Preprocessor<'_> {
         let Some(name) = self.macro_name(directive, operands) else { return };
         self.claim(name);
         match self.definition(&operands[1..]) {
-            Ok(definition) => self.set_macro(name, Slot::Defined(Rc::new(definition))),
+            Ok(definition) => self.set_macro(name, MacroSlot::Defined(Rc::new(definition))),
             Err((token, message)) => self.invalid(token, message),
         }
     }
@@ -152,7 +154,7 @@ impl Preprocessor<'_> {
             (without_rest, with_rest) = (Some((first, body)), resolve_va_opt(rest, last, true)?);
             rest = &with_rest;
         }
-        let body = Body::Tokens(replacement_list(rest, names.as_ref())?);
+        let body = Replacement::Tokens(replacement_list(rest, names.as_ref())?);
         Ok(Macro {
             body,
             parameters: names.map(|names| names.len()),

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use clcheck_text::limits::{BYTES_PER_TOKEN, EXPANSION_TOKENS, NESTING};
 use clcheck_text::words;
 
-use super::define::{Body, Macro};
-use super::{Causes, Context, Expansion, Preprocessor, Slot, count_plain};
+use super::define::{Macro, Replacement};
+use super::{Dependencies, Expansion, MacroSlot, Preprocessor, Rescan, count_plain};
 use crate::builtins;
 use crate::lex::{Kind, Token, single_token, sym};
 
@@ -25,22 +25,22 @@ impl Preprocessor<'_> {
             return token;
         }
         while !self.stopped {
-            let Some(context) = self.contexts.last_mut() else { return self.next_from_file() };
-            let tokens = context.tokens.as_slice();
-            if context.next < tokens.len() {
-                let mut token = tokens[context.next];
-                context.next += 1;
+            let Some(rescan) = self.rescans.last_mut() else { return self.next_from_file() };
+            let tokens = rescan.tokens.as_slice();
+            if rescan.next < tokens.len() {
+                let mut token = tokens[rescan.next];
+                rescan.next += 1;
                 if matches!(token.kind, Kind::Word)
-                    && let Some(Slot::Defined(named)) = self.macros.get(token.sym as usize)
+                    && let Some(MacroSlot::Defined(named)) = self.macros.get(token.sym as usize)
                     && named.active.get()
                 {
                     token.flags |= Token::PAINTED;
                 }
                 return token;
             }
-            let Some(origin) = &context.origin else { break };
+            let Some(origin) = &rescan.origin else { break };
             origin.active.set(false);
-            self.contexts.pop();
+            self.rescans.pop();
         }
         Token::END
     }
@@ -50,25 +50,25 @@ impl Preprocessor<'_> {
         loop {
             let token = self.next_raw();
             if let Some(trace) = &mut self.trace {
-                let context = self.contexts.last().map_or(Causes::NONE, |own| own.causes);
-                trace.expand(self.input.buffers.symbols.text(token.sym), context);
+                let rescan = self.rescans.last().map_or(Dependencies::NONE, |own| own.dependencies);
+                trace.expand(self.input.buffers.symbols.text(token.sym), rescan);
             }
             if !matches!(token.kind, Kind::Word) || token.flags & Token::PAINTED != 0 {
                 return token;
             }
             let Some(definition) = self.lookup(token.sym) else {
                 return match self.macros[token.sym as usize] {
-                    Slot::Flagged(flag) => Token { flags: token.flags | flag, ..token },
+                    MacroSlot::Flagged(flag) => Token { flags: token.flags | flag, ..token },
                     _ => token,
                 };
             };
             let (kind, spelling) = match &definition.body {
-                Body::Tokens(body) if self.expand(token, &definition, body) => continue,
-                Body::Tokens(_) => return token,
-                Body::Number(value) => (Kind::Number, value.to_string()),
-                Body::Line => (Kind::Number, self.presumed_position(token).0.to_string()),
-                Body::File => (Kind::Text, quote(&self.presumed_position(token).1)),
-                Body::Counter => {
+                Replacement::Tokens(body) if self.expand(token, &definition, body) => continue,
+                Replacement::Tokens(_) => return token,
+                Replacement::Number(value) => (Kind::Number, value.to_string()),
+                Replacement::Line => (Kind::Number, self.presumed_position(token).0.to_string()),
+                Replacement::File => (Kind::Text, quote(&self.presumed_position(token).1)),
+                Replacement::Counter => {
                     self.counter += 1;
                     (Kind::Number, (self.counter - 1).to_string())
                 }
@@ -80,10 +80,11 @@ impl Preprocessor<'_> {
 
     /// Runs `read` with `tokens` as all the input that is left.
     pub(super) fn within<T>(&mut self, tokens: Vec<Token>, read: impl FnOnce(&mut Self) -> T) -> T {
-        let depth = self.contexts.len();
-        self.contexts.push(Context { tokens, next: 0, origin: None, causes: Causes::NONE });
+        let depth = self.rescans.len();
+        let dependencies = Dependencies::NONE;
+        self.rescans.push(Rescan { tokens, next: 0, origin: None, dependencies });
         let value = read(self);
-        for origin in self.contexts.drain(depth..).filter_map(|context| context.origin) {
+        for origin in self.rescans.drain(depth..).filter_map(|rescan| rescan.origin) {
             origin.active.set(false);
         }
         self.pushed_back = None;
@@ -150,14 +151,11 @@ impl Preprocessor<'_> {
             first.flags = first.flags & !Token::SPACED | name.flags & Token::SPACED;
         }
         definition.active.set(true);
-        let causes =
-            if let Some(trace) = &mut self.trace { trace.replacement(gaps) } else { Causes::NONE };
-        self.contexts.push(Context {
-            tokens,
-            next: 0,
-            origin: Some(Rc::clone(definition)),
-            causes,
-        });
+        let (origin, mut dependencies) = (Some(Rc::clone(definition)), Dependencies::NONE);
+        if let Some(trace) = &mut self.trace {
+            dependencies = trace.replacement(gaps);
+        }
+        self.rescans.push(Rescan { tokens, next: 0, origin, dependencies });
         true
     }
 

@@ -1,8 +1,8 @@
 //! The C99 preprocessor. Each token keeps where it is spelt and which expansions produced it.
 
-mod causes;
 mod condition;
 mod define;
+mod dependencies;
 mod directive;
 mod expand;
 mod include;
@@ -22,14 +22,14 @@ use clcheck_program::Version;
 use clcheck_text::limits::{EXPANSION_TOKENS, PROGRAM_TOKENS};
 use clcheck_text::{Place, Site};
 
-pub use self::causes::Causes;
 use self::define::Macro;
+pub use self::dependencies::Dependencies;
 pub(crate) use self::input::Input;
 pub(crate) use self::pack::Packing;
 pub(crate) use self::trace::Trace;
 use crate::diagnostic::{Cause, Diagnostic};
-use crate::lex::literal::{self, Defect};
-use crate::lex::{Buffer, Buffers, Flaw, Kind, Role, Sym, Token, sym};
+use crate::lex::literal::{self, LiteralError};
+use crate::lex::{Buffer, Buffers, Kind, LexError, Role, Sym, Token, sym};
 use crate::target::Target;
 
 /// How much of a program is read.
@@ -175,7 +175,7 @@ pub(crate) fn preprocess(
         },
         macros: Vec::new(),
         files: Vec::new(),
-        contexts: Vec::new(),
+        rescans: Vec::new(),
         pushed_back: None,
         conditionals: Vec::new(),
         once: HashSet::new(),
@@ -201,7 +201,7 @@ pub(crate) fn preprocess(
 
 /// What a word means to the preprocessor.
 #[derive(Clone)]
-enum Slot {
+enum MacroSlot {
     /// Not looked at yet: the target may define it.
     Unseen,
     Plain,
@@ -220,13 +220,13 @@ struct OpenFile {
 }
 
 /// Tokens being rescanned.
-struct Context {
+struct Rescan {
     tokens: Vec<Token>,
     next: usize,
     /// The macro that produced the tokens. Without a macro, reading stops at their end.
     origin: Option<Rc<Macro>>,
     /// The tokens' dependencies, if there is a trace.
-    causes: Causes,
+    dependencies: Dependencies,
 }
 
 struct Conditional {
@@ -243,9 +243,9 @@ struct Preprocessor<'a> {
     trace: Option<&'a mut Trace>,
     out: Preprocessed,
     /// By symbol.
-    macros: Vec<Slot>,
+    macros: Vec<MacroSlot>,
     files: Vec<OpenFile>,
-    contexts: Vec<Context>,
+    rescans: Vec<Rescan>,
     pushed_back: Option<Token>,
     conditionals: Vec<Conditional>,
     /// The texts with `#pragma once`, by [`Buffer::id`].
@@ -258,7 +258,7 @@ struct Preprocessor<'a> {
     own_names: HashSet<Sym>,
     tests_compilers_names: bool,
     /// What `#pragma push_macro` saved.
-    saved: HashMap<Sym, Vec<Slot>>,
+    saved: HashMap<Sym, Vec<MacroSlot>>,
     includes: usize,
     /// How many more tokens expansion may handle.
     budget: usize,
@@ -271,12 +271,12 @@ struct Preprocessor<'a> {
 const MOST_STOPS: usize = 10;
 
 /// How many of the first tokens are known to come through the preprocessor unchanged.
-fn count_plain(tokens: &[Token], macros: &[Slot]) -> usize {
+fn count_plain(tokens: &[Token], macros: &[MacroSlot]) -> usize {
     let (mut rest, known) = (tokens, macros.len());
     while let [token, after @ ..] = rest {
         match token.kind {
             Kind::Word if token.sym == sym::PRAGMA || token.sym as usize >= known => break,
-            Kind::Word if !matches!(macros[token.sym as usize], Slot::Plain) => break,
+            Kind::Word if !matches!(macros[token.sym as usize], MacroSlot::Plain) => break,
             Kind::Punct if token.sym == sym::HASH => break,
             Kind::Punct
                 if token.sym == sym::SEMI
@@ -341,8 +341,8 @@ impl Preprocessor<'_> {
         if self.pushed_back.is_some() || self.stopped || self.trace.is_some() {
             return;
         }
-        let (tokens, next) = match (self.contexts.last_mut(), self.files.last_mut()) {
-            (Some(context), _) => (&context.tokens, &mut context.next),
+        let (tokens, next) = match (self.rescans.last_mut(), self.files.last_mut()) {
+            (Some(rescan), _) => (&rescan.tokens, &mut rescan.next),
             (None, Some(file)) => (&file.buffer.tokens, &mut file.next),
             (None, None) => return,
         };
@@ -355,16 +355,16 @@ impl Preprocessor<'_> {
     }
 
     fn enter(&mut self, buffer: Arc<Buffer>) {
-        self.macros.resize(self.input.buffers.symbols.len(), Slot::Unseen);
-        if let Some((flaw, at)) = buffer.flaw {
+        self.macros.resize(self.input.buffers.symbols.len(), MacroSlot::Unseen);
+        if let Some((error, at)) = buffer.error {
             let mut report =
                 |message: &str, length| self.malformed(message, buffer.place(at..at + length));
-            match flaw {
-                Flaw::OpenComment => report("this comment is never closed", 2),
-                Flaw::Nul => {
+            match error {
+                LexError::OpenComment => report("this comment is never closed", 2),
+                LexError::Nul => {
                     report("the source contains a NUL byte, where many bindings cut it off", 1)
                 }
-                Flaw::TooManyTokens => self.refuse_size(Token { at, ..Token::END }),
+                LexError::TooManyTokens => self.refuse_size(Token { at, ..Token::END }),
             }
         }
         if !self.stopped {
@@ -415,17 +415,17 @@ impl Preprocessor<'_> {
 
     /// Checks the escapes of a string or character literal.
     fn check_literal(&mut self, token: Token) {
-        match literal::defect(self.text(token.sym)) {
-            Some(Defect::Invalid(reason)) if matches!(token.kind, Kind::Text) => {
+        match literal::error(self.text(token.sym)) {
+            Some(LiteralError::Invalid(reason)) if matches!(token.kind, Kind::Text) => {
                 self.invalid(token, format!("{reason}; a backslash itself is written `\\\\`"));
             }
-            Some(Defect::Invalid(reason)) => self.invalid(token, reason),
-            Some(Defect::Foreign(what)) => self.foreign(token, what),
+            Some(LiteralError::Invalid(reason)) => self.invalid(token, reason),
+            Some(LiteralError::Foreign(what)) => self.foreign(token, what),
             None => {}
         }
     }
 
-    /// Notes a construct that only some compilers have.
+    /// Records a construct that only some compilers have.
     fn foreign(&mut self, token: Token, what: &'static str) {
         self.out.foreign.get_or_insert((what, token));
     }

@@ -1,6 +1,6 @@
 //! `#pragma` and `_Pragma`.
 
-use super::{ExtensionPragma, Preprocessor, Slot};
+use super::{ExtensionPragma, MacroSlot, Preprocessor};
 use crate::diagnostic::Cause;
 use crate::lex::{Kind, Token, literal, sym, tokenize};
 
@@ -30,7 +30,7 @@ impl Preprocessor<'_> {
                 let (push, name) = (action == "push_macro", name.trim_matches('"').to_owned());
                 let name = self.input.buffers.symbols.intern(&name);
                 if push {
-                    let slot = self.lookup(name).map_or(Slot::Plain, Slot::Defined);
+                    let slot = self.lookup(name).map_or(MacroSlot::Plain, MacroSlot::Defined);
                     self.saved.entry(name).or_default().push(slot);
                 } else if let Some(slot) = self.saved.get_mut(&name).and_then(Vec::pop) {
                     self.set_macro(name, slot);

@@ -1,7 +1,7 @@
 //! Conditions on names that C reserves for the compiler, which may define any of them.
 
 use super::condition::is_operator;
-use super::{Preprocessor, Slot};
+use super::{MacroSlot, Preprocessor};
 use crate::builtins;
 use crate::lex::{Kind, Sym, Token, is_reserved};
 
@@ -56,7 +56,7 @@ impl Preprocessor<'_> {
         self.ask(name)
     }
 
-    /// Notes a name that the program defines or undefines.
+    /// Records a name that the program defines or undefines.
     pub(super) fn claim(&mut self, name: Sym) {
         if is_reserved(self.text(name)) {
             self.own_names.insert(name);
@@ -82,7 +82,7 @@ impl Preprocessor<'_> {
             self.own_names.iter().map(|name| symbols.text(*name)).collect();
         let is_replaced_builtin = |name: &str| {
             let slot = symbols.find(name).and_then(|name| self.macros.get(name as usize));
-            matches!(slot, Some(Slot::Defined(_))) && builtins::lookup(name).is_some()
+            matches!(slot, Some(MacroSlot::Defined(_))) && builtins::lookup(name).is_some()
         };
         // A fallback for `__has_builtin` is there because some compilers do have the operator.
         self.out.reads.retain(|(name, _)| {
@@ -92,7 +92,7 @@ impl Preprocessor<'_> {
         });
     }
 
-    /// Notes the numbers beside a target's macro in a condition: they are the values worth trying.
+    /// Records the numbers beside a target's macro in a condition: they are the values worth trying.
     pub(super) fn note_comparisons(
         &mut self,
         written: &[Token],

@@ -1,8 +1,8 @@
 //! The macros of the standard library. They are never expanded, so that the semantics see their
 //! names, but directives must treat them as macros.
 
-use super::define::{Body, Macro};
-use super::{Preprocessor, Slot};
+use super::define::{Macro, Replacement};
+use super::{MacroSlot, Preprocessor};
 use crate::arithmetic::Integer;
 use crate::builtins::{self, Meaning};
 use crate::lex::{Role, Sym, Token};
@@ -14,7 +14,7 @@ impl Preprocessor<'_> {
         let is_builtin = builtins::lookup(self.text(name)).is_some();
         self.set_macro(
             name,
-            if is_builtin { Slot::Flagged(Token::UNDEFINED) } else { Slot::Plain },
+            if is_builtin { MacroSlot::Flagged(Token::UNDEFINED) } else { MacroSlot::Plain },
         );
     }
 
@@ -22,7 +22,7 @@ impl Preprocessor<'_> {
     pub(super) fn is_too_new(&self, name: Sym, definition: &Macro) -> bool {
         self.language < Version::V2_0
             && self.text(name) == "ATOMIC_VAR_INIT"
-            && matches!(&definition.body, Body::Tokens(body)
+            && matches!(&definition.body, Replacement::Tokens(body)
                 if body.iter().any(|token| self.input.buffers.at(token.at).role == Role::Predefined))
     }
 
@@ -30,7 +30,9 @@ impl Preprocessor<'_> {
     pub(super) fn is_builtin_macro(&mut self, name: Sym) -> Option<bool> {
         let builtin = builtins::lookup(self.text(name))?;
         let compilers_differ = match builtin.meaning {
-            _ if matches!(self.macros[name as usize], Slot::Flagged(Token::UNDEFINED)) => false,
+            _ if matches!(self.macros[name as usize], MacroSlot::Flagged(Token::UNDEFINED)) => {
+                false
+            }
             // `true` and `false` are keywords.
             Meaning::Constant { ty: Basic::Number(Scalar::Bool, _), .. } => false,
             Meaning::Constant { is_macro: true, .. } | Meaning::Null => {

@@ -16,65 +16,67 @@ use std::ops::Range;
 use clcheck_program::Unit;
 use clcheck_program::options::{self, OptionKind};
 
-use super::{Causes, Input, Preprocessor};
+use super::{Dependencies, Input, Preprocessor};
 use crate::lex::{Kind, Sym, Token, sym};
 
 #[derive(Default)]
 pub(crate) struct Trace {
     /// The dependencies of each output token.
-    pub(crate) tokens: Vec<Causes>,
+    pub(crate) tokens: Vec<Dependencies>,
     /// Each conditional directive that has dependencies, after the number of tokens before it.
-    pub(crate) gaps: Vec<(usize, Causes)>,
+    pub(crate) gaps: Vec<(usize, Dependencies)>,
     /// For each word in a dead branch, the dependencies of that branch's condition.
-    pub(crate) dead_words: HashMap<Sym, Causes>,
+    pub(crate) dead_words: HashMap<Sym, Dependencies>,
     /// The macros whose value is used, and not only whether they are defined.
-    pub(crate) valued: Causes,
+    pub(crate) valued: Dependencies,
     /// The dependencies of the first error, if a directive caused it.
-    pub(crate) first_stop: Option<Causes>,
+    pub(crate) first_stop: Option<Dependencies>,
     /// The dependencies so far of the next output token.
-    pub(super) pending: Causes,
-    asked: HashMap<String, Causes>,
-    macros: HashMap<Sym, Causes>,
-    conditionals: Vec<Causes>,
-    files: Vec<Causes>,
+    pub(super) pending: Dependencies,
+    asked: HashMap<String, Dependencies>,
+    macros: HashMap<Sym, Dependencies>,
+    conditionals: Vec<Dependencies>,
+    files: Vec<Dependencies>,
     /// The offsets of the sample prelude.
     prelude: Range<u32>,
     has_sample_folder: bool,
     /// The dependencies of the current `#pragma pack`, and of each `push` that is still open.
-    packing: Causes,
-    pushed: Vec<Causes>,
+    packing: Dependencies,
+    pushed: Vec<Dependencies>,
     /// The dependencies of dead `#include`s, whose headers could change anything after them.
-    unseen: Causes,
+    unseen: Dependencies,
 }
 
 impl Trace {
     /// `reads` are the target's macros that the program asks for.
     pub(crate) fn new(unit: &Unit, input: &mut Input, reads: &[(String, Option<i64>)]) -> Self {
         let mut trace = Self::default();
-        let mut seed = |name: &str, causes| {
+        let mut seed = |name: &str, dependencies| {
             let name = name.split(['=', '(']).next().unwrap_or(name);
-            *trace.macros.entry(input.buffers.symbols.intern(name)).or_default() |= causes;
+            *trace.macros.entry(input.buffers.symbols.intern(name)).or_default() |= dependencies;
         };
         for (index, (name, _)) in reads.iter().enumerate() {
-            trace.asked.insert(name.clone(), Causes::of_macro(index));
+            trace.asked.insert(name.clone(), Dependencies::of_macro(index));
             // `__has_builtin(x)` is asked anew each time.
             if !name.contains('(') {
-                seed(name, Causes::of_macro(index));
+                seed(name, Dependencies::of_macro(index));
             }
         }
         for option in options::parse(unit.declaration.sample_options.as_str()) {
             match (option.kind, option.value.as_str()) {
-                (OptionKind::Define | OptionKind::Undefine, name) => seed(name, Causes::SAMPLE),
-                (OptionKind::Std, _) => seed("__OPENCL_C_VERSION__", Causes::SAMPLE),
+                (OptionKind::Define | OptionKind::Undefine, name) => {
+                    seed(name, Dependencies::SAMPLE)
+                }
+                (OptionKind::Std, _) => seed("__OPENCL_C_VERSION__", Dependencies::SAMPLE),
                 (OptionKind::Include, _) => trace.has_sample_folder = true,
-                (_, "-cl-fast-relaxed-math") => seed("__FAST_RELAXED_MATH__", Causes::SAMPLE),
+                (_, "-cl-fast-relaxed-math") => seed("__FAST_RELAXED_MATH__", Dependencies::SAMPLE),
                 _ => {}
             }
         }
         let (source, length) = (&input.source, unit.declaration.sample_prelude.len());
         if length > 0 {
-            seed("__LINE__", Causes::SAMPLE);
-            seed("__COUNTER__", Causes::SAMPLE);
+            seed("__LINE__", Dependencies::SAMPLE);
+            seed("__COUNTER__", Dependencies::SAMPLE);
             let after = source.tokens.iter().find(|token| source.source_offset(token.at) >= length);
             let end = source.tokens.last().map_or(source.id(), |last| last.at + 1);
             trace.prelude = source.id()..after.map_or(end, |token| token.at);
@@ -82,57 +84,57 @@ impl Trace {
         trace
     }
 
-    /// Notes that the outcome depends on what a word is defined as.
+    /// Records that the outcome depends on what a word is defined as.
     pub(super) fn look_up(&mut self, name: Sym) {
         self.pending |= self.macros.get(&name).copied().unwrap_or_default();
     }
 
-    /// Notes that the target was asked for a macro.
+    /// Records that the target was asked for a macro.
     pub(super) fn ask(&mut self, name: &str) {
         self.pending |= self.asked.get(name).copied().unwrap_or_default();
     }
 
-    /// Notes that a word is expanded, in a context with these dependencies.
-    pub(super) fn expand(&mut self, name: &str, context: Causes) {
-        self.pending |= context;
+    /// Records that a word is expanded, in a context with these dependencies.
+    pub(super) fn expand(&mut self, name: &str, rescan: Dependencies) {
+        self.pending |= rescan;
         self.valued |= self.asked.get(name).copied().unwrap_or_default();
     }
 
     /// The dependencies of a macro's replacement. `gaps` counts the gaps before its arguments.
-    pub(super) fn replacement(&mut self, gaps: usize) -> Causes {
-        for (_, causes) in &self.gaps[gaps..] {
-            self.pending |= *causes;
+    pub(super) fn replacement(&mut self, gaps: usize) -> Dependencies {
+        for (_, dependencies) in &self.gaps[gaps..] {
+            self.pending |= *dependencies;
         }
         self.pending
     }
 
     /// The dependencies that decide whether a token is reached. `files` counts the open files.
-    fn around(&self, token: Token, files: usize) -> Causes {
-        let mut causes = self.unseen | self.conditionals.last().copied().unwrap_or_default();
-        causes |= self.files.get(files).copied().unwrap_or_default();
+    fn around(&self, token: Token, files: usize) -> Dependencies {
+        let mut dependencies = self.unseen | self.conditionals.last().copied().unwrap_or_default();
+        dependencies |= self.files.get(files).copied().unwrap_or_default();
         if self.prelude.contains(&token.at) {
-            causes |= Causes::SAMPLE;
+            dependencies |= Dependencies::SAMPLE;
         }
-        causes
+        dependencies
     }
 
     pub(super) fn emit(&mut self, token: Token, files: usize) {
-        let mut causes = std::mem::take(&mut self.pending) | self.around(token, files);
+        let mut dependencies = std::mem::take(&mut self.pending) | self.around(token, files);
         if matches!(token.sym, sym::STRUCT | sym::UNION) {
-            causes |= self.packing;
+            dependencies |= self.packing;
         }
-        self.tokens.push(causes);
+        self.tokens.push(dependencies);
     }
 
-    fn pack(&mut self, words: &[&str], causes: Causes) {
+    fn pack(&mut self, words: &[&str], dependencies: Dependencies) {
         if words.contains(&"pop") {
-            self.packing = self.pushed.pop().unwrap_or(self.packing | causes);
+            self.packing = self.pushed.pop().unwrap_or(self.packing | dependencies);
             return;
         }
         if words.contains(&"push") {
             self.pushed.push(self.packing);
         }
-        self.packing |= causes;
+        self.packing |= dependencies;
     }
 }
 
@@ -169,11 +171,12 @@ impl Preprocessor<'_> {
         let is_option = self.input.buffers.at(hash.at).id() == self.input.predefined.id();
         if let ("define" | "undef", Some(operand), false) = (name, operand, is_option) {
             let known = trace.macros.entry(operand.sym).or_default();
-            *known = known.without(Causes::SAMPLE) | own;
+            *known = known.without(Dependencies::SAMPLE) | own;
         }
         if self.files.len() > files {
-            trace.files.resize(self.files.len(), Causes::NONE);
-            trace.files.push(if trace.has_sample_folder { own | Causes::SAMPLE } else { own });
+            trace.files.resize(self.files.len(), Dependencies::NONE);
+            let folder = if trace.has_sample_folder { Dependencies::SAMPLE } else { own };
+            trace.files.push(own | folder);
         }
         if stops == 0 && !self.out.stops.is_empty() {
             trace.first_stop = Some(own);
@@ -183,15 +186,15 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Notes what the branch that was just skipped would have changed.
-    fn trace_dead_branch(&mut self, causes: Causes) {
+    /// Records what the branch that was just skipped would have changed.
+    fn trace_dead_branch(&mut self, dependencies: Dependencies) {
         let (Some(branch), Some(trace)) = (self.out.dead.last(), &mut self.trace) else { return };
         let symbols = &mut self.input.buffers.symbols;
         let tokens = &branch.buffer.tokens[branch.tokens.clone()];
         let mut last = sym::SEMI;
         for line in tokens.chunk_by(|_, next| next.flags & Token::STARTS_LINE == 0) {
             for word in line.iter().filter(|token| matches!(token.kind, Kind::Word)) {
-                *trace.dead_words.entry(word.sym).or_default() |= causes;
+                *trace.dead_words.entry(word.sym).or_default() |= dependencies;
             }
             if !line[0].opens_directive() {
                 last = line[line.len() - 1].sym;
@@ -201,35 +204,35 @@ impl Preprocessor<'_> {
             let changed = match words[..] {
                 ["define" | "undef", name, ..] | ["pragma", "pop_macro", "(", name, ..] => name,
                 ["pragma", "pack", ..] => {
-                    trace.pack(&words, causes);
+                    trace.pack(&words, dependencies);
                     continue;
                 }
                 ["include" | "include_next", ..] => {
-                    trace.unseen |= causes;
+                    trace.unseen |= dependencies;
                     continue;
                 }
                 _ => continue,
             };
             let changed = changed.trim_matches('"').to_owned();
-            *trace.macros.entry(symbols.intern(&changed)).or_default() |= causes;
+            *trace.macros.entry(symbols.intern(&changed)).or_default() |= dependencies;
         }
         // The dead branch would have started the declaration that follows.
         if !matches!(last, sym::SEMI | sym::R_BRACE) {
-            trace.pending |= causes;
+            trace.pending |= dependencies;
         }
     }
 
-    /// Notes what a live pragma changes.
+    /// Records what a live pragma changes.
     pub(super) fn trace_pragma(&mut self, operands: &[Token]) {
         let (Some(trace), Some(first)) = (&mut self.trace, operands.first()) else { return };
         let symbols = &mut self.input.buffers.symbols;
-        let causes = trace.pending | trace.around(*first, self.files.len());
+        let dependencies = trace.pending | trace.around(*first, self.files.len());
         let words: Vec<_> = operands.iter().take(8).map(|token| symbols.text(token.sym)).collect();
         match words[..] {
-            ["pack", ..] => trace.pack(&words, causes),
+            ["pack", ..] => trace.pack(&words, dependencies),
             ["push_macro" | "pop_macro", "(", name, ..] => {
                 let name = name.trim_matches('"').to_owned();
-                *trace.macros.entry(symbols.intern(&name)).or_default() |= causes;
+                *trace.macros.entry(symbols.intern(&name)).or_default() |= dependencies;
             }
             _ => {}
         }

@@ -193,15 +193,15 @@ impl Semantics<'_> {
     /// Finds a member by name, or reports that there is none.
     pub(super) fn find_member(&mut self, id: RecordId, name: TokenId) -> Option<Member> {
         let record = self.tree.types.record(id);
-        let (ty, is_complete, is_damaged) =
-            (Type::Record(id), record.is_complete, record.is_damaged);
+        let (ty, is_complete, is_partial) =
+            (Type::Record(id), record.is_complete, record.is_partial);
         if record.anonymous_count > 0 && !self.spend(name, 4 * record.anonymous_count) {
             return None;
         }
         let member = self.tree.types.member(id, self.tokens.sym(name));
         if !is_complete {
             self.report(Cause::Incomplete, name, &[&ty, &"its members are not known"]);
-        } else if member.is_none() && !is_damaged {
+        } else if member.is_none() && !is_partial {
             let names = self.tree.types.member_names(id);
             let help =
                 if self.spend(name, 50 * names.len()) { self.suggest(name, &names) } else { None };

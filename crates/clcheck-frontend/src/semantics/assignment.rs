@@ -51,7 +51,7 @@ impl Semantics<'_> {
                 (Type::Number(_, m), Type::Number(_, n)) if m == n => {}
                 (Type::Unknown, _) | (Type::Pointer(..), Type::Pointer(..)) => {}
                 (result, _) => {
-                    let help = self.cure(result, ty);
+                    let help = self.conversion_help(result, ty);
                     self.report(Cause::Mismatch, at, &[&result, &ty]).help(help);
                 }
             }

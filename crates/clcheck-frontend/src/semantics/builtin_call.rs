@@ -32,12 +32,12 @@ pub(super) enum Outcome {
 pub(super) struct Choice {
     overload: &'static Overload,
     result: Type,
-    hazard: Hazard,
+    ambiguity: Ambiguity,
 }
 
 /// Why the chosen overload is ambiguous on some targets.
 #[derive(Clone, Copy)]
-enum Hazard {
+enum Ambiguity {
     None,
     /// A constant without a suffix leaves no winner where it is a `double`.
     Literal,
@@ -124,7 +124,7 @@ impl Semantics<'_> {
             (Outcome::Chosen(_), _) if self.answers.ask(Question::Has(FP64)) => wide,
             (Outcome::Chosen(_), _) => narrow,
             (_, Outcome::Chosen(narrow)) => {
-                Outcome::Chosen(Choice { hazard: Hazard::Literal, ..narrow })
+                Outcome::Chosen(Choice { ambiguity: Ambiguity::Literal, ..narrow })
             }
             _ => wide,
         }
@@ -143,7 +143,7 @@ impl Semantics<'_> {
         }
         // The best of all overloads is what the user means, so a target must have that overload.
         if let Some(best) = winner(&candidates) {
-            return self.chosen(&overloads[best.index], Hazard::None);
+            return self.chosen(&overloads[best.index], Ambiguity::None);
         }
         let rivals = unbeaten(&candidates);
         // Where a generic overload exists, those for named spaces do not, and so cannot tie.
@@ -157,7 +157,7 @@ impl Semantics<'_> {
             && let Some(&index) = rivals.iter().find(is_generic)
             && self.has_generic_space()
         {
-            return self.chosen(&overloads[index], Hazard::None);
+            return self.chosen(&overloads[index], Ambiguity::None);
         }
         candidates
             .retain(|candidate| self.is_available(&overloads[candidate.index].rules, has_fp64));
@@ -165,7 +165,7 @@ impl Semantics<'_> {
             // With no overload available, the target lacks the function, which the program needs.
             let first = &overloads[rivals.first().copied().unwrap_or(0)];
             return if candidates.is_empty() {
-                self.chosen(first, Hazard::None)
+                self.chosen(first, Ambiguity::None)
             } else {
                 Outcome::Ambiguous
             };
@@ -175,7 +175,8 @@ impl Semantics<'_> {
             .filter(|name| !capabilities_of(&overloads[best.index]).any(|own| own == *name))
             .collect();
         let rival = absent.iter().find(|name| **name == FP64).or(absent.first());
-        self.chosen(&overloads[best.index], rival.map_or(Hazard::None, |name| Hazard::Rival(name)))
+        let ambiguity = rival.map_or(Ambiguity::None, |name| Ambiguity::Rival(name));
+        self.chosen(&overloads[best.index], ambiguity)
     }
 
     fn builtin_candidates(
@@ -194,8 +195,8 @@ impl Semantics<'_> {
         self.candidates(&fitting, arguments)
     }
 
-    fn chosen(&mut self, overload: &'static Overload, hazard: Hazard) -> Outcome {
-        Outcome::Chosen(Choice { overload, result: self.builtin_type(overload.result), hazard })
+    fn chosen(&mut self, overload: &'static Overload, ambiguity: Ambiguity) -> Outcome {
+        Outcome::Chosen(Choice { overload, result: self.builtin_type(overload.result), ambiguity })
     }
 
     /// Whether the target meets these rules, so that its compiler declares their built-ins.
@@ -231,9 +232,9 @@ impl Semantics<'_> {
         choice: Choice,
         values: &mut [ExpressionId],
     ) -> ExpressionId {
-        match choice.hazard {
-            Hazard::None => {}
-            Hazard::Literal => {
+        match choice.ambiguity {
+            Ambiguity::None => {}
+            Ambiguity::Literal => {
                 let is_literal = |value: &&ExpressionId| {
                     self.type_of(**value) == Type::Number(Scalar::Literal, 1)
                 };
@@ -243,7 +244,7 @@ impl Semantics<'_> {
                     .map_or(name, |value| self.tree.origin_of_literal(*value));
                 self.report_with(FP64, Cause::AmbiguousLiteral, at, &[&name]);
             }
-            Hazard::Rival(capability) => {
+            Ambiguity::Rival(capability) => {
                 let (given, help) =
                     (self.spell_arguments(values), self.cast_advice(choice.overload, values));
                 self.report(Cause::AmbiguousElsewhere, name, &[&name, &given, &capability])
@@ -284,7 +285,7 @@ impl Semantics<'_> {
             Outcome::Ambiguous => {
                 (Cause::AmbiguousCall, unbeaten(&self.builtin_candidates(overloads, &arguments)))
             }
-            _ => (Cause::NoOverload, self.closest_forms(overloads, &arguments)),
+            _ => (Cause::NoOverload, self.closest_overloads(overloads, &arguments)),
         };
         let mut closest: Vec<&Overload> =
             closest.into_iter().map(|index| &overloads[index]).collect();
@@ -293,7 +294,7 @@ impl Semantics<'_> {
         let mut notes = Vec::new();
         for overload in closest.iter().take(MOST_SHOWN) {
             let parameters = self.parameter_types(overload);
-            notes.push(self.spell_form(name, &parameters));
+            notes.push(self.spell_overload(name, &parameters));
         }
         let help = closest.first().and_then(|overload| self.cast_advice(overload, values));
         let given = self.spell_arguments(values);
@@ -301,7 +302,7 @@ impl Semantics<'_> {
     }
 
     /// The overloads that take the most arguments without conversion.
-    fn closest_forms(&mut self, overloads: &[Overload], arguments: &[Argument]) -> Vec<usize> {
+    fn closest_overloads(&mut self, overloads: &[Overload], arguments: &[Argument]) -> Vec<usize> {
         let mut scores = Vec::new();
         for (index, overload) in
             overloads.iter().enumerate().filter(|(_, own)| own.parameters.len() == arguments.len())
@@ -341,7 +342,7 @@ impl Semantics<'_> {
             (Type::Number(_, 1), Type::Number(..)) => {
                 format!("cast it to `{}`", self.spell(wanted))
             }
-            (given, _) => self.cure(given, wanted)?,
+            (given, _) => self.conversion_help(given, wanted)?,
         };
         Some(format!("for argument {}, {advice}", index + 1))
     }

@@ -9,7 +9,7 @@ use super::{Binding, Semantics};
 use crate::builtins::{Builtin, Meaning};
 use crate::diagnostic::Cause;
 use crate::tree::{Callee, Constant, ExpressionId, ExpressionKind, FunctionId, Mention, TokenId};
-use crate::types::{SignatureId, Space, Type};
+use crate::types::{PrototypeId, Space, Type};
 
 impl Semantics<'_> {
     /// Calls the function at `name`.
@@ -61,7 +61,7 @@ impl Semantics<'_> {
             _ => None,
         };
         if function.overloads.is_none() && family.is_none() {
-            return self.apply(name, Callee::Function(latest), function.signature, values);
+            return self.apply(name, Callee::Function(latest), function.prototype, values);
         }
         let (functions, is_overloadable) = (self.overloads(Some(latest)), function.is_overloadable);
         let is_unknown = values.iter().any(|value| self.is_partly_unknown(self.type_of(*value)));
@@ -69,7 +69,7 @@ impl Semantics<'_> {
             return self.error(name, values);
         }
         let parameters = |id: &FunctionId| {
-            self.tree.types.signature(self.tree.function(*id).signature).parameters.clone()
+            self.tree.types.prototype(self.tree.function(*id).prototype).parameters.clone()
         };
         let mut forms: Vec<(usize, Vec<Type>)> =
             functions.iter().map(parameters).enumerate().collect();
@@ -92,16 +92,18 @@ impl Semantics<'_> {
         if let Some(id) =
             best.map(|best| functions[best.index]).or((functions.len() == 1).then_some(latest))
         {
-            let signature = self.tree.function(id).signature;
-            return self.apply(name, Callee::Function(id), signature, values);
+            let prototype = self.tree.function(id).prototype;
+            return self.apply(name, Callee::Function(id), prototype, values);
         }
         if self.spend(name, candidates.len().pow(2)) {
             let rivals = unbeaten(&candidates);
             let cause = if rivals.is_empty() { Cause::NoOverload } else { Cause::AmbiguousCall };
             let shown =
                 forms.iter().filter(|(index, _)| rivals.is_empty() || rivals.contains(index));
-            let notes: Vec<_> =
-                shown.take(3).map(|(_, parameters)| self.spell_form(name, parameters)).collect();
+            let notes: Vec<_> = shown
+                .take(3)
+                .map(|(_, parameters)| self.spell_overload(name, parameters))
+                .collect();
             let given = self.spell_arguments(values);
             self.report(cause, name, &[&name, &given]).notes(notes);
         }
@@ -116,8 +118,8 @@ impl Semantics<'_> {
         values: &mut Vec<ExpressionId>,
     ) -> ExpressionId {
         match self.type_of(callee) {
-            Type::Block(signature) => {
-                return self.apply(self.node(callee).at, Callee::Block, signature, values);
+            Type::Block(prototype) => {
+                return self.apply(self.node(callee).at, Callee::Block, prototype, values);
             }
             Type::Unknown => {}
             ty => {
@@ -132,16 +134,16 @@ impl Semantics<'_> {
         &mut self,
         name: TokenId,
         callee: Callee,
-        id: SignatureId,
+        id: PrototypeId,
         values: &mut [ExpressionId],
     ) -> ExpressionId {
-        let signature = self.tree.types.signature(id);
-        let (result, count) = (signature.result, signature.parameters.len());
-        if values.len() < count || (values.len() > count && !signature.is_variadic) {
+        let prototype = self.tree.types.prototype(id);
+        let (result, count) = (prototype.result, prototype.parameters.len());
+        if values.len() < count || (values.len() > count && !prototype.is_variadic) {
             self.report_argument_count(name, vec![count], values);
         } else {
             for (index, value) in values[..count].iter_mut().enumerate() {
-                let parameter = self.tree.types.signature(id).parameters[index];
+                let parameter = self.tree.types.prototype(id).parameters[index];
                 *value = self.convert(*value, parameter, Purpose::Argument(index, name));
             }
         }
@@ -212,7 +214,7 @@ impl Semantics<'_> {
         self.spell_list(&values.iter().map(|value| self.type_of(*value)).collect::<Vec<_>>())
     }
 
-    pub(super) fn spell_form(&self, name: TokenId, parameters: &[Type]) -> String {
+    pub(super) fn spell_overload(&self, name: TokenId, parameters: &[Type]) -> String {
         format!("there is `{}({})`", self.tokens.text(name), self.spell_list(parameters))
     }
 

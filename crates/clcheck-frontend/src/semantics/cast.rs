@@ -47,7 +47,7 @@ impl Semantics<'_> {
             _ => false,
         };
         if !is_allowed {
-            let help = self.cure(from, to);
+            let help = self.conversion_help(from, to);
             self.report(Cause::BadCast, at, &[&from, &to]).help(help);
         }
         self.add_value(ExpressionKind::Cast(operand), to, constant, at, at)

@@ -41,7 +41,7 @@ impl Semantics<'_> {
         };
         let (yes, no) = (arms.left, arms.right);
         if ty.is_none() {
-            let help = self.cure(right, left);
+            let help = self.conversion_help(right, left);
             self.report(Cause::Operands, at, &[&"?:", &left, &right]).help(help);
         }
         let ty = match ty {

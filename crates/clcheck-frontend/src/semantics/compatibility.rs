@@ -1,7 +1,7 @@
 //! Whether two types are the same, and how two pointers differ.
 
 use super::Semantics;
-use crate::types::{Length, Qualifiers, SignatureId, Space, Type};
+use crate::types::{Length, PrototypeId, Qualifiers, Space, Type};
 
 /// C promises twelve levels of pointers and arrays. Deeper levels count as compatible.
 const MOST_LEVELS: usize = 32;
@@ -19,7 +19,7 @@ pub(super) enum Pointees {
 
 /// Whether a pointer into one space can stand for a pointer into another.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Reach {
+pub(super) enum Convertible {
     Yes,
     /// Only if an unqualified pointer is generic.
     IfGeneric,
@@ -28,16 +28,16 @@ pub(super) enum Reach {
     No,
 }
 
-pub(super) fn reach(from: Space, to: Space) -> Reach {
+pub(super) fn convertible(from: Space, to: Space) -> Convertible {
     use Space::{Constant, Generic, Global, Local, Private, Unknown, Unqualified};
     match (from, to) {
-        (Unknown, _) | (_, Unknown) => Reach::Yes,
-        _ if from as u8 == to as u8 => Reach::Yes,
-        (Constant, _) | (_, Constant) => Reach::No,
-        (_, Generic) | (Private | Generic, Unqualified) => Reach::Yes,
-        (Global | Local, Unqualified) => Reach::IfGeneric,
-        (Unqualified, Private) => Reach::IfPrivate,
-        _ => Reach::No,
+        (Unknown, _) | (_, Unknown) => Convertible::Yes,
+        _ if from as u8 == to as u8 => Convertible::Yes,
+        (Constant, _) | (_, Constant) => Convertible::No,
+        (_, Generic) | (Private | Generic, Unqualified) => Convertible::Yes,
+        (Global | Local, Unqualified) => Convertible::IfGeneric,
+        (Unqualified, Private) => Convertible::IfPrivate,
+        _ => Convertible::No,
     }
 }
 
@@ -80,7 +80,7 @@ impl Semantics<'_> {
             }
             // Parameters multiply the work at each level, so fewer are followed.
             (Type::Function(x), Type::Function(y)) | (Type::Block(x), Type::Block(y)) => {
-                let result = |id| types.signature(id).result;
+                let result = |id| types.prototype(id).result;
                 self.agree(result(x), result(y), levels / 6)
                     && self.parameters_agree(x, y, levels / 6)
             }
@@ -88,15 +88,15 @@ impl Semantics<'_> {
         }
     }
 
-    pub(super) fn has_same_parameters(&mut self, a: SignatureId, b: SignatureId) -> bool {
+    pub(super) fn has_same_parameters(&mut self, a: PrototypeId, b: PrototypeId) -> bool {
         self.parameters_agree(a, b, MOST_LEVELS / 6)
     }
 
-    fn parameters_agree(&mut self, a: SignatureId, b: SignatureId, levels: usize) -> bool {
-        let count = self.tree.types.signature(a).parameters.len();
-        count == self.tree.types.signature(b).parameters.len()
+    fn parameters_agree(&mut self, a: PrototypeId, b: PrototypeId, levels: usize) -> bool {
+        let count = self.tree.types.prototype(a).parameters.len();
+        count == self.tree.types.prototype(b).parameters.len()
             && (0..count).all(|index| {
-                let parameter = |id| self.tree.types.signature(id).parameters[index];
+                let parameter = |id| self.tree.types.prototype(id).parameters[index];
                 self.agree(parameter(a), parameter(b), levels)
             })
     }

@@ -1,6 +1,6 @@
 //! Implicit conversions: of what is assigned, passed, returned or used to initialise.
 
-use super::compatibility::{Pointees, Reach, drops_qualifier, reach};
+use super::compatibility::{Convertible, Pointees, convertible, drops_qualifier};
 use super::{GENERIC, Semantics};
 use crate::builtins::Syntax;
 use crate::diagnostic::Cause;
@@ -110,13 +110,13 @@ impl Semantics<'_> {
                 format!(", which `{}` takes as argument {}", self.tokens.text(name), index + 1),
             ),
         };
-        let help = self.cure(from, to);
+        let help = self.conversion_help(from, to);
         self.report(Cause::Mismatch, at, &[&from, &to, &context]).help(help);
         self.error(at, &[value])
     }
 
     /// Advice on converting one type to another, where there is a usual way.
-    pub(super) fn cure(&mut self, from: Type, to: Type) -> Option<String> {
+    pub(super) fn conversion_help(&mut self, from: Type, to: Type) -> Option<String> {
         let target = self.spell(to);
         Some(match (from, to) {
             (Type::Number(_, m), Type::Number(_, n)) if m == n => {
@@ -163,14 +163,14 @@ impl Semantics<'_> {
 
     /// Checks that a pointer into one space may become one into another.
     fn enter_space(&mut self, at: TokenId, from: Space, to: Space) -> bool {
-        match reach(from, to) {
-            Reach::Yes => {}
-            Reach::IfGeneric => self.mention(at, Mention::Syntax(Syntax::GenericConversion)),
-            Reach::IfPrivate if self.dialect.is_modern => {
+        match convertible(from, to) {
+            Convertible::Yes => {}
+            Convertible::IfGeneric => self.mention(at, Mention::Syntax(Syntax::GenericConversion)),
+            Convertible::IfPrivate if self.dialect.is_modern => {
                 self.report_with(GENERIC, Cause::PrivatePointer, at, &[]);
             }
-            Reach::IfPrivate => {}
-            Reach::No => {
+            Convertible::IfPrivate => {}
+            Convertible::No => {
                 self.report(Cause::SpacesDiffer, at, &[&describe(from), &describe(to)]);
                 return false;
             }
@@ -180,9 +180,9 @@ impl Semantics<'_> {
 
     /// The address space that includes both spaces, as a cast, a comparison or `?:` needs.
     pub(super) fn overlap(&mut self, at: TokenId, a: Space, b: Space) -> Space {
-        let (inner, outer) = match reach(a, b) {
-            Reach::Yes | Reach::IfGeneric => (a, b),
-            _ if reach(b, a) == Reach::No => (a, b),
+        let (inner, outer) = match convertible(a, b) {
+            Convertible::Yes | Convertible::IfGeneric => (a, b),
+            _ if convertible(b, a) == Convertible::No => (a, b),
             _ => (b, a),
         };
         if self.enter_space(at, inner, outer) && inner != Space::Unknown {

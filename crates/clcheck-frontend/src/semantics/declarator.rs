@@ -4,7 +4,7 @@ use super::{Attributes, Binding, Semantics, Specifiers, StorageClass};
 use crate::builtins::Syntax;
 use crate::diagnostic::Cause;
 use crate::tree::{Constant, ExpressionId, Mention, Storage, TokenId, Variable, VariableId};
-use crate::types::{Length, Qualified, Qualifiers, Signature, Space, Type};
+use crate::types::{Length, Prototype, Qualified, Qualifiers, Space, Type};
 
 /// No address space is this large.
 const MOST_ARRAY_BYTES: u64 = 1 << 61;
@@ -86,13 +86,13 @@ impl Semantics<'_> {
                     }
                     let parameters =
                         parameters.iter().map(|id| self.tree.variable(*id).ty.ty).collect();
-                    let signature = Signature { result, parameters, is_variadic: *is_variadic };
-                    Qualified::plain(Type::Function(self.tree.types.add_signature(signature)))
+                    let prototype = Prototype { result, parameters, is_variadic: *is_variadic };
+                    Qualified::plain(Type::Function(self.tree.types.add_prototype(prototype)))
                 }
                 Derivation::Block => {
                     self.mention(*at, Mention::Syntax(Syntax::Block));
                     Qualified::plain(match ty.ty {
-                        Type::Function(signature) => Type::Block(signature),
+                        Type::Function(prototype) => Type::Block(prototype),
                         Type::Unknown => Type::Unknown,
                         other => self.bad_type(Cause::Operand, *at, &[at, &other]),
                     })

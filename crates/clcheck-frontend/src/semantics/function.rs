@@ -1,6 +1,6 @@
 //! Functions, kernels and blocks.
 
-use super::statement::Body;
+use super::statement::BodyState;
 use super::{Binding, Declarator, Semantics, Specifiers, StorageClass};
 use crate::builtins::Syntax;
 use crate::diagnostic::Cause;
@@ -8,7 +8,7 @@ use crate::tree::{
     Constant, ExpressionId, ExpressionKind, Function, FunctionId, Mention, StatementId, TokenId,
     VariableId,
 };
-use crate::types::{Signature, SignatureId, Type};
+use crate::types::{Prototype, PrototypeId, Type};
 
 impl Semantics<'_> {
     /// Declares a function, or declares it again.
@@ -17,7 +17,7 @@ impl Semantics<'_> {
         specifiers: &Specifiers,
         declarator: &Declarator,
         name: TokenId,
-        signature: SignatureId,
+        prototype: PrototypeId,
     ) -> FunctionId {
         let (attributes, symbol) = (&declarator.attributes, self.tokens.sym(name));
         let is_static = specifiers.storage == StorageClass::Static;
@@ -32,20 +32,20 @@ impl Semantics<'_> {
 
         let mut is_conflicting = false;
         let mut is_overloadable = attributes.is_overloadable;
-        let mut earlier = self.same_function(name, latest, signature, is_overloadable);
+        let mut earlier = self.same_function(name, latest, prototype, is_overloadable);
         let has_unknown_word = specifiers.has_unknown_word || attributes.has_unknown_word;
         if let Some(id) = earlier.filter(|_| has_unknown_word) {
             // The word may be a compiler's macro for `overloadable`.
-            let before = Type::Function(self.tree.function(id).signature);
-            if !self.is_compatible(before, Type::Function(signature)) {
+            let before = Type::Function(self.tree.function(id).prototype);
+            if !self.is_compatible(before, Type::Function(prototype)) {
                 is_overloadable = true;
-                earlier = self.same_function(name, latest, signature, is_overloadable);
+                earlier = self.same_function(name, latest, prototype, is_overloadable);
             }
         }
         if let Some(id) = earlier {
-            let (function, own) = (self.tree.function(id), Type::Function(signature));
+            let (function, own) = (self.tree.function(id), Type::Function(prototype));
             let (at, before, was_static) =
-                (function.at, Type::Function(function.signature), function.is_static);
+                (function.at, Type::Function(function.prototype), function.is_static);
             if !self.is_compatible(before, own) {
                 self.report(Cause::ConflictingTypes, name, &[&name, &own, &before])
                     .related(at, "declared here");
@@ -58,7 +58,7 @@ impl Semantics<'_> {
         if earlier.is_none() {
             self.tree.functions.push(Function {
                 at: name,
-                signature,
+                prototype,
                 parameters: Vec::new(),
                 body: None,
                 expressions: 0..0,
@@ -104,7 +104,7 @@ impl Semantics<'_> {
             );
         }
         if is_kernel {
-            self.check_kernel(specifiers, declarator, name, signature);
+            self.check_kernel(specifiers, declarator, name, prototype);
         }
         id
     }
@@ -114,25 +114,25 @@ impl Semantics<'_> {
         &mut self,
         name: TokenId,
         latest: Option<FunctionId>,
-        signature: SignatureId,
+        prototype: PrototypeId,
         is_overloadable: bool,
     ) -> Option<FunctionId> {
         let functions = self.overloads(latest);
-        let count = self.tree.types.signature(signature).parameters.len();
+        let count = self.tree.types.prototype(prototype).parameters.len();
         if !self.spend(name, 2 * functions.len() * (count + 1)) {
             return None;
         }
         let is_unknown = self
             .tree
             .types
-            .signature(signature)
+            .prototype(prototype)
             .parameters
             .iter()
             .any(|ty| self.is_partly_unknown(*ty));
         for &id in &functions {
             let function = self.tree.function(id);
             let are_plain = !is_overloadable && !function.is_overloadable;
-            if are_plain || (!is_unknown && self.has_same_parameters(function.signature, signature))
+            if are_plain || (!is_unknown && self.has_same_parameters(function.prototype, prototype))
             {
                 return Some(id);
             }
@@ -145,9 +145,9 @@ impl Semantics<'_> {
         specifiers: &Specifiers,
         declarator: &Declarator,
         name: TokenId,
-        signature: SignatureId,
+        prototype: PrototypeId,
     ) {
-        let result = self.tree.types.signature(signature).result;
+        let result = self.tree.types.prototype(prototype).result;
         if !matches!(result, Type::Void | Type::Unknown) {
             self.report(Cause::KernelResult, name, &[&result]);
         }
@@ -216,13 +216,13 @@ impl Semantics<'_> {
         let function = self.tree.function_mut(id);
         (function.at, function.parameters, function.expressions) =
             (name, parameters.to_vec(), start..start);
-        let (may_be_kernel, signature) = (function.may_be_kernel, function.signature);
-        let mut result = self.tree.types.signature(signature).result;
+        let (may_be_kernel, prototype) = (function.may_be_kernel, function.prototype);
+        let mut result = self.tree.types.prototype(prototype).result;
         if result != Type::Void && !self.tree.types.is_complete(result) {
             self.report(Cause::Incomplete, name, &[&result, &"it cannot be returned"]);
             result = Type::Unknown;
         }
-        self.body = Body::new(Some(result), may_be_kernel, 0);
+        self.body = BodyState::new(Some(result), may_be_kernel, 0);
         self.enter_parameters(parameters);
         id
     }
@@ -249,7 +249,7 @@ impl Semantics<'_> {
     }
 
     pub(crate) fn end_function(&mut self, id: FunctionId, body: StatementId) {
-        self.end_body(Body::default());
+        self.end_body(BodyState::default());
         let end = self.tree.expressions.len() as u32;
         let function = self.tree.function_mut(id);
         (function.body, function.expressions.end) = (Some(body), end);
@@ -257,7 +257,7 @@ impl Semantics<'_> {
 
     /// Starts the body of a function whose heading could not be read.
     pub(crate) fn begin_headless_function(&mut self) {
-        self.body = Body::new(Some(Type::Unknown), true, 0);
+        self.body = BodyState::new(Some(Type::Unknown), true, 0);
         self.scopes.enter();
     }
 
@@ -267,9 +267,9 @@ impl Semantics<'_> {
         at: TokenId,
         result: Option<Type>,
         parameters: &[VariableId],
-    ) -> Body {
+    ) -> BodyState {
         self.mention(at, Mention::Syntax(Syntax::Block));
-        let inner = Body::new(result, false, self.body.block_depth.saturating_add(1));
+        let inner = BodyState::new(result, false, self.body.block_depth.saturating_add(1));
         let outer = std::mem::replace(&mut self.body, inner);
         self.enter_parameters(parameters);
         outer
@@ -278,14 +278,14 @@ impl Semantics<'_> {
     pub(crate) fn end_block(
         &mut self,
         at: TokenId,
-        outer: Body,
+        outer: BodyState,
         parameters: &[VariableId],
         body: StatementId,
     ) -> ExpressionId {
         let result = self.end_body(outer).unwrap_or(Type::Void);
         let parameters = parameters.iter().map(|id| self.tree.variable(*id).ty.ty).collect();
-        let signature =
-            self.tree.types.add_signature(Signature { result, parameters, is_variadic: false });
-        self.add_value(ExpressionKind::Block(body), Type::Block(signature), Constant::No, at, at)
+        let prototype =
+            self.tree.types.add_prototype(Prototype { result, parameters, is_variadic: false });
+        self.add_value(ExpressionKind::Block(body), Type::Block(prototype), Constant::No, at, at)
     }
 }

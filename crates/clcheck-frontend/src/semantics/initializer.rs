@@ -201,7 +201,7 @@ impl Semantics<'_> {
         loop {
             let (whole, index) = cursor[cursor.len() - 1];
             let target = match whole {
-                Type::Record(id) if self.tree.types.record(id).is_damaged => return None,
+                Type::Record(id) if self.tree.types.record(id).is_partial => return None,
                 _ => self.element(whole, index),
             };
             let Some(target) = target else {

@@ -19,11 +19,11 @@ mod function;
 mod initializer;
 mod literal;
 mod names;
-pub(crate) mod notes;
 mod operators;
 mod overload;
 mod record;
 mod scope;
+pub(crate) mod spans;
 mod special;
 mod specifiers;
 mod statement;
@@ -41,8 +41,8 @@ pub(crate) use self::initializer::{Braces, Designator, Designators, Initializer}
 pub(crate) use self::record::Enumerators;
 pub(crate) use self::scope::Binding;
 pub(crate) use self::specifiers::{Specifiers, StorageClass};
-pub(crate) use self::statement::Body;
-use self::{builtin_call::Resolved, notes::Notes, scope::Scopes};
+pub(crate) use self::statement::BodyState;
+use self::{builtin_call::Resolved, scope::Scopes, spans::Spans};
 use crate::diagnostic::{Added, Cause, Diagnostics, Severity};
 use crate::lex::literal::Number;
 use crate::lex::{Sym, Token};
@@ -81,7 +81,7 @@ pub(crate) struct Semantics<'a> {
     pub(crate) is_evaluated: bool,
     pub(crate) scopes: Scopes,
     /// The function or block whose statements are being read.
-    body: Body,
+    body: BodyState,
     /// The structures and unions whose members are being read.
     open_records: Vec<RecordId>,
     /// The alignment and the packing that a tag was given before its definition.
@@ -95,7 +95,7 @@ pub(crate) struct Semantics<'a> {
     /// The remaining budget for [`Self::spend`].
     pub(crate) steps: usize,
     /// The spans of declarations, if typed calls need them.
-    pub(crate) notes: Option<Notes>,
+    pub(crate) spans: Option<Spans>,
     /// Each `aligned` that has no number.
     pub(crate) bare_alignments: Vec<TokenId>,
 }
@@ -143,14 +143,14 @@ impl<'a> Semantics<'a> {
             has_given_up: false,
             is_evaluated: true,
             scopes: Scopes::new(symbols),
-            body: Body::default(),
+            body: BodyState::default(),
             open_records: Vec::new(),
             tag_attributes: HashMap::new(),
             numbers: vec![None; symbols].into_boxed_slice(),
             resolved: vec![Vec::new(); symbols].into_boxed_slice(),
             undeclared: HashMap::new(),
             steps: SEARCH_STEPS + SEARCH_STEPS_PER_TOKEN * tokens.list.len(),
-            notes: None,
+            spans: None,
             bare_alignments: Vec::new(),
         }
     }

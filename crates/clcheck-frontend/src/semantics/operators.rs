@@ -119,15 +119,15 @@ impl Semantics<'_> {
         if let Some(ty) = ty {
             return ty;
         }
-        let help = self.operands_cure(operator, left, right);
+        let help = self.operands_help(operator, left, right);
         self.report(Cause::Operands, operation.at, &[&operation.at, &left, &right]).help(help);
         Type::Unknown
     }
 
-    fn operands_cure(&mut self, operator: Sym, left: Type, right: Type) -> Option<String> {
+    fn operands_help(&mut self, operator: Sym, left: Type, right: Type) -> Option<String> {
         match (left, right) {
             (Type::Number(a, m @ 2..), Type::Number(b, n)) if m == n && a != b => {
-                self.cure(right, left)
+                self.conversion_help(right, left)
             }
             (Type::Number(a, _), Type::Number(b, _))
                 if operator == sym::PERCENT && !(a.is_integer() && b.is_integer()) =>

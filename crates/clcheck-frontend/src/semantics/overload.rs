@@ -13,7 +13,7 @@
 //! ambiguous.
 
 use super::Semantics;
-use super::compatibility::{Pointees, Reach, drops_qualifier, reach};
+use super::compatibility::{Convertible, Pointees, convertible, drops_qualifier};
 use crate::tree::{Constant, ExpressionId};
 use crate::types::{Opaque, Scalar, Space, Type};
 
@@ -173,9 +173,9 @@ impl Semantics<'_> {
 
     fn pointer_fit(&mut self, from: Type, to: Type) -> Option<Fit> {
         let (Type::Pointer(a, given), Type::Pointer(b, wanted)) = (from, to) else { return None };
-        match reach(self.settle_space(given.space), wanted.space) {
-            Reach::Yes | Reach::IfGeneric => {}
-            Reach::IfPrivate | Reach::No => return None,
+        match convertible(self.settle_space(given.space), wanted.space) {
+            Convertible::Yes | Convertible::IfGeneric => {}
+            Convertible::IfPrivate | Convertible::No => return None,
         }
         let (a, b) = (self.tree.types.get(a), self.tree.types.get(b));
         let rank = match self.compare_pointees(a, b) {

@@ -6,7 +6,7 @@ use super::{Attributes, Binding, Context, Declarator, Semantics, Specifiers};
 use crate::diagnostic::Cause;
 use crate::lex::sym;
 use crate::tree::{Constant, ExpressionId, Mention, TokenId};
-use crate::types::{EnumId, Field, Length, Opaque, RecordId, Scalar, Space, Type};
+use crate::types::{EnumId, Length, Opaque, PendingMember, RecordId, Scalar, Space, Type};
 
 /// An enumeration whose list is being read.
 pub(crate) struct Enumerators {
@@ -91,7 +91,7 @@ impl Semantics<'_> {
         specifiers: &Specifiers,
         declarator: &Declarator,
         colon: Option<TokenId>,
-    ) -> Field {
+    ) -> PendingMember {
         self.check_specifiers(specifiers, Context::Member);
         let mut ty = self.declared_type(specifiers, declarator);
         let at = declarator.name.unwrap_or(specifiers.type_at);
@@ -119,7 +119,7 @@ impl Semantics<'_> {
             _ => {}
         }
         self.mention(specifiers.type_at, Mention::Member(ty.ty));
-        Field {
+        PendingMember {
             name: declarator.name.map(|name| (name, self.tokens.sym(name))),
             ty,
             align: declarator.attributes.align,
@@ -134,9 +134,9 @@ impl Semantics<'_> {
         &mut self,
         id: RecordId,
         keyword: TokenId,
-        fields: &mut [Field],
+        fields: &mut [PendingMember],
         attributes: &Attributes,
-        is_damaged: bool,
+        is_partial: bool,
     ) -> Type {
         self.open_records.pop();
         let (count, is_union) = (fields.len(), self.tree.types.record(id).is_union);
@@ -162,7 +162,7 @@ impl Semantics<'_> {
                 self.report(Cause::OpenArrayNotLast, name, &[]);
             }
         }
-        self.tree.types.record_mut(id).is_damaged = is_damaged;
+        self.tree.types.record_mut(id).is_partial = is_partial;
         let cap = self.dialect.packing.at(keyword.0 as usize);
         self.tree.types.lay_out(id, fields, cap, attributes.align);
         attributes.retype(Type::Record(id))

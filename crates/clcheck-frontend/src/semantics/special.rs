@@ -67,7 +67,7 @@ impl Semantics<'_> {
                 });
                 // Each parameter of the block takes a size.
                 let sizes = match values.get(form.len() - 1).map(|block| self.type_of(*block)) {
-                    Some(Type::Block(id)) => self.tree.types.signature(id).parameters.len(),
+                    Some(Type::Block(id)) => self.tree.types.prototype(id).parameters.len(),
                     _ => values.len().saturating_sub(form.len()),
                 };
                 form.extend(std::iter::repeat_n(Integer, sizes));
@@ -139,7 +139,7 @@ impl Semantics<'_> {
             },
             (Wanted::Events, _) if self.is_null(value) => true,
             (Wanted::Events, Type::Pointer(to, _)) => types.get(to) == Type::Opaque(Opaque::ClkEvent),
-            (Wanted::Block, Type::Block(id)) => types.signature(id).parameters.iter().all(|parameter| {
+            (Wanted::Block, Type::Block(id)) => types.prototype(id).parameters.iter().all(|parameter| {
                 matches!(*parameter, Type::Pointer(to, own) if own.space == Space::Local && types.get(to) == Type::Void)
             }),
             (Wanted::Generic, Type::Pointer(_, qualifiers)) => qualifiers.space != Space::Constant,

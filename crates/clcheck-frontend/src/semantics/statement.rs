@@ -12,7 +12,7 @@ use crate::types::Type;
 
 /// What is known of the function or block whose statements are being read.
 #[derive(Default)]
-pub(crate) struct Body {
+pub(crate) struct BodyState {
     /// The result type. `None` in a block that takes the type from its first `return`.
     result: Option<Type>,
     pub(super) may_be_kernel: bool,
@@ -22,7 +22,7 @@ pub(crate) struct Body {
     labels: HashMap<Sym, TokenId>,
     gotos: Vec<TokenId>,
     /// Some statements were skipped, and may hold labels.
-    is_damaged: bool,
+    is_partial: bool,
 }
 
 struct Switch {
@@ -32,7 +32,7 @@ struct Switch {
     default: Option<TokenId>,
 }
 
-impl Body {
+impl BodyState {
     pub(super) fn new(result: Option<Type>, may_be_kernel: bool, block_depth: u16) -> Self {
         Self { result, may_be_kernel, block_depth, ..Self::default() }
     }
@@ -40,12 +40,12 @@ impl Body {
 
 impl Semantics<'_> {
     /// Leaves a function or a block, and gives the type of its result.
-    pub(crate) fn end_body(&mut self, outer: Body) -> Option<Type> {
+    pub(crate) fn end_body(&mut self, outer: BodyState) -> Option<Type> {
         let body = std::mem::replace(&mut self.body, outer);
         self.scopes.leave();
         let mut labels: Vec<TokenId> = body.labels.values().copied().collect();
         labels.sort_unstable();
-        for &name in body.gotos.iter().filter(|_| !body.is_damaged) {
+        for &name in body.gotos.iter().filter(|_| !body.is_partial) {
             if !body.labels.contains_key(&self.tokens.sym(name))
                 && self.spend(name, 50 * labels.len())
             {
@@ -58,7 +58,7 @@ impl Semantics<'_> {
 
     /// Adds the node for a statement that was skipped.
     pub(crate) fn skipped_statement(&mut self, at: TokenId) -> StatementId {
-        self.body.is_damaged = true;
+        self.body.is_partial = true;
         self.tree.add_statement(StatementKind::Error, at)
     }
 

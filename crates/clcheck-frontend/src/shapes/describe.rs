@@ -6,12 +6,12 @@ use clcheck_text::{Site, words};
 
 use super::comments::{Anchor, text_of};
 use super::convert::{Converter, fixed_size};
-use super::reach::Reach;
-use super::{Annotation, Definition, DefinitionKind, Field, Item, Name, Reading, kernels};
+use super::propagate::DependencyMap;
+use super::{Annotation, Definition, DefinitionKind, Described, Field, Name, Reading, kernels};
 use crate::interface::Signature;
 use crate::lex::{Kind, sym};
 use crate::locator::Locator;
-use crate::semantics::notes::{Note, Noted, Notes};
+use crate::semantics::spans::{Span, SpanKind, Spans};
 use crate::semantics::{Binding, Context, Semantics};
 use crate::tree::{Function, TokenId, Variable};
 use crate::types::{EnumId, Layout, Member, RecordId, Scalar, Type};
@@ -25,63 +25,63 @@ type Refusal = (String, Site);
 struct Describer<'a> {
     semantics: &'a Semantics<'a>,
     locator: &'a Locator<'a>,
-    reach: &'a Reach<'a>,
+    map: &'a DependencyMap<'a>,
     converter: Converter<'a>,
     /// By the token of its name, each declarator's span and the token that names its type.
-    declarators: HashMap<TokenId, (&'a Note, TokenId)>,
-    declarations: Vec<&'a Note>,
+    declarators: HashMap<TokenId, (&'a Span, TokenId)>,
+    declarations: Vec<&'a Span>,
 }
 
 /// Describes the types and kernels of a reading, each with its dependencies.
 pub(super) fn describe<'a>(
     semantics: &'a Semantics<'a>,
-    notes: &'a Notes,
-    reach: &'a Reach<'a>,
+    spans: &'a Spans,
+    map: &'a DependencyMap<'a>,
     locator: &'a Locator<'a>,
 ) -> Reading {
     let (types, symbols) = (&semantics.tree.types, semantics.tokens.symbols);
     let mut describer = Describer {
         semantics,
         locator,
-        reach,
+        map,
         converter: Converter { types, symbols, described: HashMap::new() },
         declarators: HashMap::new(),
         declarations: Vec::new(),
     };
-    let mut names = describer.index(notes);
+    let mut names = describer.index(spans);
     let (mut reading, mut enumerators) = (Reading::default(), Vec::new());
-    for note in &notes.list {
-        let (ty, tag, is_at_program_scope) = match note.what {
-            Noted::Definition { ty, tag, is_at_program_scope } => (ty, tag, is_at_program_scope),
-            Noted::Enumerator { value, .. } => {
-                enumerators.push((note, value));
+    for span in &spans.list {
+        let (ty, tag, is_at_program_scope) = match span.what {
+            SpanKind::Definition { ty, tag, is_at_program_scope } => (ty, tag, is_at_program_scope),
+            SpanKind::Enumerator { value, .. } => {
+                enumerators.push((span, value));
                 continue;
             }
             _ => continue,
         };
-        let causes = reach.types.get(&ty).copied().unwrap_or_default();
+        let dependencies = map.types.get(&ty).copied().unwrap_or_default();
         let mut names = names.remove(&ty).unwrap_or_default();
         if let Some(tag) = tag.filter(|_| is_at_program_scope) {
-            names.push(Name { is_tag: true, causes, ..describer.name(tag) });
+            names.push(Name { is_tag: true, dependencies, ..describer.name(tag) });
         }
-        reading.places.insert(causes);
-        reading.places.extend(names.iter().map(|name| name.causes));
-        let site = names.first().map_or_else(|| locator.site(note.first), |own| own.site.clone());
+        reading.places.insert(dependencies);
+        reading.places.extend(names.iter().map(|name| name.dependencies));
+        let site = names.first().map_or_else(|| locator.site(span.first), |own| own.site.clone());
         let (value, refusal) = match ty {
-            Type::Record(id) => describer.record(id, note, site),
+            Type::Record(id) => describer.record(id, span, site),
             Type::Enum(id) => {
-                let outer = enumerators.partition_point(|(own, _)| own.first < note.first);
-                describer.enumeration(id, note, &enumerators.split_off(outer), site)
+                let outer = enumerators.partition_point(|(own, _)| own.first < span.first);
+                describer.enumeration(id, span, &enumerators.split_off(outer), site)
             }
             _ => continue,
         };
         describer.converter.described.insert(ty, reading.types.len());
-        reading.types.push(Item { value, names, causes, refusal });
+        reading.types.push(Described { value, names, dependencies, refusal });
     }
     let signatures = kernels::signatures(&semantics.tree, locator, &[]);
     for (function, signature) in kernels::defined(&semantics.tree).into_iter().zip(signatures) {
         let kernel = describer.kernel(function, signature);
-        reading.places.insert(kernel.causes);
+        reading.places.insert(kernel.dependencies);
         reading.kernels.push(kernel);
     }
     reading
@@ -89,13 +89,13 @@ pub(super) fn describe<'a>(
 
 impl<'a> Describer<'a> {
     /// Indexes the spans, and returns each type's typedefs.
-    fn index(&mut self, notes: &'a Notes) -> HashMap<Type, Vec<Name>> {
+    fn index(&mut self, spans: &'a Spans) -> HashMap<Type, Vec<Name>> {
         let (mut typedefs, mut seen) = (HashMap::<_, Vec<_>>::new(), HashSet::new());
-        for note in &notes.list {
-            match note.what {
-                Noted::Declaration => self.declarations.push(note),
-                Noted::Declarator { name, type_at, context } => {
-                    self.declarators.insert(name, (note, type_at));
+        for span in &spans.list {
+            match span.what {
+                SpanKind::Declaration => self.declarations.push(span),
+                SpanKind::Declarator { name, type_at, context } => {
+                    self.declarators.insert(name, (span, type_at));
                     let symbol = self.semantics.tokens.sym(name);
                     if let Binding::Typedef(named) = self.semantics.scopes.binding(symbol)
                         && context == Context::Declaration
@@ -115,8 +115,8 @@ impl<'a> Describer<'a> {
     }
 
     fn name(&self, at: TokenId) -> Name {
-        let (causes, site) = (self.reach.name(at), self.locator.site(at));
-        Name { text: self.text(at), is_tag: false, causes, site }
+        let (dependencies, site) = (self.map.name(at), self.locator.site(at));
+        Name { text: self.text(at), is_tag: false, dependencies, site }
     }
 
     fn anchor(&self, at: TokenId) -> Anchor<'a> {
@@ -124,7 +124,7 @@ impl<'a> Describer<'a> {
     }
 
     /// The declaration at program scope that holds a token.
-    fn declaration(&self, at: TokenId) -> Option<&'a Note> {
+    fn declaration(&self, at: TokenId) -> Option<&'a Span> {
         self.declarations.get(self.declarations.partition_point(|own| own.next <= at)).copied()
     }
 
@@ -134,12 +134,12 @@ impl<'a> Describer<'a> {
         (format!("its {role} `{text}` {reason}"), self.locator.site(name))
     }
 
-    fn record(&self, id: RecordId, note: &Note, site: Site) -> (Definition, Option<Refusal>) {
+    fn record(&self, id: RecordId, span: &Span, site: Site) -> (Definition, Option<Refusal>) {
         let record = self.converter.types.record(id);
         let (size, align) = record.layout.map_or((0, 1), |layout| (layout.size, layout.align));
         let (mut fields, mut refusal) = (Vec::new(), None);
         for member in &record.members {
-            match self.field(member, note, &site) {
+            match self.field(member, span, &site) {
                 Ok(field) => fields.push(field),
                 Err(own) => refusal = refusal.or(Some(own)),
             }
@@ -156,13 +156,13 @@ impl<'a> Describer<'a> {
         };
         let refusal = refusal.or(own.map(|reason| (reason.to_owned(), site.clone())));
         let kind = if record.is_union { DefinitionKind::Union } else { DefinitionKind::Struct };
-        let (names, docs) = (Vec::new(), self.type_docs(note));
+        let (names, docs) = (Vec::new(), self.type_docs(span));
         (Definition { names, kind, size, align, fields, docs }, refusal)
     }
 
-    fn field(&self, member: &Member, holder: &Note, site: &Site) -> Result<Field, Refusal> {
+    fn field(&self, member: &Member, holder: &Span, site: &Site) -> Result<Field, Refusal> {
         let (shape, offset) = (self.converter.shape(member.ty), member.offset.unwrap_or(0));
-        let Some((name, &(note, type_at))) =
+        let Some((name, &(span, type_at))) =
             member.name.and_then(|name| Some((name, self.declarators.get(&name)?)))
         else {
             let (Ok(shape), Type::Record(_)) = (shape, member.ty) else {
@@ -171,7 +171,7 @@ impl<'a> Describer<'a> {
             let (type_name, docs) = Default::default();
             return Ok(Field { name: None, shape, offset, type_name, docs });
         };
-        if self.semantics.tokens.sym(note.next) == sym::COLON {
+        if self.semantics.tokens.sym(span.next) == sym::COLON {
             return Err(self.refusal("member", name, "is a bit-field, which OpenCL C lacks"));
         }
         Ok(Field {
@@ -179,15 +179,15 @@ impl<'a> Describer<'a> {
             shape: shape.map_err(|why| self.refusal("member", name, &format!("is {why}")))?,
             offset,
             type_name: Annotation(self.type_name(type_at, name)),
-            docs: self.part_docs(note, holder.first),
+            docs: self.part_docs(span, holder.first),
         })
     }
 
     fn enumeration(
         &self,
         id: EnumId,
-        note: &Note,
-        enumerators: &[(&Note, Option<i128>)],
+        span: &Span,
+        enumerators: &[(&Span, Option<i128>)],
         site: Site,
     ) -> (Definition, Option<Refusal>) {
         let (mut values, mut refusal) = (Vec::new(), None);
@@ -196,7 +196,7 @@ impl<'a> Describer<'a> {
                 || self.refusal("enumerator", own.first, "has no value that clcheck knows");
             match value {
                 Some(value) => {
-                    values.push((self.text(own.first), *value, self.part_docs(own, note.first)));
+                    values.push((self.text(own.first), *value, self.part_docs(own, span.first)));
                 }
                 None => refusal = refusal.or_else(|| Some(unknown())),
             }
@@ -208,12 +208,12 @@ impl<'a> Describer<'a> {
             refusal = Some(("no integer holds all its values".into(), site.clone()));
         }
         let Layout { size, align, .. } = Layout::of_number(scalar, 1, 0);
-        let (kind, docs) = (DefinitionKind::Enum(scalar, values), self.type_docs(note));
+        let (kind, docs) = (DefinitionKind::Enum(scalar, values), self.type_docs(span));
         (Definition { names: Vec::new(), kind, size, align, fields: Vec::new(), docs }, refusal)
     }
 
     /// Adds shapes and comments to the signature of a kernel.
-    fn kernel(&self, function: &Function, mut value: Signature) -> Item<Signature> {
+    fn kernel(&self, function: &Function, mut value: Signature) -> Described<Signature> {
         let declaration = self.declaration(function.at);
         let first = declaration.map_or(function.at, |own| own.first);
         let mut refusal = None;
@@ -221,8 +221,8 @@ impl<'a> Describer<'a> {
             let Variable { at, has_name, type_at, ty, .. } = *self.semantics.tree.variable(*id);
             parameter.name = if has_name { self.text(at) } else { String::new() };
             parameter.type_name = self.type_name(type_at, at);
-            if let Some((note, _)) = self.declarators.get(&at) {
-                parameter.docs = self.part_docs(note, first).0;
+            if let Some((span, _)) = self.declarators.get(&at) {
+                parameter.docs = self.part_docs(span, first).0;
             }
             match self.converter.parameter(ty.ty) {
                 Ok(shape) => parameter.shape = shape,
@@ -230,21 +230,22 @@ impl<'a> Describer<'a> {
             }
         }
         // What precedes the name, such as the size of work-groups, is no part of the signature.
-        let causes = self.reach.signature(function.at, declaration.map_or(first, |own| own.next));
-        let name = Name { causes, ..self.name(function.at) };
+        let dependencies =
+            self.map.signature(function.at, declaration.map_or(first, |own| own.next));
+        let name = Name { dependencies, ..self.name(function.at) };
         value.docs = text_of(&self.anchor(first).leading());
-        Item { value, names: vec![name], causes, refusal }
+        Described { value, names: vec![name], dependencies, refusal }
     }
 
     /// The comments before a type's declaration, after its `{` and after its `;`.
-    fn type_docs(&self, note: &Note) -> Annotation {
+    fn type_docs(&self, span: &Span) -> Annotation {
         let tokens = self.semantics.tokens;
         let opens = |at: &u32| matches!(tokens.sym(TokenId(*at)), sym::L_BRACE | sym::L_PAREN);
         let is_outermost =
-            |outer: &&Note| !(outer.first.0..note.first.0).rev().any(|at| opens(&at));
-        let outer = self.declaration(note.first).filter(is_outermost);
-        let mut comments = self.anchor(outer.map_or(note.first, |own| own.first)).leading();
-        let brace = (note.first.0..note.next.0).find(|at| tokens.sym(TokenId(*at)) == sym::L_BRACE);
+            |outer: &&Span| !(outer.first.0..span.first.0).rev().any(|at| opens(&at));
+        let outer = self.declaration(span.first).filter(is_outermost);
+        let mut comments = self.anchor(outer.map_or(span.first, |own| own.first)).leading();
+        let brace = (span.first.0..span.next.0).find(|at| tokens.sym(TokenId(*at)) == sym::L_BRACE);
         for at in brace.into_iter().chain(outer.map(|own| own.next.0 - 1)) {
             comments.extend(self.anchor(TokenId(at)).trailing());
         }
@@ -252,15 +253,15 @@ impl<'a> Describer<'a> {
     }
 
     /// The comments of a member, an enumerator or a parameter. Its parent starts at `holder`.
-    fn part_docs(&self, note: &Note, holder: TokenId) -> Annotation {
-        let (first, next) = (self.anchor(note.first), self.anchor(note.next));
+    fn part_docs(&self, span: &Span, holder: TokenId) -> Annotation {
+        let (first, next) = (self.anchor(span.first), self.anchor(span.next));
         if first.is(self.anchor(holder)) {
             return Annotation::default();
         }
         let mut comments = first.leading();
-        match self.semantics.tokens.sym(note.next) {
+        match self.semantics.tokens.sym(span.next) {
             sym::R_BRACE | sym::R_PAREN if next.starts_line() => {
-                comments.extend(self.anchor(TokenId(note.next.0 - 1)).trailing());
+                comments.extend(self.anchor(TokenId(span.next.0 - 1)).trailing());
             }
             _ if next.is(first) => {}
             sym::R_BRACE => comments.extend(next.preceding()),

@@ -7,9 +7,9 @@ mod comments;
 mod convert;
 mod describe;
 pub(crate) mod kernels;
-mod reach;
+mod propagate;
 mod reading;
 
-pub use self::reading::{Damage, Item, Name, Reading};
+pub use self::reading::{Described, Failure, Name, Reading};
 pub use crate::interface::{Annotation, Definition, DefinitionKind, Field, Shape, Shapes};
-pub use crate::preprocess::Causes;
+pub use crate::preprocess::Dependencies;

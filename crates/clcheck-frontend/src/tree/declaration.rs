@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Constant, ExpressionId, FunctionId, StatementId, TokenId, VariableId};
 use crate::builtins::{RuleId, Syntax};
-use crate::types::{Qualified, SignatureId, Type};
+use crate::types::{PrototypeId, Qualified, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Storage {
@@ -38,7 +38,7 @@ pub(crate) struct Variable {
 pub(crate) struct Function {
     /// Its name in the definition, or else in the first declaration.
     pub(crate) at: TokenId,
-    pub(crate) signature: SignatureId,
+    pub(crate) prototype: PrototypeId,
     /// The parameters of the definition.
     pub(crate) parameters: Vec<VariableId>,
     pub(crate) body: Option<StatementId>,

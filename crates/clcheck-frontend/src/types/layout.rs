@@ -21,7 +21,7 @@ impl Layout {
 }
 
 /// A member before its offset is known.
-pub(crate) struct Field {
+pub(crate) struct PendingMember {
     pub(crate) name: Option<(TokenId, Sym)>,
     pub(crate) ty: Qualified,
     /// The alignment from the member's own `aligned` attribute, or 0.
@@ -62,7 +62,7 @@ impl Types {
         Some(Layout { size: one.size.saturating_mul(count), align, ..one })
     }
 
-    fn field_layout(&self, field: &Field) -> Option<Layout> {
+    fn field_layout(&self, field: &PendingMember) -> Option<Layout> {
         let mut layout = match field.ty.ty {
             _ if field.is_bit_field => return None,
             Type::Array(id) if self.array(id).length == Length::Open => {
@@ -78,10 +78,16 @@ impl Types {
 
     /// Gives a record its members. `cap` is the largest alignment that `#pragma pack` allows, if
     /// known, and `align` is from the record's `aligned` attribute.
-    pub(crate) fn lay_out(&mut self, id: RecordId, fields: &[Field], cap: Option<u64>, align: u32) {
+    pub(crate) fn lay_out(
+        &mut self,
+        id: RecordId,
+        fields: &[PendingMember],
+        cap: Option<u64>,
+        align: u32,
+    ) {
         let mut record = self.record(id).clone();
         let empty = Layout { size: 0, align: align.max(1).into(), holds_address: false };
-        let mut whole = if cap.is_some() && !record.is_damaged { Some(empty) } else { None };
+        let mut whole = if cap.is_some() && !record.is_partial { Some(empty) } else { None };
         for (index, field) in fields.iter().enumerate() {
             let mut offset = None;
             whole = whole.zip(self.field_layout(field)).map(|(whole, own)| {
@@ -114,7 +120,7 @@ impl Types {
                 (None, Type::Record(inner)) => {
                     record.anonymous.push((index, inner));
                     record.anonymous_count += 1 + self.record(inner).anonymous_count;
-                    record.is_damaged |= self.record(inner).is_damaged;
+                    record.is_partial |= self.record(inner).is_partial;
                 }
                 _ => {}
             }

@@ -8,7 +8,7 @@ mod spelling;
 use std::collections::HashMap;
 
 pub(crate) use self::basic::{Access, Basic, Image, Opaque, Qualifiers, Scalar, Space};
-pub(crate) use self::layout::{Field, Layout};
+pub(crate) use self::layout::{Layout, PendingMember};
 pub(crate) use self::spelling::IMAGE_NAMES;
 use crate::lex::Sym;
 use crate::tokens::{TokenId, ids};
@@ -23,7 +23,7 @@ ids! {
     /// An enumeration.
     EnumId,
     /// The type of a function or a block.
-    SignatureId,
+    PrototypeId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -39,8 +39,8 @@ pub(crate) enum Type {
     /// The qualifiers of an array are those of its elements.
     Array(ArrayId),
     Record(RecordId),
-    Function(SignatureId),
-    Block(SignatureId),
+    Function(PrototypeId),
+    Block(PrototypeId),
     Pipe(TypeId, Access),
     Atomic(Scalar),
     Image(Image, Access),
@@ -176,7 +176,7 @@ pub(crate) struct Record {
     pub(crate) is_union: bool,
     pub(crate) is_complete: bool,
     /// Some members were not understood, so a failed lookup of a member is no error.
-    pub(crate) is_damaged: bool,
+    pub(crate) is_partial: bool,
     pub(crate) members: Vec<Member>,
     /// Each named member's index, sorted by name.
     names: Vec<(Sym, usize)>,
@@ -203,7 +203,7 @@ pub(crate) struct Enumeration {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Signature {
+pub(crate) struct Prototype {
     pub(crate) result: Type,
     pub(crate) parameters: Vec<Type>,
     pub(crate) is_variadic: bool,
@@ -222,7 +222,7 @@ pub(crate) struct Types {
     array_ids: HashMap<(Type, Length, u32), ArrayId>,
     records: Vec<Record>,
     enumerations: Vec<Enumeration>,
-    signatures: Vec<Signature>,
+    prototypes: Vec<Prototype>,
 }
 
 impl Types {
@@ -300,13 +300,13 @@ impl Types {
     }
 
     /// Prototypes are not interned, since they are only ever compared part by part.
-    pub(crate) fn add_signature(&mut self, signature: Signature) -> SignatureId {
-        self.signatures.push(signature);
-        SignatureId(self.signatures.len() as u32 - 1)
+    pub(crate) fn add_prototype(&mut self, prototype: Prototype) -> PrototypeId {
+        self.prototypes.push(prototype);
+        PrototypeId(self.prototypes.len() as u32 - 1)
     }
 
-    pub(crate) fn signature(&self, id: SignatureId) -> &Signature {
-        &self.signatures.as_slice()[id.0 as usize]
+    pub(crate) fn prototype(&self, id: PrototypeId) -> &Prototype {
+        &self.prototypes.as_slice()[id.0 as usize]
     }
 
     /// A type without its array dimensions.

@@ -156,13 +156,13 @@ impl Types {
                 text
             }
             Type::Function(id) | Type::Block(id) => {
-                let signature = self.signature(id);
+                let prototype = self.prototype(id);
                 // Blocks can take blocks, so only the outermost list is written out.
                 let count = if level == 0 { 16 } else { 0 };
-                let parameters = signature.parameters.iter().take(count).map(|ty| inner(*ty));
+                let parameters = prototype.parameters.iter().take(count).map(|ty| inner(*ty));
                 let caret = if matches!(ty, Type::Block(_)) { "(^)" } else { "" };
                 let parameters = parameters.collect::<Vec<_>>().join(", ");
-                format!("{} {caret}({parameters})", inner(signature.result))
+                format!("{} {caret}({parameters})", inner(prototype.result))
             }
             Type::Pipe(of, access) => format!("{} pipe {}", access.spelling(), inner(self.get(of))),
             Type::Atomic(scalar) => Basic::Atomic(scalar).spelling(),

@@ -8,10 +8,10 @@ use std::collections::VecDeque;
 
 use super::body::Body;
 use super::edges::Edges;
-use super::effects::Deed;
+use super::effects::EffectKind;
 use super::graph::Graph;
 use super::influence::{Fact, Influence, Summary, is_followed};
-use super::uniform::{self, Group, is_collective};
+use super::uniform::{self, WorkGroup, is_collective};
 use super::values::Values;
 use crate::diagnostic::Cause;
 use crate::lex::sym;
@@ -53,14 +53,16 @@ impl Lint {
         });
         let origins = self.origins.get_or_init(|| uniform::origins(tree));
         let values = Values::of(graph, |id| is_followed(tree.variable(id)))?;
-        let group = Group { tree, tokens, sizes, origins };
+        let group = WorkGroup { tree, tokens, sizes, origins };
         let influence = Influence::of(group, body, graph, &values, &self.summaries);
         let causes = spread_ids(&influence);
 
         let (mut own_barriers, mut divergent) = (Vec::new(), Vec::new());
         for (_, node) in graph.live_nodes() {
             for (index, effect) in graph.effects_of(node) {
-                let (Deed::Call, Some(call)) = (effect.deed, effect.expression) else { continue };
+                let (EffectKind::Call, Some(call)) = (effect.kind, effect.expression) else {
+                    continue;
+                };
                 let Some(cause) = self.barrier_cause(walk, call) else { continue };
                 let barrier = influence.vertex(Fact::Barrier(index));
                 own_barriers.extend((node.block_depth == 0).then_some(barrier));

@@ -2,7 +2,7 @@
 
 use super::control::Control;
 use super::edges::reached;
-use super::effects::Deed;
+use super::effects::EffectKind;
 use super::graph::{Action, ENTRY, Graph};
 use crate::diagnostic::Cause;
 use crate::passes::Walk;
@@ -36,7 +36,7 @@ pub(super) fn check(walk: &mut Walk<'_>, graph: &Graph) {
     let mut outside = Vec::new();
     for (_, node) in graph.live_nodes().filter(|&(index, _)| is_live[index]) {
         for (_, effect) in graph.effects_of(node) {
-            if let (Deed::Index, Some(id)) = (effect.deed, effect.expression)
+            if let (EffectKind::Index, Some(id)) = (effect.kind, effect.expression)
                 && !effect.guard.is_some_and(|guard| may_be_dead[guard as usize])
             {
                 let access = tree.expression(id);

@@ -6,7 +6,7 @@ use crate::tree::{ExpressionId, ExpressionKind, StatementId, Tree, VariableId};
 use crate::types::Type;
 
 #[derive(Clone, Copy)]
-pub(super) enum Deed {
+pub(super) enum EffectKind {
     /// The variable's lifetime starts, with no value.
     Declare(VariableId),
     /// All or part of the variable is read.
@@ -27,7 +27,7 @@ pub(super) enum Deed {
     Unknown,
 }
 
-impl Deed {
+impl EffectKind {
     pub(super) fn variable(self) -> Option<VariableId> {
         match self {
             Self::Declare(id) | Self::Read(id) | Self::Store(id, _) | Self::Escape(id) => Some(id),
@@ -38,7 +38,7 @@ impl Deed {
 
 #[derive(Clone, Copy)]
 pub(super) struct Effect {
-    pub(super) deed: Deed,
+    pub(super) kind: EffectKind,
     /// `None` only for a declaration.
     pub(super) expression: Option<ExpressionId>,
     /// The innermost `?:`, `&&` or `||` that may skip the effect, as an index of
@@ -52,12 +52,12 @@ pub(super) struct Effects {
     pub(super) list: Vec<Effect>,
     /// Each test inside an expression, with the guard around it.
     pub(super) guards: Vec<(ExpressionId, Option<u32>)>,
-    pending: Vec<(ExpressionId, Role, Option<u32>)>,
+    pending: Vec<(ExpressionId, Usage, Option<u32>)>,
 }
 
 /// What is done with the object that an expression names.
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum Usage {
     Read,
     Written(ExpressionId),
     Addressed,
@@ -65,24 +65,24 @@ enum Role {
 
 impl Effects {
     pub(super) fn declare(&mut self, tree: &Tree, body: &Body, id: VariableId) {
-        self.list.push(Effect { deed: Deed::Declare(id), expression: None, guard: None });
+        self.list.push(Effect { kind: EffectKind::Declare(id), expression: None, guard: None });
         if let Some(value) = tree.variable(id).initializer {
             self.evaluate(tree, body, value);
-            let deed = Deed::Store(id, value);
-            self.list.push(Effect { deed, expression: Some(value), guard: None });
+            let kind = EffectKind::Store(id, value);
+            self.list.push(Effect { kind, expression: Some(value), guard: None });
         }
     }
 
     pub(super) fn evaluate(&mut self, tree: &Tree, body: &Body, root: ExpressionId) {
         self.push_value(tree, root, None);
-        while let Some((id, role, guard)) = self.pending.pop() {
-            self.visit(tree, body, id, role, guard);
+        while let Some((id, usage, guard)) = self.pending.pop() {
+            self.visit(tree, body, id, usage, guard);
         }
     }
 
     fn push_value(&mut self, tree: &Tree, id: ExpressionId, guard: Option<u32>) {
         let decays = matches!(tree.expression(id).ty, Type::Array(_));
-        self.pending.push((id, if decays { Role::Addressed } else { Role::Read }, guard));
+        self.pending.push((id, if decays { Usage::Addressed } else { Usage::Read }, guard));
     }
 
     /// Pushes an operand that is evaluated only if `test` has the given outcome.
@@ -106,37 +106,37 @@ impl Effects {
         tree: &Tree,
         body: &Body,
         id: ExpressionId,
-        role: Role,
+        usage: Usage,
         guard: Option<u32>,
     ) {
         use ExpressionKind as Kind;
-        let effect = |deed| Effect { deed, expression: Some(id), guard };
+        let effect = |kind| Effect { kind, expression: Some(id), guard };
         let expression = tree.expression(id);
         match expression.kind {
-            Kind::Variable(variable) => self.list.push(effect(match role {
-                Role::Read => Deed::Read(variable),
-                Role::Written(by) => Deed::Store(variable, by),
-                Role::Addressed => Deed::Escape(variable),
+            Kind::Variable(variable) => self.list.push(effect(match usage {
+                Usage::Read => EffectKind::Read(variable),
+                Usage::Written(by) => EffectKind::Store(variable, by),
+                Usage::Addressed => EffectKind::Escape(variable),
             })),
-            Kind::Member(whole) | Kind::Swizzle(whole) => self.pending.push((whole, role, guard)),
+            Kind::Member(whole) | Kind::Swizzle(whole) => self.pending.push((whole, usage, guard)),
             Kind::Index(base, index) => {
-                if role != Role::Addressed {
-                    self.list.push(effect(Deed::Index));
+                if usage != Usage::Addressed {
+                    self.list.push(effect(EffectKind::Index));
                 }
                 let whole = tree.unconverted(base);
                 let is_part =
                     matches!(tree.expression(whole).ty, Type::Array(_) | Type::Number(..));
-                self.pending.push((whole, if is_part { role } else { Role::Read }, guard));
+                self.pending.push((whole, if is_part { usage } else { Usage::Read }, guard));
                 self.push_value(tree, index, guard);
             }
-            Kind::Address(object) => self.pending.push((object, Role::Addressed, guard)),
+            Kind::Address(object) => self.pending.push((object, Usage::Addressed, guard)),
             Kind::Step(object) => self
                 .pending
-                .extend([(object, Role::Written(id), guard), (object, Role::Read, guard)]),
+                .extend([(object, Usage::Written(id), guard), (object, Usage::Read, guard)]),
             Kind::Assign(operator, object, value) => {
-                self.pending.push((object, Role::Written(id), guard));
+                self.pending.push((object, Usage::Written(id), guard));
                 if operator != sym::ASSIGN {
-                    self.pending.push((object, Role::Read, guard));
+                    self.pending.push((object, Usage::Read, guard));
                 }
                 self.push_value(tree, value, guard);
             }
@@ -149,16 +149,16 @@ impl Effects {
                 self.push_guarded(tree, body, yes, (test, true), guard);
                 self.push_value(tree, test, guard);
             }
-            Kind::Statements(inner) => self.list.push(effect(Deed::Statements(inner))),
-            Kind::Block(inner) => self.list.push(effect(Deed::Block(inner))),
+            Kind::Statements(inner) => self.list.push(effect(EffectKind::Statements(inner))),
+            Kind::Block(inner) => self.list.push(effect(EffectKind::Block(inner))),
             // An unknown name may be a macro, which can skip its arguments or assign to them.
             Kind::Error(list) => {
-                self.list.push(effect(Deed::Unknown));
+                self.list.push(effect(EffectKind::Unknown));
                 self.guards.push((id, guard));
                 let guard = Some(self.guards.len() as u32 - 1);
                 let operands = tree.expression_list(list).iter().rev();
                 self.pending
-                    .extend(operands.map(|&id| (tree.unconverted(id), Role::Addressed, guard)));
+                    .extend(operands.map(|&id| (tree.unconverted(id), Usage::Addressed, guard)));
             }
             // `(void)x` only says that `x` is unused.
             Kind::Cast(operand)
@@ -169,7 +169,7 @@ impl Effects {
                     ) => {}
             kind => {
                 if matches!(kind, Kind::Call(..)) {
-                    self.list.push(effect(Deed::Call));
+                    self.list.push(effect(EffectKind::Call));
                 }
                 let start = self.pending.len();
                 tree.for_each_operand(id, |operand| self.push_value(tree, operand, guard));

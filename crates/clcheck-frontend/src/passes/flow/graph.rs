@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::body::Body;
 use super::edges::reached;
-use super::effects::{Deed, Effect, Effects};
+use super::effects::{Effect, EffectKind, Effects};
 use crate::lex::{Sym, sym};
 use crate::passes::Walk;
 use crate::tokens::Tokens;
@@ -152,11 +152,11 @@ impl Builder<'_> {
         }
         let end = self.effects.list.len();
         for index in if self.body.has_inner_statements { start..end } else { 0..0 } {
-            let Effect { deed, guard, .. } = self.effects.list[index];
-            let (Deed::Statements(inner) | Deed::Block(inner)) = deed else { continue };
+            let Effect { kind, guard, .. } = self.effects.list[index];
+            let (EffectKind::Statements(inner) | EffectKind::Block(inner)) = kind else { continue };
             let after = self.add(ways);
-            let (choice, inside) = match deed {
-                Deed::Block(_) => {
+            let (choice, inside) = match kind {
+                EffectKind::Block(_) => {
                     (Some(Action::Block), Ways { on_return: after, block: Some(node), ..ways })
                 }
                 _ => (guard.map(Action::Guard), ways),
@@ -300,8 +300,8 @@ impl Builder<'_> {
         let operands = &variables[variables.partition_point(|&(name, ..)| name < at)..];
         let start = self.effects.list.len();
         for &(_, variable, id) in operands.iter().take_while(|&&(name, ..)| name < end) {
-            let deed = Deed::Escape(variable);
-            self.effects.list.push(Effect { deed, expression: Some(id), guard: None });
+            let kind = EffectKind::Escape(variable);
+            self.effects.list.push(Effect { kind, expression: Some(id), guard: None });
         }
         self.nodes[node].effects = start..self.effects.list.len();
     }

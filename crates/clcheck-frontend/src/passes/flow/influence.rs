@@ -2,9 +2,9 @@
 
 use super::body::Body;
 use super::control::Control;
-use super::effects::Deed;
+use super::effects::EffectKind;
 use super::graph::{Action, Graph};
-use super::uniform::Group;
+use super::uniform::WorkGroup;
 use super::values::Values;
 use crate::lex::sym;
 use crate::tree::{Callee, Constant, ExpressionId, ExpressionKind, StatementKind, Variable};
@@ -41,7 +41,7 @@ pub(super) enum Fact {
 
 /// A graph whose vertices are facts, with an edge to each from those that it depends on.
 pub(super) struct Influence<'a> {
-    group: Group<'a>,
+    group: WorkGroup<'a>,
     body: &'a Body,
     graph: &'a Graph,
     summaries: &'a [Summary],
@@ -59,7 +59,7 @@ pub(super) fn is_followed(variable: &Variable) -> bool {
 
 impl<'a> Influence<'a> {
     pub(super) fn of(
-        group: Group<'a>,
+        group: WorkGroup<'a>,
         body: &'a Body,
         graph: &'a Graph,
         values: &'a Values,
@@ -154,23 +154,23 @@ impl<'a> Influence<'a> {
         for (index, node) in graph.live_nodes() {
             for (effect, &own) in graph.effects_of(node) {
                 let Some(id) = own.expression else { continue };
-                let outcome = match (own.deed, self.values.found[effect]) {
+                let outcome = match (own.kind, self.values.found[effect]) {
                     // A block runs as a kernel, whose work-items all get the same captured values.
                     // What is stored through a pointer is not known, so an escape leaves nothing.
-                    (Deed::Read(variable) | Deed::Escape(variable), Some(before)) => {
+                    (EffectKind::Read(variable) | EffectKind::Escape(variable), Some(before)) => {
                         if tree.variable(variable).block_depth >= node.block_depth {
                             self.add(Fact::Value(before), Fact::Expression(id));
                         }
                         continue;
                     }
-                    (Deed::Store(_, by), Some(before)) => {
+                    (EffectKind::Store(_, by), Some(before)) => {
                         self.add(Fact::Expression(by), Fact::Value(effect));
                         if own.guard.is_some() {
                             self.add(Fact::Value(before), Fact::Value(effect));
                         }
                         Fact::Value(effect)
                     }
-                    (Deed::Call, _) => {
+                    (EffectKind::Call, _) => {
                         if let ExpressionKind::Call(Callee::Function(callee), list) =
                             tree.expression(id).kind
                         {

@@ -30,7 +30,7 @@ use crate::types::Type;
 const MOST_GAPS: usize = 50;
 
 /// A function that some lints could not follow.
-struct Gap {
+struct SkippedLints {
     name: TokenId,
     codes: Vec<Code>,
     reason: &'static str,
@@ -49,7 +49,7 @@ struct Barriers {
 
 struct Lints {
     barriers: barriers::Lint,
-    gaps: Vec<Gap>,
+    gaps: Vec<SkippedLints>,
 }
 
 pub(crate) fn check(walk: &mut Walk<'_>, calls: &CallGraph) {
@@ -82,7 +82,7 @@ pub(crate) fn check(walk: &mut Walk<'_>, calls: &CallGraph) {
             .holds_barrier
         {
             let (codes, reason) = (vec![Code::BarrierDivergence], BLOCK_CALLS);
-            lints.gaps.push(Gap { name: body.name, codes, reason, obstacle: None });
+            lints.gaps.push(SkippedLints { name: body.name, codes, reason, obstacle: None });
         }
     }
     report_gaps(walk, lints.gaps);
@@ -99,7 +99,7 @@ impl Lints {
         body: &Body,
         barriers: Barriers,
     ) -> Summary {
-        let result = function.map(|function| walk.tree.types.signature(function.signature).result);
+        let result = function.map(|function| walk.tree.types.prototype(function.prototype).result);
         let has_result = !matches!(result, None | Some(Type::Void | Type::Unknown));
         let follows_ids = barriers.are_reached || barriers.matter && has_result;
         if !(follows_ids || has_result || body.has_empty_variable || body.has_index_outside) {
@@ -109,7 +109,7 @@ impl Lints {
         let mut gap = |codes: &[(bool, Code)], reason, obstacle| {
             let codes: Vec<_> = codes.iter().filter(|own| own.0).map(|own| own.1).collect();
             if !codes.is_empty() {
-                self.gaps.push(Gap { name: body.name, codes, reason, obstacle });
+                self.gaps.push(SkippedLints { name: body.name, codes, reason, obstacle });
             }
         };
         let graph = match Graph::of(walk, body) {
@@ -188,7 +188,7 @@ fn barriers_by_function(calls: &CallGraph, bodies: &[(FunctionId, Body)]) -> Vec
 
 /// A lint that was left out says nothing of whether the program builds, so each gap is only a
 /// warning. Unlike other warnings they are not folded, since each names its own function.
-fn report_gaps(walk: &mut Walk<'_>, mut gaps: Vec<Gap>) {
+fn report_gaps(walk: &mut Walk<'_>, mut gaps: Vec<SkippedLints>) {
     gaps.sort_by_key(|gap| gap.name);
     for (index, gap) in gaps.iter().enumerate().take(MOST_GAPS) {
         let codes: Vec<_> = gap.codes.iter().map(|code| format!("`{code}`")).collect();

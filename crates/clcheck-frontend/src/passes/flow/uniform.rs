@@ -13,7 +13,7 @@ pub(super) fn is_collective(name: &str) -> bool {
 
 /// What is known of the work-groups in which a function runs.
 #[derive(Clone, Copy)]
-pub(super) struct Group<'a> {
+pub(super) struct WorkGroup<'a> {
     pub(super) tree: &'a Tree,
     pub(super) tokens: Tokens<'a>,
     /// The size in each dimension, if it is fixed.
@@ -46,7 +46,7 @@ fn origin(
     }
 }
 
-impl<'a> Group<'a> {
+impl<'a> WorkGroup<'a> {
     /// Whether this call of a built-in gives the work-items of a group different ids.
     pub(super) fn is_id(&self, call: ExpressionId) -> bool {
         match self.tokens.text(self.tree.expression(call).at) {

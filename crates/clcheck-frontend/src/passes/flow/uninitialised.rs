@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::body::Body;
 use super::edges::{Edges, reached};
-use super::effects::{Deed, Effect};
+use super::effects::{Effect, EffectKind};
 use super::graph::{Action, END, ENTRY, Graph};
 use super::values::Values;
 use crate::diagnostic::Cause;
@@ -18,7 +18,7 @@ use crate::types::{Space, Type};
 pub(super) fn check_result(walk: &mut Walk<'_>, body: &Body, graph: &Graph) {
     let tree = walk.tree;
     // `__builtin_unreachable` and `__builtin_trap` are among the unknown names.
-    let may_stop = |effect: &Effect| matches!(effect.deed, Deed::Unknown);
+    let may_stop = |effect: &Effect| matches!(effect.kind, EffectKind::Unknown);
     let is_reached = reached(graph.nodes.len(), vec![ENTRY], |index| {
         let node = &graph.nodes[index];
         let may_stop = graph.effects_of(node).any(|(_, effect)| may_stop(effect));
@@ -59,18 +59,18 @@ pub(super) fn check_variables(walk: &mut Walk<'_>, body: &Body, graph: &Graph) -
     for (index, node) in graph.live_nodes() {
         for (value, effect) in graph.effects_of(node) {
             let Some(before) = found[value] else { continue };
-            match (effect.deed, effect.expression) {
-                (Deed::Read(id), Some(read)) => {
+            match (effect.kind, effect.expression) {
+                (EffectKind::Read(id), Some(read)) => {
                     reads.push((read, id, before));
                     if effect.guard.is_none() {
                         readers.insert(id, index);
                     }
                 }
                 // `sum += x` cannot be what gives `sum` its first value.
-                (Deed::Store(id, _), _) if readers.get(&id) == Some(&index) => {
+                (EffectKind::Store(id, _), _) if readers.get(&id) == Some(&index) => {
                     choices.push((before, value));
                 }
-                (Deed::Store(..) | Deed::Escape(_), _) => stores.push(value),
+                (EffectKind::Store(..) | EffectKind::Escape(_), _) => stores.push(value),
                 _ => {}
             }
         }

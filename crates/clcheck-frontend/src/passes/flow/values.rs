@@ -6,7 +6,7 @@
 //! about as long as one walk of the function.
 
 use super::edges::{Edges, for_each_component};
-use super::effects::Deed;
+use super::effects::EffectKind;
 use super::graph::{ENTRY, Graph};
 use crate::tree::VariableId;
 
@@ -30,7 +30,7 @@ pub(super) struct Values {
 }
 
 #[derive(Clone, Copy)]
-struct Access {
+struct VariableAccess {
     variable: VariableId,
     effect: usize,
     before: usize,
@@ -39,9 +39,9 @@ struct Access {
 }
 
 /// Some variables' accesses, and the states between them. The first state is that on entry.
-struct Part {
+struct Subgraph {
     /// Sorted by variable.
-    accesses: Vec<Access>,
+    accesses: Vec<VariableAccess>,
     /// From each state to those that it directly follows.
     earlier: Edges,
 }
@@ -49,7 +49,7 @@ struct Part {
 impl Values {
     /// `None` if the steps run out.
     pub(super) fn of(graph: &Graph, is_followed: impl Fn(VariableId) -> bool) -> Option<Self> {
-        let whole = Part::of(graph, is_followed);
+        let whole = Subgraph::of(graph, is_followed);
         let count = graph.effects.list.len();
         let steps = STEPS + STEPS_PER_ITEM * (whole.earlier.size() + whole.accesses.len());
         let (initial, choices) = Default::default();
@@ -61,9 +61,9 @@ impl Values {
     }
 
     /// Halves by the number of accesses, so the depth of the recursion is logarithmic.
-    fn divide(&mut self, earlier: &Edges, accesses: &[Access]) -> Option<()> {
+    fn divide(&mut self, earlier: &Edges, accesses: &[VariableAccess]) -> Option<()> {
         self.steps = self.steps.checked_sub(earlier.size() + accesses.len())?;
-        let Part { earlier, accesses } = Part::reduced(earlier, accesses);
+        let Subgraph { earlier, accesses } = Subgraph::reduced(earlier, accesses);
         let (count, middle) = (accesses.len(), accesses[accesses.len() / 2].variable);
         let start = accesses.partition_point(|access| access.variable < middle);
         let end = accesses.partition_point(|access| access.variable <= middle);
@@ -77,7 +77,7 @@ impl Values {
     }
 
     /// Makes a value of each state in the reduced graph of one variable.
-    fn add_variable(&mut self, earlier: &Edges, accesses: &[Access]) {
+    fn add_variable(&mut self, earlier: &Edges, accesses: &[VariableAccess]) {
         let first = self.count;
         self.count += earlier.vertex_count();
         self.initial.push((accesses[0].variable, first + ENTRY));
@@ -97,19 +97,19 @@ impl Values {
     }
 }
 
-impl Part {
+impl Subgraph {
     /// Has a state on arrival at each node, and one after each change of a variable.
     fn of(graph: &Graph, is_followed: impl Fn(VariableId) -> bool) -> Self {
         let (mut accesses, mut pairs, mut count) = (Vec::new(), Vec::new(), graph.nodes.len());
         for (index, node) in graph.live_nodes() {
             let mut before = index;
             for effect in node.effects.clone() {
-                let deed = graph.effects.list[effect].deed;
-                let Some(variable) = deed.variable().filter(|&id| is_followed(id)) else {
+                let kind = graph.effects.list[effect].kind;
+                let Some(variable) = kind.variable().filter(|&id| is_followed(id)) else {
                     continue;
                 };
-                let after = (!matches!(deed, Deed::Read(_))).then_some(count);
-                accesses.push(Access { variable, effect, before, after });
+                let after = (!matches!(kind, EffectKind::Read(_))).then_some(count);
+                accesses.push(VariableAccess { variable, effect, before, after });
                 if let Some(after) = after {
                     pairs.push((after, before));
                     (before, count) = (after, count + 1);
@@ -122,7 +122,7 @@ impl Part {
     }
 
     /// Keeps the states that these accesses make, and the choices among those that they find.
-    fn reduced(earlier: &Edges, accesses: &[Access]) -> Self {
+    fn reduced(earlier: &Edges, accesses: &[VariableAccess]) -> Self {
         let count = earlier.vertex_count();
         // By old state, the new one. The stores' states come first, and then the choices.
         let (mut states, mut is_kept) = (vec![None; count], vec![false; count]);
@@ -156,12 +156,12 @@ impl Part {
         });
 
         let renamed = |state: usize| states[state].unwrap_or(ENTRY);
-        let rename = |access: &Access| Access {
+        let rename = |access: &VariableAccess| VariableAccess {
             before: renamed(access.before),
             after: access.after.map(renamed),
             ..*access
         };
-        let accesses: Vec<Access> = accesses.iter().map(rename).collect();
+        let accesses: Vec<VariableAccess> = accesses.iter().map(rename).collect();
         let mut earlier = Edges::default();
         earlier.push(&[]);
         for access in accesses.iter().filter(|access| access.after.is_some()) {

@@ -7,11 +7,11 @@ use clcheck_program::Code;
 use clcheck_text::words;
 
 use super::Refusal;
-use super::verdicts::{Key, Verdicts, key, own_refusal};
+use super::compare::{Comparison, Key, key, own_refusal};
 use crate::{Finding, Level};
 
 /// `program` is how messages name it.
-pub(super) fn merge(verdicts: &Verdicts, program: &str) -> (Shapes, Vec<Finding>) {
+pub(super) fn merge(verdicts: &Comparison, program: &str) -> (Shapes, Vec<Finding>) {
     let mut merged = Merged::default();
     for reading in &verdicts.readings {
         let mut merger = Merger {
@@ -47,7 +47,7 @@ struct Merged {
 
 /// Adds what is new in one reading.
 struct Merger<'a> {
-    verdicts: &'a Verdicts,
+    verdicts: &'a Comparison,
     reading: &'a Reading,
     program: &'a str,
     merged: &'a mut Merged,

@@ -2,9 +2,9 @@
 //!
 //! `search` reads the program as each kind of device would, and `merge` keeps what all agree on.
 
+mod compare;
 mod merge;
 mod search;
-mod verdicts;
 
 use clcheck_frontend::Diagnostic;
 use clcheck_frontend::shapes::Shapes;

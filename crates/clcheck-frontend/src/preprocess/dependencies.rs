@@ -4,12 +4,12 @@ use std::ops::{BitOr, BitOrAssign};
 
 /// A set of the things that can make part of a program differ on another device or build.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Causes(u64);
+pub struct Dependencies(u64);
 
 /// How many of a target's macros are told apart.
 const MOST_MACROS: usize = 60;
 
-impl Causes {
+impl Dependencies {
     /// The empty set.
     pub const NONE: Self = Self(0);
     /// A sample prelude or sample options.
@@ -46,7 +46,7 @@ impl Causes {
     }
 }
 
-impl BitOr for Causes {
+impl BitOr for Dependencies {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
@@ -54,7 +54,7 @@ impl BitOr for Causes {
     }
 }
 
-impl BitOrAssign for Causes {
+impl BitOrAssign for Dependencies {
     fn bitor_assign(&mut self, other: Self) {
         self.0 |= other.0;
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use clcheck_frontend::shapes::{Causes, Damage, Item, Name, Reading, Shape};
+use clcheck_frontend::shapes::{Dependencies, Described, Failure, Name, Reading, Shape};
 use clcheck_text::{hash, words};
 
 use super::Refusal;
@@ -18,9 +18,9 @@ pub(super) fn key(name: &Name) -> Key {
     (name.text.clone(), name.is_tag)
 }
 
-struct Verdict {
+struct NameState {
     /// A hash of all that the host sees of the declaration, and the first reading that has it.
-    form: u64,
+    fingerprint: u64,
     reading: usize,
     refusal: Option<Refusal>,
     /// Whether the declaration depends on a macro on which devices differ.
@@ -31,20 +31,20 @@ struct Verdict {
 
 /// The comparison of the readings so far.
 #[derive(Default)]
-pub(super) struct Verdicts {
+pub(super) struct Comparison {
     /// The readings that had a new name.
     pub(super) readings: Vec<Reading>,
     pub(super) has_sound_reading: bool,
     /// Whether some kinds of device were not tried.
     pub(super) is_cut_short: bool,
     subjects: Vec<Subjects>,
-    names: HashMap<Key, Verdict>,
+    names: HashMap<Key, NameState>,
 }
 
-impl Verdicts {
+impl Comparison {
     /// `free` says for each macro that the reading asked for whether devices differ on it.
     pub(super) fn add(&mut self, reading: Reading, subjects: Subjects, free: &[bool]) {
-        self.has_sound_reading |= reading.damage.is_none();
+        self.has_sound_reading |= reading.failure.is_none();
         self.subjects.push(subjects);
         let (types, kernels) = fingerprints(&reading);
         let mut is_new = self.compare(&reading, &reading.types, &types, free);
@@ -58,30 +58,30 @@ impl Verdicts {
     fn compare<T>(
         &mut self,
         reading: &Reading,
-        items: &[Item<T>],
-        forms: &[u64],
+        items: &[Described<T>],
+        fingerprints: &[u64],
         free: &[bool],
     ) -> bool {
         let (known, latest) = (self.names.len(), self.subjects.len() - 1);
-        for (item, &form) in items.iter().zip(forms) {
+        for (item, &fingerprint) in items.iter().zip(fingerprints) {
             for name in &item.names {
-                let causes = item.causes | name.causes;
-                let fresh = Verdict {
-                    form,
+                let dependencies = item.dependencies | name.dependencies;
+                let fresh = NameState {
+                    fingerprint,
                     reading: latest,
                     refusal: None,
                     may_vary: false,
                     is_sound: false,
                 };
-                let verdict = self.names.entry(key(name)).or_insert(fresh);
-                verdict.may_vary |= causes.macros().any(|index| free[index]);
-                verdict.is_sound |= reading.damage.is_none();
-                if verdict.refusal.is_none() {
-                    verdict.refusal = own_refusal(item).or_else(|| rests_on(causes, reading));
+                let state = self.names.entry(key(name)).or_insert(fresh);
+                state.may_vary |= dependencies.macros().any(|index| free[index]);
+                state.is_sound |= reading.failure.is_none();
+                if state.refusal.is_none() {
+                    state.refusal = own_refusal(item).or_else(|| unsettled(dependencies, reading));
                 }
-                if verdict.refusal.is_none() && verdict.form != form {
-                    let first = &self.subjects[verdict.reading];
-                    verdict.refusal = Some(difference(first, &self.subjects[latest]));
+                if state.refusal.is_none() && state.fingerprint != fingerprint {
+                    let first = &self.subjects[state.reading];
+                    state.refusal = Some(difference(first, &self.subjects[latest]));
                 }
             }
         }
@@ -90,45 +90,46 @@ impl Verdicts {
 
     /// Why a name has no single Rust form.
     pub(super) fn refusal(&self, name: &Name, reading: &Reading) -> Option<Refusal> {
-        let verdict = self.names.get(&key(name))?;
-        match &reading.damage {
-            _ if verdict.refusal.is_some() => verdict.refusal.clone(),
-            _ if verdict.may_vary && self.is_cut_short => {
+        let state = self.names.get(&key(name))?;
+        match &reading.failure {
+            _ if state.refusal.is_some() => state.refusal.clone(),
+            _ if state.may_vary && self.is_cut_short => {
                 Some(Refusal::new("it depends on more of a device's macros than clcheck tries"))
             }
-            Some((Damage::InBody, mistake)) if !verdict.is_sound => Some(Refusal::after(
+            Some((Failure::InBody, error)) if !state.is_sound => Some(Refusal::after(
                 "the program has a mistake on every device that compiles it",
-                mistake,
+                error,
             )),
             _ => None,
         }
     }
 }
 
-pub(super) fn own_refusal<T>(item: &Item<T>) -> Option<Refusal> {
+pub(super) fn own_refusal<T>(item: &Described<T>) -> Option<Refusal> {
     let (reason, site) = item.refusal.clone()?;
     Some(Refusal { site: Some(site), ..Refusal::new(reason) })
 }
 
 /// The refusal for dependencies that no search can settle.
-fn rests_on(causes: Causes, reading: &Reading) -> Option<Refusal> {
-    if causes.has(Causes::SAMPLE) {
+fn unsettled(dependencies: Dependencies, reading: &Reading) -> Option<Refusal> {
+    if dependencies.has(Dependencies::SAMPLE) {
         let refusal = Refusal::new(
             "it depends on `sample_prelude` or `sample_options`, which the application may replace",
         );
         return Some(refusal.help("give each form as an instance or a variant instead"));
     }
-    if causes.has(Causes::BARE_ALIGNED) {
+    if dependencies.has(Dependencies::BARE_ALIGNED) {
         let refusal = Refusal::new("each compiler chooses what `aligned` without a number means");
         return Some(refusal.help("give the alignment, as in `aligned(16)`"));
     }
-    if causes.has(Causes::UNREAD) {
+    if dependencies.has(Dependencies::UNREAD) {
         return Some(Refusal::new("it depends on a type that clcheck does not understand"));
     }
-    if causes.has(Causes::FURTHER_MACRO) {
+    if dependencies.has(Dependencies::FURTHER_MACRO) {
         return Some(Refusal::new("it depends on more of a device's macros than clcheck tries"));
     }
-    let valued = causes.macros().filter(|index| reading.valued.macros().any(|own| own == *index));
+    let valued =
+        dependencies.macros().filter(|index| reading.valued.macros().any(|own| own == *index));
     let mut names = valued.map(|index| &reading.reads[index].0);
     let open = words::shorten(names.find(|name| possible_values(name).is_none())?, 80);
     Some(Refusal::new(format!("it depends on the value of `{open}`, which each compiler chooses")))
@@ -148,13 +149,13 @@ fn fingerprints(reading: &Reading) -> (Vec<u64>, Vec<u64>) {
         hash((shape.renumbered(|_| 0), shape.definition().map(|index| types[index])))
     };
     let (mut types, mut kernels) = (Vec::new(), Vec::new());
-    for Item { value, refusal, .. } in &reading.types {
+    for Described { value, refusal, .. } in &reading.types {
         let fields = value.fields.iter();
         let fields: Vec<_> =
             fields.map(|own| (&own.name, own.offset, of_shape(&types, &own.shape))).collect();
         types.push(hash((&value.kind, value.size, value.align, refusal.is_some(), fields)));
     }
-    for Item { value, .. } in &reading.kernels {
+    for Described { value, .. } in &reading.kernels {
         let parameters = value.parameters.iter().map(|own| {
             (&own.name, own.kind.simplified(), own.shape.as_ref().map(|own| of_shape(&types, own)))
         });

@@ -9,22 +9,22 @@ use crate::tree::{ExpressionId, TokenId};
 use crate::types::{Scalar, Type};
 
 /// What the passes take from the expressions.
-pub(crate) struct Survey {
+pub(crate) struct ExpressionScan {
     /// For each rule, the first tokens to which it applies, in order.
     pub(crate) places: Box<[Vec<TokenId>]>,
     pub(crate) first_barrier: Option<TokenId>,
     /// The expressions that the call graph is made of, in order.
     pub(crate) references: Vec<ExpressionId>,
     /// The expressions that a lint may object to.
-    pub(crate) suspects: Vec<ExpressionId>,
+    pub(crate) lint_candidates: Vec<ExpressionId>,
     /// Whether the type of some constant depends on fp64.
     pub(crate) has_double_constant: bool,
 }
 
-impl Survey {
+impl ExpressionScan {
     pub(crate) fn of(walk: &Walk<'_>) -> Self {
         let mut uses = Uses::of_declarations(walk);
-        let (mut references, mut suspects) = (Vec::new(), Vec::new());
+        let (mut references, mut lint_candidates) = (Vec::new(), Vec::new());
         let mut has_double_constant = false;
         // A plain loop, since build scripts run it unoptimised.
         let (expressions, mut index) = (walk.tree.expressions.as_slice(), 0);
@@ -34,8 +34,8 @@ impl Survey {
             if calls::is_reference(expression) {
                 references.push(ExpressionId(index as u32));
             }
-            if lints::is_suspect(walk.tree, expression) {
-                suspects.push(ExpressionId(index as u32));
+            if lints::is_candidate(walk.tree, expression) {
+                lint_candidates.push(ExpressionId(index as u32));
             }
             has_double_constant |= matches!(expression.ty, Type::Number(Scalar::Literal, _));
             index += 1;
@@ -44,7 +44,7 @@ impl Survey {
             first_barrier: uses.first_barrier,
             places: uses.finish(),
             references,
-            suspects,
+            lint_candidates,
             has_double_constant,
         }
     }

@@ -7,14 +7,14 @@ use crate::tree::TokenId;
 use crate::types::Type;
 
 /// The tokens of a construct outside function bodies.
-pub(crate) struct Note {
-    pub(crate) what: Noted,
+pub(crate) struct Span {
+    pub(crate) what: SpanKind,
     pub(crate) first: TokenId,
     /// The token after the construct.
     pub(crate) next: TokenId,
 }
 
-pub(crate) enum Noted {
+pub(crate) enum SpanKind {
     /// A whole declaration at program scope, with any body.
     Declaration,
     /// A named declarator, with its specifiers.
@@ -26,14 +26,14 @@ pub(crate) enum Noted {
 }
 
 #[derive(Default)]
-pub(crate) struct Notes {
+pub(crate) struct Spans {
     /// In the order in which they end.
-    pub(crate) list: Vec<Note>,
+    pub(crate) list: Vec<Span>,
     /// The tokens of each function's body, in order.
     pub(crate) bodies: Vec<Range<u32>>,
 }
 
-impl Notes {
+impl Spans {
     /// Whether a token is in the body of a function, after its `{`.
     pub(crate) fn is_in_body(&self, at: u32) -> bool {
         let passed = self.bodies.partition_point(|body| body.start < at);
