@@ -142,7 +142,7 @@ pub fn standard_macro(name: &str, language: Version) -> Option<Option<&'static s
 }
 
 /// The value of an integer constant of the standard library.
-pub fn constant_value(name: &str) -> Option<i64> {
+pub(crate) fn constant_value(name: &str) -> Option<i64> {
     match table().find(name)?.meaning {
         Meaning::Constant { value, .. } => value,
         _ => None,

@@ -64,15 +64,12 @@ impl Parser<'_> {
         } else {
             self.expect(sym::L_PAREN);
             self.expect(sym::L_PAREN);
-            loop {
-                if matches!(self.tokens[self.at].kind, Kind::Word) {
-                    let name = self.bump();
-                    self.attribute(name, attributes);
+            self.separated(|this| {
+                if matches!(this.tokens[this.at].kind, Kind::Word) {
+                    let name = this.bump();
+                    this.attribute(name, attributes);
                 }
-                if !self.eat(sym::COMMA) {
-                    break;
-                }
-            }
+            });
             self.expect(sym::R_PAREN);
             self.expect(sym::R_PAREN);
         }

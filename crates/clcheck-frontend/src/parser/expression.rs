@@ -191,12 +191,7 @@ impl Parser<'_> {
             return arguments;
         }
         self.descend();
-        loop {
-            arguments.push(self.assignment());
-            if !self.eat(sym::COMMA) {
-                break;
-            }
-        }
+        self.separated(|this| arguments.push(this.assignment()));
         self.ascend();
         self.close_list(sym::R_PAREN);
         arguments

@@ -111,6 +111,15 @@ impl Parser<'_> {
         }
     }
 
+    /// Reads one or more items that are separated by commas.
+    #[inline(always)]
+    fn separated(&mut self, mut read: impl FnMut(&mut Self)) {
+        read(self);
+        while self.eat(sym::COMMA) {
+            read(self);
+        }
+    }
+
     /// Reads the bracket that ends a list whose items are separated by commas.
     fn close_list(&mut self, bracket: Sym) {
         if !self.eat(bracket) {

@@ -71,16 +71,13 @@ impl Parser<'_> {
         let mut operands = Vec::new();
         if self.eat(sym::L_PAREN) && !self.eat(sym::R_PAREN) {
             self.descend();
-            loop {
-                if self.starts_type(0) {
-                    self.type_name();
+            self.separated(|this| {
+                if this.starts_type(0) {
+                    this.type_name();
                 } else {
-                    operands.push(self.assignment());
+                    operands.push(this.assignment());
                 }
-                if !self.eat(sym::COMMA) {
-                    break;
-                }
-            }
+            });
             self.ascend();
             self.expect(sym::R_PAREN);
         }

@@ -190,14 +190,8 @@ impl Measure<'_, '_> {
         self.add_if_unusual(Limit::Parameters, kernel.parameters.len() as u64, self.kernel);
         // One large parameter is the place to point at; many small ones are the kernel's fault.
         let at = if largest.0 > bytes / 2 && largest.0 > 128 { largest.1 } else { self.kernel };
-        self.amounts.push(Amount {
-            limit: Limit::ParameterBytes,
-            amount: bytes,
-            addresses,
-            range: None,
-            kernel: self.kernel,
-            at,
-        });
+        let (limit, kernel) = (Limit::ParameterBytes, self.kernel);
+        self.amounts.push(Amount { limit, amount: bytes, addresses, range: None, kernel, at });
     }
 
     fn shape(&mut self, kernel: &Function) {

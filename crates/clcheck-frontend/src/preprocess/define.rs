@@ -155,13 +155,8 @@ impl Preprocessor<'_> {
             rest = &with_rest;
         }
         let body = Replacement::Tokens(replacement_list(rest, names.as_ref())?);
-        Ok(Macro {
-            body,
-            parameters: names.map(|names| names.len()),
-            variadic,
-            without_rest,
-            active: Cell::new(false),
-        })
+        let parameters = names.map(|names| names.len());
+        Ok(Macro { body, parameters, variadic, without_rest, active: Cell::new(false) })
     }
 }
 

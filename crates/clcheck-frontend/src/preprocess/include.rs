@@ -28,7 +28,10 @@ const COMPILERS_HEADERS: [&str; 11] = [
 
 impl Preprocessor<'_> {
     pub(super) fn include(&mut self, line: &Line<'_>) {
-        let operands = self.expand_header_name(line.operands);
+        let operands = match line.operands.first() {
+            Some(Token { kind: Kind::Word, .. }) => self.expand_all(line.operands),
+            _ => line.operands.to_vec(),
+        };
         let (Some(first), Some((name, quoted))) =
             (line.operands.first(), self.header_name(&operands))
         else {
@@ -74,13 +77,6 @@ impl Preprocessor<'_> {
         let size = header.tokens.len() + header.source.as_str().len() / BYTES_PER_TOKEN;
         if self.spend(*first, size / 4) {
             self.enter(header);
-        }
-    }
-
-    fn expand_header_name(&mut self, operands: &[Token]) -> Vec<Token> {
-        match operands.first() {
-            Some(Token { kind: Kind::Word, .. }) => self.expand_all(operands),
-            _ => operands.to_vec(),
         }
     }
 

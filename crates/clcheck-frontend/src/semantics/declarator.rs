@@ -187,11 +187,8 @@ impl Semantics<'_> {
             Context::Member => "on a member",
             Context::TypeName => "in the name of a type",
         };
-        self.report(
-            Cause::MisplacedSpecifier,
-            specifiers.storage_at,
-            &[&specifiers.storage_at, &place],
-        );
+        let at = specifiers.storage_at;
+        self.report(Cause::MisplacedSpecifier, at, &[&at, &place]);
     }
 
     /// Declares a parameter. `None` for the `void` that stands for no parameters.

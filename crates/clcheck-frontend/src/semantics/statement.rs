@@ -211,14 +211,14 @@ impl Semantics<'_> {
         {
             last = *inner;
         }
-        let (ty, constant) = match self.tree.statement(last).kind {
+        let (ty, constant, value) = match self.tree.statement(last).kind {
             StatementKind::Expression(value) => {
-                let value = self.read(value);
-                (self.type_of(value), Constant::No)
+                let read = self.read(value);
+                (self.type_of(read), Constant::No, Some(value))
             }
-            StatementKind::Error => (Type::Unknown, Constant::Unknown),
-            _ => (Type::Void, Constant::No),
+            StatementKind::Error => (Type::Unknown, Constant::Unknown, None),
+            _ => (Type::Void, Constant::No, None),
         };
-        self.add_value(ExpressionKind::Statements(body), ty, constant, at, at)
+        self.add_value(ExpressionKind::Statements(body, value), ty, constant, at, at)
     }
 }

@@ -84,8 +84,8 @@ pub(crate) enum ExpressionKind {
     Compound(ExpressionId),
     /// `sizeof`, `vec_step`, `_Alignof` or `__builtin_offsetof`.
     Measure,
-    /// `({ … })`
-    Statements(StatementId),
+    /// `({ … })`, with the expression that gives its value.
+    Statements(StatementId, Option<ExpressionId>),
     /// A block literal, with its body.
     Block(StatementId),
 }

@@ -147,7 +147,7 @@ impl Tree {
         use ExpressionKind as Kind;
         match self.expression(id).kind {
             Kind::Literal | Kind::Text | Kind::Named(_) | Kind::Variable(_) | Kind::Measure => {}
-            Kind::Block(_) | Kind::Statements(_) => {}
+            Kind::Block(_) | Kind::Statements(..) => {}
             Kind::Convert(operand)
             | Kind::Cast(operand)
             | Kind::Reinterpret(operand)

@@ -96,10 +96,7 @@ impl Image {
     }
 
     pub(crate) fn is_multisample(self) -> bool {
-        matches!(
-            self,
-            Self::TwoDMsaa | Self::TwoDArrayMsaa | Self::TwoDMsaaDepth | Self::TwoDArrayMsaaDepth
-        )
+        self.spelling().contains("_msaa")
     }
 }
 

@@ -73,7 +73,7 @@ impl Body {
                     let rest = walk.tokens.list.get(expression.at.0 as usize + 1..);
                     body.skipped_words.extend(parenthesised(rest.unwrap_or_default()));
                 }
-                ExpressionKind::Statements(_) | ExpressionKind::Block(_) => {
+                ExpressionKind::Statements(..) | ExpressionKind::Block(_) => {
                     body.has_inner_statements = true;
                 }
                 ExpressionKind::Binary(operator @ (sym::AND | sym::OR), left, right) => {

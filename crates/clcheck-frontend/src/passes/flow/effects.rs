@@ -149,7 +149,7 @@ impl Effects {
                 self.push_guarded(tree, body, yes, (test, true), guard);
                 self.push_value(tree, test, guard);
             }
-            Kind::Statements(inner) => self.list.push(effect(EffectKind::Statements(inner))),
+            Kind::Statements(inner, _) => self.list.push(effect(EffectKind::Statements(inner))),
             Kind::Block(inner) => self.list.push(effect(EffectKind::Block(inner))),
             // An unknown name may be a macro, which can skip its arguments or assign to them.
             Kind::Error(list) => {

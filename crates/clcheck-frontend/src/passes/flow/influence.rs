@@ -7,7 +7,7 @@ use super::graph::{Action, Graph};
 use super::uniform::WorkGroup;
 use super::values::Values;
 use crate::lex::sym;
-use crate::tree::{Callee, Constant, ExpressionId, ExpressionKind, StatementKind, Variable};
+use crate::tree::{Callee, Constant, ExpressionId, ExpressionKind, Variable};
 
 /// What a caller needs to know of a function.
 #[derive(Clone, Default)]
@@ -131,17 +131,7 @@ impl<'a> Influence<'a> {
             }
             ExpressionKind::Call(..) if self.group.is_id(id) => self.ids.push(self.vertex(own)),
             ExpressionKind::Call(..) if self.group.gives_one_result(id) => {}
-            ExpressionKind::Statements(mut last) => {
-                let is_code = |id: &&_| !matches!(tree.statement(**id).kind, StatementKind::Empty);
-                while let StatementKind::Sequence(list) = tree.statement(last).kind
-                    && let Some(&inner) = tree.statement_list(list).iter().rfind(is_code)
-                {
-                    last = inner;
-                }
-                if let StatementKind::Expression(value) = tree.statement(last).kind {
-                    self.add(Fact::Expression(value), own);
-                }
-            }
+            ExpressionKind::Statements(_, Some(value)) => self.add(Fact::Expression(value), own),
             _ => tree.for_each_operand(id, |operand| self.add(Fact::Expression(operand), own)),
         }
     }

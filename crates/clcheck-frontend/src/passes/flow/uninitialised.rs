@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::body::Body;
 use super::edges::{Edges, reached};
-use super::effects::{Effect, EffectKind};
+use super::effects::EffectKind;
 use super::graph::{Action, END, ENTRY, Graph};
 use super::values::Values;
 use crate::diagnostic::Cause;
@@ -18,10 +18,10 @@ use crate::types::{Space, Type};
 pub(super) fn check_result(walk: &mut Walk<'_>, body: &Body, graph: &Graph) {
     let tree = walk.tree;
     // `__builtin_unreachable` and `__builtin_trap` are among the unknown names.
-    let may_stop = |effect: &Effect| matches!(effect.kind, EffectKind::Unknown);
     let is_reached = reached(graph.nodes.len(), vec![ENTRY], |index| {
         let node = &graph.nodes[index];
-        let may_stop = graph.effects_of(node).any(|(_, effect)| may_stop(effect));
+        let may_stop =
+            graph.effects_of(node).any(|(_, own)| matches!(own.kind, EffectKind::Unknown));
         match node.action {
             _ if may_stop => &[],
             // The cases of a `switch` may well cover every value that it is given.
