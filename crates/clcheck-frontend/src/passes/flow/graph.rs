@@ -131,6 +131,14 @@ impl Builder<'_> {
         self.nodes.len() - 1
     }
 
+    /// Whether a statement is `;` or `{}`, and so needs no node.
+    fn is_empty(&self, statement: StatementId) -> bool {
+        match self.tree.statement(statement).kind {
+            StatementKind::Sequence(list) => self.tree.statement_list(list).is_empty(),
+            kind => matches!(kind, StatementKind::Empty),
+        }
+    }
+
     /// Reserves the node at which a statement starts.
     fn schedule(&mut self, statement: StatementId, ways: Ways) -> usize {
         let node = self.add(ways);
@@ -213,7 +221,9 @@ impl Builder<'_> {
             Kind::Sequence(list) => {
                 let mut after = ways.after;
                 for &part in self.tree.statement_list(list).iter().rev() {
-                    after = self.schedule(part, Ways { after, ..ways });
+                    if !self.is_empty(part) {
+                        after = self.schedule(part, Ways { after, ..ways });
+                    }
                 }
                 (Action::Nothing, after)
             }
