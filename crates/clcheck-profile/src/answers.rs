@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use clcheck_frontend::Limit;
+use clcheck_opencl::*;
 use clcheck_program::Version;
 use clcheck_program::names::CORRECTLY_ROUNDED;
 
@@ -19,64 +20,134 @@ pub const IMAGE_3D: &str = "CL_DEVICE_IMAGE3D_MAX_WIDTH";
 pub struct Answers(BTreeMap<String, String>);
 
 /// Queries that are true, or not zero, exactly if a device has a capability.
-const PRESENCE: [(&str, &str); 9] = [
-    ("IMAGE_SUPPORT", "__opencl_c_images"),
-    ("IMAGE3D_MAX_WIDTH", IMAGE_3D),
-    ("MAX_READ_WRITE_IMAGE_ARGS", "__opencl_c_read_write_images"),
-    ("MAX_GLOBAL_VARIABLE_SIZE", "__opencl_c_program_scope_global_variables"),
-    ("MAX_NUM_SUB_GROUPS", "__opencl_c_subgroups"),
-    ("MAX_PIPE_ARGS", "__opencl_c_pipes"),
-    ("PIPE_SUPPORT", "__opencl_c_pipes"),
-    ("GENERIC_ADDRESS_SPACE_SUPPORT", "__opencl_c_generic_address_space"),
-    ("WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT", "__opencl_c_work_group_collective_functions"),
+const PRESENCE: [(Query, &str); 9] = [
+    (CL_DEVICE_IMAGE_SUPPORT, "__opencl_c_images"),
+    (CL_DEVICE_IMAGE3D_MAX_WIDTH, IMAGE_3D),
+    (CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, "__opencl_c_read_write_images"),
+    (CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, "__opencl_c_program_scope_global_variables"),
+    (CL_DEVICE_MAX_NUM_SUB_GROUPS, "__opencl_c_subgroups"),
+    (CL_DEVICE_MAX_PIPE_ARGS, "__opencl_c_pipes"),
+    (CL_DEVICE_PIPE_SUPPORT, "__opencl_c_pipes"),
+    (CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, "__opencl_c_generic_address_space"),
+    (
+        CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT,
+        "__opencl_c_work_group_collective_functions",
+    ),
 ];
 
-/// A query, one of its bits, a word that only that bit's names contain, and the capability.
-const BITS: [(&str, u32, &str, &str); 12] = [
-    ("DOUBLE_FP_CONFIG", 2, "ROUND_TO_NEAREST", "cl_khr_fp64"),
-    ("SINGLE_FP_CONFIG", 7, "CORRECTLY_ROUNDED", CORRECTLY_ROUNDED),
-    ("DEVICE_ENQUEUE_CAPABILITIES", 0, "SUPPORTED", "__opencl_c_device_enqueue"),
-    ("ATOMIC_MEMORY_CAPABILITIES", 1, "ACQ", "__opencl_c_atomic_order_acq_rel"),
-    ("ATOMIC_MEMORY_CAPABILITIES", 2, "SEQ", "__opencl_c_atomic_order_seq_cst"),
-    ("ATOMIC_MEMORY_CAPABILITIES", 5, "SCOPE_DEVICE", "__opencl_c_atomic_scope_device"),
-    ("ATOMIC_MEMORY_CAPABILITIES", 6, "ALL_DEVICES", "__opencl_c_atomic_scope_all_devices"),
+/// A bit in the answer to a query, a word that only this bit's names contain, and its capability.
+pub type CapabilityBit = (u64, &'static str, &'static str);
+
+/// The optional bits of the queries for atomics and for fences.
+pub const ATOMIC_BITS: &[CapabilityBit] = &[
+    (CL_DEVICE_ATOMIC_ORDER_ACQ_REL, "ACQ", "__opencl_c_atomic_order_acq_rel"),
+    (CL_DEVICE_ATOMIC_ORDER_SEQ_CST, "SEQ", "__opencl_c_atomic_order_seq_cst"),
+    (CL_DEVICE_ATOMIC_SCOPE_DEVICE, "SCOPE_DEVICE", "__opencl_c_atomic_scope_device"),
+    (CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES, "ALL_DEVICES", "__opencl_c_atomic_scope_all_devices"),
+];
+
+/// The bits of `CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR`.
+pub const DOT_PRODUCT_BITS: &[CapabilityBit] = &[
     (
-        "INTEGER_DOT_PRODUCT_CAPABILITIES_KHR",
-        0,
+        CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR,
         "4X8BIT_PACKED",
         "__opencl_c_integer_dot_product_input_4x8bit_packed",
     ),
     (
-        "INTEGER_DOT_PRODUCT_CAPABILITIES_KHR",
-        1,
+        CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR,
         "4X8BIT_KHR",
         "__opencl_c_integer_dot_product_input_4x8bit",
     ),
-    ("KERNEL_CLOCK_CAPABILITIES_KHR", 0, "SCOPE_DEVICE", "__opencl_c_kernel_clock_scope_device"),
+];
+
+/// The bits of `CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR`.
+pub const CLOCK_BITS: &[CapabilityBit] = &[
     (
-        "KERNEL_CLOCK_CAPABILITIES_KHR",
-        1,
+        CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR,
+        "SCOPE_DEVICE",
+        "__opencl_c_kernel_clock_scope_device",
+    ),
+    (
+        CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR,
         "SCOPE_WORK_GROUP",
         "__opencl_c_kernel_clock_scope_work_group",
     ),
     (
-        "KERNEL_CLOCK_CAPABILITIES_KHR",
-        2,
+        CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR,
         "SCOPE_SUB_GROUP",
         "__opencl_c_kernel_clock_scope_sub_group",
     ),
 ];
 
-const LIMITS: [(&str, Limit); 9] = [
-    ("LOCAL_MEM_SIZE", Limit::LocalMemory),
-    ("MAX_CONSTANT_BUFFER_SIZE", Limit::ConstantData),
-    ("MAX_CONSTANT_ARGS", Limit::ConstantArgs),
-    ("MAX_PARAMETER_SIZE", Limit::ParameterBytes),
-    ("MAX_WORK_GROUP_SIZE", Limit::WorkGroupSize),
-    ("MAX_READ_IMAGE_ARGS", Limit::ReadImageArgs),
-    ("MAX_WRITE_IMAGE_ARGS", Limit::WriteImageArgs),
-    ("MAX_READ_WRITE_IMAGE_ARGS", Limit::ReadWriteImageArgs),
-    ("MAX_SAMPLERS", Limit::Samplers),
+const BIT_FIELDS: [(Query, &[CapabilityBit]); 6] = [
+    (CL_DEVICE_DOUBLE_FP_CONFIG, &[(CL_FP_ROUND_TO_NEAREST, "ROUND_TO_NEAREST", "cl_khr_fp64")]),
+    (
+        CL_DEVICE_SINGLE_FP_CONFIG,
+        &[(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, "CORRECTLY_ROUNDED", CORRECTLY_ROUNDED)],
+    ),
+    (
+        CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES,
+        &[(CL_DEVICE_QUEUE_SUPPORTED, "SUPPORTED", "__opencl_c_device_enqueue")],
+    ),
+    (CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, ATOMIC_BITS),
+    (CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR, DOT_PRODUCT_BITS),
+    (CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR, CLOCK_BITS),
+];
+
+/// The queries for floating-point atomics, each with the width of its type.
+pub const FP_ATOMIC_QUERIES: [(Query, u32); 3] = [
+    (CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT, 16),
+    (CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT, 32),
+    (CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT, 64),
+];
+
+/// The bits of such a query, each with a word such as `LOCAL_FP_ATOMIC_ADD` and with its feature.
+pub fn fp_atomic_bits(width: u32) -> impl Iterator<Item = (u64, &'static str, String)> {
+    FP_ATOMIC_CAPABILITIES.0.iter().map(move |&(name, bit, _)| {
+        let word = name.trim_start_matches("CL_DEVICE_").trim_end_matches("_EXT");
+        let operation = word.replace("_FP_", "_").to_lowercase();
+        (bit, word, format!("__opencl_c_ext_fp{width}_{operation}"))
+    })
+}
+
+/// The bits of `CL_DEVICE_TYPE`, each with its name in a profile.
+pub const TYPE_NAMES: [(u64, &str); 4] = [
+    (CL_DEVICE_TYPE_CPU, "cpu"),
+    (CL_DEVICE_TYPE_GPU, "gpu"),
+    (CL_DEVICE_TYPE_ACCELERATOR, "accelerator"),
+    (CL_DEVICE_TYPE_CUSTOM, "custom"),
+];
+
+/// The queries whose answers are limits.
+pub const LIMITS: [(Query, Limit); 9] = [
+    (CL_DEVICE_LOCAL_MEM_SIZE, Limit::LocalMemory),
+    (CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, Limit::ConstantData),
+    (CL_DEVICE_MAX_CONSTANT_ARGS, Limit::ConstantArgs),
+    (CL_DEVICE_MAX_PARAMETER_SIZE, Limit::ParameterBytes),
+    (CL_DEVICE_MAX_WORK_GROUP_SIZE, Limit::WorkGroupSize),
+    (CL_DEVICE_MAX_READ_IMAGE_ARGS, Limit::ReadImageArgs),
+    (CL_DEVICE_MAX_WRITE_IMAGE_ARGS, Limit::WriteImageArgs),
+    (CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, Limit::ReadWriteImageArgs),
+    (CL_DEVICE_MAX_SAMPLERS, Limit::Samplers),
+];
+
+/// The queries that [`Answers::profile`] reads besides those in the tables and the host values.
+const OTHER_QUERIES: [Query; 15] = [
+    CL_DEVICE_NAME,
+    CL_DEVICE_VENDOR,
+    CL_DRIVER_VERSION,
+    CL_DEVICE_PROFILE,
+    CL_DEVICE_TYPE,
+    CL_DEVICE_COMPILER_AVAILABLE,
+    CL_DEVICE_ADDRESS_BITS,
+    CL_DEVICE_ENDIAN_LITTLE,
+    CL_DEVICE_MAX_WORK_ITEM_SIZES,
+    CL_DEVICE_OPENCL_C_VERSION,
+    CL_DEVICE_OPENCL_C_ALL_VERSIONS,
+    CL_DEVICE_OPENCL_C_FEATURES,
+    CL_DEVICE_SUB_GROUP_SIZES_INTEL,
+    CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD,
+    CL_DEVICE_BOARD_NAME_AMD,
 ];
 
 fn parse_number(word: &str) -> Option<u64> {
@@ -104,33 +175,42 @@ impl FromIterator<(String, String)> for Answers {
 }
 
 impl Answers {
-    fn text(&self, query: &str) -> Option<&str> {
-        self.0.get(query).map(|value| value.trim())
+    /// What to ask a device besides its version and extensions. No query identifies one machine,
+    /// so a saved profile can be shared.
+    pub fn device_queries() -> impl Iterator<Item = Query> {
+        let all = OTHER_QUERIES.into_iter().chain(HostValue::ALL.iter().map(|value| value.query()));
+        let all = all.chain(PRESENCE.map(|row| row.0)).chain(BIT_FIELDS.map(|row| row.0));
+        let all = all.chain(FP_ATOMIC_QUERIES.map(|row| row.0)).chain(LIMITS.map(|row| row.0));
+        clcheck_text::words::distinct(all).into_iter()
     }
 
-    fn owned(&self, query: &str) -> Option<String> {
+    fn text(&self, query: Query) -> Option<&str> {
+        self.0.get(query.name).map(|value| value.trim())
+    }
+
+    fn owned(&self, query: Query) -> Option<String> {
         self.text(query).filter(|text| !text.is_empty()).map(str::to_owned)
     }
 
-    fn numbers(&self, query: &str) -> Option<Vec<u64>> {
+    fn numbers(&self, query: Query) -> Option<Vec<u64>> {
         self.text(query)?.split_whitespace().map(parse_number).collect()
     }
 
-    fn number(&self, query: &str) -> Option<u64> {
+    fn number(&self, query: Query) -> Option<u64> {
         parse_number(self.text(query)?.split([' ', ',']).next()?)
     }
 
-    fn flag(&self, query: &str) -> Option<bool> {
+    fn flag(&self, query: Query) -> Option<bool> {
         self.number(query).map(|number| number != 0)
     }
 
-    fn bit(&self, query: &str, bit: u32, word: &str) -> Option<bool> {
+    fn bit(&self, query: Query, bit: u64, word: &str) -> Option<bool> {
         let by_name = || Some(self.text(query)?.to_uppercase().contains(word));
-        self.number(query).map(|bits| bits >> bit & 1 == 1).or_else(by_name)
+        self.number(query).map(|bits| bits & bit != 0).or_else(by_name)
     }
 
     /// A list of names, each perhaps with `:version` after it.
-    fn names(&self, query: &str) -> Option<BTreeSet<String>> {
+    fn names(&self, query: Query) -> Option<BTreeSet<String>> {
         let words = self
             .text(query)?
             .split(|c: char| c.is_whitespace() || c == '\0')
@@ -140,7 +220,7 @@ impl Answers {
 
     fn languages(&self) -> Option<BTreeSet<Version>> {
         let packed = self
-            .text("OPENCL_C_ALL_VERSIONS")?
+            .text(CL_DEVICE_OPENCL_C_ALL_VERSIONS)?
             .split_whitespace()
             .filter_map(|word| word.rsplit(':').next());
         let versions =
@@ -149,70 +229,72 @@ impl Answers {
         Some(versions.collect::<BTreeSet<_>>()).filter(|versions| versions.len() > 1)
     }
 
-    fn queries(&self) -> BTreeMap<String, bool> {
-        let mut queries = BTreeMap::new();
+    fn capabilities(&self) -> BTreeMap<String, bool> {
+        let mut capabilities = BTreeMap::new();
         let mut note = |capability: &str, answer: Option<bool>| {
-            queries.extend(answer.map(|has| (capability.to_owned(), has)))
+            capabilities.extend(answer.map(|has| (capability.to_owned(), has)))
         };
         for (query, capability) in PRESENCE {
             note(capability, self.flag(query));
         }
-        for (query, bit, word, capability) in BITS {
-            note(capability, self.bit(query, bit, word));
+        for (query, bits) in BIT_FIELDS {
+            for &(bit, word, capability) in bits {
+                note(capability, self.bit(query, bit, word));
+            }
         }
         // `half` must have one of these two ways of rounding, and need have nothing else.
-        let rounds = |bit, word| self.bit("HALF_FP_CONFIG", bit, word);
-        note("cl_khr_fp16", rounds(2, "ROUND_TO_NEAREST").max(rounds(3, "ROUND_TO_ZERO")));
-        for (precision, bits) in [("HALF", 16), ("SINGLE", 32), ("DOUBLE", 64)] {
-            let query = format!("{precision}_FP_ATOMIC_CAPABILITIES_EXT");
-            // clinfo 3.0.25 names the global bits twice, some of them wrongly, and no local one.
-            let names = self.text(&query).unwrap_or_default().to_uppercase();
+        let nearest =
+            self.bit(CL_DEVICE_HALF_FP_CONFIG, CL_FP_ROUND_TO_NEAREST, "ROUND_TO_NEAREST");
+        let to_zero = self.bit(CL_DEVICE_HALF_FP_CONFIG, CL_FP_ROUND_TO_ZERO, "ROUND_TO_ZERO");
+        note("cl_khr_fp16", nearest.max(to_zero));
+        for (query, width) in FP_ATOMIC_QUERIES {
+            // clinfo 3.0.25 names the global bits twice, some of them wrongly, and no local bit.
+            let names = self.text(query).unwrap_or_default().to_uppercase();
             let is_garbled = names.is_empty()
                 || names.contains("UNKNOWN_FP_ATOMIC")
                 || ["LOAD_STORE", "ADD"]
                     .iter()
                     .any(|name| names.matches(&format!("GLOBAL_FP_ATOMIC_{name}")).count() > 1);
-            let spaces = [("global", 0), ("local", 16)];
-            for (space, first) in spaces.into_iter().take(if is_garbled { 1 } else { 2 }) {
+            for (bit, word, feature) in fp_atomic_bits(width) {
                 // Only `half` has a feature for loads and stores.
-                for (bit, operation) in
-                    (first..).zip(["load_store", "add", "min_max"]).skip(usize::from(bits != 16))
-                {
-                    let word = format!("{space}_FP_ATOMIC_{operation}").to_uppercase();
-                    note(
-                        &format!("__opencl_c_ext_fp{bits}_{space}_atomic_{operation}"),
-                        self.bit(&query, bit, &word),
-                    );
+                let is_feature = width == 16 || !word.ends_with("LOAD_STORE");
+                if is_feature && !(is_garbled && word.starts_with("LOCAL")) {
+                    note(&feature, self.bit(query, bit, word));
                 }
             }
         }
-        queries
+        capabilities
     }
 
-    /// The values for the host, for a profile that has all else.
+    /// The values for the host, for a profile whose other fields are filled in.
     fn host(&self, profile: &Profile) -> HostValues {
         let is_meaningful = |value: HostValue, number: u64| match value {
             HostValue::LargestAllocation | HostValue::GlobalMemory => number > 0,
             HostValue::StatedWorkGroupSize => {
                 profile.limits.get(&Limit::WorkGroupSize) != Some(&number)
             }
-            _ if value.is_about_images() => number > 0 && self.flag("IMAGE_SUPPORT") != Some(false),
+            _ if value.is_about_images() => {
+                number > 0 && self.flag(CL_DEVICE_IMAGE_SUPPORT) != Some(false)
+            }
             _ => true,
         };
         let mut host = HostValues::default();
         for &value in HostValue::ALL {
             // `clinfo -A` asks every device everything, and some answer with anything.
-            let (from, extension) = value.query().gate;
-            let version = profile.version.unwrap_or(Version::V1_0);
-            let is_valid = from.is_some_and(|from| version >= from) || profile.lists(extension);
-            if let Some(number) = self.number(value.query().name)
+            let version = profile.version.unwrap_or(Version::V1_0).as_macro();
+            let is_valid = value.query().since().is_met(version, |name| profile.lists(name));
+            if let Some(number) = self.number(value.query())
                 && is_valid
                 && is_meaningful(value, number)
             {
-                // The eighth bit is only about `float`, and only some forms show it for the others.
-                let has_seven_bits =
-                    matches!(value, HostValue::HalfConfig | HostValue::DoubleConfig);
-                host.numbers.insert(value, if has_seven_bits { number & 0x7F } else { number });
+                // Only some forms show the last bit, which is about `float`, for other types.
+                let kept = match value {
+                    HostValue::HalfConfig | HostValue::DoubleConfig => {
+                        CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT - 1
+                    }
+                    _ => u64::MAX,
+                };
+                host.numbers.insert(value, number & kept);
             }
         }
         host
@@ -222,55 +304,59 @@ impl Answers {
     pub fn profile(&self) -> Profile {
         let mut limits: BTreeMap<_, _> = LIMITS
             .iter()
-            .filter_map(|(query, limit)| Some((*limit, self.number(query)?)))
+            .filter_map(|(query, limit)| Some((*limit, self.number(*query)?)))
             .collect();
-        let sizes = self.numbers("MAX_WORK_ITEM_SIZES");
+        let sizes = self.numbers(CL_DEVICE_MAX_WORK_ITEM_SIZES);
         limits.extend(
             [Limit::WorkItemsX, Limit::WorkItemsY, Limit::WorkItemsZ]
                 .into_iter()
                 .zip(sizes.unwrap_or_default()),
         );
-        // AMD's drivers give their preferred size as the limit, and the true one apart.
-        if let Some(size) = self.number("MAX_WORK_GROUP_SIZE_AMD").filter(|size| *size > 0) {
+        // AMD's drivers give their preferred size as the limit, and the true limit in this query.
+        if let Some(size) = self.number(CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD).filter(|size| *size > 0)
+        {
             limits.insert(Limit::WorkGroupSize, size);
         }
         // clinfo prints no image limits for a device without images.
         limits.retain(|limit, _| {
-            !limit.is_about_images() || self.flag("IMAGE_SUPPORT") != Some(false)
+            !limit.is_about_images() || self.flag(CL_DEVICE_IMAGE_SUPPORT) != Some(false)
         });
-        let types = (1..).zip(["cpu", "gpu", "accelerator", "custom"]);
-        let types =
-            types.filter(|(bit, name)| self.bit("TYPE", *bit, &name.to_uppercase()) == Some(true));
+        let types = TYPE_NAMES.into_iter().filter(|(bit, name)| {
+            self.bit(CL_DEVICE_TYPE, *bit, &name.to_uppercase()) == Some(true)
+        });
         let mut profile = Profile {
             name: self
-                .owned("BOARD_NAME_AMD")
-                .or_else(|| self.owned("NAME"))
+                .owned(CL_DEVICE_BOARD_NAME_AMD)
+                .or_else(|| self.owned(CL_DEVICE_NAME))
                 .unwrap_or_else(|| "unnamed device".into()),
-            vendor: self.owned("VENDOR"),
-            platform: self.owned("PLATFORM_NAME"),
-            driver: self.owned("DRIVER_VERSION"),
+            vendor: self.owned(CL_DEVICE_VENDOR),
+            platform: self.owned(CL_PLATFORM_NAME),
+            driver: self.owned(CL_DRIVER_VERSION),
             types: types.map(|(_, name)| name.to_owned()).collect(),
-            version: self.text("VERSION").and_then(Version::find),
-            c_version: self.text("OPENCL_C_VERSION").and_then(Version::find),
+            version: self.text(CL_DEVICE_VERSION).and_then(Version::find),
+            c_version: self.text(CL_DEVICE_OPENCL_C_VERSION).and_then(Version::find),
             languages: self.languages(),
-            embedded: match self.text("PROFILE") {
+            embedded: match self.text(CL_DEVICE_PROFILE) {
                 Some("FULL_PROFILE") => Some(false),
                 Some("EMBEDDED_PROFILE") => Some(true),
                 _ => None,
             },
-            compiler: self.flag("COMPILER_AVAILABLE"),
-            address_bits: self.number("ADDRESS_BITS").filter(|bits| matches!(bits, 32 | 64)),
-            little_endian: self.flag("ENDIAN_LITTLE"),
-            extensions: self.names("EXTENSIONS"),
-            platform_extensions: self.names("PLATFORM_EXTENSIONS"),
-            features: self.names("OPENCL_C_FEATURES"),
-            queries: self.queries(),
+            compiler: self.flag(CL_DEVICE_COMPILER_AVAILABLE),
+            address_bits: self
+                .number(CL_DEVICE_ADDRESS_BITS)
+                .filter(|bits| matches!(bits, 32 | 64)),
+            little_endian: self.flag(CL_DEVICE_ENDIAN_LITTLE),
+            extensions: self.names(CL_DEVICE_EXTENSIONS),
+            platform_extensions: self.names(CL_PLATFORM_EXTENSIONS),
+            features: self.names(CL_DEVICE_OPENCL_C_FEATURES),
+            queries: self.capabilities(),
             limits,
-            sub_group_sizes: self.numbers("SUB_GROUP_SIZES_INTEL"),
+            sub_group_sizes: self.numbers(CL_DEVICE_SUB_GROUP_SIZES_INTEL),
             ..Profile::default()
         };
         // AMD's name is a code such as `gfx1030`, which is what people search for.
-        if let Some(code) = self.owned("NAME").filter(|code| !code.contains(&profile.name)) {
+        if let Some(code) = self.owned(CL_DEVICE_NAME).filter(|code| !code.contains(&profile.name))
+        {
             profile.name = format!("{} ({code})", profile.name);
         }
         profile.host = self.host(&profile);

@@ -12,8 +12,8 @@ use super::{HostValues, Profile, Support, canonical, implied_by};
 impl Profile {
     /// A device of this version with nothing optional.
     ///
-    /// The specification leaves byte order and address width open. It is little-endian like every
-    /// known device, with 64-bit addresses, or 32-bit ones if embedded.
+    /// The specification leaves byte order and address width open. A baseline is little-endian like
+    /// every known device, and has 64-bit addresses, or 32-bit addresses if embedded.
     pub fn baseline(version: Version, embedded: bool) -> Self {
         let accepted = |language: &Version| {
             *language <= version && (*language != Version::V2_0 || version < Version::V3_0)
@@ -42,7 +42,7 @@ impl Profile {
         }
     }
 
-    /// Gives it a capability, and all that the capability implies.
+    /// Gives the device a capability, and all that the capability implies.
     pub fn grant(&mut self, capability: &str) {
         if self.support(capability) != Support::Yes {
             self.corrections.insert(canonical(capability).to_owned(), true);

@@ -14,7 +14,7 @@ use super::Profile;
 #[non_exhaustive]
 pub struct Behaviour {
     drivers: &'static [Drivers],
-    /// What it means for a judgement.
+    /// What the row means for a judgement.
     pub effect: Effect,
     /// What the driver does, to follow its name.
     pub what: &'static str,
@@ -26,51 +26,51 @@ pub struct Behaviour {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Effect {
-    /// It compiles this language without listing it.
+    /// The driver compiles this language without listing it.
     Takes(Version),
-    /// It may compile this language without listing it.
+    /// The driver may compile this language without listing it.
     MayTake(Version),
-    /// It builds some code that needs these capabilities, which it does not list.
+    /// The driver builds some code that needs these capabilities, which it does not list.
     MayBuild(&'static [&'static str]),
-    /// It builds what meets this rule of the table of built-ins, whatever that needs.
+    /// The driver builds what meets this rule of the table of built-ins, whatever that needs.
     BuildsRule(&'static str),
-    /// Without `-cl-std`, it builds some code of later languages.
+    /// Without `-cl-std`, the driver builds some code of later languages.
     MayBuildLaterLanguages,
-    /// Without `-cl-std`, it compiles OpenCL C 3.0 with generic pointers.
+    /// Without `-cl-std`, the driver compiles OpenCL C 3.0 with generic pointers.
     DefaultsToGenericPointers,
-    /// In that language, it refuses to pass a generic pointer for a private one.
+    /// In that language, the driver refuses to pass a generic pointer for a private one.
     InsistsOnPrivatePointers,
-    /// It builds what has this finding.
+    /// The driver builds what has this finding.
     Tolerates(Code),
-    /// It refuses to build a use of this extension without its pragma.
+    /// The driver refuses to build a use of this extension without its pragma.
     InsistsOnPragma(&'static str),
-    /// It fails on some code that has this finding, if the build has this option.
+    /// The driver fails on some code that has this finding, if the build has this option.
     MayFail(Code, Option<&'static str>),
-    /// It builds a program that has this diagnostic, but leaves the kernel out.
+    /// The driver builds a program that has this diagnostic, but leaves the kernel out.
     DropsKernel(Cause),
-    /// It runs a work-group of this size if the kernel requires it, whatever limit it reports.
+    /// The driver runs a required work-group of this size, whatever limit it reports.
     RunsRequiredGroups(u64),
-    /// It refuses a launch with no work-group size if the kernel requires one, in any version.
+    /// In any version, the driver refuses a launch that omits a required work-group size.
     InsistsOnRequiredSize,
-    /// It takes more of this limit than it reports, up to this much.
+    /// The driver takes more of this limit than it reports, up to this much.
     Overlooks(Limit, u64),
-    /// It refuses to build a kernel whose arguments take more bytes than it reports.
+    /// The driver refuses to build a kernel whose arguments take more bytes than it reports.
     EnforcesParameterBytes,
-    /// It counts every sampler variable against its limit.
+    /// The driver counts every sampler variable against its limit.
     CountsSamplerVariables,
-    /// It holds the `constant` variables of all kernels in one buffer.
+    /// The driver holds the `constant` variables of all kernels in one buffer.
     PoolsConstantData,
-    /// It runs a kernel with this many bytes of private memory, and not one with many more.
+    /// The driver runs kernels with this many bytes of private memory, but not with many more.
     HasPrivateMemory(u64),
-    /// It takes more constant arguments than it reports, and larger ones.
+    /// The driver takes more constant arguments than it reports, and larger ones.
     OverlooksConstantArguments,
-    /// It makes a buffer that is larger than it reports, if its memory can hold it.
+    /// The driver makes a buffer that is larger than it reports, if its memory can hold it.
     OverlooksLargestAllocation,
-    /// It runs a kernel with a barrier only in work-groups of one.
+    /// The driver runs a kernel with a barrier only in work-groups of one.
     BarriersNeedGroupsOfOne,
-    /// It has the `cl_khr_fp16` that it lists, although it reports no properties of `half`.
+    /// The driver has the `cl_khr_fp16` that it lists, but reports no properties of `half`.
     OmitsHalfProperties,
-    /// Its compiler defines clang's macros.
+    /// The compiler defines clang's macros.
     IsClang,
 }
 
@@ -357,17 +357,17 @@ impl Behaviour {
 }
 
 impl Profile {
-    /// The rows of the table that are about its driver.
+    /// The rows of the table that are about the device's driver.
     pub fn behaviours(&self) -> impl Iterator<Item = &'static Behaviour> {
         BEHAVIOURS.iter().filter(|row| row.drivers.iter().any(|drivers| drivers.include(self)))
     }
 
-    /// The row about its driver that has this effect.
+    /// The row about the device's driver that has this effect.
     pub fn behaviour(&self, effect: Effect) -> Option<&'static Behaviour> {
         self.behaviours().find(|row| row.effect == effect)
     }
 
-    /// The row by which its driver may build code that needs a capability. The user's correction
+    /// The row by which the driver may build code that needs a capability. The user's correction
     /// of that capability beats the table.
     pub fn leniency(&self, capability: &str) -> Option<&'static Behaviour> {
         if self.corrections.contains_key(capability) {

@@ -8,7 +8,7 @@ use clcheck_program::names::{self, Kind};
 use super::behaviour::Effect;
 use super::{Profile, Support};
 
-/// Names for one thing. The first is the one that clcheck shows.
+/// Two names for one capability. clcheck shows the first name.
 const EQUIVALENT: [[&str; 2]; 3] = [
     ["cl_khr_fp64", "__opencl_c_fp64"],
     ["cl_khr_3d_image_writes", "__opencl_c_3d_image_writes"],
@@ -55,12 +55,12 @@ pub fn is_core_in_2_0(name: &str) -> bool {
     CORE_IN_2_0.contains(&name) || IMAGES_IN_2_0.contains(&name)
 }
 
-/// The name that clcheck uses for a capability with several.
+/// The name that clcheck uses for a capability with several names.
 pub fn canonical(name: &str) -> &str {
     EQUIVALENT.iter().find(|names| names[1] == name).map_or(name, |names| names[0])
 }
 
-/// The other name of a capability with two.
+/// The other name of a capability with two names.
 fn alias(name: &str) -> Option<&'static str> {
     EQUIVALENT.iter().find(|names| names[0] == name).map(|names| names[1])
 }
@@ -106,7 +106,7 @@ pub fn implied_by(name: &str) -> Vec<&'static str> {
 }
 
 impl Profile {
-    /// Whether it has an extension or a feature, under that name or an equivalent one.
+    /// Whether the device has an extension or a feature, under that name or an equivalent name.
     pub fn support(&self, capability: &str) -> Support {
         let name = canonical(capability);
         if let Some(corrected) = self.corrections.get(name) {
@@ -158,7 +158,7 @@ impl Profile {
         self.version >= Some(from) && parent_extension(name).is_none_or(|own| self.lists(own))
     }
 
-    /// What its lists and its version say, or else its queries.
+    /// What the device's lists and version say, or else its queries.
     fn reported(&self, name: &str) -> Support {
         if self.lists(name) || alias(name).is_some_and(|alias| self.lists(alias)) {
             return Support::Yes;
@@ -169,7 +169,7 @@ impl Profile {
         }
     }
 
-    /// Whether the device names it among its extensions or features.
+    /// Whether the device names a capability among its extensions or features.
     pub fn lists(&self, name: &str) -> bool {
         [&self.extensions, &self.features].into_iter().flatten().any(|list| list.contains(name))
     }
@@ -182,7 +182,7 @@ impl Profile {
         self.embedded.map(|embedded| !embedded).into()
     }
 
-    /// Whether its version and profile alone guarantee a capability.
+    /// Whether the device's version and profile alone guarantee a capability.
     fn by_version(&self, name: &str) -> Support {
         let is_2_x =
             || Support::from(self.version.map(|own| (Version::V2_0..Version::V3_0).contains(&own)));

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use clcheck_opencl::*;
 use clcheck_program::Version;
 
 /// A device's values for the host. What is missing was not reported, and is not enforced.
@@ -10,7 +11,7 @@ use clcheck_program::Version;
 pub struct HostValues {
     /// The answers to queries. A bit field is its number, and a boolean is 0 or 1.
     pub numbers: BTreeMap<HostValue, u64>,
-    /// Each channel order and channel type that it takes for some kind of image and some access.
+    /// Each channel order and channel type that the device takes for some kind of image and some access.
     pub image_formats: Option<BTreeSet<(u32, u32)>>,
 }
 
@@ -36,8 +37,7 @@ impl HostValues {
             (ImageArraySize, 2048, 256),
             // The size of `long16`, or of `int16`.
             (AlignmentBits, 1024, 512),
-            // Rounding to nearest with infinities and NaNs, or rounding to nearest alone.
-            (SingleConfig, 0b110, 0b100),
+            (SingleConfig, CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN, CL_FP_ROUND_TO_NEAREST),
         ];
         if !embedded {
             rows.extend([Image3dWidth, Image3dHeight, Image3dDepth].map(|size| (size, 2048, 0)));
@@ -55,63 +55,23 @@ impl HostValues {
     }
 }
 
-/// The C type of an answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Width {
-    /// `cl_uint` or `cl_bool`.
-    U32,
-    /// `cl_ulong` or a bit field.
-    U64,
-    /// `size_t`.
-    Size,
-}
-
-/// Which devices answer a query: those from a version on, and those with an extension.
-pub type Gate = (Option<Version>, &'static str);
-
-const ALWAYS: Gate = (Some(Version::V1_0), "");
-const FROM_1_1: Gate = (Some(Version::V1_1), "");
-const FROM_1_2: Gate = (Some(Version::V1_2), "");
-const FROM_2_0: Gate = (Some(Version::V2_0), "");
-const FROM_2_1: Gate = (Some(Version::V2_1), "");
-const FROM_3_0: Gate = (Some(Version::V3_0), "");
-const DOUBLE: Gate = (Some(Version::V1_2), "cl_khr_fp64");
-const HALF: Gate = (None, "cl_khr_fp16");
-const NVIDIA: Gate = (None, "cl_nv_device_attribute_query");
-const AMD: Gate = (None, "cl_amd_device_attribute_query");
-
-/// How `clGetDeviceInfo` is asked for a value.
-#[derive(Clone, Copy, Debug)]
-pub struct Query {
-    /// Its name, without `CL_DEVICE_`.
-    pub name: &'static str,
-    /// Its number.
-    pub code: u32,
-    /// The type of its answer.
-    pub width: Width,
-    /// Which devices answer it.
-    pub gate: Gate,
-}
-
 macro_rules! host_values {
-    ($($value:ident: $name:literal $code:literal $width:ident $gate:ident,)+) => {
+    ($($value:ident: $query:ident,)+) => {
         /// A query whose answer is one number.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
         #[non_exhaustive]
         pub enum HostValue {
-            $(#[doc = concat!("`CL_DEVICE_", $name, "`.")] $value,)+
+            $(#[doc = concat!("`", stringify!($query), "`.")] $value,)+
         }
 
         impl HostValue {
-            /// Every one.
+            /// Every host value.
             pub const ALL: &[Self] = &[$(Self::$value,)+];
 
-            /// How a device is asked for it.
+            /// The query that asks a device for this value.
             pub fn query(self) -> Query {
                 match self {
-                    $(Self::$value => {
-                        Query { name: $name, code: $code, width: Width::$width, gate: $gate }
-                    })+
+                    $(Self::$value => $query,)+
                 }
             }
         }
@@ -119,68 +79,68 @@ macro_rules! host_values {
 }
 
 host_values! {
-    LargestAllocation: "MAX_MEM_ALLOC_SIZE" 0x1010 U64 ALWAYS,
-    GlobalMemory: "GLOBAL_MEM_SIZE" 0x101F U64 ALWAYS,
-    WorkItemDimensions: "MAX_WORK_ITEM_DIMENSIONS" 0x1003 U32 ALWAYS,
-    StatedWorkGroupSize: "MAX_WORK_GROUP_SIZE" 0x1004 Size ALWAYS,
-    NonUniformWorkGroups: "NON_UNIFORM_WORK_GROUP_SUPPORT" 0x1065 U32 FROM_3_0,
-    WorkGroupMultiple: "PREFERRED_WORK_GROUP_SIZE_MULTIPLE" 0x1067 Size FROM_3_0,
-    SubGroups: "MAX_NUM_SUB_GROUPS" 0x105C U32 FROM_2_1,
-    Image2dWidth: "IMAGE2D_MAX_WIDTH" 0x1011 Size ALWAYS,
-    Image2dHeight: "IMAGE2D_MAX_HEIGHT" 0x1012 Size ALWAYS,
-    Image3dWidth: "IMAGE3D_MAX_WIDTH" 0x1013 Size ALWAYS,
-    Image3dHeight: "IMAGE3D_MAX_HEIGHT" 0x1014 Size ALWAYS,
-    Image3dDepth: "IMAGE3D_MAX_DEPTH" 0x1015 Size ALWAYS,
-    ImageBufferSize: "IMAGE_MAX_BUFFER_SIZE" 0x1040 Size FROM_1_2,
-    ImageArraySize: "IMAGE_MAX_ARRAY_SIZE" 0x1041 Size FROM_1_2,
-    Svm: "SVM_CAPABILITIES" 0x1053 U64 FROM_2_0,
-    GlobalVariableSize: "MAX_GLOBAL_VARIABLE_SIZE" 0x104D Size FROM_2_0,
-    PipeArguments: "MAX_PIPE_ARGS" 0x1055 U32 FROM_2_0,
-    VendorId: "VENDOR_ID" 0x1001 U32 ALWAYS,
-    ComputeUnits: "MAX_COMPUTE_UNITS" 0x1002 U32 ALWAYS,
-    Clock: "MAX_CLOCK_FREQUENCY" 0x100C U32 ALWAYS,
-    AlignmentBits: "MEM_BASE_ADDR_ALIGN" 0x1019 U32 ALWAYS,
-    LocalMemoryType: "LOCAL_MEM_TYPE" 0x1022 U32 ALWAYS,
-    CacheSize: "GLOBAL_MEM_CACHE_SIZE" 0x101E U64 ALWAYS,
-    CacheLineSize: "GLOBAL_MEM_CACHELINE_SIZE" 0x101D U32 ALWAYS,
-    UnifiedMemory: "HOST_UNIFIED_MEMORY" 0x1035 U32 FROM_1_1,
-    ErrorCorrection: "ERROR_CORRECTION_SUPPORT" 0x1024 U32 ALWAYS,
-    HalfConfig: "HALF_FP_CONFIG" 0x1033 U64 HALF,
-    SingleConfig: "SINGLE_FP_CONFIG" 0x101B U64 ALWAYS,
-    DoubleConfig: "DOUBLE_FP_CONFIG" 0x1032 U64 DOUBLE,
-    PreferredChar: "PREFERRED_VECTOR_WIDTH_CHAR" 0x1006 U32 ALWAYS,
-    PreferredShort: "PREFERRED_VECTOR_WIDTH_SHORT" 0x1007 U32 ALWAYS,
-    PreferredInt: "PREFERRED_VECTOR_WIDTH_INT" 0x1008 U32 ALWAYS,
-    PreferredLong: "PREFERRED_VECTOR_WIDTH_LONG" 0x1009 U32 ALWAYS,
-    PreferredHalf: "PREFERRED_VECTOR_WIDTH_HALF" 0x1034 U32 FROM_1_1,
-    PreferredFloat: "PREFERRED_VECTOR_WIDTH_FLOAT" 0x100A U32 ALWAYS,
-    PreferredDouble: "PREFERRED_VECTOR_WIDTH_DOUBLE" 0x100B U32 ALWAYS,
-    NativeChar: "NATIVE_VECTOR_WIDTH_CHAR" 0x1036 U32 FROM_1_1,
-    NativeShort: "NATIVE_VECTOR_WIDTH_SHORT" 0x1037 U32 FROM_1_1,
-    NativeInt: "NATIVE_VECTOR_WIDTH_INT" 0x1038 U32 FROM_1_1,
-    NativeLong: "NATIVE_VECTOR_WIDTH_LONG" 0x1039 U32 FROM_1_1,
-    NativeHalf: "NATIVE_VECTOR_WIDTH_HALF" 0x103C U32 FROM_1_1,
-    NativeFloat: "NATIVE_VECTOR_WIDTH_FLOAT" 0x103A U32 FROM_1_1,
-    NativeDouble: "NATIVE_VECTOR_WIDTH_DOUBLE" 0x103B U32 FROM_1_1,
-    NvidiaMajor: "COMPUTE_CAPABILITY_MAJOR_NV" 0x4000 U32 NVIDIA,
-    NvidiaMinor: "COMPUTE_CAPABILITY_MINOR_NV" 0x4001 U32 NVIDIA,
-    NvidiaRegisters: "REGISTERS_PER_BLOCK_NV" 0x4002 U32 NVIDIA,
-    NvidiaWarp: "WARP_SIZE_NV" 0x4003 U32 NVIDIA,
-    NvidiaOverlap: "GPU_OVERLAP_NV" 0x4004 U32 NVIDIA,
-    NvidiaTimeout: "KERNEL_EXEC_TIMEOUT_NV" 0x4005 U32 NVIDIA,
-    NvidiaIntegrated: "INTEGRATED_MEMORY_NV" 0x4006 U32 NVIDIA,
-    AmdSimds: "SIMD_PER_COMPUTE_UNIT_AMD" 0x4040 U32 AMD,
-    AmdSimdWidth: "SIMD_WIDTH_AMD" 0x4041 U32 AMD,
-    AmdWavefront: "WAVEFRONT_WIDTH_AMD" 0x4043 U32 AMD,
+    LargestAllocation: CL_DEVICE_MAX_MEM_ALLOC_SIZE,
+    GlobalMemory: CL_DEVICE_GLOBAL_MEM_SIZE,
+    WorkItemDimensions: CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS,
+    StatedWorkGroupSize: CL_DEVICE_MAX_WORK_GROUP_SIZE,
+    NonUniformWorkGroups: CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT,
+    WorkGroupMultiple: CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
+    SubGroups: CL_DEVICE_MAX_NUM_SUB_GROUPS,
+    Image2dWidth: CL_DEVICE_IMAGE2D_MAX_WIDTH,
+    Image2dHeight: CL_DEVICE_IMAGE2D_MAX_HEIGHT,
+    Image3dWidth: CL_DEVICE_IMAGE3D_MAX_WIDTH,
+    Image3dHeight: CL_DEVICE_IMAGE3D_MAX_HEIGHT,
+    Image3dDepth: CL_DEVICE_IMAGE3D_MAX_DEPTH,
+    ImageBufferSize: CL_DEVICE_IMAGE_MAX_BUFFER_SIZE,
+    ImageArraySize: CL_DEVICE_IMAGE_MAX_ARRAY_SIZE,
+    Svm: CL_DEVICE_SVM_CAPABILITIES,
+    GlobalVariableSize: CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE,
+    PipeArguments: CL_DEVICE_MAX_PIPE_ARGS,
+    VendorId: CL_DEVICE_VENDOR_ID,
+    ComputeUnits: CL_DEVICE_MAX_COMPUTE_UNITS,
+    Clock: CL_DEVICE_MAX_CLOCK_FREQUENCY,
+    AlignmentBits: CL_DEVICE_MEM_BASE_ADDR_ALIGN,
+    LocalMemoryType: CL_DEVICE_LOCAL_MEM_TYPE,
+    CacheSize: CL_DEVICE_GLOBAL_MEM_CACHE_SIZE,
+    CacheLineSize: CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE,
+    UnifiedMemory: CL_DEVICE_HOST_UNIFIED_MEMORY,
+    ErrorCorrection: CL_DEVICE_ERROR_CORRECTION_SUPPORT,
+    HalfConfig: CL_DEVICE_HALF_FP_CONFIG,
+    SingleConfig: CL_DEVICE_SINGLE_FP_CONFIG,
+    DoubleConfig: CL_DEVICE_DOUBLE_FP_CONFIG,
+    PreferredChar: CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR,
+    PreferredShort: CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT,
+    PreferredInt: CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT,
+    PreferredLong: CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG,
+    PreferredHalf: CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF,
+    PreferredFloat: CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT,
+    PreferredDouble: CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE,
+    NativeChar: CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR,
+    NativeShort: CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT,
+    NativeInt: CL_DEVICE_NATIVE_VECTOR_WIDTH_INT,
+    NativeLong: CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG,
+    NativeHalf: CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF,
+    NativeFloat: CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT,
+    NativeDouble: CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE,
+    NvidiaMajor: CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV,
+    NvidiaMinor: CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV,
+    NvidiaRegisters: CL_DEVICE_REGISTERS_PER_BLOCK_NV,
+    NvidiaWarp: CL_DEVICE_WARP_SIZE_NV,
+    NvidiaOverlap: CL_DEVICE_GPU_OVERLAP_NV,
+    NvidiaTimeout: CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV,
+    NvidiaIntegrated: CL_DEVICE_INTEGRATED_MEMORY_NV,
+    AmdSimds: CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD,
+    AmdSimdWidth: CL_DEVICE_SIMD_WIDTH_AMD,
+    AmdWavefront: CL_DEVICE_WAVEFRONT_WIDTH_AMD,
 }
 
 impl HostValue {
-    /// Its key in a saved profile, such as `max_mem_alloc_size`.
+    /// The value's key in a saved profile, such as `max_mem_alloc_size`.
     pub fn key(self) -> String {
         self.query().name.to_ascii_lowercase()
     }
 
-    /// Whether only a device with images has it.
+    /// Whether only a device with images has this value.
     pub fn is_about_images(self) -> bool {
         self.query().name.starts_with("IMAGE")
     }

@@ -9,7 +9,6 @@ mod capability;
 #[cfg(feature = "stored")]
 pub mod clinfo;
 pub mod host;
-pub mod image_format;
 mod limits;
 pub mod macros;
 mod options;
@@ -22,19 +21,18 @@ use clcheck_frontend::Limit;
 use clcheck_program::Version;
 
 use self::behaviour::Effect;
-pub use self::capability::is_core_in_2_0;
-pub use self::capability::{canonical, implied_by};
+pub use self::capability::{canonical, implied_by, is_core_in_2_0};
 pub use self::host::{HostValue, HostValues};
 
 /// Whether a device has an extension, a feature or a language.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Support {
-    /// The device lacks it.
+    /// The device lacks the capability.
     No,
     /// The profile does not say.
     Unknown,
-    /// The device has it.
+    /// The device has the capability.
     Yes,
 }
 
@@ -58,7 +56,7 @@ pub struct Profile {
     pub id: String,
     /// Where the figures come from.
     pub source: Option<String>,
-    /// Whether it is the specification's minimum and no real device.
+    /// Whether this is the specification's minimum and no real device.
     pub is_baseline: bool,
     /// The device's name.
     pub name: String,
@@ -72,23 +70,23 @@ pub struct Profile {
     pub types: Vec<String>,
     /// The device's version of OpenCL.
     pub version: Option<Version>,
-    /// The highest OpenCL C that is compatible with all before it.
+    /// The highest OpenCL C that is compatible with all earlier versions.
     pub c_version: Option<Version>,
     /// Every version of OpenCL C, which devices report from 3.0 on.
     pub languages: Option<BTreeSet<Version>>,
-    /// The languages that its compiler was seen to take, when all of them were tried.
+    /// The languages that the compiler was seen to take, when all of them were tried.
     pub taken_languages: Option<BTreeSet<Version>>,
-    /// Whether it has the embedded profile.
+    /// Whether the device has the embedded profile.
     pub embedded: Option<bool>,
-    /// Whether it can build from source.
+    /// Whether the device can build from source.
     pub compiler: Option<bool>,
-    /// The width of its addresses.
+    /// The width of an address.
     pub address_bits: Option<u64>,
-    /// Its byte order.
+    /// The device's byte order.
     pub little_endian: Option<bool>,
     /// The device's extensions.
     pub extensions: Option<BTreeSet<String>>,
-    /// Whether that list was cut off, so that a missing name proves nothing.
+    /// Whether the list of extensions was cut off, so that a missing name proves nothing.
     pub extensions_cut_off: bool,
     /// The platform's extensions.
     pub platform_extensions: Option<BTreeSet<String>>,
@@ -96,13 +94,13 @@ pub struct Profile {
     pub features: Option<BTreeSet<String>>,
     /// What queries other than the lists say of each capability.
     pub queries: BTreeMap<String, bool>,
-    /// Its limits.
+    /// The device's limits.
     pub limits: BTreeMap<Limit, u64>,
     /// What matters only to the host's calls.
     pub host: HostValues,
     /// The sub-group sizes that a kernel may require.
     pub sub_group_sizes: Option<Vec<u64>>,
-    /// For each language, the macros that its compiler was seen to define (or, as `None`, not to).
+    /// For each language, the macros that the compiler was seen to define (or, as `None`, not to).
     pub macros: BTreeMap<Version, BTreeMap<String, Option<i64>>>,
     /// The user's corrections, by [`canonical`] name. They beat all that the device says.
     pub corrections: BTreeMap<String, bool>,
@@ -134,7 +132,7 @@ impl Profile {
         }
     }
 
-    /// Its board's name and its `CL_DEVICE_NAME`. They differ on AMD's drivers, whose devices are
+    /// The board's name and the `CL_DEVICE_NAME`. They differ on AMD's drivers, whose devices are
     /// called `board (code)` here.
     pub fn board_and_device_names(&self) -> (&str, &str) {
         let parts = self.name.strip_suffix(')').and_then(|name| name.rsplit_once(" ("));
@@ -173,12 +171,12 @@ impl Profile {
         if id.is_empty() { "device".into() } else { id }
     }
 
-    /// Whether two describe the same device, whatever they are called.
+    /// Whether two profiles describe the same device, whatever they are called.
     pub fn same_apart_from_id(&self, other: &Self) -> bool {
         self.name == other.name && *self == Self { id: self.id.clone(), ..other.clone() }
     }
 
-    /// Whether a pattern is its id, or part of its name, vendor, platform or type, in any case.
+    /// Whether a pattern is the id, or part of the name, vendor, platform or type, in any case.
     pub fn matches(&self, pattern: &str) -> bool {
         let pattern = pattern.to_lowercase();
         let fields = [
@@ -191,7 +189,7 @@ impl Profile {
         self.id == pattern || fields.any(|field| field.to_lowercase().contains(&pattern))
     }
 
-    /// Whether its compiler takes `-cl-std` for this language, whether or not it says so.
+    /// Whether the compiler takes `-cl-std` for this language, whether or not the device lists it.
     pub fn accepts(&self, language: Version) -> Support {
         let listed = self.lists_language(language);
         if listed == Support::Yes || self.corrections.contains_key(&format!("CL{language}")) {
@@ -209,7 +207,7 @@ impl Profile {
         listed
     }
 
-    /// Whether it reports this language, or the user vouches for it.
+    /// Whether the device reports this language, or the user vouches for it.
     pub fn lists_language(&self, language: Version) -> Support {
         if let Some(corrected) = self.corrections.get(&format!("CL{language}")) {
             return (*corrected).into();
@@ -228,16 +226,15 @@ impl Profile {
         }
     }
 
-    /// The language that it compiles without `-cl-std`: its highest 1.x.
+    /// The language that the device compiles without `-cl-std`: its highest 1.x.
     pub fn default_language(&self) -> Version {
-        let older = [Version::V1_2, Version::V1_1].into_iter();
-        older
+        [Version::V1_2, Version::V1_1]
             .into_iter()
             .find(|language| self.lists_language(*language) != Support::No)
             .unwrap_or(Version::V1_0)
     }
 
-    /// The languages that it reports.
+    /// The languages that the device reports.
     pub fn known_languages(&self) -> Vec<Version> {
         Version::LANGUAGES
             .into_iter()

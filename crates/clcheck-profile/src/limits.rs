@@ -29,7 +29,7 @@ impl Profile {
         }
     }
 
-    /// The least that any device of its version and profile has.
+    /// The least that any device of this version and profile has.
     pub fn guaranteed(&self, limit: Limit) -> u64 {
         limit.minimum(self.version.unwrap_or(Version::V1_0), self.embedded != Some(false))
     }
@@ -53,7 +53,7 @@ impl Profile {
         }
     }
 
-    /// The row by which its driver may take this much of a limit, although it reports less.
+    /// The row by which the driver may take this much of a limit, although it reports less.
     pub fn overlooks(&self, limit: Limit, amount: u64) -> Option<&'static Behaviour> {
         self.behaviours().find(|row| match row.effect {
             Effect::Overlooks(own, most) => own == limit && amount <= most,

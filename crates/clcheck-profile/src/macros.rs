@@ -13,16 +13,16 @@ use super::{Profile, Support, canonical};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Definition {
-    /// It has this value.
+    /// The macro has this value.
     Defined(i64),
-    /// It is not defined.
+    /// The macro is not defined.
     Undefined,
     /// Only the compiler knows.
     Unknown,
 }
 
 impl Definition {
-    /// Its value, if it is known to be defined.
+    /// The value, if the macro is known to be defined.
     pub fn value(self) -> Option<i64> {
         if let Self::Defined(value) = self { Some(value) } else { None }
     }
@@ -38,7 +38,7 @@ impl Definition {
 
 /// Who defines a macro that is not named after a capability.
 #[derive(Clone, Copy)]
-enum Origin {
+enum Definer {
     /// The specification, from what the device reports.
     Specified,
     /// Every driver of the platform whose name has this in it.
@@ -55,25 +55,25 @@ enum Origin {
     Compiler,
 }
 
-const AMD: Origin = Origin::SomeOf(&["amd", "advanced micro"]);
-const CPU: Origin = Origin::SomeOf(&["cpu"]);
+const AMD: Definer = Definer::SomeOf(&["amd", "advanced micro"]);
+const CPU: Definer = Definer::SomeOf(&["cpu"]);
 
-const MACROS: &[(&str, Origin)] = &[
-    ("__OPENCL_VERSION__", Origin::Specified),
-    ("__OPENCL_C_VERSION__", Origin::Specified),
-    ("CL_VERSION_1_0", Origin::Specified),
-    ("CL_VERSION_1_1", Origin::Specified),
-    ("CL_VERSION_1_2", Origin::Specified),
-    ("CL_VERSION_2_0", Origin::Specified),
-    ("CL_VERSION_3_0", Origin::Specified),
-    ("CL_VERSION_3_1", Origin::Specified),
-    ("__ENDIAN_LITTLE__", Origin::Specified),
-    ("__IMAGE_SUPPORT__", Origin::Specified),
-    ("__EMBEDDED_PROFILE__", Origin::Specified),
-    ("__NV_CL_C_VERSION", Origin::Platform("NVIDIA", 120)),
-    ("__APPLE__", Origin::Platform("Apple", 1)),
-    ("POCL_DEVICE_ADDRESS_BITS", Origin::Platform("Portable Computing Language", 64)),
-    ("__NVPTX__", Origin::SomeOf(&["nvidia"])),
+const MACROS: &[(&str, Definer)] = &[
+    ("__OPENCL_VERSION__", Definer::Specified),
+    ("__OPENCL_C_VERSION__", Definer::Specified),
+    ("CL_VERSION_1_0", Definer::Specified),
+    ("CL_VERSION_1_1", Definer::Specified),
+    ("CL_VERSION_1_2", Definer::Specified),
+    ("CL_VERSION_2_0", Definer::Specified),
+    ("CL_VERSION_3_0", Definer::Specified),
+    ("CL_VERSION_3_1", Definer::Specified),
+    ("__ENDIAN_LITTLE__", Definer::Specified),
+    ("__IMAGE_SUPPORT__", Definer::Specified),
+    ("__EMBEDDED_PROFILE__", Definer::Specified),
+    ("__NV_CL_C_VERSION", Definer::Platform("NVIDIA", 120)),
+    ("__APPLE__", Definer::Platform("Apple", 1)),
+    ("POCL_DEVICE_ADDRESS_BITS", Definer::Platform("Portable Computing Language", 64)),
+    ("__NVPTX__", Definer::SomeOf(&["nvidia"])),
     ("__AMD__", AMD),
     ("__AMDGCN__", AMD),
     ("__AMDGPU__", AMD),
@@ -85,57 +85,57 @@ const MACROS: &[(&str, Origin)] = &[
     ("__arm__", CPU),
     ("__SSE2__", CPU),
     ("__AVX2__", CPU),
-    ("FP_FAST_FMA", Origin::Compiler),
-    ("FP_FAST_FMAF", Origin::Compiler),
-    ("FP_FAST_FMA_HALF", Origin::Compiler),
-    ("__clang__", Origin::Clang(1)),
-    ("__clang_major__", Origin::Compiler),
-    ("__llvm__", Origin::Clang(1)),
-    ("__SIZEOF_POINTER__", Origin::AddressBytes),
-    ("__SIZEOF_SIZE_T__", Origin::AddressBytes),
-    ("__SIZEOF_PTRDIFF_T__", Origin::AddressBytes),
-    ("__SIZEOF_SHORT__", Origin::Clang(2)),
-    ("__SIZEOF_INT__", Origin::Clang(4)),
-    ("__SIZEOF_LONG__", Origin::Clang(8)),
-    ("__SIZEOF_FLOAT__", Origin::Clang(4)),
-    ("__CHAR_BIT__", Origin::Clang(8)),
-    ("__ORDER_LITTLE_ENDIAN__", Origin::Clang(1234)),
-    ("__ORDER_BIG_ENDIAN__", Origin::Clang(4321)),
-    ("__BYTE_ORDER__", Origin::ByteOrder),
-    ("__GNUC__", Origin::Compiler),
-    ("__SPIR__", Origin::Compiler),
-    ("__SPIR32__", Origin::Compiler),
-    ("__SPIR64__", Origin::Compiler),
-    ("__SPIRV__", Origin::Compiler),
-    ("__has_attribute", Origin::Compiler),
-    ("__has_builtin", Origin::Compiler),
-    ("__has_extension", Origin::Compiler),
-    ("__has_feature", Origin::Compiler),
+    ("FP_FAST_FMA", Definer::Compiler),
+    ("FP_FAST_FMAF", Definer::Compiler),
+    ("FP_FAST_FMA_HALF", Definer::Compiler),
+    ("__clang__", Definer::Clang(1)),
+    ("__clang_major__", Definer::Compiler),
+    ("__llvm__", Definer::Clang(1)),
+    ("__SIZEOF_POINTER__", Definer::AddressBytes),
+    ("__SIZEOF_SIZE_T__", Definer::AddressBytes),
+    ("__SIZEOF_PTRDIFF_T__", Definer::AddressBytes),
+    ("__SIZEOF_SHORT__", Definer::Clang(2)),
+    ("__SIZEOF_INT__", Definer::Clang(4)),
+    ("__SIZEOF_LONG__", Definer::Clang(8)),
+    ("__SIZEOF_FLOAT__", Definer::Clang(4)),
+    ("__CHAR_BIT__", Definer::Clang(8)),
+    ("__ORDER_LITTLE_ENDIAN__", Definer::Clang(1234)),
+    ("__ORDER_BIG_ENDIAN__", Definer::Clang(4321)),
+    ("__BYTE_ORDER__", Definer::ByteOrder),
+    ("__GNUC__", Definer::Compiler),
+    ("__SPIR__", Definer::Compiler),
+    ("__SPIR32__", Definer::Compiler),
+    ("__SPIR64__", Definer::Compiler),
+    ("__SPIRV__", Definer::Compiler),
+    ("__has_attribute", Definer::Compiler),
+    ("__has_builtin", Definer::Compiler),
+    ("__has_extension", Definer::Compiler),
+    ("__has_feature", Definer::Compiler),
 ];
 
 /// The starts of macros that name one vendor's hardware or compiler.
-const FAMILIES: &[(&str, Origin)] = &[
+const FAMILIES: &[(&str, Definer)] = &[
     ("__gfx", AMD),
     ("__GFX", AMD),
     ("__amdgcn", AMD),
     ("__AMDGCN_", AMD),
     ("__R600", AMD),
-    ("__NV", Origin::SomeOf(&["nvidia"])),
-    ("__PTX", Origin::SomeOf(&["nvidia"])),
-    ("__INTEL", Origin::SomeOf(&["intel"])),
+    ("__NV", Definer::SomeOf(&["nvidia"])),
+    ("__PTX", Definer::SomeOf(&["nvidia"])),
+    ("__INTEL", Definer::SomeOf(&["intel"])),
     ("__SSE", CPU),
     ("__AVX", CPU),
     ("__ARM_NEON", CPU),
 ];
 
-fn family(name: &str) -> Option<Origin> {
-    FAMILIES.iter().find(|(start, _)| name.starts_with(start)).map(|(_, origin)| *origin)
+fn family(name: &str) -> Option<Definer> {
+    FAMILIES.iter().find(|(start, _)| name.starts_with(start)).map(|(_, definer)| *definer)
 }
 
-fn origin(name: &str) -> Option<Origin> {
+fn definer(name: &str) -> Option<Definer> {
     // `__has_builtin(x)` is asked under that whole spelling.
     let name = name.split('(').next().unwrap_or(name);
-    MACROS.iter().find(|(known, _)| *known == name).map(|(_, origin)| *origin)
+    MACROS.iter().find(|(known, _)| *known == name).map(|(_, definer)| *definer)
 }
 
 /// Whether targets may differ on this macro.
@@ -147,7 +147,7 @@ pub fn is_target_macro(name: &str) -> bool {
         [b'_', b'_', ..]
         | [b'C', b'L', b'_', ..]
         | [b'F', b'P', b'_', ..]
-        | [b'P', b'O', b'C', b'L', ..] => names::is_feature(name) || origin(name).is_some(),
+        | [b'P', b'O', b'C', b'L', ..] => names::is_feature(name) || definer(name).is_some(),
         _ => false,
     }
 }
@@ -162,22 +162,25 @@ pub fn has_value(name: &str) -> bool {
     name.contains("VERSION")
         || name.ends_with("_BITS")
         || name == "__clang_major__"
-        || matches!(origin(name), Some(Origin::AddressBytes | Origin::ByteOrder | Origin::Clang(_)))
+        || matches!(
+            definer(name),
+            Some(Definer::AddressBytes | Definer::ByteOrder | Definer::Clang(_))
+        )
 }
 
 /// All that a macro can be on any device, or `None` if it may have any value.
 pub fn possible_values(name: &str) -> Option<Vec<Option<i64>>> {
     let or_undefined = |values: &[i64]| values.iter().copied().map(Some).chain([None]).collect();
-    Some(match (name, origin(name)) {
+    Some(match (name, definer(name)) {
         ("__OPENCL_VERSION__", _) => [100, 110, 120, 200, 210, 220, 300, 310].map(Some).into(),
         ("__OPENCL_C_VERSION__", _) => Version::LANGUAGES.map(|own| Some(own.as_macro())).into(),
         ("POCL_DEVICE_ADDRESS_BITS", _) => or_undefined(&[32, 64]),
-        (_, Some(Origin::Specified)) => {
+        (_, Some(Definer::Specified)) => {
             or_undefined(&[named_version(name).map_or(1, Version::as_macro)])
         }
-        (_, Some(Origin::AddressBytes)) => or_undefined(&[4, 8]),
-        (_, Some(Origin::ByteOrder)) => or_undefined(&[1234, 4321]),
-        (_, Some(Origin::Clang(value))) => or_undefined(&[value]),
+        (_, Some(Definer::AddressBytes)) => or_undefined(&[4, 8]),
+        (_, Some(Definer::ByteOrder)) => or_undefined(&[1234, 4321]),
+        (_, Some(Definer::Clang(value))) => or_undefined(&[value]),
         ("__GNUC__", _) => return None,
         (_, Some(_)) if !has_value(name) => or_undefined(&[1]),
         _ if names::is_well_formed(name) || builtins::lookup(name).is_some() => or_undefined(&[1]),
@@ -200,7 +203,7 @@ pub fn announced_by(name: &str, language: Version) -> Option<&str> {
 }
 
 impl Profile {
-    /// The macros worth asking its compiler about.
+    /// The macros worth asking the device's compiler about.
     pub fn macros_to_probe(&self) -> Vec<String> {
         let published = names::all().iter().map(|(name, _)| name.as_str());
         let listed =
@@ -224,7 +227,7 @@ impl Profile {
         self.macros.insert(language, seen);
     }
 
-    /// A macro as its compiler was seen to define it, or else as its reports imply.
+    /// A macro as the compiler was seen to define it, or else as the device's reports imply.
     pub fn macro_definition(&self, name: &str, language: Version) -> Definition {
         match self.macros.get(&language).and_then(|seen| seen.get(name)) {
             Some(seen) => seen.map_or(Definition::Undefined, Definition::Defined),
@@ -240,21 +243,23 @@ impl Profile {
             Some(value) if self.behaviour(Effect::IsClang).is_some() => Definition::Defined(value),
             _ => maybe(true),
         };
-        match origin(name).or_else(|| family(name)) {
-            Some(Origin::Specified) => self.specified_macro(name, language),
-            Some(Origin::Platform(word, value)) => match &self.platform {
+        match definer(name).or_else(|| family(name)) {
+            Some(Definer::Specified) => self.specified_macro(name, language),
+            Some(Definer::Platform(word, value)) => match &self.platform {
                 Some(platform) => Definition::when(platform.contains(word).into(), value),
                 None => maybe(true),
             },
-            Some(Origin::SomeOf(patterns)) => {
+            Some(Definer::SomeOf(patterns)) => {
                 maybe(patterns.iter().any(|pattern| self.matches(pattern)))
             }
-            Some(Origin::AddressBytes) => of_clang(self.address_bits.map(|bits| (bits / 8) as i64)),
-            Some(Origin::ByteOrder) => {
+            Some(Definer::AddressBytes) => {
+                of_clang(self.address_bits.map(|bits| (bits / 8) as i64))
+            }
+            Some(Definer::ByteOrder) => {
                 of_clang(self.little_endian.map(|is_little| if is_little { 1234 } else { 4321 }))
             }
-            Some(Origin::Clang(value)) => of_clang(Some(value)),
-            Some(Origin::Compiler) => maybe(true),
+            Some(Definer::Clang(value)) => of_clang(Some(value)),
+            Some(Definer::Compiler) => maybe(true),
             // C reserves these names for the compiler.
             None if name.starts_with('_') && !names::is_feature(name) => maybe(true),
             // The front end asks about a built-in only where compilers differ on its macro.

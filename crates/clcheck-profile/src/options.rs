@@ -6,7 +6,7 @@ use clcheck_program::options::{KnownOption, Origin};
 use crate::{Profile, Support};
 
 impl Profile {
-    /// Whether its driver takes a build option of the table.
+    /// Whether the driver takes a build option of the table.
     pub fn takes_option(&self, option: &KnownOption) -> Support {
         let platform = self.platform.as_deref().unwrap_or_default();
         let refusal = option.refused_by.iter().find(|(word, _)| platform.contains(word));

@@ -7,6 +7,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
 use std::sync::mpsc;
 
+use clcheck_opencl::{CL_CONTEXT_PLATFORM, CL_PLATFORM_EXTENSIONS, CL_PLATFORM_NAME};
 use opencl3::context::Context;
 use opencl3::device::{CL_DEVICE_TYPE_ALL, Device, get_device_ids};
 use opencl3::error_codes::{
@@ -21,7 +22,7 @@ use super::protocol::{
     BuildReply, BuildRequest, DeviceReply, KernelFigures, NullPlatform, Reply, Request, Step,
     WORKER_VARIABLE,
 };
-use crate::query::{self, PLATFORM_EXTENSIONS, PLATFORM_NAME, describe, platform_text};
+use crate::query::{self, describe, platform_text};
 
 /// Errors come first in a log, and nobody reads more than this.
 const LOG_BYTES: usize = 1 << 20;
@@ -177,8 +178,7 @@ fn devices(platform: &Platform) -> Result<Vec<Device>, String> {
 }
 
 fn context_for(platform: &Platform, device: Device) -> Result<Context, String> {
-    const CL_CONTEXT_PLATFORM: isize = 0x1084;
-    let properties = [CL_CONTEXT_PLATFORM, platform.id() as isize, 0];
+    let properties = [CL_CONTEXT_PLATFORM as isize, platform.id() as isize, 0];
     Context::from_devices(&[device.id()], &properties, None, std::ptr::null_mut())
         .map_err(|error| describe(error.0))
 }
@@ -206,7 +206,7 @@ fn figures(name: String, kernel: &Kernel, device: Device) -> KernelFigures {
 }
 
 fn name_of(platform: *mut std::ffi::c_void) -> String {
-    platform_text(platform, PLATFORM_NAME).unwrap_or_else(|| "unnamed platform".into())
+    platform_text(platform, CL_PLATFORM_NAME).unwrap_or_else(|| "unnamed platform".into())
 }
 
 fn describe_platform(platform: &Platform) -> Result<Reply, String> {
@@ -218,7 +218,7 @@ fn describe_platform(platform: &Platform) -> Result<Reply, String> {
     let devices = devices(platform)?.into_iter().map(describe_device).collect();
     Ok(Reply::Platform {
         name: name_of(platform.id()),
-        extensions: platform_text(platform.id(), PLATFORM_EXTENSIONS),
+        extensions: platform_text(platform.id(), CL_PLATFORM_EXTENSIONS),
         devices,
     })
 }

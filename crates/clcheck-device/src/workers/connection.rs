@@ -12,23 +12,23 @@ use super::protocol::{Reply, Request, Step, WORKER_VARIABLE};
 /// Why a worker gave no answer.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Failure {
-    /// Its process ended.
+    /// The worker's process ended.
     Died {
         /// How, to follow "the driver": `crashed (SIGSEGV)`.
         how: String,
-        /// The last lines that it printed.
+        /// The last lines that the worker printed.
         last_words: Vec<String>,
-        /// What it was doing.
+        /// What the driver was doing.
         step: Step,
     },
-    /// It ran for too long.
+    /// The worker ran for too long.
     TimedOut {
-        /// How long it was given.
+        /// The time limit.
         limit: Duration,
-        /// What it was doing.
+        /// What the driver was doing.
         step: Step,
     },
-    /// It could not be started, which is no fault of a driver's.
+    /// The worker could not be started, which is no fault of a driver's.
     NotStarted(String),
 }
 
@@ -64,7 +64,7 @@ const TICK: Duration = Duration::from_millis(100);
 const KEPT_OUTPUT_BYTES: usize = 4096;
 
 pub(super) struct Worker {
-    /// `None` once it has been waited for.
+    /// `None` once the process has been waited for.
     child: Option<Child>,
     input: ChildStdin,
     replies: Receiver<Reply>,
@@ -149,7 +149,7 @@ impl Worker {
     }
 
     fn post_mortem(&mut self, step: Step) -> Failure {
-        // Its standard error closes last, so that its own exit status is there to be read.
+        // The worker's standard error closes last, so that its exit status is there to be read.
         let early = self.output.recv_timeout(GRACE).ok();
         let how = self.stop().map_or_else(|| "ended".into(), os::describe_exit);
         let output = early.or_else(|| self.output.recv_timeout(GRACE).ok());
@@ -179,7 +179,7 @@ impl Drop for Worker {
     }
 }
 
-/// Reads a stream to its end, so that the writer never blocks, and keeps the last of it.
+/// Reads a stream to its end, so that the writer never blocks, and keeps the last bytes.
 fn tail(mut stream: impl Read) -> Vec<u8> {
     let (mut kept, mut chunk) = (Vec::new(), [0; KEPT_OUTPUT_BYTES]);
     while let Ok(count @ 1..) = stream.read(&mut chunk) {

@@ -6,12 +6,12 @@ use clcheck_profile::Profile;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Device {
-    /// What it reports. Its id is unique in the listing.
+    /// What the device reports. The id is unique in the listing.
     pub profile: Profile,
-    /// Its extension string, byte for byte.
+    /// The extension string, byte for byte.
     pub extension_bytes: Option<Vec<u8>>,
-    /// Its index in [`Listing::platforms`](super::Listing::platforms).
+    /// The platform's index in [`Listing::platforms`](super::Listing::platforms).
     pub platform: usize,
-    /// Where a worker finds it: the indices of the driver, the platform and the device.
+    /// Where a worker finds the device: the indices of the driver, the platform and the device.
     pub(super) address: (usize, usize, usize),
 }

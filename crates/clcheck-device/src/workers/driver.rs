@@ -23,9 +23,9 @@ const NO_CACHES: [(&str, &str); 6] = [
 /// A way to load one installed driver alone, or all of them.
 #[derive(Clone, Debug)]
 pub(super) struct Driver {
-    /// Its `.icd` file or its library; `None` for whatever the loader finds.
+    /// The driver's `.icd` file or library; `None` for whatever the loader finds.
     pub(super) name: Option<String>,
-    /// Whether it is in a folder that `OCL_ICD_VENDORS` names, which every loader reads.
+    /// Whether the driver is in a folder that `OCL_ICD_VENDORS` names, which every loader reads.
     pub(super) is_chosen: bool,
     pub(super) environment: Vec<(&'static str, OsString)>,
 }

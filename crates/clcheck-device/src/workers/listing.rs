@@ -12,20 +12,20 @@ use super::os;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Platform {
-    /// Its name.
+    /// The platform's name.
     pub name: String,
-    /// Its extensions.
+    /// The platform's extensions.
     pub extensions: Option<BTreeSet<String>>,
 }
 
 impl Platform {
-    /// Whether it is normal for it to have no device. Mesa installs its platforms for everyone.
+    /// Whether the platform normally has no device. Mesa installs its platforms for everyone.
     pub fn is_often_empty(&self) -> bool {
         self.name == "Clover"
             || self.name == "rusticl" && std::env::var_os("RUSTICL_ENABLE").is_none()
     }
 
-    /// What may bring its devices back, where that is known.
+    /// What may bring the platform's devices back, where that is known.
     pub fn remedy(&self) -> Option<&'static str> {
         match self.name.as_str() {
             "rusticl" => Some("set `RUSTICL_ENABLE=llvmpipe`"),
@@ -40,20 +40,20 @@ impl Platform {
 /// Something wrong with a driver, named by its file where that is known.
 #[derive(Clone, Debug)]
 pub enum ListingError {
-    /// It died or hung.
+    /// The driver died or hung.
     Failed(String, Failure),
-    /// It answered with an error.
+    /// The driver answered with an error.
     Refused(String, String),
-    /// It is installed, but the loader gets no platform from it.
+    /// The driver is installed, but the loader gets no platform from it.
     NoPlatform(String),
-    /// It loads alone, but the loader does not offer its platform to applications.
+    /// The driver loads alone, but the loader does not offer its platform to applications.
     NotOffered(String),
     /// The loader died or hung with all drivers loaded, though none does so alone.
     FailedTogether(Failure),
 }
 
 impl ListingError {
-    /// Whether sound machines have it too, as when a driver is for absent hardware.
+    /// Whether sound machines have this error too, as when a driver is for absent hardware.
     pub fn is_common(&self) -> bool {
         matches!(self, Self::NoPlatform(_) | Self::NotOffered(_))
     }
@@ -80,7 +80,7 @@ impl Listing {
         numbered.filter_map(move |(index, platform)| is_empty(index).then_some(platform))
     }
 
-    /// Why there is no device, and how to get one.
+    /// Why there is no device, and how to get a device.
     pub fn explain_absence(&self) -> String {
         let names: Vec<&str> =
             self.platforms.iter().map(|platform| platform.name.as_str()).collect();

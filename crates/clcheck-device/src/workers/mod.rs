@@ -1,4 +1,4 @@
-//! Drivers in child processes, so that one that crashes, exits or hangs costs only one result.
+//! Drivers in child processes, so that a crash, exit or hang costs only one result.
 
 mod child;
 mod connection;

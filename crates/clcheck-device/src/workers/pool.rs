@@ -10,11 +10,11 @@ use super::device::Device;
 use super::driver::Driver;
 use super::protocol::{BuildReply, BuildRequest, NullPlatform, Reply, Request, Step};
 
-/// The installed drivers. It may be used from several threads; each then gets its own worker.
+/// The installed drivers. Each thread that uses the pool gets its own worker.
 pub struct Pool {
-    /// First all of them together, and then each alone.
+    /// First all drivers together, and then each driver alone.
     pub(super) drivers: Vec<Driver>,
-    /// Each with the index of its driver.
+    /// Each idle worker, with the index of its driver.
     idle: Mutex<Vec<(usize, Worker)>>,
 }
 
@@ -73,8 +73,8 @@ impl Pool {
         }
     }
 
-    /// The orders and types of a device's images, if it tells. This takes a context, which can be
-    /// slow to make, so a listing leaves them out.
+    /// The orders and types of a device's images, if the driver lists them. This takes a context,
+    /// which can be slow to make, so a listing leaves them out.
     pub fn image_formats(&self, device: &Device, limit: Duration) -> Option<BTreeSet<(u32, u32)>> {
         let (driver, platform, device) = device.address;
         match self.ask(driver, &Request::ImageFormats { platform, device }, limit) {

@@ -40,7 +40,7 @@ pub(super) enum Reply {
 /// What a driver is doing for a request.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Step {
-    /// Loading, answering queries or making a context. It has not seen the program.
+    /// Loading, answering queries or making a context. The driver has not seen the program.
     Preparing,
     /// Building the program.
     Building,
@@ -61,7 +61,7 @@ pub struct BuildRequest {
     pub source: String,
     /// The options.
     pub options: String,
-    /// The folder that relative paths in the options start from; empty for the current one.
+    /// The folder that relative paths in the options start from; empty for the current folder.
     pub folder: String,
     /// The kernels to create if the driver cannot list them, as before OpenCL 1.2.
     pub expected_kernels: Vec<String>,
@@ -72,16 +72,16 @@ pub struct BuildRequest {
 /// What a driver made of a program.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum BuildReply {
-    /// It built, and every kernel was created.
+    /// The program built, and every kernel was created.
     Built(Vec<KernelFigures>),
-    /// It did not build.
+    /// The program did not build.
     Refused {
         /// The error code, with its name.
         error: String,
         /// The start of the log.
         log: String,
     },
-    /// It built, but a kernel could not be created.
+    /// The program built, but a kernel could not be created.
     NoKernel {
         /// The kernel.
         name: String,
@@ -95,13 +95,13 @@ pub enum BuildReply {
 /// What a driver says of a kernel.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct KernelFigures {
-    /// Its name.
+    /// The kernel's name.
     pub name: String,
-    /// The largest work-group that it can run in.
+    /// The largest work-group that the kernel can run in.
     pub largest_work_group: Option<u64>,
     /// The work-items that `reqd_work_group_size` asks for.
     pub required_work_group: Option<u64>,
-    /// Its local memory, with the driver's own.
+    /// The kernel's local memory, with the driver's own.
     pub local_memory: Option<u64>,
 }
 
@@ -112,7 +112,7 @@ pub struct NullPlatform {
     pub platforms: Vec<String>,
     /// The platform that `clGetDeviceIDs(NULL, …)` picks, if it gives a device.
     pub picked: Option<String>,
-    /// Why it gives none.
+    /// Why that call gives no device.
     pub error: Option<String>,
     /// For each platform with a device, why `clCreateContext(NULL, …)` fails with it, if it does.
     pub contexts: Vec<(String, Option<String>)>,

@@ -12,13 +12,13 @@ use super::pool::Pool;
 use super::protocol::{Reply, Request};
 
 /// A platform as one worker sees it.
-struct Found {
+struct FoundPlatform {
     platform: Platform,
     devices: Vec<Device>,
 }
 
-impl Found {
-    /// What tells it from another platform, in any process.
+impl FoundPlatform {
+    /// What tells this platform from another, in any process.
     fn identity(&self) -> (&str, Vec<(&str, Option<&str>)>) {
         let profiles = self.devices.iter().map(|device| &device.profile);
         let devices = profiles.map(|profile| (profile.name.as_str(), profile.driver.as_deref()));
@@ -33,7 +33,7 @@ impl Found {
 /// All that one worker sees.
 #[derive(Default)]
 struct Survey {
-    found: Vec<Found>,
+    found: Vec<FoundPlatform>,
     errors: Vec<ListingError>,
     lacks_loader: bool,
 }
@@ -125,14 +125,14 @@ impl Pool {
             }
             let extensions =
                 extensions.map(|all| all.split_whitespace().map(str::to_owned).collect());
-            survey.found.push(Found { platform: Platform { name, extensions }, devices });
+            survey.found.push(FoundPlatform { platform: Platform { name, extensions }, devices });
         }
         survey
     }
 }
 
 /// Adds the platforms that no earlier worker has given.
-fn add_new(known: &mut Vec<Found>, mut more: Vec<Found>) {
+fn add_new(known: &mut Vec<FoundPlatform>, mut more: Vec<FoundPlatform>) {
     more.retain(|found| !found.is_among(known));
     known.extend(more);
 }
@@ -154,7 +154,7 @@ fn unexplained(
     loaders.into_iter().map(reword).collect()
 }
 
-fn add_platform(listing: &mut Listing, found: Found) {
+fn add_platform(listing: &mut Listing, found: FoundPlatform) {
     for mut device in found.devices {
         device.platform = listing.platforms.len();
         device.profile.id = words::unique(&device.profile.id, |id| {

@@ -5,13 +5,18 @@ use clcheck_program::{Version, names};
 use clcheck_text::words;
 
 use super::Value;
-use super::paste::Platform;
 use crate::Profile;
 use crate::answers::Answers;
 
 const EXTENSIONS: &str = "CL_DEVICE_EXTENSIONS";
 const FEATURES: &str = "CL_DEVICE_OPENCL_C_FEATURES";
 const LANGUAGES: &str = "CL_DEVICE_OPENCL_C_ALL_VERSIONS";
+
+#[derive(Clone, Default)]
+pub(super) struct Platform {
+    pub name: Option<String>,
+    pub extensions: Option<Value>,
+}
 
 pub(super) struct Device {
     pub platform: Platform,

@@ -2,43 +2,45 @@
 //!
 //! Such a value that cannot be read is only unknown: it does not make the paste count as damaged.
 
+use clcheck_opencl::*;
+
 use super::marks::squeeze;
-use super::values::{End, Written, word};
-use super::{Entry, Value};
+use super::written::{End, Written, word};
+use super::{PasteItem, Value};
 
 /// What the human form puts after a number. It shows that no digit is missing.
 const UNITS: [&str; 6] = ["MHz", "Mhz", "bits", "bytes", "pixels", "images"];
 
-/// For each bit of a field, from the lowest: its name under `--raw`, and its rows in other forms.
-type Bits = [&'static [&'static str]];
+/// For each bit of a field, from the lowest: its rows in the forms other than `--raw`.
+type BitRows = [&'static [&'static str]];
 
-const FLOAT_BITS: &Bits = &[
-    &["CL_FP_DENORM", "Denormals"],
-    &["CL_FP_INF_NAN", "InfinityandNANs"],
-    &["CL_FP_ROUND_TO_NEAREST", "Roundtonearest"],
-    &["CL_FP_ROUND_TO_ZERO", "Roundtozero"],
-    &["CL_FP_ROUND_TO_INF", "Roundtoinfinity"],
-    &["CL_FP_FMA", "fusedmultiply-add"],
-    &["CL_FP_SOFT_FLOAT", "emulatedinsoftware"],
-    &["CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT", "sqrtoperations"],
+const FLOAT_ROWS: &BitRows = &[
+    &["Denormals"],
+    &["InfinityandNANs"],
+    &["Roundtonearest"],
+    &["Roundtozero"],
+    &["Roundtoinfinity"],
+    &["fusedmultiply-add"],
+    &["emulatedinsoftware"],
+    &["sqrtoperations"],
 ];
 
-const SVM_BITS: &Bits = &[
-    &["CL_DEVICE_SVM_COARSE_GRAIN_BUFFER", "Coarse-grainedbuffersharing", "Coarsegrainbuffer:"],
-    &["CL_DEVICE_SVM_FINE_GRAIN_BUFFER", "Fine-grainedbuffersharing", "Finegrainbuffer:"],
-    &["CL_DEVICE_SVM_FINE_GRAIN_SYSTEM", "Fine-grainedsystemsharing", "Finegrainsystem:"],
-    &["CL_DEVICE_SVM_ATOMICS", "Atomics:", "Atomics"],
+const SVM_ROWS: &BitRows = &[
+    &["Coarse-grainedbuffersharing", "Coarsegrainbuffer:"],
+    &["Fine-grainedbuffersharing", "Finegrainbuffer:"],
+    &["Fine-grainedsystemsharing", "Finegrainsystem:"],
+    &["Atomics:", "Atomics"],
 ];
 
-/// The rows of the human form's table, each with its preferred and its native width.
-const VECTORS: [(&str, &str, &str); 7] = [
-    ("char", "PREFERRED_VECTOR_WIDTH_CHAR", "NATIVE_VECTOR_WIDTH_CHAR"),
-    ("short", "PREFERRED_VECTOR_WIDTH_SHORT", "NATIVE_VECTOR_WIDTH_SHORT"),
-    ("int", "PREFERRED_VECTOR_WIDTH_INT", "NATIVE_VECTOR_WIDTH_INT"),
-    ("long", "PREFERRED_VECTOR_WIDTH_LONG", "NATIVE_VECTOR_WIDTH_LONG"),
-    ("half", "PREFERRED_VECTOR_WIDTH_HALF", "NATIVE_VECTOR_WIDTH_HALF"),
-    ("float", "PREFERRED_VECTOR_WIDTH_FLOAT", "NATIVE_VECTOR_WIDTH_FLOAT"),
-    ("double", "PREFERRED_VECTOR_WIDTH_DOUBLE", "NATIVE_VECTOR_WIDTH_DOUBLE"),
+/// The rows of the human form's table, each with the queries for its preferred and native width.
+const VECTORS: [(&str, Query, Query); 7] = [
+    ("char", CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR, CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR),
+    ("short", CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT, CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT),
+    ("int", CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT, CL_DEVICE_NATIVE_VECTOR_WIDTH_INT),
+    ("long", CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG, CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG),
+    ("half", CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF),
+    ("float", CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
+    ("double", CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE, CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE),
 ];
 
 /// The value of a row's own query.
@@ -47,7 +49,9 @@ pub(super) fn value(query: &str, written: &Written<'_>) -> Option<u64> {
     let is_closed = written.end == End::Label;
     match query {
         "CL_DEVICE_VENDOR_ID" => vendor_id(&squeezed).filter(|_| is_closed),
-        "CL_DEVICE_SVM_CAPABILITIES" => bit_field(&squeezed, SVM_BITS).filter(|_| is_closed),
+        "CL_DEVICE_SVM_CAPABILITIES" => {
+            bit_field(&squeezed, SVM_CAPABILITIES, SVM_ROWS).filter(|_| is_closed)
+        }
         "CL_DEVICE_LOCAL_MEM_TYPE" => memory_type(&squeezed),
         _ if squeezed.starts_with(char::is_alphabetic) => word(&squeezed)?.parse().ok(),
         _ => match with_unit(&squeezed) {
@@ -58,22 +62,26 @@ pub(super) fn value(query: &str, written: &Written<'_>) -> Option<u64> {
 }
 
 /// The answers to other queries, which the human form puts in the same row.
-pub(super) fn companions(query: &str, written: &Written<'_>) -> Vec<Entry> {
+pub(super) fn companions(query: &str, written: &Written<'_>) -> Vec<PasteItem> {
     let squeezed = || squeeze(written.text);
-    let later_sizes = |queries: &[&'static str]| {
+    let later_sizes = |queries: &[Query]| {
         let sizes = with_unit(&squeezed()).unwrap_or_default();
         queries.iter().copied().zip(sizes.into_iter().skip(1)).collect()
     };
-    let answers: Vec<(&'static str, u64)> = match query {
-        "CL_DEVICE_IMAGE2D_MAX_WIDTH" => later_sizes(&["IMAGE2D_MAX_HEIGHT"]),
-        "CL_DEVICE_IMAGE3D_MAX_WIDTH" => later_sizes(&["IMAGE3D_MAX_HEIGHT", "IMAGE3D_MAX_DEPTH"]),
+    let answers: Vec<(Query, u64)> = match query {
+        "CL_DEVICE_IMAGE2D_MAX_WIDTH" => later_sizes(&[CL_DEVICE_IMAGE2D_MAX_HEIGHT]),
+        "CL_DEVICE_IMAGE3D_MAX_WIDTH" => {
+            later_sizes(&[CL_DEVICE_IMAGE3D_MAX_HEIGHT, CL_DEVICE_IMAGE3D_MAX_DEPTH])
+        }
         "CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR" => vector_widths(&squeezed()),
         "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV" if written.end == End::Label => {
             compute_capability(&squeezed()).map(Vec::from).unwrap_or_default()
         }
         _ => Vec::new(),
     };
-    let entry = |(query, number): (_, u64)| Entry::Answer(query, Value::Whole(number.to_string()));
+    let entry = |(query, number): (Query, u64)| {
+        PasteItem::Answer(query.name, Value::Whole(number.to_string()))
+    };
     answers.into_iter().map(entry).collect()
 }
 
@@ -81,23 +89,21 @@ pub(super) fn companions(query: &str, written: &Written<'_>) -> Vec<Entry> {
 pub(super) fn float_config(query: &str, squeezed: &str) -> Option<u64> {
     // The human form has the last row only for `float`.
     let is_short = query != "CL_DEVICE_SINGLE_FP_CONFIG" && !squeezed.starts_with("CL_");
-    bit_field(squeezed, &FLOAT_BITS[..FLOAT_BITS.len() - usize::from(is_short)])
+    bit_field(squeezed, FP_CONFIG, &FLOAT_ROWS[..FLOAT_ROWS.len() - usize::from(is_short)])
 }
 
 /// A number, the names of the bits that are set, or a row with `Yes` or `No` for each bit.
-fn bit_field(squeezed: &str, bits: &Bits) -> Option<u64> {
+fn bit_field(squeezed: &str, bits: Constants<u64>, rows: &BitRows) -> Option<u64> {
     if squeezed.is_empty() || squeezed.starts_with("CL_") {
         let mut names = squeezed.split('|').filter(|_| !squeezed.is_empty());
-        return names.try_fold(0, |all, name| {
-            Some(all | 1 << bits.iter().position(|spellings| spellings[0] == name)?)
-        });
+        return names.try_fold(0, |all, name| Some(all | bits.value(name)?));
     }
     if let Ok(number) = squeezed.parse() {
         return Some(number);
     }
     let mut all = 0;
-    for (bit, spellings) in bits.iter().enumerate() {
-        let (_, answer) = spellings[1..].iter().find_map(|row| squeezed.split_once(row))?;
+    for (bit, spellings) in rows.iter().enumerate() {
+        let (_, answer) = spellings.iter().find_map(|row| squeezed.split_once(row))?;
         all |= word(answer)?.parse::<u64>().ok()? << bit;
     }
     Some(all)
@@ -136,7 +142,7 @@ fn memory_type(squeezed: &str) -> Option<u64> {
 }
 
 /// A width counts only if other text follows it.
-fn vector_widths(mut rest: &str) -> Vec<(&'static str, u64)> {
+fn vector_widths(mut rest: &str) -> Vec<(Query, u64)> {
     let mut widths = Vec::new();
     for (name, preferred, native) in VECTORS {
         let row = rest.split_once(name).and_then(|(_, row)| {
@@ -153,10 +159,10 @@ fn vector_widths(mut rest: &str) -> Vec<(&'static str, u64)> {
     widths
 }
 
-fn compute_capability(squeezed: &str) -> Option<[(&'static str, u64); 2]> {
+fn compute_capability(squeezed: &str) -> Option<[(Query, u64); 2]> {
     let (major, minor) = squeezed.split_once('.')?;
     Some([
-        ("COMPUTE_CAPABILITY_MAJOR_NV", major.parse().ok()?),
-        ("COMPUTE_CAPABILITY_MINOR_NV", minor.parse().ok()?),
+        (CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, major.parse().ok()?),
+        (CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, minor.parse().ok()?),
     ])
 }

@@ -3,10 +3,10 @@
 //! A JSON library would not do: clinfo repeats keys, drivers print into its output, and a paste
 //! may stop anywhere.
 
-use super::labels::{self, Label, Shape};
+use super::labels::{self, Label, ValueSyntax};
 use super::marks::{self, Margin, squeeze};
-use super::values::{End, Written};
-use super::{Entry, Value};
+use super::written::{End, Written};
+use super::{PasteItem, Value};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Item<'a> {
@@ -100,7 +100,7 @@ fn up_to_gap(text: &str) -> &str {
     text
 }
 
-pub(super) fn entries(text: &str) -> Vec<Entry> {
+pub(super) fn entries(text: &str) -> Vec<PasteItem> {
     let text = without_escapes(&text[start(text).unwrap_or(0)..]);
     let trusted = up_to_gap(&text);
     let margin = Margin::of(trusted.lines());
@@ -114,7 +114,7 @@ pub(super) fn entries(text: &str) -> Vec<Entry> {
         let key = match item {
             Item::Key(key) => squeeze(key),
             Item::Close => {
-                devices.push(Entry::Boundary);
+                devices.push(PasteItem::Boundary);
                 platform = platforms.len();
                 continue;
             }
@@ -122,7 +122,7 @@ pub(super) fn entries(text: &str) -> Vec<Entry> {
         };
         match key.as_str() {
             "platforms" | "devices" => {}
-            "online" => devices.push(Entry::Devices(None)),
+            "online" => devices.push(PasteItem::Devices(None)),
             _ => {
                 let value;
                 (value, rest) = rest.split_at(value_length(rest));
@@ -130,22 +130,22 @@ pub(super) fn entries(text: &str) -> Vec<Entry> {
                     || matches!(rest.first(), Some(Item::Key(_) | Item::Close | Item::Start(_)));
                 let Some(Label::Query(query, shape)) = labels::of_key(&key) else { continue };
                 let Some(value) = answer(query, shape, value, is_closed, margin) else { continue };
-                let is_elided =
-                    is_closed && shape == Shape::Extensions && matches!(value, Value::Part(_));
-                let answer = Entry::Answer(query, value);
+                let is_elided = is_closed
+                    && shape == ValueSyntax::Extensions
+                    && matches!(value, Value::Part(_));
+                let answer = PasteItem::Answer(query, value);
                 // A tool such as `jq -S` puts the devices first, and a platform's name after its list.
                 match query {
                     "CL_PLATFORM_NAME" => platforms.insert(platform, answer),
                     "CL_PLATFORM_EXTENSIONS" => platforms.push(answer),
-                    _ => {
-                        devices.extend([answer].into_iter().chain(is_elided.then_some(Entry::Gap)))
-                    }
+                    _ => devices
+                        .extend([answer].into_iter().chain(is_elided.then_some(PasteItem::Gap))),
                 }
             }
         }
     }
     if trusted.len() < text.len() {
-        devices.push(Entry::Gap);
+        devices.push(PasteItem::Gap);
     }
     platforms.extend(devices);
     platforms
@@ -163,7 +163,7 @@ fn value_length(items: &[Item<'_>]) -> usize {
 /// `None` if the driver gave no answer.
 fn answer(
     query: &str,
-    shape: Shape,
+    shape: ValueSyntax,
     value: &[Item<'_>],
     is_closed: bool,
     margin: Margin,
@@ -178,13 +178,17 @@ fn answer(
     for (index, item) in value.iter().enumerate() {
         let is_value = !has_raw || (index > 0 && is_key(&value[index - 1], "raw"));
         match (*item, shape) {
-            (Item::Key(name), Shape::Features) if value.get(index + 1) == Some(&Item::Open) => {
+            (Item::Key(name), ValueSyntax::Features)
+                if value.get(index + 1) == Some(&Item::Open) =>
+            {
                 words.push(format!("{name}:"));
             }
-            (Item::Text(text), Shape::Features) if text.starts_with('<') => return None,
-            (_, Shape::Features) => {}
-            (Item::Text(text) | Item::Start(text), Shape::Extensions) => words.push(unescape(text)),
-            (Item::Text(text), Shape::Text) => {
+            (Item::Text(text), ValueSyntax::Features) if text.starts_with('<') => return None,
+            (_, ValueSyntax::Features) => {}
+            (Item::Text(text) | Item::Start(text), ValueSyntax::Extensions) => {
+                words.push(unescape(text))
+            }
+            (Item::Text(text), ValueSyntax::Text) => {
                 let mut lines = text.split('\n');
                 let mut joined = lines.next().unwrap_or_default().to_owned();
                 lines.for_each(|line| margin.join(&mut joined, line));
@@ -197,7 +201,7 @@ fn answer(
     let text = words.join(" ");
     let gap = marks::find_gap(&text);
     let end = if is_closed && gap.is_none() { End::Label } else { End::Gap };
-    if shape == Shape::Languages && !text.starts_with('<') {
+    if shape == ValueSyntax::Languages && !text.starts_with('<') {
         return Some(if is_closed { Value::Whole(text) } else { Value::Lost });
     }
     Written { text: &text[..gap.unwrap_or(text.len())], column: 0, end, margin }.read(query, shape)

@@ -7,7 +7,7 @@ use super::marks::squeeze;
 
 /// How a value is written.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Shape {
+pub(super) enum ValueSyntax {
     Text,
     Version,
     Word,
@@ -28,7 +28,7 @@ pub(super) enum Label {
     DeviceCount,
     /// "NULL platform behavior", which names devices again.
     Epilogue,
-    Query(&'static str, Shape),
+    Query(&'static str, ValueSyntax),
     /// Nothing that a profile holds.
     Other,
 }
@@ -60,18 +60,18 @@ static LABELS: LazyLock<HashMap<String, Label>> = LazyLock::new(|| {
     labels.into_iter().map(|(text, label)| (squeeze(text).to_ascii_lowercase(), label)).collect()
 });
 
-fn shape_named(name: &str) -> Shape {
+fn shape_named(name: &str) -> ValueSyntax {
     match name {
-        "text" => Shape::Text,
-        "version" => Shape::Version,
-        "word" => Shape::Word,
-        "number" => Shape::Number,
-        "sizes" => Shape::Sizes,
-        "bits" => Shape::Bits,
-        "extensions" => Shape::Extensions,
-        "features" => Shape::Features,
-        "languages" => Shape::Languages,
-        "host" => Shape::Host,
+        "text" => ValueSyntax::Text,
+        "version" => ValueSyntax::Version,
+        "word" => ValueSyntax::Word,
+        "number" => ValueSyntax::Number,
+        "sizes" => ValueSyntax::Sizes,
+        "bits" => ValueSyntax::Bits,
+        "extensions" => ValueSyntax::Extensions,
+        "features" => ValueSyntax::Features,
+        "languages" => ValueSyntax::Languages,
+        "host" => ValueSyntax::Host,
         _ => unreachable!("labels.tsv names the shape `{name}`"),
     }
 }

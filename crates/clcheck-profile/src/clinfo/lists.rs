@@ -3,7 +3,7 @@
 use clcheck_program::names;
 
 use super::Value;
-use super::values::{End, Written};
+use super::written::{End, Written};
 
 /// About the length of a long name, which a wrap at blanks moves to the next line whole.
 const LONG_NAME: usize = 56;

@@ -13,6 +13,7 @@ mod paste;
 mod platform;
 mod text;
 mod values;
+mod written;
 
 use super::Profile;
 
@@ -26,8 +27,8 @@ pub struct Import {
     pub notes: Vec<String>,
 }
 
-/// What each form of the output comes down to.
-enum Entry {
+/// What each form of the output is parsed into.
+enum PasteItem {
     PlatformCount(usize),
     /// The devices of the next platform follow: this many, if it is said.
     Devices(Option<usize>),
@@ -45,7 +46,7 @@ enum Value {
     Whole(String),
     /// Some of the names in a list.
     Part(String),
-    /// It is too damaged to tell anything.
+    /// The value is too damaged to tell anything.
     Lost,
 }
 
@@ -56,7 +57,7 @@ enum Value {
 pub fn import(text: &str) -> Result<Import, String> {
     let text = marks::without_markup(text);
     let entries = if json::is_json(&text) { json::entries(&text) } else { text::entries(&text) };
-    let has_answers = entries.iter().any(|entry| matches!(entry, Entry::Answer(..)));
+    let has_answers = entries.iter().any(|entry| matches!(entry, PasteItem::Answer(..)));
     if !has_answers && text.lines().any(is_from_short_list) {
         return Err("this is the output of `clinfo -l`, which only names the devices; \
                     run clinfo without `-l`"

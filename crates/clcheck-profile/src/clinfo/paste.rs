@@ -1,16 +1,10 @@
 //! Sorts the entries of a paste into platforms and devices.
 
-use super::device::Device;
-use super::{Entry, Import, Value};
+use super::device::{Device, Platform};
+use super::{Import, PasteItem, Value};
 
 /// More than this is no paste, and the searches here are linear.
 const MOST_ITEMS: usize = 1000;
-
-#[derive(Clone, Default)]
-pub(super) struct Platform {
-    pub name: Option<String>,
-    pub extensions: Option<Value>,
-}
 
 #[derive(Default)]
 struct Paste {
@@ -27,35 +21,35 @@ struct Paste {
     has_gap: bool,
 }
 
-pub(super) fn import(entries: Vec<Entry>) -> Result<Import, String> {
+pub(super) fn import(entries: Vec<PasteItem>) -> Result<Import, String> {
     let mut paste = Paste::default();
     entries.into_iter().for_each(|entry| paste.add(entry));
     paste.finish()
 }
 
 impl Paste {
-    fn add(&mut self, entry: Entry) {
+    fn add(&mut self, entry: PasteItem) {
         match entry {
-            Entry::PlatformCount(count) => {
+            PasteItem::PlatformCount(count) => {
                 self.announced_platforms = self.announced_platforms.saturating_add(count);
             }
-            Entry::Boundary => self.is_device_open = false,
-            Entry::Devices(count) => self.open_section(count, count.is_some()),
-            Entry::Gap => {
+            PasteItem::Boundary => self.is_device_open = false,
+            PasteItem::Devices(count) => self.open_section(count, count.is_some()),
+            PasteItem::Gap => {
                 (self.has_gap, self.is_platform_open) = (true, false);
                 self.devices.last_mut().into_iter().for_each(Device::add_gap);
             }
-            Entry::Answer("CL_PLATFORM_NAME", value) => {
+            PasteItem::Answer("CL_PLATFORM_NAME", value) => {
                 let Value::Whole(name) = value else { return };
                 self.platforms.push(Platform { name: Some(name), extensions: None });
                 (self.is_platform_open, self.is_device_open) = (true, false);
             }
-            Entry::Answer("CL_PLATFORM_EXTENSIONS", value) => {
+            PasteItem::Answer("CL_PLATFORM_EXTENSIONS", value) => {
                 if let Some(last) = self.platforms.last_mut().filter(|_| self.is_platform_open) {
                     last.extensions.get_or_insert(value);
                 }
             }
-            Entry::Answer(query, value) => self.add_to_device(query, value),
+            PasteItem::Answer(query, value) => self.add_to_device(query, value),
         }
     }
 

@@ -1,9 +1,9 @@
 //! The line-based forms: clinfo's human and `--raw` output, and AMD's `Key: value` layout.
 
-use super::labels::{self, Label, Shape};
+use super::labels::{self, Label, ValueSyntax};
 use super::marks::{self, Margin};
-use super::values::{End, Written};
-use super::{Entry, Value, host};
+use super::written::{End, Written};
+use super::{PasteItem, Value, host};
 
 /// A label, and all that comes before the next one.
 struct Row<'a> {
@@ -37,7 +37,7 @@ fn rows(text: &str) -> Vec<Row<'_>> {
     found.iter().zip(ends).map(row).collect()
 }
 
-pub(super) fn entries(text: &str) -> Vec<Entry> {
+pub(super) fn entries(text: &str) -> Vec<PasteItem> {
     // Markdown's escapes. No value of these forms has a backslash of its own.
     let text = text.replace('\\', "");
     let rows = rows(&text);
@@ -48,7 +48,7 @@ pub(super) fn entries(text: &str) -> Vec<Entry> {
     let is_at_margin = |line: &str| margin.is_near(line.chars().count(), 1);
     // A pager or `cut` drops what passes the margin, so many lines end exactly there.
     let is_wrapped = |row: &Row<'_>| {
-        matches!(row.label, Label::Query(_, Shape::Extensions))
+        matches!(row.label, Label::Query(_, ValueSyntax::Extensions))
             && row.text.trim_ascii().contains('\n')
     };
     let may_be_chopped = margin.fits_a_terminal()
@@ -67,8 +67,10 @@ pub(super) fn entries(text: &str) -> Vec<Entry> {
             continue;
         }
         let gap = marks::find_gap(row.value);
-        let is_long =
-            matches!(row.label, Label::Query(_, Shape::Extensions | Shape::Bits | Shape::Host));
+        let is_long = matches!(
+            row.label,
+            Label::Query(_, ValueSyntax::Extensions | ValueSyntax::Bits | ValueSyntax::Host)
+        );
         let is_chopped = may_be_chopped
             && is_long
             && !row.text.trim_ascii_end().contains('\n')
@@ -87,32 +89,34 @@ pub(super) fn entries(text: &str) -> Vec<Entry> {
         };
         // One of AMD's labels such as `Version:` could also start a line of the prose above.
         let is_vague = before.trim_ascii().ends_with(':') && !before.trim_ascii().contains(' ');
-        let is_in_device = matches!(entries.last(), Some(Entry::Answer(..) | Entry::Gap));
+        let is_in_device = matches!(entries.last(), Some(PasteItem::Answer(..) | PasteItem::Gap));
         match row.label {
-            Label::PlatformCount => entries.extend(written.count().map(Entry::PlatformCount)),
-            Label::DeviceCount => entries.push(Entry::Devices(written.count())),
+            Label::PlatformCount => entries.extend(written.count().map(PasteItem::PlatformCount)),
+            Label::DeviceCount => entries.push(PasteItem::Devices(written.count())),
             Label::Query(..) if is_vague && !is_in_device => {}
             Label::Query(query, shape) => {
                 // The extensions end a device, even one whose first rows are missing.
                 if is_after_extensions && matches!(query, "CL_DEVICE_NAME" | "CL_DEVICE_TYPE") {
-                    entries.push(Entry::Boundary);
+                    entries.push(PasteItem::Boundary);
                 }
                 is_after_extensions = query == "CL_DEVICE_EXTENSIONS";
-                entries.extend(written.read(query, shape).map(|value| Entry::Answer(query, value)));
+                entries.extend(
+                    written.read(query, shape).map(|value| PasteItem::Answer(query, value)),
+                );
                 entries.extend(byte_order(query, written.text));
                 entries.extend(host::companions(query, &written));
             }
             Label::Epilogue | Label::Other => {}
         }
-        entries.extend(gap.map(|_| Entry::Gap));
+        entries.extend(gap.map(|_| PasteItem::Gap));
     }
     entries
 }
 
 /// The human form gives it in the row of the address bits.
-fn byte_order(query: &str, value: &str) -> Option<Entry> {
+fn byte_order(query: &str, value: &str) -> Option<PasteItem> {
     let value = (query == "CL_DEVICE_ADDRESS_BITS").then(|| marks::squeeze(value))?;
     let orders = [(",Little-Endian", "1"), (",Big-Endian", "0")];
     let (_, is_little) = orders.into_iter().find(|(order, _)| value.contains(order))?;
-    Some(Entry::Answer("CL_DEVICE_ENDIAN_LITTLE", Value::Whole(is_little.into())))
+    Some(PasteItem::Answer("CL_DEVICE_ENDIAN_LITTLE", Value::Whole(is_little.into())))
 }

@@ -2,18 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use clcheck_opencl::{CHANNEL_ORDERS, CHANNEL_TYPES, Constants, image_format_names};
 use clcheck_text::words;
 use serde::{Deserialize, Serialize};
 
-use crate::image_format::{Names, ORDERS, TYPES};
+use super::text::{AsText, Spelled};
 use crate::{HostValue, HostValues};
 
 /// The values for the host, as they are written.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
 pub(super) struct SavedHost {
-    image_formats: Option<BTreeSet<Format>>,
-    values: BTreeMap<ValueKey, u64>,
+    image_formats: Option<BTreeSet<AsText<(u32, u32)>>>,
+    values: BTreeMap<AsText<HostValue>, u64>,
 }
 
 impl SavedHost {
@@ -25,10 +26,10 @@ impl SavedHost {
 impl From<HostValues> for SavedHost {
     fn from(host: HostValues) -> Self {
         // TOML's integers are signed.
-        let fit = |(value, number): (_, u64)| (ValueKey(value), number.min(i64::MAX as u64));
+        let fit = |(value, number): (_, u64)| (AsText(value), number.min(i64::MAX as u64));
         Self {
             values: host.numbers.into_iter().map(fit).collect(),
-            image_formats: host.image_formats.map(|all| all.into_iter().map(Format).collect()),
+            image_formats: host.image_formats.map(|all| all.into_iter().map(AsText).collect()),
         }
     }
 }
@@ -42,62 +43,38 @@ impl From<SavedHost> for HostValues {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-struct ValueKey(HostValue);
+impl Spelled for HostValue {
+    fn spell(&self) -> String {
+        self.key()
+    }
 
-impl TryFrom<String> for ValueKey {
-    type Error = String;
-
-    fn try_from(key: String) -> Result<Self, String> {
-        let is_named = |value: &&HostValue| value.query().name.eq_ignore_ascii_case(&key);
-        if let Some(value) = HostValue::ALL.iter().find(is_named) {
-            return Ok(Self(*value));
+    fn parse(key: &str) -> Result<Self, String> {
+        let is_named = |value: &&Self| value.query().name.eq_ignore_ascii_case(key);
+        if let Some(value) = Self::ALL.iter().find(is_named) {
+            return Ok(*value);
         }
-        let keys: Vec<String> = HostValue::ALL.iter().map(|value| value.key()).collect();
-        Err(match words::closest(&key, keys.iter().map(String::as_str)) {
+        let keys: Vec<String> = Self::ALL.iter().map(|value| value.key()).collect();
+        Err(match words::closest(key, keys.iter().map(String::as_str)) {
             Some(meant) => format!("unknown value `{key}`; did you mean `{meant}`?"),
             None => format!("unknown value `{key}`"),
         })
     }
 }
 
-impl From<ValueKey> for String {
-    fn from(key: ValueKey) -> Self {
-        key.0.key()
+/// A channel order and a channel type, as in `RGBA UNORM_INT8`. A vendor's own is a number.
+impl Spelled for (u32, u32) {
+    fn spell(&self) -> String {
+        image_format_names(*self).join(" ").replace("CL_", "")
     }
-}
 
-/// A channel order and a channel type, written as in `RGBA UNORM_INT8`.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-struct Format((u32, u32));
-
-/// A vendor's own order or type is written as a number.
-fn name(names: Names, number: u32) -> String {
-    names.name(number).map_or_else(|| format!("{number:#X}"), str::to_owned)
-}
-
-fn number(names: Names, name: &str) -> Option<u32> {
-    match name.strip_prefix("0x") {
-        Some(hex) => u32::from_str_radix(hex, 16).ok(),
-        None => names.number(name),
-    }
-}
-
-impl TryFrom<String> for Format {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
+    fn parse(text: &str) -> Result<Self, String> {
+        let number = |known: Constants<u32>, name: &str| match name.strip_prefix("0x") {
+            Some(hex) => u32::from_str_radix(hex, 16).ok(),
+            None => known.value(&format!("CL_{name}")),
+        };
         let read = text.split_once(' ').and_then(|(order, channel_type)| {
-            Some(Self((number(ORDERS, order)?, number(TYPES, channel_type)?)))
+            number(CHANNEL_ORDERS, order).zip(number(CHANNEL_TYPES, channel_type))
         });
         read.ok_or_else(|| format!("`{text}` is not an image format such as \"RGBA UNORM_INT8\""))
-    }
-}
-
-impl From<Format> for String {
-    fn from(Format((order, channel_type)): Format) -> Self {
-        format!("{} {}", name(ORDERS, order), name(TYPES, channel_type))
     }
 }

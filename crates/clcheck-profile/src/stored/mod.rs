@@ -3,6 +3,7 @@
 mod catalogue;
 mod host;
 mod profile;
+mod text;
 
 pub use self::catalogue::{GROUPS, built_in, built_in_names, group_members};
 pub use self::profile::{PROFILE_FORMAT, profile_to_toml, read_profiles};

@@ -9,6 +9,7 @@ use clcheck_text::words;
 use serde::{Deserialize, Serialize};
 
 use super::host::SavedHost;
+use super::text::{AsText, Spelled};
 use crate::Profile;
 use crate::clinfo::{self, Import};
 
@@ -18,7 +19,7 @@ pub const PROFILE_FORMAT: u32 = 2;
 /// The file as it is written. It is apart from [`Profile`] so that the two can change separately.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
-struct Saved {
+struct SavedProfile {
     format: u32,
     id: Option<String>,
     name: String,
@@ -30,10 +31,10 @@ struct Saved {
     types: Vec<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     baseline: bool,
-    version: Option<VersionText>,
-    c_version: Option<VersionText>,
-    languages: Option<Vec<VersionText>>,
-    taken_languages: Option<Vec<VersionText>>,
+    version: Option<AsText<Version>>,
+    c_version: Option<AsText<Version>>,
+    languages: Option<Vec<AsText<Version>>>,
+    taken_languages: Option<Vec<AsText<Version>>>,
     embedded: Option<bool>,
     compiler: Option<bool>,
     address_bits: Option<u64>,
@@ -45,13 +46,13 @@ struct Saved {
     platform_extensions: Option<BTreeSet<String>>,
     sub_group_sizes: Option<Vec<u64>>,
     #[serde(default)]
-    limits: BTreeMap<LimitKey, u64>,
+    limits: BTreeMap<AsText<Limit>, u64>,
     #[serde(default, skip_serializing_if = "SavedHost::is_empty")]
     host: SavedHost,
     #[serde(default)]
     queries: BTreeMap<String, bool>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    macros: BTreeMap<VersionText, SavedMacros>,
+    macros: BTreeMap<AsText<Version>, SavedMacros>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -61,43 +62,25 @@ struct SavedMacros {
     defined: BTreeMap<String, i64>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-struct VersionText(Version);
+impl Spelled for Version {
+    fn spell(&self) -> String {
+        self.to_string()
+    }
 
-impl TryFrom<String> for VersionText {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        let version = Version::find(&text).filter(|version| version.to_string() == text);
-        version.map(Self).ok_or_else(|| format!("`{text}` is not a version such as \"1.2\""))
+    fn parse(text: &str) -> Result<Self, String> {
+        let version = Self::find(text).filter(|version| version.to_string() == text);
+        version.ok_or_else(|| format!("`{text}` is not a version such as \"1.2\""))
     }
 }
 
-impl From<VersionText> for String {
-    fn from(version: VersionText) -> Self {
-        version.0.to_string()
+impl Spelled for Limit {
+    fn spell(&self) -> String {
+        self.key().to_owned()
     }
-}
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-struct LimitKey(Limit);
-
-impl TryFrom<String> for LimitKey {
-    type Error = String;
-
-    fn try_from(key: String) -> Result<Self, String> {
-        let unknown = || {
-            format!("unknown limit `{key}`; {}", words::suggest(&key, &Limit::ALL.map(Limit::key)))
-        };
-        Limit::from_key(&key).map(Self).ok_or_else(unknown)
-    }
-}
-
-impl From<LimitKey> for String {
-    fn from(key: LimitKey) -> Self {
-        key.0.key().to_owned()
+    fn parse(key: &str) -> Result<Self, String> {
+        let suggestion = || words::suggest(key, &Self::ALL.map(Self::key));
+        Self::from_key(key).ok_or_else(|| format!("unknown limit `{key}`; {}", suggestion()))
     }
 }
 
@@ -114,7 +97,7 @@ pub fn profile_to_toml(profile: &Profile) -> String {
     };
     // TOML's integers are signed.
     let fit = |amount: u64| amount.min(i64::MAX as u64);
-    let saved = Saved {
+    let saved = SavedProfile {
         format: PROFILE_FORMAT,
         id: Some(profile.id),
         name: profile.name,
@@ -124,14 +107,12 @@ pub fn profile_to_toml(profile: &Profile) -> String {
         driver: profile.driver,
         types: profile.types,
         baseline: profile.is_baseline,
-        version: profile.version.map(VersionText),
-        c_version: profile.c_version.map(VersionText),
-        languages: profile
-            .languages
-            .map(|languages| languages.into_iter().map(VersionText).collect()),
+        version: profile.version.map(AsText),
+        c_version: profile.c_version.map(AsText),
+        languages: profile.languages.map(|languages| languages.into_iter().map(AsText).collect()),
         taken_languages: profile
             .taken_languages
-            .map(|taken| taken.into_iter().map(VersionText).collect()),
+            .map(|taken| taken.into_iter().map(AsText).collect()),
         embedded: profile.embedded,
         compiler: profile.compiler,
         address_bits: profile.address_bits.map(fit),
@@ -144,14 +125,14 @@ pub fn profile_to_toml(profile: &Profile) -> String {
         limits: profile
             .limits
             .into_iter()
-            .map(|(limit, amount)| (LimitKey(limit), fit(amount)))
+            .map(|(limit, amount)| (AsText(limit), fit(amount)))
             .collect(),
         host: profile.host.into(),
         queries: profile.queries,
         macros: profile
             .macros
             .into_iter()
-            .map(|(language, seen)| (VersionText(language), split(seen)))
+            .map(|(language, seen)| (AsText(language), split(seen)))
             .collect(),
     };
     let body = toml::to_string_pretty(&saved).expect("every key is a string and every number fits");
@@ -159,7 +140,7 @@ pub fn profile_to_toml(profile: &Profile) -> String {
 }
 
 pub(super) fn read_saved(text: &str) -> Result<Profile, FormatError> {
-    let saved: Saved = read_versioned(text, "profile", PROFILE_FORMAT)?;
+    let saved: SavedProfile = read_versioned(text, "profile", PROFILE_FORMAT)?;
     let join = |macros: SavedMacros| {
         let undefined = macros.undefined.into_iter().map(|name| (name, None));
         undefined

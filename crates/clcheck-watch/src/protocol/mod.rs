@@ -34,7 +34,7 @@ pub type DeviceId = u32;
 message! {
     /// From the layer.
     pub enum Request {
-        /// The first on a connection. The reply is `Setup`.
+        /// The first request on a connection. The reply is `Setup`.
         Hello,
         /// The process does not have the mask's real device. The reply is `Done`.
         NoDevice,
@@ -43,7 +43,7 @@ message! {
         /// A program is about to be built, compiled or linked for these devices. `folder` is the
         /// process's current directory, where a relative `-I` starts. The reply is `Program`.
         Program { origin: Origin, options: String, folder: String, devices: Vec<DeviceId> },
-        /// What the driver made of it on one device. The reply is `Decision`.
+        /// The result of a program's build on one device. The reply is `Decision`.
         Built { program: ProgramId, device: DeviceId, status: i32, log: String },
         /// A call is about to be made. The reply is `Decision`, which holds for every equal call.
         Call { call: Call },
@@ -100,7 +100,7 @@ message! {
     pub struct Decision {
         /// The error code to return without calling the driver.
         pub refusal: Option<i32>,
-        /// If there is one, the command wants a backtrace from each place that makes this call.
+        /// If set, the command wants a backtrace from each place that makes this call.
         pub ticket: Option<u32>,
     }
 }
@@ -120,17 +120,17 @@ message! {
     pub struct Mask {
         /// The device that does the work.
         pub real: DeviceName,
-        /// The bits of `CL_DEVICE_TYPE` that select it.
+        /// The bits of `CL_DEVICE_TYPE` that select the device.
         pub device_type: u64,
         /// Answers to `clGetDeviceInfo`; `None` is `CL_INVALID_VALUE`. The driver answers the rest.
         pub device_answers: Vec<(u32, Option<Vec<u8>>)>,
-        /// Likewise for `clGetPlatformInfo`.
+        /// Answers to `clGetPlatformInfo`, in the same form.
         pub platform_answers: Vec<(u32, Option<Vec<u8>>)>,
         /// The most that `CL_KERNEL_WORK_GROUP_SIZE` may say.
         pub largest_work_group: Option<u64>,
         /// The channel orders and types that `clGetSupportedImageFormats` may list, if known.
         pub image_formats: Option<Vec<(u32, u32)>>,
-        /// Whole lines to put before every source, which give it the device's macros.
+        /// Whole lines to put before every source, to define the device's macros.
         pub prelude: String,
     }
 }
@@ -152,9 +152,9 @@ message! {
 message! {
     /// A kernel of a built program.
     pub struct KernelName {
-        /// Its program.
+        /// The kernel's program.
         pub program: ProgramId,
-        /// Its name.
+        /// The kernel's name.
         pub name: String,
     }
 }
@@ -179,7 +179,7 @@ message! {
         Pipe,
         /// A pointer to shared virtual memory.
         Svm,
-        /// It may be an object from a function that the layer does not see.
+        /// Perhaps an object from a function that the layer does not see.
         Unknown,
     }
 }
@@ -187,7 +187,7 @@ message! {
 message! {
     /// A call that a device may refuse.
     pub enum Call {
-        /// `clCreateKernel`. Only its refusal is reported.
+        /// `clCreateKernel`. Only a refusal is reported.
         CreateKernel { kernel: KernelName },
         /// `clSetKernelArg` or `clSetKernelArgSVMPointer`.
         SetArgument { kernel: KernelName, index: u32, argument: Argument },

@@ -1,4 +1,4 @@
-//! Messages as bytes. The layer is compiled without dependencies, so this cannot be serde.
+//! Messages as bytes. The layer is compiled without cargo, so this cannot be serde.
 
 use std::io::{self, Read, Write};
 
@@ -7,10 +7,10 @@ pub const MOST_BYTES: usize = 256 << 20;
 
 /// Something that can be sent. Both ends come from one build, so there is no version.
 pub trait Wire: Sized {
-    /// Appends its bytes.
+    /// Appends the value's bytes.
     fn put(&self, out: &mut Vec<u8>);
 
-    /// Takes one from the front of some bytes.
+    /// Takes a value from the front of some bytes.
     fn take(bytes: &mut &[u8]) -> Option<Self>;
 }
 

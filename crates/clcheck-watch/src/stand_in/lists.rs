@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use clcheck_profile::{Profile, Support};
 use clcheck_program::{Version, names};
 
-/// The version of OpenCL that it claims.
+/// The version of OpenCL that the stand-in claims.
 pub(super) fn version(wanted: &Profile, real: &Profile) -> Version {
     wanted.version.or(real.version).unwrap_or(Version::V1_2)
 }
@@ -25,7 +25,7 @@ pub(super) fn extensions(wanted: &Profile, real: &Profile) -> BTreeSet<String> {
     list
 }
 
-/// Likewise for the features of OpenCL C 3.0.
+/// Like [`extensions`], for the features of OpenCL C 3.0.
 pub(super) fn features(wanted: &Profile, real: &Profile) -> BTreeSet<String> {
     let listed = wanted.features.as_ref().or(real.features.as_ref()).into_iter().flatten();
     let mut list: BTreeSet<String> =
@@ -44,7 +44,7 @@ fn unlisted(wanted: &Profile) -> impl Iterator<Item = &String> {
     })
 }
 
-/// The highest OpenCL C that is compatible with all before it.
+/// The highest OpenCL C that is compatible with all earlier versions.
 pub(super) fn c_version(wanted: &Profile) -> Option<Version> {
     let known = wanted.known_languages();
     wanted.c_version.or(known.into_iter().rfind(|language| *language < Version::V3_0))

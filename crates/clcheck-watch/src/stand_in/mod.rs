@@ -1,15 +1,13 @@
 //! A local device that stands in for another, as `--as` asks.
 
 mod answers;
-mod gates;
 mod lists;
 mod options;
 mod prelude;
 mod shortfalls;
 
 use clcheck_frontend::Limit;
-use clcheck_profile::HostValue;
-use clcheck_profile::Profile;
+use clcheck_profile::{HostValue, Profile};
 
 use self::shortfalls::Shortfalls;
 use crate::protocol::{DeviceName, Mask};
@@ -27,7 +25,7 @@ pub fn choose(wanted: &Profile, real: &[&Profile]) -> Option<usize> {
     usable.min_by_key(|index| rank(real[*index]))
 }
 
-/// A real device, and the profile that it is to look like.
+/// A real device, and the profile that the device is to look like.
 #[derive(Clone, Debug)]
 pub struct StandIn {
     wanted: Profile,

@@ -1,4 +1,4 @@
-//! The options that make the real compiler build as the wanted one would.
+//! The options that make the real compiler build as the wanted device's compiler would.
 
 use clcheck_profile::{Profile, Support};
 use clcheck_program::Version;

@@ -1,8 +1,7 @@
 //! What a real device cannot stand in for, and what a profile does not say.
 
 use clcheck_frontend::Limit;
-use clcheck_profile::{HostValue, canonical};
-use clcheck_profile::{Profile, Support};
+use clcheck_profile::{HostValue, Profile, Support, canonical};
 use clcheck_program::names::{self, Kind};
 use clcheck_text::words;
 
@@ -18,7 +17,7 @@ enum Amount {
 
 const IMAGE_SIZES: &str = "image sizes";
 
-/// Each, as a notice calls it.
+/// Each amount, with its name in a notice.
 const AMOUNTS: [(Amount, &str); 13] = [
     (Amount::Kernel(Limit::WorkGroupSize), "work-group sizes"),
     (Amount::Kernel(Limit::WorkItemsX), "work-group sizes"),
@@ -54,11 +53,11 @@ fn has_images(profile: &Profile) -> bool {
     profile.support("__opencl_c_images") != Support::No
 }
 
-/// Where a real device has less than the wanted one.
+/// Where a real device has less than the wanted device.
 pub(super) struct Shortfalls {
-    /// The extensions and features of the language that it lacks.
+    /// The extensions and features of the language that the real device lacks.
     capabilities: Vec<&'static str>,
-    /// All else, in words.
+    /// The other shortfalls, in words.
     others: Vec<String>,
 }
 

@@ -1,12 +1,12 @@
-//! The queries that say whether a device has a capability. They must agree with its lists.
+//! The queries that say whether a device has a capability. The answers must match its lists.
 
-use clcheck_profile::HostValue;
-use clcheck_profile::answers::IMAGE_3D;
-use clcheck_profile::host::Width::{self, Size, U32, U64};
-use clcheck_profile::{Profile, Support};
+use clcheck_opencl::*;
+use clcheck_profile::answers::{ATOMIC_BITS, CLOCK_BITS, CapabilityBit, DOT_PRODUCT_BITS};
+use clcheck_profile::answers::{FP_ATOMIC_QUERIES, IMAGE_3D, fp_atomic_bits};
+use clcheck_profile::{HostValue, Profile, Support};
 use clcheck_program::names::CORRECTLY_ROUNDED;
 
-use super::sheet::Sheet;
+use super::encoding::EncodedAnswers;
 
 const IMAGES: &str = "__opencl_c_images";
 const ENQUEUE: &str = "__opencl_c_device_enqueue";
@@ -14,84 +14,74 @@ const GLOBALS: &str = "__opencl_c_program_scope_global_variables";
 const PIPES: &str = "__opencl_c_pipes";
 const SUB_GROUPS: &str = "__opencl_c_subgroups";
 
-/// Queries that are zero without a capability, and the least that they are with it.
-const AMOUNTS: &[(&str, u32, Width, u64)] = &[
-    (IMAGES, 0x1016, U32, 1),                         // IMAGE_SUPPORT
-    (IMAGES, 0x100E, U32, 8),                         // MAX_READ_IMAGE_ARGS
-    (IMAGES, 0x100F, U32, 1),                         // MAX_WRITE_IMAGE_ARGS
-    (IMAGES, 0x1018, U32, 8),                         // MAX_SAMPLERS
-    (IMAGES, 0x1011, Size, 2048),                     // IMAGE2D_MAX_WIDTH
-    (IMAGES, 0x1012, Size, 2048),                     // IMAGE2D_MAX_HEIGHT
-    (IMAGES, 0x1040, Size, 2048),                     // IMAGE_MAX_BUFFER_SIZE
-    (IMAGES, 0x1041, Size, 256),                      // IMAGE_MAX_ARRAY_SIZE
-    (IMAGE_3D, 0x1013, Size, 2048),                   // IMAGE3D_MAX_WIDTH
-    (IMAGE_3D, 0x1014, Size, 2048),                   // IMAGE3D_MAX_HEIGHT
-    (IMAGE_3D, 0x1015, Size, 2048),                   // IMAGE3D_MAX_DEPTH
-    ("__opencl_c_read_write_images", 0x104C, U32, 8), // MAX_READ_WRITE_IMAGE_ARGS
-    ("cl_khr_fp64", 0x1032, U64, 0x3F),               // DOUBLE_FP_CONFIG
-    ("cl_khr_fp64", 0x100B, U32, 1),                  // PREFERRED_VECTOR_WIDTH_DOUBLE
-    ("cl_khr_fp64", 0x103B, U32, 1),                  // NATIVE_VECTOR_WIDTH_DOUBLE
-    ("cl_khr_fp16", 0x1033, U64, 0x6),                // HALF_FP_CONFIG
-    ("cl_khr_fp16", 0x1034, U32, 1),                  // PREFERRED_VECTOR_WIDTH_HALF
-    ("cl_khr_fp16", 0x103C, U32, 1),                  // NATIVE_VECTOR_WIDTH_HALF
-    (GLOBALS, 0x104D, Size, 65536),                   // MAX_GLOBAL_VARIABLE_SIZE
-    (GLOBALS, 0x1054, Size, 0),                       // GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE
-    (ENQUEUE, 0x1070, U64, 1),                        // DEVICE_ENQUEUE_CAPABILITIES
-    (ENQUEUE, 0x104E, U64, 3),                        // QUEUE_ON_DEVICE_PROPERTIES
-    (ENQUEUE, 0x104F, U32, 16384),                    // QUEUE_ON_DEVICE_PREFERRED_SIZE
-    (ENQUEUE, 0x1050, U32, 65536),                    // QUEUE_ON_DEVICE_MAX_SIZE
-    (ENQUEUE, 0x1051, U32, 1),                        // MAX_ON_DEVICE_QUEUES
-    (ENQUEUE, 0x1052, U32, 1024),                     // MAX_ON_DEVICE_EVENTS
-    (PIPES, 0x1071, U32, 1),                          // PIPE_SUPPORT
-    (PIPES, 0x1055, U32, 16),                         // MAX_PIPE_ARGS
-    (PIPES, 0x1056, U32, 1),                          // PIPE_MAX_ACTIVE_RESERVATIONS
-    (PIPES, 0x1057, U32, 1024),                       // PIPE_MAX_PACKET_SIZE
-    (SUB_GROUPS, 0x105C, U32, 1),                     // MAX_NUM_SUB_GROUPS
-    (SUB_GROUPS, 0x105D, U32, 0),                     // SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS
-    ("__opencl_c_work_group_collective_functions", 0x1068, U32, 1),
-    ("__opencl_c_generic_address_space", 0x1069, U32, 1),
-];
-
-/// The positions of bits, each with its capability.
-type Bits = &'static [(u32, &'static str)];
-
-/// Bit fields: the query, the bits that are always set, and the capability of each other bit.
-const BIT_FIELDS: &[(u32, u64, Bits)] = &[
-    // ATOMIC_MEMORY_CAPABILITIES, with the relaxed order and the scope of a work-group.
-    (0x1063, 0x11, ATOMICS),
-    // ATOMIC_FENCE_CAPABILITIES, which also has acquire and release.
-    (0x1064, 0x13, ATOMICS),
-    // INTEGER_DOT_PRODUCT_CAPABILITIES_KHR
-    (0x1073, 1, &[(1, "__opencl_c_integer_dot_product_input_4x8bit")]),
-    // KERNEL_CLOCK_CAPABILITIES_KHR
+/// Queries that are zero without a capability, and their least answers with that capability.
+const AMOUNTS: &[(&str, Query, u64)] = &[
+    (IMAGES, CL_DEVICE_IMAGE_SUPPORT, 1),
+    (IMAGES, CL_DEVICE_MAX_READ_IMAGE_ARGS, 8),
+    (IMAGES, CL_DEVICE_MAX_WRITE_IMAGE_ARGS, 1),
+    (IMAGES, CL_DEVICE_MAX_SAMPLERS, 8),
+    (IMAGES, CL_DEVICE_IMAGE2D_MAX_WIDTH, 2048),
+    (IMAGES, CL_DEVICE_IMAGE2D_MAX_HEIGHT, 2048),
+    (IMAGES, CL_DEVICE_IMAGE_MAX_BUFFER_SIZE, 2048),
+    (IMAGES, CL_DEVICE_IMAGE_MAX_ARRAY_SIZE, 256),
+    (IMAGE_3D, CL_DEVICE_IMAGE3D_MAX_WIDTH, 2048),
+    (IMAGE_3D, CL_DEVICE_IMAGE3D_MAX_HEIGHT, 2048),
+    (IMAGE_3D, CL_DEVICE_IMAGE3D_MAX_DEPTH, 2048),
+    ("__opencl_c_read_write_images", CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, 8),
+    ("cl_khr_fp64", CL_DEVICE_DOUBLE_FP_CONFIG, LEAST_DOUBLE),
+    ("cl_khr_fp64", CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE, 1),
+    ("cl_khr_fp64", CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE, 1),
+    ("cl_khr_fp16", CL_DEVICE_HALF_FP_CONFIG, LEAST_HALF),
+    ("cl_khr_fp16", CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, 1),
+    ("cl_khr_fp16", CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF, 1),
+    (GLOBALS, CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, 65536),
+    (GLOBALS, CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE, 0),
+    (ENQUEUE, CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES, CL_DEVICE_QUEUE_SUPPORTED),
+    (ENQUEUE, CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, LEAST_QUEUE),
+    (ENQUEUE, CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, 16384),
+    (ENQUEUE, CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, 65536),
+    (ENQUEUE, CL_DEVICE_MAX_ON_DEVICE_QUEUES, 1),
+    (ENQUEUE, CL_DEVICE_MAX_ON_DEVICE_EVENTS, 1024),
+    (PIPES, CL_DEVICE_PIPE_SUPPORT, 1),
+    (PIPES, CL_DEVICE_MAX_PIPE_ARGS, 16),
+    (PIPES, CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, 1),
+    (PIPES, CL_DEVICE_PIPE_MAX_PACKET_SIZE, 1024),
+    (SUB_GROUPS, CL_DEVICE_MAX_NUM_SUB_GROUPS, 1),
+    (SUB_GROUPS, CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, 0),
     (
-        0x1076,
-        0,
-        &[
-            (0, "__opencl_c_kernel_clock_scope_device"),
-            (1, "__opencl_c_kernel_clock_scope_work_group"),
-            (2, "__opencl_c_kernel_clock_scope_sub_group"),
-        ],
+        "__opencl_c_work_group_collective_functions",
+        CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT,
+        1,
     ),
+    ("__opencl_c_generic_address_space", CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, 1),
 ];
 
-const ATOMICS: Bits = &[
-    (1, "__opencl_c_atomic_order_acq_rel"),
-    (2, "__opencl_c_atomic_order_seq_cst"),
-    (5, "__opencl_c_atomic_scope_device"),
-    (6, "__opencl_c_atomic_scope_all_devices"),
+const LEAST_HALF: u64 = CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN;
+const LEAST_DOUBLE: u64 =
+    LEAST_HALF | CL_FP_DENORM | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
+const LEAST_QUEUE: u64 = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+const LEAST_ATOMICS: u64 = CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP;
+const LEAST_FENCES: u64 = LEAST_ATOMICS | CL_DEVICE_ATOMIC_ORDER_ACQ_REL;
+const LEAST_DOT_PRODUCT: u64 = CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR;
+
+/// Bit fields: the query, the bits that are always set, and the bits that need a capability.
+const BIT_FIELDS: [(Query, u64, &[CapabilityBit]); 4] = [
+    (CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, LEAST_ATOMICS, ATOMIC_BITS),
+    (CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, LEAST_FENCES, ATOMIC_BITS),
+    (CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR, LEAST_DOT_PRODUCT, DOT_PRODUCT_BITS),
+    (CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR, 0, CLOCK_BITS),
 ];
 
 /// Adds these answers to those that the profile holds as numbers.
-pub(super) fn answer(sheet: &mut Sheet, wanted: &Profile, real: &Profile) {
-    for &(capability, code, width, least) in AMOUNTS {
+pub(super) fn answer(answers: &mut EncodedAnswers, wanted: &Profile, real: &Profile) {
+    for &(capability, query, least) in AMOUNTS {
         // A reported number stays even if it disagrees with the lists, as it does on the device.
-        let is_reported = sheet.has(code) && !wanted.corrections.contains_key(capability);
+        let is_reported = answers.has(query) && !wanted.corrections.contains_key(capability);
         match support(wanted, capability) {
             _ if is_reported => {}
-            Support::No => sheet.number(code, width, 0),
+            Support::No => answers.number(query, 0),
             Support::Yes if support(real, capability) != Support::Yes => {
-                sheet.number(code, width, least);
+                answers.number(query, least);
             }
             _ => {}
         }
@@ -101,25 +91,21 @@ pub(super) fn answer(sheet: &mut Sheet, wanted: &Profile, real: &Profile) {
         Support::Unknown => real.support(capability) == Support::Yes,
         known => known == Support::Yes,
     };
-    for &(code, always, bits) in BIT_FIELDS {
-        let set = bits.iter().filter(|(_, capability)| has(capability));
-        sheet.number(code, U64, set.fold(always, |all, (bit, _)| all | 1 << bit));
+    for (query, always, bits) in BIT_FIELDS {
+        let set = bits.iter().filter(|(.., capability)| has(capability));
+        answers.number(query, set.fold(always, |all, (bit, ..)| all | bit));
     }
-    for (code, precision) in [(0x4231, 32), (0x4232, 64), (0x4233, 16)] {
-        let mut bits = 0;
-        for (space, first) in [("global", 0), ("local", 16)] {
-            for (bit, operation) in (first..).zip(["load_store", "add", "min_max"]) {
-                let feature = format!("__opencl_c_ext_fp{precision}_{space}_atomic_{operation}");
-                bits |= u64::from(has(&feature)) << bit;
-            }
-        }
-        sheet.number(code, U64, bits);
+    for (query, width) in FP_ATOMIC_QUERIES {
+        let set = fp_atomic_bits(width).filter(|(.., feature)| has(feature));
+        answers.number(query, set.fold(0, |all, (bit, ..)| all | bit));
     }
     let single = HostValue::SingleConfig;
     if let Some(config) = wanted.host.get(single).or(real.host.get(single)) {
-        const ROUNDED: u64 = 1 << 7;
-        let rounded = if has(CORRECTLY_ROUNDED) { ROUNDED } else { 0 };
-        sheet.number(single.query().code, U64, config & !ROUNDED | rounded);
+        let bit = CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+        answers.number(
+            single.query(),
+            if has(CORRECTLY_ROUNDED) { config | bit } else { config & !bit },
+        );
     }
 }
 
