@@ -2,30 +2,43 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 fn main() {
     println!("cargo::rerun-if-changed=layer");
     println!("cargo::rerun-if-changed=src/protocol");
-    let variable = |name| env::var(name).unwrap_or_default();
-    let layer = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR")).join("layer.so");
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    let write = |name, text| std::fs::write(out.join(name), text).expect("OUT_DIR is writable");
     if variable("CARGO_CFG_TARGET_OS") != "linux" || variable("CARGO_CFG_TARGET_ENV") != "gnu" {
-        std::fs::write(&layer, []).expect("OUT_DIR can be written to");
-        return;
+        return write("layer.so", "");
     }
 
-    let mut rustc = Command::new(env::var_os("RUSTC").expect("cargo sets RUSTC"));
-    rustc.args(["layer/lib.rs", "--crate-name=clcheck_layer", "--crate-type=cdylib"]);
-    rustc.args(["--edition=2024", "--cap-lints=allow", "--target", &variable("TARGET")]);
-    rustc.args(["-Copt-level=2", "-Cstrip=debuginfo"]);
-    // A driver's threads may still call the layer after a loader has closed it.
-    rustc.arg("-Clink-arg=-Wl,-z,nodelete");
-    if let Some(linker) = env::var_os("RUSTC_LINKER") {
-        let mut option = OsString::from("-Clinker=");
-        option.push(linker);
-        rustc.arg(option);
+    // A package cannot read another package's files, so that crate hands over its own source.
+    for (name, text) in clcheck_opencl::SOURCE_FILES {
+        write(name, text);
     }
-    let status = rustc.arg("-o").arg(&layer).status().expect("rustc can be started");
-    assert!(status.success(), "the layer could not be compiled");
+    compile(&out, "clcheck_opencl", "libclcheck_opencl.rlib", |rustc| {
+        rustc.arg(out.join("lib.rs")).arg("--crate-type=rlib")
+    });
+    compile(&out, "clcheck_layer", "layer.so", |rustc| {
+        rustc.args(["layer/lib.rs", "--crate-type=cdylib", "--extern=clcheck_opencl", "-L"]);
+        // A driver's threads may still call the layer after a loader has closed it.
+        rustc.arg(&out).arg("-Clink-arg=-Wl,-z,nodelete")
+    });
+}
+
+fn variable(name: &str) -> String {
+    env::var(name).unwrap_or_default()
+}
+
+fn compile(out: &Path, name: &str, file: &str, add: impl FnOnce(&mut Command) -> &mut Command) {
+    let mut rustc = Command::new(env::var_os("RUSTC").expect("cargo sets RUSTC"));
+    rustc.args(["--crate-name", name, "--edition=2024", "--cap-lints=allow"]);
+    rustc.args(["--target", &variable("TARGET"), "-Copt-level=2", "-Cstrip=debuginfo"]);
+    if let Some(linker) = env::var_os("RUSTC_LINKER") {
+        rustc.arg(OsString::from_iter(["-Clinker=".into(), linker]));
+    }
+    let status = add(&mut rustc).arg("-o").arg(out.join(file)).status();
+    assert!(status.expect("rustc can be started").success(), "{name} could not be compiled");
 }

@@ -7,12 +7,12 @@ use std::{env, fs, io};
 
 use crate::os::{self, Socket};
 use crate::protocol::{
-    LOST_EXTENSION, Mask, Reply, Request, SANITIZER_VARIABLE, SOCKET_LINK, SOCKET_VARIABLE, Unseen,
-    WORKER_VARIABLE, wire,
+    LOST_EXTENSION, Mask, Reply, Request, SOCKET_LINK, SOCKET_VARIABLE, Unseen, wire,
 };
-use crate::state::{self, SETUP, Setup};
 
 pub struct Connection {
+    /// The socket's path is kept, since an application may change its environment.
+    path: Option<PathBuf>,
     link: Link,
     /// Each ticket, with the hash of each stack that was sent for it.
     pub sent_stacks: BTreeSet<(u32, u64)>,
@@ -24,25 +24,6 @@ enum Link {
     Open(Socket),
     /// The command has gone, so every call is passed on.
     Lost,
-}
-
-/// Greets the command. Returns whether it answered.
-pub fn open() -> bool {
-    if env::var_os(WORKER_VARIABLE).is_some() {
-        return false;
-    }
-    let linked = || fs::read_link(os::layer_path()?.with_file_name(SOCKET_LINK)).ok();
-    let Some(socket) = env::var_os(SOCKET_VARIABLE).map(PathBuf::from).or_else(linked) else {
-        return false;
-    };
-    let Ok((stream, mask)) = greet(&socket) else {
-        mark_as_lost(&socket);
-        return false;
-    };
-    let finds_uninitialised = env::var_os(SANITIZER_VARIABLE).is_some();
-    SETUP.get_or_init(|| Setup { socket, mask, finds_uninitialised });
-    state::connection().link = Link::Open(stream);
-    true
 }
 
 fn greet(socket: &Path) -> io::Result<(Socket, Option<Mask>)> {
@@ -58,36 +39,34 @@ fn exchange(stream: &mut Socket, request: &Request) -> io::Result<Reply> {
     wire::receive(stream)
 }
 
-/// Tells the command without a descriptor, since those may have run out.
+/// Tells the command without a file descriptor, since descriptors may have run out.
 fn mark_as_lost(socket: &Path) {
     // This fails if the mark is there already, or the command has gone.
     let _ = fs::create_dir(socket.with_extension(LOST_EXTENSION));
 }
 
-/// The device to pretend to be, if any.
-pub fn mask() -> Option<&'static Mask> {
-    SETUP.get()?.mask.as_ref()
-}
-
-/// The command's reply, unless it has gone.
-pub fn ask(request: &Request) -> Option<Reply> {
-    state::connection().ask(request)
-}
-
 impl Connection {
     pub const fn new() -> Self {
-        Self { link: Link::Closed, sent_stacks: BTreeSet::new() }
+        Self { path: None, link: Link::Closed, sent_stacks: BTreeSet::new() }
+    }
+
+    /// Greets the command. If the command answers, returns the connection and the mask.
+    pub fn open() -> Option<(Self, Option<Mask>)> {
+        let linked = || fs::read_link(os::layer_path()?.with_file_name(SOCKET_LINK)).ok();
+        let path = env::var_os(SOCKET_VARIABLE).map(PathBuf::from).or_else(linked)?;
+        let (stream, mask) = greet(&path).inspect_err(|_| mark_as_lost(&path)).ok()?;
+        Some((Self { path: Some(path), link: Link::Open(stream), ..Self::new() }, mask))
     }
 
     pub fn ask(&mut self, request: &Request) -> Option<Reply> {
         self.send(request).unwrap_or_else(|_| {
             self.link = Link::Lost;
-            mark_as_lost(&SETUP.get()?.socket);
+            mark_as_lost(self.path.as_ref()?);
             None
         })
     }
 
-    /// Connects again if the application has closed the socket, as one does that closes every file.
+    /// Connects again if the application has closed the socket, for example by closing every file.
     pub fn repair(&mut self) {
         if matches!(&self.link, Link::Open(stream) if !stream.is_intact()) {
             self.link = Link::Closed;
@@ -97,8 +76,8 @@ impl Connection {
 
     fn send(&mut self, request: &Request) -> io::Result<Option<Reply>> {
         self.repair();
-        if let (Link::Closed, Some(setup)) = (&self.link, SETUP.get()) {
-            self.link = Link::Open(greet(&setup.socket)?.0);
+        if let (Link::Closed, Some(path)) = (&self.link, &self.path) {
+            self.link = Link::Open(greet(path)?.0);
         }
         match &mut self.link {
             Link::Open(stream) => exchange(stream, request).map(Some),
@@ -106,7 +85,7 @@ impl Connection {
         }
     }
 
-    /// Makes the child of a `fork` open a connection of its own when it needs one.
+    /// Makes the child of a `fork` open a connection of its own for its next request.
     pub fn leave_to_parent(&mut self) {
         self.link = Link::Closed;
     }

@@ -1,15 +1,27 @@
-//! Asking the command about calls, once for each distinct one.
+//! Asking the command about calls, once for each distinct call.
 
 use std::backtrace::Backtrace;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::cl::{self, Outcome, Status};
+use clcheck_opencl::*;
+
 use crate::protocol::{Call, Decision, Reply, Request, Unseen};
-use crate::{connection, os, state};
+use crate::types::{Outcome, Status};
+use crate::{os, state};
 
 /// When this many decisions or stacks are kept, they are dropped, and asked or sent again.
 const MOST_KEPT: usize = 8192;
 
-/// Makes a call unless the command refuses it, and reports it if the driver does.
+/// Keeps a panic from reaching the application as anything but a failed call.
+pub fn catch_panic<R: Outcome>(hook: impl FnOnce() -> R) -> R {
+    catch_unwind(AssertUnwindSafe(hook)).unwrap_or_else(|_| {
+        // A second panic has been printed like the first, and cannot be reported.
+        let _ = catch_unwind(|| tell(Request::Unseen { what: Unseen::Panic }));
+        R::failure(CL_OUT_OF_HOST_MEMORY)
+    })
+}
+
+/// Makes a call unless the command refuses it, and reports a refusal by the driver.
 pub fn make<R: Outcome>(call: Call, next: impl FnOnce() -> R) -> R {
     let request = Request::Call { call };
     if let Some(status) = obey(decide(&request)) {
@@ -24,14 +36,14 @@ pub fn make<R: Outcome>(call: Call, next: impl FnOnce() -> R) -> R {
 
 /// Tells the command if the driver has refused a call.
 pub fn report(call: Call, status: Status) {
-    if status != cl::SUCCESS {
+    if status != CL_SUCCESS {
         obey(decide(&Request::Refused { call, status }));
     }
 }
 
 /// Tells the command of a call that could not be described, if the driver has accepted it.
 pub fn unchecked<R: Outcome>(what: Unseen, outcome: R) -> R {
-    if outcome.status() == cl::SUCCESS {
+    if outcome.status() == CL_SUCCESS {
         tell(Request::Unseen { what });
     }
     outcome
@@ -46,7 +58,7 @@ fn decide(request: &Request) -> Decision {
     if let Some(decision) = state::records().decisions.get(request) {
         return *decision;
     }
-    let Some(Reply::Decision { decision }) = connection::ask(request) else {
+    let Some(Reply::Decision { decision }) = state::ask(request) else {
         return Decision::default();
     };
     let decisions = &mut state::records().decisions;
@@ -57,7 +69,7 @@ fn decide(request: &Request) -> Decision {
     decision
 }
 
-/// Sends a backtrace if one is wanted. Returns the error code to refuse the call with, if any.
+/// Sends a backtrace if the command wants it. Returns the status to refuse the call with, if any.
 pub fn obey(decision: Decision) -> Option<Status> {
     if let Some(ticket) = decision.ticket {
         let stack = os::stack_hash();

@@ -1,22 +1,15 @@
 //! Kernels, their arguments and their launches.
 
-use crate::cl::{self, Created, Handle, Outcome, Status};
-use crate::objects::{self, Object};
+use clcheck_opencl::*;
+
 use crate::pointers::{List, Room, Slot, Text};
-use crate::programs::{self, Ids};
 use crate::protocol::{Argument, Call, KernelName, Unseen};
-use crate::{decisions, devices, driver, memory};
+use crate::records::{Kernel, Object};
+use crate::types::{Created, Handle, Outcome, Status};
+use crate::{decisions, devices, driver, host_writes, memory, objects, programs};
 
 /// No device has more dimensions, so sizes past these are not read.
 const MOST_DIMENSIONS: usize = 3;
-
-#[derive(Clone)]
-pub struct Kernel {
-    program: Handle,
-    ids: Ids,
-    name: String,
-    arguments: Vec<Argument>,
-}
 
 fn with<R>(kernel: Handle, visit: impl FnOnce(&mut Kernel) -> Option<R>) -> Option<R> {
     objects::with(kernel, |object| match object {
@@ -26,22 +19,22 @@ fn with<R>(kernel: Handle, visit: impl FnOnce(&mut Kernel) -> Option<R>) -> Opti
 }
 
 fn track(handle: Handle, program: Handle) {
-    let Some(count) = driver::fixed(driver::kernel_info, handle, cl::KERNEL_NUM_ARGS) else {
+    let Some(count) = driver::fixed(driver::clGetKernelInfo, handle, CL_KERNEL_NUM_ARGS) else {
         return;
     };
     let kernel = Kernel {
         program,
         ids: programs::ids(program),
-        name: driver::text(driver::kernel_info, handle, cl::KERNEL_FUNCTION_NAME),
+        name: driver::text(driver::clGetKernelInfo, handle, CL_KERNEL_FUNCTION_NAME),
         arguments: vec![Argument::Unset; u32::from_ne_bytes(count) as usize],
     };
-    let created = Created { handle, status: cl::SUCCESS };
+    let created = Created { handle, status: CL_SUCCESS };
     objects::add(created, Object::Kernel(Box::new(kernel)), Some(program));
 }
 
 pub fn create(program: Handle, name: Text, next: impl FnOnce() -> Created) -> Created {
     if programs::is_refused(program) {
-        return Created::failure(cl::INVALID_PROGRAM_EXECUTABLE);
+        return Created::failure(CL_INVALID_PROGRAM_EXECUTABLE);
     }
     let created = next();
     if created.handle != 0 {
@@ -55,11 +48,11 @@ pub fn create(program: Handle, name: Text, next: impl FnOnce() -> Created) -> Cr
 
 pub fn create_all(program: Handle, kernels: Room<Handle>, count: Slot<u32>) -> Status {
     if programs::is_refused(program) {
-        return cl::INVALID_PROGRAM_EXECUTABLE;
+        return CL_INVALID_PROGRAM_EXECUTABLE;
     }
     let mut made = 0;
-    let status = driver::create_kernels(program, kernels, Slot::new(&mut made));
-    if status == cl::SUCCESS {
+    let status = driver::clCreateKernelsInProgram(program, kernels, Slot::new(&mut made));
+    if status == CL_SUCCESS {
         count.write(made);
         for kernel in kernels.written(made as usize).to_vec().unwrap_or_default() {
             track(kernel, program);
@@ -85,7 +78,7 @@ pub fn set(
     });
     let Some(kernel) = name else { return next() };
     let status = decisions::make(Call::SetArgument { kernel, index, argument }, next);
-    if status == cl::SUCCESS {
+    if status == CL_SUCCESS {
         with(handle, |kernel| kernel.arguments.get_mut(index as usize).map(|old| *old = argument));
     }
     status
@@ -96,8 +89,10 @@ pub fn launch(
     kernel: Handle,
     global: List<usize>,
     local: List<usize>,
-    next: impl FnOnce() -> Status,
+    waits: List<Handle>,
+    next: impl FnOnce(List<Handle>) -> Status,
 ) -> Status {
+    let next = || host_writes::launch(queue, kernel, waits, next);
     let Some(device) = devices::of_queue(queue) else {
         return decisions::unchecked(Unseen::Launch, next());
     };

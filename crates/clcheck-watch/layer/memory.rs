@@ -2,11 +2,14 @@
 
 use std::sync::atomic::Ordering;
 
-use crate::cl::{self, Created, Handle, ImageDescription, ImageFormat};
-use crate::objects::{self, Object};
+use clcheck_opencl::*;
+
+use crate::objects;
 use crate::pointers::{List, Text};
 use crate::protocol::{Argument, Call, Request, Unseen};
+use crate::records::Object;
 use crate::state::{MAKES_UNSEEN_OBJECTS, SETS_UNSEEN_ARGUMENTS};
+use crate::types::{Created, Handle, ImageDescription, ImageFormat};
 use crate::{decisions, devices, driver};
 
 /// Notes that the application has got the address of an extension's function.
@@ -40,11 +43,7 @@ pub fn argument(value: List<u8>) -> Argument {
         return Argument::Size { bytes };
     }
     let Some(handle) = value.to_handle() else { return Argument::Value { bytes, is_zero: false } };
-    let known = objects::with(handle, |object| match object {
-        Object::Argument(argument) => Some(*argument),
-        _ => None,
-    });
-    match known {
+    match objects::as_argument(handle) {
         Some(argument) => argument,
         None if handle != 0 && MAKES_UNSEEN_OBJECTS.load(Ordering::Relaxed) => Argument::Unknown,
         None => Argument::Value { bytes, is_zero: handle == 0 },
@@ -68,7 +67,7 @@ pub fn sub_buffer(created: Created, parent: Handle) -> Created {
     if created.handle == 0 {
         return created;
     }
-    let size = driver::word(driver::memory_info, created.handle, cl::MEM_SIZE);
+    let size = driver::word(driver::clGetMemObjectInfo, created.handle, CL_MEM_SIZE);
     let argument = size.map_or(Argument::Unknown, |size| Argument::Buffer { bytes: size as u64 });
     objects::add(created, Object::Argument(argument), Some(parent))
 }
@@ -100,10 +99,10 @@ pub fn image(
     let ImageDescription { kind, sizes: [width, height, depth, layers], parent, .. } = description;
     // The sizes that a kind does not use may hold anything.
     let sizes = match kind {
-        cl::MEM_OBJECT_IMAGE1D_ARRAY => [width, 1, 1, layers],
-        cl::MEM_OBJECT_IMAGE2D => [width, height, 1, 1],
-        cl::MEM_OBJECT_IMAGE2D_ARRAY => [width, height, 1, layers],
-        cl::MEM_OBJECT_IMAGE3D => [width, height, depth, 1],
+        CL_MEM_OBJECT_IMAGE1D_ARRAY => [width, 1, 1, layers],
+        CL_MEM_OBJECT_IMAGE2D => [width, height, 1, 1],
+        CL_MEM_OBJECT_IMAGE2D_ARRAY => [width, height, 1, layers],
+        CL_MEM_OBJECT_IMAGE3D => [width, height, depth, 1],
         _ => [width, 1, 1, 1],
     };
     let sizes = sizes.map(|size| size as u64).into();

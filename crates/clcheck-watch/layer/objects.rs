@@ -3,30 +3,14 @@
 //! The layer counts references itself, and forgets an object just before the driver frees it. So
 //! an address that the driver uses again is never taken for the old object.
 
-use crate::cl::{self, Created, Handle, Status};
-use crate::kernels::Kernel;
-use crate::programs::Program;
-use crate::protocol::{Argument, DeviceId};
-use crate::state::{self, Records};
+use clcheck_opencl::*;
 
-pub enum Object {
-    /// A buffer, or anything else that can be given to a kernel.
-    Argument(Argument),
-    Program(Box<Program>),
-    Kernel(Box<Kernel>),
-    /// A device that is no part of another. It lasts as long as the process.
-    Device(DeviceId),
-}
+use crate::protocol::Argument;
+use crate::records::{Object, Records, Tracked};
+use crate::state;
+use crate::types::{Created, Handle, Status};
 
-pub struct Entry {
-    object: Object,
-    /// The application's references, and one for each object that has this one as its parent.
-    references: usize,
-    /// What it keeps alive, and a query can give back: a kernel's program or a sub-buffer's buffer.
-    parent: Option<Handle>,
-}
-
-/// Keeps an object if the driver has made it.
+/// Tracks an object if the driver has made it.
 pub fn add(created: Created, object: Object, parent: Option<Handle>) -> Created {
     insert(&mut state::records(), created.handle, object, parent);
     created
@@ -38,10 +22,10 @@ pub fn insert(records: &mut Records, handle: Handle, object: Object, parent: Opt
     }
     let objects = &mut records.objects;
     let parent = parent.filter(|parent| objects.contains_key(parent));
-    if let Some(entry) = parent.and_then(|parent| objects.get_mut(&parent)) {
-        entry.references += 1;
+    if let Some(tracked) = parent.and_then(|parent| objects.get_mut(&parent)) {
+        tracked.references += 1;
     }
-    objects.insert(handle, Entry { object, references: 1, parent });
+    objects.insert(handle, Tracked { object, references: 1, parent });
 }
 
 /// Reads or changes an object, if it is known. `visit` must not call the driver or the command.
@@ -49,12 +33,20 @@ pub fn with<R>(handle: Handle, visit: impl FnOnce(&mut Object) -> Option<R>) -> 
     visit(&mut state::records().objects.get_mut(&handle)?.object)
 }
 
+/// What an object is as a kernel's argument, if the object is known and can be an argument.
+pub fn as_argument(handle: Handle) -> Option<Argument> {
+    with(handle, |object| match object {
+        Object::Argument(argument) => Some(*argument),
+        _ => None,
+    })
+}
+
 pub fn retain(handle: Handle, next: impl FnOnce() -> Status) -> Status {
     let status = next();
-    if status == cl::SUCCESS
-        && let Some(entry) = state::records().objects.get_mut(&handle)
+    if status == CL_SUCCESS
+        && let Some(tracked) = state::records().objects.get_mut(&handle)
     {
-        entry.references += 1;
+        tracked.references += 1;
     }
     status
 }
@@ -66,12 +58,12 @@ pub fn release(handle: Handle, next: impl FnOnce() -> Status) -> Status {
 
 fn drop_reference(mut handle: Handle) {
     let objects = &mut state::records().objects;
-    while let Some(entry) = objects.get_mut(&handle) {
-        entry.references -= 1;
-        if entry.references > 0 {
+    while let Some(tracked) = objects.get_mut(&handle) {
+        tracked.references -= 1;
+        if tracked.references > 0 {
             return;
         }
-        match objects.remove(&handle).and_then(|entry| entry.parent) {
+        match objects.remove(&handle).and_then(|tracked| tracked.parent) {
             Some(parent) => handle = parent,
             None => return,
         }

@@ -7,7 +7,9 @@
 use std::ffi::{CStr, c_char};
 use std::marker::PhantomData;
 
-use crate::cl::{self, Handle, Status};
+use clcheck_opencl::*;
+
+use crate::types::{Handle, Status};
 
 /// An array that the caller gives, without its count.
 #[repr(transparent)]
@@ -114,11 +116,10 @@ impl<'a> Text<'a> {
 ///
 /// The parameters must be as that function demands: a string has its length, or ends with a zero if
 /// its length is zero or missing.
-pub unsafe fn join_source(count: u32, strings: In<In<u8>>, lengths: In<usize>) -> Option<Vec<u8>> {
-    let count = Some(count as usize).filter(|count| *count > 0)?;
-    // SAFETY: both arrays have that count.
-    let (strings, lengths) =
-        unsafe { (List::from_raw(count, strings), List::from_raw(count, lengths)) };
+pub unsafe fn join_source(strings: List<In<u8>>, lengths: In<usize>) -> Option<Vec<u8>> {
+    let count = Some(strings.count).filter(|count| *count > 0)?;
+    // SAFETY: there is a length for each string.
+    let lengths = unsafe { List::from_raw(count, lengths) };
     let (strings, lengths) = (strings.to_vec()?, lengths.to_vec().unwrap_or(vec![0; count]));
     let mut source = Vec::new();
     for (string, length) in strings.into_iter().zip(lengths) {
@@ -231,11 +232,11 @@ impl<'a> Answer<'a> {
 
     pub fn give(self, bytes: &[u8]) -> Status {
         if !self.value.is_null() && self.value.capacity < bytes.len() {
-            return cl::INVALID_VALUE;
+            return CL_INVALID_VALUE;
         }
         self.value.write(bytes);
         self.size.write(bytes.len());
-        cl::SUCCESS
+        CL_SUCCESS
     }
 
     pub fn give_text(self, text: &[u8]) -> Status {

@@ -1,68 +1,12 @@
-//! Programs: what they are made from, and what the application is told of them.
+//! Programs: what they are made from, and the answers to queries about them.
 
-use crate::cl::{self, Created, Handle, Status};
-use crate::objects::{self, Object};
+use clcheck_opencl::*;
+
+use crate::objects;
 use crate::pointers::Answer;
-use crate::protocol::{DeviceId, Origin, ProgramId, wire};
-use crate::{builds, connection, devices, driver};
-
-pub enum Material {
-    /// The application's own bytes, without the prelude.
-    Source(Vec<u8>),
-    Linked(Vec<ProgramId>),
-    Opaque(&'static str),
-}
-
-/// The command's numbers for a program, oldest first. Each device can have options of its own.
-#[derive(Clone, Default)]
-pub struct Ids(Vec<(DeviceId, ProgramId)>);
-
-impl Ids {
-    pub fn set(&mut self, devices: &[DeviceId], id: ProgramId) {
-        self.0.retain(|(device, _)| !devices.contains(device));
-        self.0.extend(devices.iter().map(|device| (*device, id)));
-    }
-
-    pub fn latest(&self) -> Option<ProgramId> {
-        self.0.last().map(|(_, id)| *id)
-    }
-
-    pub fn on(&self, device: DeviceId) -> Option<ProgramId> {
-        self.0.iter().find(|(own, _)| *own == device).map(|(_, id)| *id)
-    }
-}
-
-/// What the last build, compilation or link left.
-#[derive(Clone, Default)]
-pub struct State {
-    pub ids: Ids,
-    /// The application's options, if the driver did not get just those.
-    pub hidden_options: Option<Vec<u8>>,
-    /// The log, if the command refused it.
-    pub refusal: Option<String>,
-}
-
-pub struct Program {
-    pub context: Handle,
-    pub material: Material,
-    pub state: State,
-}
-
-impl Program {
-    pub fn origin(&self) -> Origin {
-        match &self.material {
-            // Each byte that is not UTF-8 grows to three.
-            Material::Source(bytes) if bytes.len() > wire::MOST_BYTES / 4 => {
-                Origin::Opaque { what: "a very large source".into() }
-            }
-            Material::Source(bytes) => {
-                Origin::Source { text: String::from_utf8_lossy(bytes).into_owned() }
-            }
-            Material::Linked(parts) => Origin::Linked { parts: parts.clone() },
-            Material::Opaque(what) => Origin::Opaque { what: (*what).into() },
-        }
-    }
-}
+use crate::records::{BuildState, Object, Program, ProgramIds, ProgramInput};
+use crate::types::{Created, Handle, Status};
+use crate::{devices, driver, plan, state};
 
 pub fn with<R>(program: Handle, visit: impl FnOnce(&mut Program) -> Option<R>) -> Option<R> {
     objects::with(program, |object| match object {
@@ -71,26 +15,26 @@ pub fn with<R>(program: Handle, visit: impl FnOnce(&mut Program) -> Option<R>) -
     })
 }
 
-fn track(created: Created, context: Handle, material: Material) -> Created {
-    let state = State::default();
-    objects::add(created, Object::Program(Box::new(Program { context, material, state })), None)
+fn track(created: Created, context: Handle, input: ProgramInput) -> Created {
+    let state = BuildState::default();
+    objects::add(created, Object::Program(Box::new(Program { context, input, state })), None)
 }
 
 pub fn opaque(created: Created, context: Handle, what: &'static str) -> Created {
-    track(created, context, Material::Opaque(what))
+    track(created, context, ProgramInput::Opaque(what))
 }
 
-/// Keeps a program that the layer did not see being made, so that it is not taken for checked.
+/// Tracks a program whose creation the layer missed, so that it is reported as unchecked.
 pub fn adopt(handle: Handle) {
     if with(handle, |_| Some(())).is_none()
-        && let Some(context) = driver::word(driver::program_info, handle, cl::PROGRAM_CONTEXT)
+        && let Some(context) = driver::word(driver::clGetProgramInfo, handle, CL_PROGRAM_CONTEXT)
     {
-        opaque(Created { handle, status: cl::SUCCESS }, context, "an extension's function");
+        opaque(Created { handle, status: CL_SUCCESS }, context, "an extension's function");
     }
 }
 
 pub fn prelude() -> Option<&'static str> {
-    connection::mask().map(|mask| mask.prelude.as_str()).filter(|prelude| !prelude.is_empty())
+    state::mask().map(|mask| mask.prelude.as_str()).filter(|prelude| !prelude.is_empty())
 }
 
 pub fn from_source(
@@ -107,18 +51,18 @@ pub fn from_source(
         }
         None => next(),
     };
-    track(created, context, Material::Source(source))
+    track(created, context, ProgramInput::Source(source))
 }
 
-/// A program's numbers. The command is told now of one that can be used without being built.
-pub fn ids(handle: Handle) -> Ids {
+/// A program's numbers. A program that needs no build is announced to the command here.
+pub fn ids(handle: Handle) -> ProgramIds {
     adopt(handle);
-    let unannounced = with(handle, |program| match program.material {
-        Material::Opaque(_) if program.state.ids.latest().is_none() => Some(program.origin()),
+    let unannounced = with(handle, |program| match program.input {
+        ProgramInput::Opaque(_) if program.state.ids.latest().is_none() => Some(program.origin()),
         _ => None,
     });
     if let Some(origin) = unannounced
-        && let Some(plan) = builds::announce(origin, &[], devices::of_program(handle))
+        && let Some(plan) = plan::announce(origin, &[], devices::of_program(handle))
     {
         with(handle, |program| {
             program.state.ids.set(&plan.device_ids, plan.id);
@@ -134,32 +78,30 @@ pub fn is_refused(program: Handle) -> bool {
 
 /// Answers `clGetProgramInfo` where the driver's answer would give the layer away.
 pub fn info(program: Handle, name: u32, answer: Answer) -> Option<Status> {
-    with(program, |program| match (name, &program.material) {
-        (cl::PROGRAM_SOURCE, Material::Source(source)) if prelude().is_some() => {
+    with(program, |program| match (name, &program.input) {
+        (CL_PROGRAM_SOURCE, ProgramInput::Source(source)) if prelude().is_some() => {
             Some(answer.give_text(source))
         }
-        (cl::PROGRAM_NUM_KERNELS | cl::PROGRAM_KERNEL_NAMES, _)
+        (CL_PROGRAM_NUM_KERNELS | CL_PROGRAM_KERNEL_NAMES, _)
             if program.state.refusal.is_some() =>
         {
-            Some(cl::INVALID_PROGRAM_EXECUTABLE)
+            Some(CL_INVALID_PROGRAM_EXECUTABLE)
         }
         _ => None,
     })
 }
 
-/// Likewise for `clGetProgramBuildInfo`.
+/// Like [`info`], for `clGetProgramBuildInfo`.
 pub fn build_info(program: Handle, name: u32, answer: Answer) -> Option<Status> {
     with(program, |Program { state, .. }| {
-        if name == cl::PROGRAM_BUILD_OPTIONS {
+        if name == CL_PROGRAM_BUILD_OPTIONS {
             return Some(answer.give_text(state.hidden_options.as_ref()?));
         }
         let log = state.refusal.as_ref()?;
         match name {
-            cl::PROGRAM_BUILD_STATUS => Some(answer.give(&cl::BUILD_ERROR.to_ne_bytes())),
-            cl::PROGRAM_BUILD_LOG => Some(answer.give_text(log.as_bytes())),
-            cl::PROGRAM_BINARY_TYPE => {
-                Some(answer.give(&cl::PROGRAM_BINARY_TYPE_NONE.to_ne_bytes()))
-            }
+            CL_PROGRAM_BUILD_STATUS => Some(answer.give(&CL_BUILD_ERROR.to_ne_bytes())),
+            CL_PROGRAM_BUILD_LOG => Some(answer.give_text(log.as_bytes())),
+            CL_PROGRAM_BINARY_TYPE => Some(answer.give(&CL_PROGRAM_BINARY_TYPE_NONE.to_ne_bytes())),
             _ => None,
         }
     })

@@ -1,28 +1,29 @@
 //! All of the layer's state, and its handling across a `fork`.
 //!
 //! The child of a `fork` lacks the threads that would release a lock, so every lock is held across
-//! it. No other module may have a lock or a lazy value; a test checks that.
+//! a `fork`. No other module may have a lock or a lazy value; a test checks that.
 
 use std::any::Any;
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::hash::{BuildHasherDefault, DefaultHasher};
+use std::hash::BuildHasherDefault;
 use std::mem::ManuallyDrop;
-use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use crate::cl::Handle;
+use clcheck_opencl::{DISPATCH_TABLE_LENGTH, Function};
+
 use crate::connection::Connection;
-use crate::driver::Table;
-use crate::mask::Search;
-use crate::protocol::{Decision, Mask, Request};
-use crate::work::Work;
-use crate::{objects, os};
+use crate::os;
+use crate::protocol::{Mask, Reply, Request, SANITIZER_VARIABLE, WORKER_VARIABLE};
+use crate::records::{DeviceSearch, Records};
+
+/// The addresses of functions. A missing function's address is zero.
+type DispatchTable = [usize; DISPATCH_TABLE_LENGTH];
 
 // These three are set only in `clInitLayer`, before any hook can run.
-pub static NEXT_TABLE: OnceLock<Table> = OnceLock::new();
-pub static OWN_TABLE: OnceLock<Table> = OnceLock::new();
+pub static NEXT_TABLE: OnceLock<DispatchTable> = OnceLock::new();
+pub static OWN_TABLE: OnceLock<DispatchTable> = OnceLock::new();
 pub static SETUP: OnceLock<Setup> = OnceLock::new();
 
 // An extension's functions go straight to the driver. These say what such a function may have done.
@@ -31,23 +32,9 @@ pub static SETS_UNSEEN_ARGUMENTS: AtomicBool = AtomicBool::new(false);
 
 /// What is kept from the start, since an application may change its environment.
 pub struct Setup {
-    pub socket: PathBuf,
     pub mask: Option<Mask>,
     /// Whether the driver is Oclgrind, with its check for uninitialised values.
     pub finds_uninitialised: bool,
-}
-
-/// What the layer remembers. Its lock is never held while the command or the driver is called.
-pub struct Records {
-    pub objects: BTreeMap<Handle, objects::Entry>,
-    pub decisions: HashMap<Request, Decision, BuildHasherDefault<DefaultHasher>>,
-    /// The builds whose callback is still to come, by the `user_data` that the driver has.
-    pub pending_builds: BTreeMap<Handle, Arc<Work>>,
-    /// The buffers that the host has stored in since a kernel last had them.
-    pub stored_buffers: BTreeSet<Handle>,
-    /// The buffer for each kernel and index. Handles are reused, which bounds its size.
-    pub kernel_buffers: BTreeMap<(Handle, u32), Handle>,
-    pub device_search: Search,
 }
 
 struct Locks {
@@ -61,11 +48,36 @@ static LOCKS: Locks = Locks {
         objects: BTreeMap::new(),
         decisions: HashMap::with_hasher(BuildHasherDefault::new()),
         pending_builds: BTreeMap::new(),
-        stored_buffers: BTreeSet::new(),
+        written_buffers: BTreeSet::new(),
         kernel_buffers: BTreeMap::new(),
-        device_search: Search::NotStarted,
+        device_search: DeviceSearch::NotStarted,
     }),
 };
+
+/// Connects to the command, unless this process is a worker. Returns whether the command answered.
+pub fn connect() -> bool {
+    let is_worker = std::env::var_os(WORKER_VARIABLE).is_some();
+    let Some((opened, mask)) = (!is_worker).then(Connection::open).flatten() else { return false };
+    let finds_uninitialised = std::env::var_os(SANITIZER_VARIABLE).is_some();
+    SETUP.get_or_init(|| Setup { mask, finds_uninitialised });
+    *connection() = opened;
+    true
+}
+
+/// The command's reply, unless the command has gone.
+pub fn ask(request: &Request) -> Option<Reply> {
+    connection().ask(request)
+}
+
+/// How to make the real device look like another, if the command wants that.
+pub fn mask() -> Option<&'static Mask> {
+    SETUP.get()?.mask.as_ref()
+}
+
+/// The address of a function in the next layer or the driver, if the loader has that function.
+pub fn driver_function(function: Function) -> Option<usize> {
+    Some(NEXT_TABLE.get()?[function as usize]).filter(|address| *address != 0)
+}
 
 pub fn connection() -> MutexGuard<'static, Connection> {
     lock(&LOCKS.connection)
@@ -99,7 +111,11 @@ pub fn prepare_for_forks() {
     extern "C" fn in_child() {
         in_parent();
         connection().leave_to_parent();
-        records().device_search.abandon();
+        // The child lacks the thread that was searching.
+        let search = &mut records().device_search;
+        if *search == DeviceSearch::Running {
+            *search = DeviceSearch::NotStarted;
+        }
     }
     os::pthread_atfork(before, in_parent, in_child);
 }

@@ -3,58 +3,39 @@
 use std::panic::{catch_unwind, resume_unwind};
 use std::time::Duration;
 
-use crate::cl::{self, Created, Handle, ImageFormat, Outcome, Status};
-use crate::connection::{ask, mask};
+use clcheck_opencl::*;
+
 use crate::pointers::{Answer, Room, Slot};
 use crate::protocol::{Mask, Request};
-use crate::{devices, driver, state};
+use crate::records::{DeviceSearch, RealDevice};
+use crate::state::{self, ask, mask};
+use crate::types::{Created, Handle, ImageFormat, Outcome, Status};
+use crate::{devices, driver};
 
-/// The only platform and device that the application sees.
-#[derive(Clone, Copy)]
-pub struct Real {
-    platform: Handle,
-    device: Handle,
-}
-
-/// The search for the real device. It starts on first use, since the loader cannot be called while
-/// it sets up its layers. It is no lock, since a driver may fork while it starts.
-#[derive(Clone, Copy)]
-pub enum Search {
-    NotStarted,
-    Running,
-    Done(Option<Real>),
-}
-
-impl Search {
-    /// Lets another thread search, if the searching thread is gone.
-    pub fn abandon(&mut self) {
-        if let Self::Running = self {
-            *self = Self::NotStarted;
-        }
-    }
-}
-
-fn real(mask: &Mask) -> Option<Real> {
+fn real(mask: &Mask) -> Option<RealDevice> {
     loop {
         let mut records = state::records();
         match records.device_search {
-            Search::Done(real) => return real,
-            Search::NotStarted => break records.device_search = Search::Running,
+            DeviceSearch::Done(real) => return real,
+            DeviceSearch::NotStarted => break records.device_search = DeviceSearch::Running,
             // PoCL hides its devices or crashes while another thread sets them up.
-            Search::Running => drop(records),
+            DeviceSearch::Running => drop(records),
         }
         std::thread::sleep(Duration::from_millis(1));
     }
     let found = catch_unwind(|| find(mask));
-    state::records().device_search = Search::Done(*found.as_ref().unwrap_or(&None));
+    state::records().device_search = DeviceSearch::Done(*found.as_ref().unwrap_or(&None));
     found.unwrap_or_else(|panic| resume_unwind(panic))
 }
 
-fn find(mask: &Mask) -> Option<Real> {
-    for platform in driver::platforms().ok()? {
-        for device in driver::devices(platform).unwrap_or_default() {
+fn find(mask: &Mask) -> Option<RealDevice> {
+    for platform in driver::list(driver::clGetPlatformIDs).ok()? {
+        let list = |devices: Room<_>, count: Slot<_>| {
+            driver::clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, devices, count)
+        };
+        for device in driver::list(list).unwrap_or_default() {
             if devices::name(device).as_ref() == Some(&mask.real) {
-                return Some(Real { platform, device });
+                return Some(RealDevice { platform, device });
             }
         }
     }
@@ -66,34 +47,34 @@ fn find(mask: &Mask) -> Option<Real> {
 fn list_one(found: Result<Handle, Status>, handles: Room<Handle>, count: Slot<u32>) -> Status {
     let is_invalid = if handles.is_null() { count.is_null() } else { handles.capacity() == 0 };
     if is_invalid {
-        return cl::INVALID_VALUE;
+        return CL_INVALID_VALUE;
     }
     count.write(u32::from(found.is_ok()));
     match found {
         Ok(handle) => {
             handles.write(&[handle]);
-            cl::SUCCESS
+            CL_SUCCESS
         }
         Err(status) => status,
     }
 }
 
 fn device_of_type(mask: &Mask, types: u64) -> Result<Handle, Status> {
-    if types & cl::DEVICE_TYPES == 0 {
-        return Err(cl::INVALID_DEVICE_TYPE);
+    if DEVICE_TYPES.0.iter().all(|(_, bit, _)| types & bit == 0) {
+        return Err(CL_INVALID_DEVICE_TYPE);
     }
     match real(mask) {
-        Some(real) if types & (mask.device_type | cl::DEVICE_TYPE_DEFAULT) != 0 => Ok(real.device),
-        _ => Err(cl::DEVICE_NOT_FOUND),
+        Some(real) if types & (mask.device_type | CL_DEVICE_TYPE_DEFAULT) != 0 => Ok(real.device),
+        _ => Err(CL_DEVICE_NOT_FOUND),
     }
 }
 
 pub fn platforms(platforms: Room<Handle>, count: Slot<u32>) -> Option<Status> {
-    let found = real(mask()?).map(|real| real.platform).ok_or(cl::PLATFORM_NOT_FOUND_KHR);
+    let found = real(mask()?).map(|real| real.platform).ok_or(CL_PLATFORM_NOT_FOUND_KHR);
     Some(list_one(found, platforms, count))
 }
 
-/// The platform that a call means. Loaders take null for the default one.
+/// The platform that a call means. Loaders take null for the default platform.
 fn own_platform(mask: &Mask, platform: Handle) -> Option<Handle> {
     real(mask).map(|real| real.platform).filter(|own| platform == 0 || platform == *own)
 }
@@ -106,7 +87,7 @@ pub fn devices(
 ) -> Option<Status> {
     let mask = mask()?;
     if own_platform(mask, platform).is_none() {
-        return Some(cl::INVALID_PLATFORM);
+        return Some(CL_INVALID_PLATFORM);
     }
     Some(list_one(device_of_type(mask, types), devices, count))
 }
@@ -120,26 +101,28 @@ pub fn context(types: u64, create: impl FnOnce(Handle) -> Created) -> Option<Cre
 
 fn look_up(answers: &[(u32, Option<Vec<u8>>)], name: u32, answer: Answer) -> Option<Status> {
     let (_, bytes) = answers.iter().find(|(known, _)| *known == name)?;
-    Some(bytes.as_ref().map_or(cl::INVALID_VALUE, |bytes| answer.give(bytes)))
+    Some(bytes.as_ref().map_or(CL_INVALID_VALUE, |bytes| answer.give(bytes)))
 }
 
 pub fn platform_info(platform: Handle, name: u32, answer: Answer) -> Option<Status> {
     let mask = mask()?;
-    let Some(platform) = own_platform(mask, platform) else { return Some(cl::INVALID_PLATFORM) };
+    let Some(platform) = own_platform(mask, platform) else { return Some(CL_INVALID_PLATFORM) };
     look_up(&mask.platform_answers, name, answer)
-        .or_else(|| Some(driver::platform_info(platform, name, answer)))
+        .or_else(|| Some(driver::clGetPlatformInfo(platform, name, answer)))
 }
 
 pub fn device_info(device: Handle, name: u32, answer: Answer) -> Option<Status> {
-    const OF_A_PART: [u32; 4] = [
-        cl::DEVICE_MAX_COMPUTE_UNITS,
-        cl::DEVICE_PARENT_DEVICE,
-        cl::DEVICE_PARTITION_TYPE,
-        cl::DEVICE_REFERENCE_COUNT,
+    const OF_SUB_DEVICES: [Query; 4] = [
+        CL_DEVICE_MAX_COMPUTE_UNITS,
+        CL_DEVICE_PARENT_DEVICE,
+        CL_DEVICE_PARTITION_TYPE,
+        CL_DEVICE_REFERENCE_COUNT,
     ];
     let mask = mask()?;
     let own = real(mask)?.device;
-    if device != own && (OF_A_PART.contains(&name) || devices::root(device) != own) {
+    if device != own
+        && (OF_SUB_DEVICES.iter().any(|query| query.number == name) || devices::root(device) != own)
+    {
         return None;
     }
     look_up(&mask.device_answers, name, answer)
@@ -147,11 +130,8 @@ pub fn device_info(device: Handle, name: u32, answer: Answer) -> Option<Status> 
 
 pub fn work_group_info(name: u32, value: Room<u8>, next: impl FnOnce() -> Status) -> Status {
     let status = next();
-    if status == cl::SUCCESS
-        && matches!(
-            name,
-            cl::KERNEL_WORK_GROUP_SIZE | cl::KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE
-        )
+    if status == CL_SUCCESS
+        && matches!(name, CL_KERNEL_WORK_GROUP_SIZE | CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)
         && let Some(most) = mask().and_then(|mask| mask.largest_work_group)
         && let Some(size) = value.written(size_of::<usize>()).to_handle()
         && size as u64 > most
@@ -172,9 +152,12 @@ pub fn image_formats(
     if formats.capacity() == 0 && !formats.is_null() {
         return None;
     }
-    let mut listed = driver::image_formats(context, flags, kind).ok()?;
+    let mut listed = driver::list(|formats, count| {
+        driver::clGetSupportedImageFormats(context, flags, kind, formats, count)
+    })
+    .ok()?;
     listed.retain(|format| allowed.contains(&(format.order, format.channel_type)));
     count.write(listed.len() as u32);
     formats.write(&listed);
-    Some(cl::SUCCESS)
+    Some(CL_SUCCESS)
 }
