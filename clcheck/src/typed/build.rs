@@ -8,19 +8,13 @@ use std::collections::BTreeSet;
 use std::fmt::Debug;
 use std::sync::{Arc, Mutex};
 
+use clcheck_opencl::*;
+
 use super::image::type_name;
-use super::program::title;
-use super::raw::{self, RawProgram};
+use super::raw::{self, RawProgram, title};
 use super::signature::{Layout, Parameter};
 use super::{Built, Error, Form};
 use crate::KernelSource;
-
-const INVALID_KERNEL_NAME: i32 = -46;
-const ADDRESS_GLOBAL: u32 = 0x119B;
-const ADDRESS_LOCAL: u32 = 0x119C;
-const ADDRESS_CONSTANT: u32 = 0x119D;
-const ADDRESS_PRIVATE: u32 = 0x119E;
-const ACCESS_NONE: u32 = 0x11A3;
 
 const SCALARS: [&str; 11] =
     ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double"];
@@ -81,7 +75,7 @@ fn compare<F: Form, P: RawProgram<Kernel: Describe>>(program: &P) -> Result<Opti
     for (name, parameters) in F::KERNELS {
         let kernel = match program.kernel(name, parameters.len() as u32) {
             // Only some devices may have it, and it cannot be bound on the others.
-            Err(error) if error.status() == Some(INVALID_KERNEL_NAME) => continue,
+            Err(error) if error.status() == Some(CL_INVALID_KERNEL_NAME) => continue,
             made => made.map_err(|error| error.during(format_args!("the kernel `{name}`")))?,
         };
         for (index, parameter) in (0..).zip(*parameters) {
@@ -90,10 +84,10 @@ fn compare<F: Form, P: RawProgram<Kernel: Describe>>(program: &P) -> Result<Opti
             })?;
             if !agrees(parameter, &reported, &mut conditions) {
                 let space = match reported.address {
-                    _ if reported.access != ACCESS_NONE => "",
-                    ADDRESS_GLOBAL => "global ",
-                    ADDRESS_LOCAL => "local ",
-                    ADDRESS_CONSTANT => "constant ",
+                    _ if reported.access != CL_KERNEL_ARG_ACCESS_NONE => "",
+                    CL_KERNEL_ARG_ADDRESS_GLOBAL => "global ",
+                    CL_KERNEL_ARG_ADDRESS_LOCAL => "local ",
+                    CL_KERNEL_ARG_ADDRESS_CONSTANT => "constant ",
                     _ => "",
                 };
                 return Err(Error::new(format!(
@@ -119,13 +113,20 @@ fn agrees(expected: &Parameter, reported: &Reported, conditions: &mut Conditions
         (Parameter::Image(memory_type), _) => {
             let is_builtin = name.starts_with("image") && name.contains("d_");
             let is_own = name.replace("_depth", "") == type_name(*memory_type);
-            return reported.access != ACCESS_NONE && !is_number && (is_own || !is_builtin);
+            return reported.access != CL_KERNEL_ARG_ACCESS_NONE
+                && !is_number
+                && (is_own || !is_builtin);
         }
-        _ if reported.access != ACCESS_NONE => return false,
-        (Parameter::Sampler, ADDRESS_PRIVATE) => return !is_number && name != "queue_t",
-        (Parameter::Value(layout), ADDRESS_PRIVATE) => (&Some(layout), true),
-        (Parameter::Buffer(layout), ADDRESS_GLOBAL | ADDRESS_CONSTANT)
-        | (Parameter::Local(layout), ADDRESS_LOCAL) => (&layout.as_ref(), false),
+        _ if reported.access != CL_KERNEL_ARG_ACCESS_NONE => return false,
+        (Parameter::Sampler, CL_KERNEL_ARG_ADDRESS_PRIVATE) => {
+            return !is_number && name != "queue_t";
+        }
+        (Parameter::Value(layout), CL_KERNEL_ARG_ADDRESS_PRIVATE) => (&Some(layout), true),
+        (
+            Parameter::Buffer(layout),
+            CL_KERNEL_ARG_ADDRESS_GLOBAL | CL_KERNEL_ARG_ADDRESS_CONSTANT,
+        )
+        | (Parameter::Local(layout), CL_KERNEL_ARG_ADDRESS_LOCAL) => (&layout.as_ref(), false),
         _ => return false,
     };
     let Some(layout) = layout else { return !is_number };

@@ -3,8 +3,6 @@
 use core::cmp::Ordering;
 use core::fmt;
 
-use super::Scalar;
-
 const SIGN: u16 = 0x8000;
 const EXPONENT: u16 = 0x7c00;
 const FRACTION: u16 = 0x03ff;
@@ -102,18 +100,6 @@ const fn shift_to_nearest_even(bits: u64, shift: u32) -> u64 {
     let just_under_half = (1 << (shift - 1)) - 1;
     let odd = (bits >> shift) & 1;
     (bits + just_under_half + odd) >> shift
-}
-
-impl Scalar for Half {
-    #[inline]
-    fn from_f64(value: f64) -> Self {
-        Half::from_f64(value)
-    }
-
-    #[inline]
-    fn to_f64(self) -> f64 {
-        Half::to_f64(self)
-    }
 }
 
 impl From<Half> for f32 {

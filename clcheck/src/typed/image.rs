@@ -22,7 +22,7 @@ pub unsafe trait Image<D: Dimension> {
     /// The image's `CL_MEM_TYPE`, or `None` if the driver does not tell.
     fn memory_type(&self) -> Option<u32>;
 
-    /// The `cl_context` that it belongs to, if that is known. A kernel of another refuses it.
+    /// The object's `cl_context`, if known. Kernels of other contexts refuse it.
     fn context_handle(&self) -> Option<*mut c_void> {
         None
     }
@@ -41,7 +41,7 @@ pub unsafe trait Sampler {
     /// The `cl_sampler`.
     fn handle(&self) -> *mut c_void;
 
-    /// The `cl_context` that it belongs to, if that is known. A kernel of another refuses it.
+    /// The object's `cl_context`, if known. Kernels of other contexts refuse it.
     fn context_handle(&self) -> Option<*mut c_void> {
         None
     }
@@ -75,6 +75,7 @@ macro_rules! dimensions {
     };
 }
 
+// Written out, so that users of the macro alone need not compile `clcheck-opencl`.
 dimensions! {
     Image2d 0x10F1 "image2d_t",
     Image3d 0x10F2 "image3d_t",
@@ -82,4 +83,16 @@ dimensions! {
     Image1d 0x10F4 "image1d_t",
     Image1dArray 0x10F5 "image1d_array_t",
     Image1dBuffer 0x10F6 "image1d_buffer_t",
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_dimension_has_the_number_of_its_memory_type() {
+        for kind in ["1d", "1d_array", "1d_buffer", "2d", "2d_array", "3d"] {
+            let constant = format!("CL_MEM_OBJECT_IMAGE{}", kind.to_uppercase());
+            let number = clcheck_opencl::ENUMERATORS.value(&constant).unwrap();
+            assert_eq!(super::type_name(number), format!("image{kind}_t"));
+        }
+    }
 }

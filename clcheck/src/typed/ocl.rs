@@ -48,7 +48,7 @@ pub fn build_with<F: Form>(
             let (program, options) = (program.as_ptr(), options.as_ptr());
             ffi::clBuildProgram(program, 0, ptr::null(), options, None, ptr::null_mut())
         };
-        if status == 0 {
+        if status == ffi::CL_SUCCESS {
             return Ok(program);
         }
         let log = |device| program.build_info(device, ProgramBuildInfo::BuildLog).ok();
@@ -138,7 +138,8 @@ unsafe fn context_of(query: Query, handle: *mut c_void, name: u32) -> Option<*mu
     let mut context: *mut c_void = ptr::null_mut();
     let (size, value) = (size_of_val(&context), (&raw mut context).cast());
     // SAFETY: there is room for a context.
-    (unsafe { query(handle, name, size, value, ptr::null_mut()) } == 0).then_some(context)
+    (unsafe { query(handle, name, size, value, ptr::null_mut()) } == ffi::CL_SUCCESS)
+        .then_some(context)
 }
 
 // SAFETY: the buffer owns its handle.

@@ -40,7 +40,11 @@ impl<F: Form, P: RawProgram> Built<F, P> {
     /// To launch a kernel many times, make it once and call [`Bound::set`].
     pub fn bind<A: Arguments<F>>(&self, arguments: A) -> Result<Bound<F, A, P::Kernel>, Error> {
         let kernel = self.program.kernel(A::KERNEL, A::COUNT).map_err(|error| {
-            error.during(format_args!("cannot make the kernel `{}` of {}", A::KERNEL, title::<F>()))
+            error.during(format_args!(
+                "cannot make the kernel `{}` of {}",
+                A::KERNEL,
+                raw::title::<F>()
+            ))
         })?;
         let context = kernel.context_handle().map(<*mut _>::addr);
         Unbound { kernel, context, name: A::KERNEL, form: PhantomData }.bind(arguments)
@@ -119,15 +123,5 @@ impl<F: Form, K: RawKernel> Unbound<F, K> {
             Bound { kernel: self.kernel, context: self.context, arguments: PhantomData };
         bound.set(arguments)?;
         Ok(bound)
-    }
-}
-
-/// The form's name in messages.
-pub(super) fn title<F: Form>() -> String {
-    let program = F::PROGRAM;
-    match (F::INSTANCE, F::VARIANT) {
-        (None, None) => format!("`{program}`"),
-        (Some(case), None) | (None, Some(case)) => format!("`{program}` ({case})"),
-        (Some(instance), Some(variant)) => format!("`{program}` ({instance}, {variant})"),
     }
 }

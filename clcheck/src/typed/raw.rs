@@ -9,7 +9,6 @@ use std::marker::PhantomData;
 use std::ptr;
 
 use super::image::type_name;
-use super::program::title;
 use super::{
     AnyBuffer, Arguments, Buffer, Dimension, Error, Form, Image, Local, Memory, Plain, Sampler,
     Sink,
@@ -191,7 +190,7 @@ pub trait RawKernel {
     /// The argument must be valid, and of the kind that the parameter at `index` takes.
     unsafe fn set(&self, index: u32, argument: RawArgument) -> Result<(), Error>;
 
-    /// The `cl_context` that it belongs to, if that is known. Arguments of another are refused.
+    /// The kernel's `cl_context`, if known. Arguments of other contexts are refused.
     fn context_handle(&self) -> Option<*mut c_void> {
         None
     }
@@ -206,7 +205,7 @@ impl<T> RawBuffer<T> {
     ///
     /// # Safety
     ///
-    /// It must be a buffer of `T`s, and stay valid for as long as the result is used.
+    /// The handle must be a buffer of `T`s, and stay valid for as long as the result is used.
     pub const unsafe fn new(handle: *mut c_void) -> Self {
         Self(Memory::Buffer(handle), PhantomData)
     }
@@ -241,7 +240,7 @@ impl<D: Dimension> RawImage<D> {
     ///
     /// # Safety
     ///
-    /// It must be an image of the dimension `D`, and stay valid for as long as the result is used.
+    /// The handle must be an image of the dimension `D`, and stay valid while the result is used.
     pub const unsafe fn new(handle: *mut c_void) -> Self {
         Self(handle, PhantomData)
     }
@@ -267,7 +266,7 @@ impl RawSampler {
     ///
     /// # Safety
     ///
-    /// It must stay valid for as long as the result is used.
+    /// The handle must stay valid for as long as the result is used.
     pub const unsafe fn new(handle: *mut c_void) -> Self {
         Self(handle)
     }
@@ -277,5 +276,15 @@ impl RawSampler {
 unsafe impl Sampler for RawSampler {
     fn handle(&self) -> *mut c_void {
         self.0
+    }
+}
+
+/// The form's name in messages.
+pub(super) fn title<F: Form>() -> String {
+    let program = F::PROGRAM;
+    match (F::INSTANCE, F::VARIANT) {
+        (None, None) => format!("`{program}`"),
+        (Some(case), None) | (None, Some(case)) => format!("`{program}` ({case})"),
+        (Some(instance), Some(variant)) => format!("`{program}` ({instance}, {variant})"),
     }
 }

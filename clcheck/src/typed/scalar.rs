@@ -167,3 +167,15 @@ macro_rules! floats {
 
 integers!(i8 u8 i16 u16 i32 u32 i64 u64);
 floats!(f32 f64);
+
+impl Scalar for Half {
+    #[inline]
+    fn from_f64(value: f64) -> Self {
+        Half::from_f64(value)
+    }
+
+    #[inline]
+    fn to_f64(self) -> f64 {
+        Half::to_f64(self)
+    }
+}

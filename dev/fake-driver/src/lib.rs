@@ -8,16 +8,22 @@ use std::ffi::c_void;
 use std::io::{Read, Write};
 use std::sync::Mutex;
 
+use clcheck_opencl::*;
+
 /// A handle is 1 for the first platform or its device, and 2 for the second.
 type Handle = usize;
-
-const INVALID_VALUE: i32 = -30;
 
 static SOURCE: Mutex<String> = Mutex::new(String::new());
 
 fn has_fault(handle: Handle, fault: &str) -> bool {
     handle == 1
         && std::env::var("FAKE_FAULTS").is_ok_and(|all| all.split(',').any(|own| own == fault))
+}
+
+/// A number that the table lacks gives a query without a name.
+fn query_with(number: u32) -> Query {
+    let known = QUERIES.iter().find(|(_, query)| query.number == number);
+    known.map_or(Query { name: "", number, answer: AnswerType::Text }, |(_, query)| *query)
 }
 
 fn source_has(word: &str) -> bool {
@@ -81,7 +87,7 @@ static ON_LOAD: extern "C" fn() = {
 
 unsafe fn reply(answer: Option<&[u8]>, room: usize, into: *mut u8, size: *mut usize) -> i32 {
     let Some(answer) = answer.filter(|answer| into.is_null() || answer.len() <= room) else {
-        return INVALID_VALUE;
+        return CL_INVALID_VALUE;
     };
     unsafe {
         if !into.is_null() {
@@ -120,9 +126,9 @@ pub unsafe extern "C" fn clGetPlatformInfo(
     into: *mut u8,
     size: *mut usize,
 ) -> i32 {
-    let answer: &[u8] = match query {
-        0x0902 if platform == 1 => b"Faulty\0",
-        0x0902 => b"Sound\0",
+    let answer: &[u8] = match query_with(query) {
+        CL_PLATFORM_NAME if platform == 1 => b"Faulty\0",
+        CL_PLATFORM_NAME => b"Sound\0",
         _ if has_fault(platform, "strings") => b"cl_khr_icd cl_khr_gl_sharing\0",
         _ => b"cl_khr_icd\0",
     };
@@ -139,7 +145,7 @@ pub unsafe extern "C" fn clGetDeviceIDs(
 ) -> i32 {
     misbehave(|fault| has_fault(platform, &format!("{fault}-listing")));
     if has_fault(platform, "refuse-listing") {
-        -6
+        CL_OUT_OF_HOST_MEMORY
     } else {
         unsafe { handles(&[platform.max(1)], into, count) }
     }
@@ -149,25 +155,25 @@ fn device_answer(device: Handle, query: u32) -> Option<Vec<u8>> {
     let has = |fault| has_fault(device, fault);
     let (narrow, wide) =
         (|value: u32| value.to_ne_bytes().to_vec(), |value: u64| value.to_ne_bytes().to_vec());
-    Some(match query {
-        0x102B if has("strings") => b"caf\xe9 \x1b[2J\n::error::x".to_vec(),
-        0x102B => b"Device\0".to_vec(),
-        0x102F if has("old") => b"OpenCL 1.1\0".to_vec(),
-        0x102F => b"OpenCL 1.2\0".to_vec(),
-        0x1031 => device.to_ne_bytes().to_vec(),
+    Some(match query_with(query) {
+        CL_DEVICE_NAME if has("strings") => b"caf\xe9 \x1b[2J\n::error::x".to_vec(),
+        CL_DEVICE_NAME => b"Device\0".to_vec(),
+        CL_DEVICE_VERSION if has("old") => b"OpenCL 1.1\0".to_vec(),
+        CL_DEVICE_VERSION => b"OpenCL 1.2\0".to_vec(),
+        CL_DEVICE_PLATFORM => device.to_ne_bytes().to_vec(),
         _ if has("queries") => return None,
-        0x102D => std::env::var("FAKE_VERSION").unwrap_or("1".into()).into_bytes(),
-        0x102E => b"FULL_PROFILE\0".to_vec(),
-        0x1030 if has("strings") => {
+        CL_DRIVER_VERSION => std::env::var("FAKE_VERSION").unwrap_or("1".into()).into_bytes(),
+        CL_DEVICE_PROFILE => b"FULL_PROFILE\0".to_vec(),
+        CL_DEVICE_EXTENSIONS if has("strings") => {
             b"cl_khr_fp64 cl_khr_fp64\tcl_khr_novel warp cles_khr_int64".to_vec()
         }
-        0x1030 => b"cl_khr_fp64_not\0".to_vec(),
+        CL_DEVICE_EXTENSIONS => b"cl_khr_fp64_not\0".to_vec(),
         _ if has("sizes") => vec![1; 3],
-        0x1028 => narrow(u32::from(!has("no-compiler"))),
-        0x1023 => wide(1024),
-        0x1032 => wide(0),
+        CL_DEVICE_COMPILER_AVAILABLE => narrow(u32::from(!has("no-compiler"))),
+        CL_DEVICE_LOCAL_MEM_SIZE => wide(1024),
+        CL_DEVICE_DOUBLE_FP_CONFIG => wide(0),
         // A real driver may do anything when asked what its version does not have.
-        0x1033 | 0x104C..=0x1071 => std::process::abort(),
+        query if !query.since().is_met(120, |_| false) => std::process::abort(),
         _ => return None,
     })
 }
@@ -193,7 +199,12 @@ pub unsafe extern "C" fn clCreateContext(
     status: *mut i32,
 ) -> Handle {
     misbehave(|fault| has_fault(1, &format!("{fault}-preparing")));
-    unsafe { created(if has_fault(*device, "no-context") { -2 } else { 0 }, status) }
+    unsafe {
+        created(
+            if has_fault(*device, "no-context") { CL_DEVICE_NOT_AVAILABLE } else { CL_SUCCESS },
+            status,
+        )
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -221,7 +232,7 @@ pub unsafe extern "C" fn clBuildProgram(
     _: *mut c_void,
 ) -> i32 {
     misbehave(|fault| source_has(&format!("{fault}-building")));
-    if source_has("huge-log") { -11 } else { 0 }
+    if source_has("huge-log") { CL_BUILD_PROGRAM_FAILURE } else { CL_SUCCESS }
 }
 
 #[unsafe(no_mangle)]
@@ -245,7 +256,9 @@ pub unsafe extern "C" fn clGetProgramBuildInfo(
     size: *mut usize,
 ) -> i32 {
     let answer = match query {
-        0x1181 => (-2 * i32::from(source_has("huge-log"))).to_ne_bytes().to_vec(),
+        CL_PROGRAM_BUILD_STATUS => {
+            (CL_BUILD_ERROR * i32::from(source_has("huge-log"))).to_ne_bytes().to_vec()
+        }
         _ => b"input.cl:1:13: error: \x1b[31m\xff\nx:99:99999999999999999999: error: y\n"
             .repeat(500_000),
     };
@@ -255,7 +268,12 @@ pub unsafe extern "C" fn clGetProgramBuildInfo(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn clCreateKernel(_: Handle, _: *const u8, status: *mut i32) -> Handle {
     misbehave(|fault| source_has(&format!("{fault}-creating")));
-    unsafe { created(if source_has("no-kernel") { -47 } else { 0 }, status) }
+    unsafe {
+        created(
+            if source_has("no-kernel") { CL_INVALID_KERNEL_DEFINITION } else { CL_SUCCESS },
+            status,
+        )
+    }
 }
 
 #[unsafe(no_mangle)]
