@@ -48,6 +48,7 @@ pub use check::Checkable;
 pub use clcheck_device::QueryError;
 #[cfg(feature = "check")]
 pub use clcheck_frontend::Limit;
+#[cfg(feature = "check")]
 pub use clcheck_judge::{Mismatch, Program};
 #[cfg(feature = "check")]
 pub use clcheck_profile::Support;

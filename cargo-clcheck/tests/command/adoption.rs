@@ -1,6 +1,7 @@
 //! `init`, `--fix` and `tests!()`, as a newcomer meets them.
 
-use crate::sandbox::{FAKE_DRIVER, Sandbox, repository};
+use crate::sandbox::{FAKE_DRIVER, Sandbox};
+use crate::workspaces::test_dependencies;
 
 const WRAPPED: &str = "use clcheck::{KernelSource, cl_kernel};
 
@@ -100,14 +101,10 @@ fn a_crashing_driver_fails_only_its_program_under_cargo_test() {
 fn tests_says_at_compile_time_what_it_lacks() {
     let sandbox = Sandbox::new();
     for (features, message) in
-        [("[]", "needs the feature `test`"), ("[\"test\"]", "needs the build helper")]
+        [(&[][..], "needs the feature `test`"), (&["test"], "needs the build helper")]
     {
-        let dependency = format!(
-            "[dev-dependencies]\nclcheck = {{ path = {:?}, features = {features} }}",
-            repository().join("clcheck")
-        );
         sandbox
-            .package("unhelped", &dependency, "")
+            .package("unhelped", &test_dependencies(features), "")
             .write("tests/clcheck.rs", "clcheck::tests!();");
         sandbox.cargo(&["test", "--no-run"]).exits(101).says(message);
     }

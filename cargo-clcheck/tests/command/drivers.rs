@@ -1,6 +1,7 @@
 //! Real drivers' caches, crashes and absences, and agreement with the loader.
 
-use crate::sandbox::{NOTHING, Ran, Sandbox, repository};
+use crate::sandbox::{NOTHING, Ran, Sandbox};
+use crate::workspaces::test_dependencies;
 use crate::{DOUBLE, PLAIN};
 
 /// The platforms of the targets in a JSON report.
@@ -83,10 +84,7 @@ fn under_oclgrind_the_only_device_is_oclgrinds() {
 #[test]
 fn a_passing_assertion_says_where_its_program_is_unsupported() {
     let sandbox = Sandbox::with_drivers(&["pocl", "rusticl"]);
-    let dependency = format!(
-        "[dev-dependencies]\nclcheck = {{ path = {:?}, features = [\"test\"] }}",
-        repository().join("clcheck")
-    );
+    let dependency = test_dependencies(&["test"]);
     let test = |name: &str, source: &str| {
         format!(
             "#[test] fn {name}() {{ clcheck::assert_ok(&clcheck::Program::new({name:?}, {source:?})); }}"

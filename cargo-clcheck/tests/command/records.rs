@@ -1,18 +1,13 @@
 //! A record is fresh, or it is refused.
 
-use crate::sandbox::{Ran, Sandbox, repository};
-use crate::workspaces::{dependencies, kernel, names};
+use crate::sandbox::{Ran, Sandbox};
+use crate::workspaces::{dependencies, kernel, names, test_dependencies};
 
 const SCRIPT: &str = "fn main() { clcheck_build::record(); }";
 
 fn package_with_tests(name: &str, script: &str, library: &str) -> Sandbox {
     let sandbox = Sandbox::new();
-    let manifest = format!(
-        "{}[dev-dependencies]\nclcheck = {{ path = {:?}, features = [\"test\"] }}",
-        dependencies(),
-        repository().join("clcheck")
-    );
-    sandbox.package(name, &manifest, library).write("build.rs", script);
+    sandbox.package(name, &test_dependencies(&["test"]), library).write("build.rs", script);
     sandbox.write("tests/clcheck.rs", "clcheck::tests!();");
     sandbox
 }

@@ -113,6 +113,8 @@ impl Sandbox {
             .env("XDG_CACHE_HOME", self.path("cache"))
             .env("LOCALAPPDATA", self.path("cache"))
             .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("packages"));
+        // With debug information, cargo builds clcheck's crates apart for each mix of features.
+        command.env("CARGO_PROFILE_DEV_DEBUG", "0").env("CARGO_INCREMENTAL", "0");
         command.envs(self.variables.iter().cloned());
         command
     }
@@ -120,6 +122,10 @@ impl Sandbox {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = self.program(env!("CARGO_BIN_EXE_cargo-clcheck"));
         command.arg("clcheck").args(arguments);
+        // PoCL takes a second for each new kernel, and many tests watch the same application.
+        if matches!(arguments, ["exec" | "test", ..]) {
+            command.env("POCL_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("pocl"));
+        }
         command
     }
 

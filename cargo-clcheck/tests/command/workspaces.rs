@@ -22,6 +22,14 @@ pub fn dependencies() -> String {
     )
 }
 
+/// Adds the library with these features for tests. Even a package without a build script lists the
+/// helper, so that its dependencies have the same features as the other tests', and are built once.
+pub fn test_dependencies(features: &[&str]) -> String {
+    let library = repository().join("clcheck");
+    let for_tests = format!("clcheck = {{ path = {library:?}, features = {features:?} }}");
+    format!("{}[dev-dependencies]\n{for_tests}\n", dependencies())
+}
+
 #[test]
 fn packages_features_and_targets_are_selected_as_by_cargo() {
     let sandbox = Sandbox::new();

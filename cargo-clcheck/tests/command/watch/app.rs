@@ -15,6 +15,7 @@ pub static WATCHED_APP: LazyLock<PathBuf> = LazyLock::new(|| {
         .args(["build", "-q", "-p", "watched-app", "--target-dir"])
         .arg(&target)
         .env("CARGO_PROFILE_DEV_DEBUG", "line-tables-only")
+        .env("CARGO_INCREMENTAL", "0")
         .current_dir(repository())
         .status();
     assert!(built.unwrap().success());

@@ -6,16 +6,20 @@ mod safe_code;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use rustix::fs::{FlockOperation, flock};
 
 const APPLICATION: &str = include_str!("application.rs");
 const BUILD_SCRIPT: &str = include_str!("../../build.rs");
 const KERNEL: &str = include_str!("shade.cl");
 
-/// All the tests share one package, so that its dependencies are checked once.
-fn turn() -> MutexGuard<'static, ()> {
-    static TURN: Mutex<()> = Mutex::new(());
-    TURN.lock().unwrap_or_else(PoisonError::into_inner)
+/// All the tests share one package, so that its dependencies are checked once. The lock is a file,
+/// because nextest gives each test a process.
+fn turn() -> fs::File {
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("typed-mistakes.lock");
+    let lock = fs::File::create(path).unwrap();
+    flock(&lock, FlockOperation::LockExclusive).unwrap();
+    lock
 }
 
 /// Whether the package compiles with these two files, and what cargo says. Only changes are written.
@@ -48,7 +52,9 @@ fn check(application: &str, kernel: &str) -> (bool, String) {
 
     let output = Command::new(env!("CARGO"))
         .args(["check", "--offline", "--quiet", "--color=never", "--message-format=short"])
-        .env("CARGO_TARGET_DIR", scratch.parent().unwrap())
+        // The command's tests build the helper and the macro in this folder, with these settings.
+        .env("CARGO_TARGET_DIR", scratch.join("packages"))
+        .envs([("CARGO_PROFILE_DEV_DEBUG", "0"), ("CARGO_INCREMENTAL", "0")])
         .current_dir(&package)
         .output()
         .unwrap();
