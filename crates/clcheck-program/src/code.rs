@@ -5,8 +5,13 @@ use std::fmt;
 
 use clcheck_text::words;
 
+/// Users may silence or lower an error with this code.
+const LINT: bool = true;
+/// They may silence only its warnings.
+const FIRM: bool = false;
+
 macro_rules! codes {
-    ($($(#[$doc:meta])+ $variant:ident = $name:literal,)+) => {
+    ($($(#[$doc:meta])+ $variant:ident = ($name:literal, $is_lint:ident),)+) => {
         /// What a finding is about. `cargo clcheck explain` describes each.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
@@ -24,115 +29,124 @@ macro_rules! codes {
                     $(Self::$variant => $name,)+
                 }
             }
+
+            /// Whether users may silence or lower an error with this code.
+            ///
+            /// Warnings can always be silenced. An error that reports a mismatch or a failed build cannot.
+            pub fn is_lint(self) -> bool {
+                match self {
+                    $(Self::$variant => $is_lint,)+
+                }
+            }
         }
     };
 }
 
 codes! {
     /// A target lacks an extension or a feature.
-    MissingCapability = "missing-capability",
+    MissingCapability = ("missing-capability", FIRM),
     /// A need is not in `requires`.
-    UndeclaredRequirement = "undeclared-requirement",
+    UndeclaredRequirement = ("undeclared-requirement", LINT),
     /// An entry of `requires` is not needed.
-    UnusedRequirement = "unused-requirement",
+    UnusedRequirement = ("unused-requirement", FIRM),
     /// A driver offers what it does not list.
-    UnlistedCapability = "unlisted-capability",
+    UnlistedCapability = ("unlisted-capability", FIRM),
     /// The version of OpenCL C is too old for the program, or a target does not accept it.
-    LanguageVersion = "language-version",
+    LanguageVersion = ("language-version", FIRM),
     /// A kernel uses more of something than a target has.
-    LimitExceeded = "limit-exceeded",
+    LimitExceeded = ("limit-exceeded", FIRM),
     /// A driver refused the program.
-    BuildFailed = "build-failed",
+    BuildFailed = ("build-failed", FIRM),
     /// A driver ended its process.
-    DriverCrash = "driver-crash",
+    DriverCrash = ("driver-crash", FIRM),
     /// A driver did not answer in time.
-    DriverTimeout = "driver-timeout",
+    DriverTimeout = ("driver-timeout", FIRM),
     /// Something was not checked.
-    NotAnalysed = "not-analysed",
+    NotAnalysed = ("not-analysed", LINT),
     /// The text cannot be preprocessed.
-    InvalidSource = "invalid-source",
+    InvalidSource = ("invalid-source", FIRM),
     /// A live `#include` does not resolve.
-    MissingInclude = "missing-include",
+    MissingInclude = ("missing-include", FIRM),
     /// An `#error` is live.
-    ErrorDirective = "error-directive",
+    ErrorDirective = ("error-directive", FIRM),
     /// A guard removed the definition of a name that is used.
-    GuardedName = "guarded-name",
+    GuardedName = ("guarded-name", FIRM),
     /// A `double` constant in `float` code.
-    DoubleLiteral = "double-literal",
+    DoubleLiteral = ("double-literal", LINT),
     /// A `double` constant that breaks the build where fp64 exists.
-    AmbiguousLiteral = "ambiguous-literal",
+    AmbiguousLiteral = ("ambiguous-literal", LINT),
     /// An extension is used without its pragma.
-    MissingPragma = "missing-pragma",
+    MissingPragma = ("missing-pragma", LINT),
     /// An extension that the target may lack is enabled.
-    UnguardedPragma = "unguarded-pragma",
+    UnguardedPragma = ("unguarded-pragma", LINT),
     /// `long long`, `long double` or their suffixes.
-    LongLong = "long-long",
+    LongLong = ("long-long", LINT),
     /// `inline` without `static`.
-    PlainInline = "plain-inline",
+    PlainInline = ("plain-inline", LINT),
     /// Assembly outside a vendor guard.
-    InlineAssembly = "inline-assembly",
+    InlineAssembly = ("inline-assembly", LINT),
     /// A variadic macro before OpenCL C 3.0.
-    VariadicMacro = "variadic-macro",
+    VariadicMacro = ("variadic-macro", LINT),
     /// A name that some compilers or versions take for themselves.
-    ReservedName = "reserved-name",
+    ReservedName = ("reserved-name", LINT),
     /// `local` or `constant` data outside the top scope of a kernel.
-    LocalScope = "local-scope",
+    LocalScope = ("local-scope", LINT),
     /// Address spaces that never convert.
-    AddressSpace = "address-space",
+    AddressSpace = ("address-space", LINT),
     /// A pointer that is generic on some targets goes to a private one.
-    PrivatePointer = "private-pointer",
+    PrivatePointer = ("private-pointer", LINT),
     /// C that OpenCL C forbids.
-    ForbiddenConstruct = "forbidden-construct",
+    ForbiddenConstruct = ("forbidden-construct", LINT),
     /// A header that must be on disk when the application runs.
-    RuntimeInclude = "runtime-include",
+    RuntimeInclude = ("runtime-include", LINT),
     /// A mistake in the settings.
-    InvalidSettings = "invalid-settings",
+    InvalidSettings = ("invalid-settings", FIRM),
     /// The check could not be made.
-    CannotCheck = "cannot-check",
+    CannotCheck = ("cannot-check", FIRM),
     /// Audit: a malformed extension string or name.
-    ExtensionString = "extension-string",
+    ExtensionString = ("extension-string", FIRM),
     /// Audit: a macro disagrees with the lists.
-    MacroMismatch = "macro-mismatch",
+    MacroMismatch = ("macro-mismatch", FIRM),
     /// Audit: the platform's list disagrees with its devices'.
-    PlatformList = "platform-list",
+    PlatformList = ("platform-list", FIRM),
     /// Audit: two reports of one capability disagree.
-    QueryMismatch = "query-mismatch",
+    QueryMismatch = ("query-mismatch", FIRM),
     /// Audit: less than the specification guarantees.
-    BelowMinimum = "below-minimum",
+    BelowMinimum = ("below-minimum", FIRM),
     /// Audit: what calls without a platform do.
-    NullPlatform = "null-platform",
+    NullPlatform = ("null-platform", FIRM),
     /// A driver is installed but offers no platform, or fails to list its devices.
-    DriverLoad = "driver-load",
+    DriverLoad = ("driver-load", FIRM),
     /// The language forbids it, and compilers refuse it.
-    InvalidCode = "invalid-code",
+    InvalidCode = ("invalid-code", FIRM),
     /// The language forbids it or does not promise it, but some compilers take it.
-    NonportableCode = "nonportable-code",
+    NonportableCode = ("nonportable-code", LINT),
     /// A barrier or a collective function that some work-items may not reach.
-    BarrierDivergence = "barrier-divergence",
+    BarrierDivergence = ("barrier-divergence", LINT),
     /// A value is read before anything was stored.
-    Uninitialised = "uninitialised",
+    Uninitialised = ("uninitialised", LINT),
     /// An index outside its array.
-    OutOfBounds = "out-of-bounds",
+    OutOfBounds = ("out-of-bounds", LINT),
     /// A program has no kernel.
-    NoKernel = "no-kernel",
+    NoKernel = ("no-kernel", LINT),
     /// An application asks for a kernel that its program lacks.
-    UnknownKernel = "unknown-kernel",
+    UnknownKernel = ("unknown-kernel", FIRM),
     /// An argument does not suit its parameter, or is unset at a launch.
-    ArgumentMismatch = "argument-mismatch",
+    ArgumentMismatch = ("argument-mismatch", FIRM),
     /// The sizes of a launch do not suit each other or the kernel.
-    InvalidLaunch = "invalid-launch",
+    InvalidLaunch = ("invalid-launch", FIRM),
     /// An image format is not allowed, or a device lacks it.
-    ImageFormat = "image-format",
+    ImageFormat = ("image-format", FIRM),
     /// Work-items use the same memory with nothing to order them.
-    DataRace = "data-race",
+    DataRace = ("data-race", FIRM),
     /// A watched command failed, and no finding explains it.
-    CommandFailed = "command-failed",
+    CommandFailed = ("command-failed", FIRM),
     /// A type or a kernel is left out of the bindings for typed calls.
-    NoRustForm = "no-rust-form",
+    NoRustForm = ("no-rust-form", LINT),
     /// A build option is misspelt, unknown, or later than a target.
-    BuildOption = "build-option",
+    BuildOption = ("build-option", FIRM),
     /// A listed program is checked with values that nobody has confirmed.
-    GuessedValue = "guessed-value",
+    GuessedValue = ("guessed-value", FIRM),
 }
 
 impl Code {
@@ -148,15 +162,6 @@ impl Code {
             };
             format!("unknown finding code `{name}`; {advice}")
         })
-    }
-
-    /// Whether users may silence or lower an error with this code.
-    ///
-    /// Warnings can always be silenced. An error that reports a mismatch or a failed build cannot.
-    pub fn is_lint(self) -> bool {
-        (Self::DoubleLiteral..=Self::RuntimeInclude).contains(&self)
-            || (Self::NonportableCode..=Self::NoKernel).contains(&self)
-            || matches!(self, Self::UndeclaredRequirement | Self::NotAnalysed | Self::NoRustForm)
     }
 }
 
