@@ -140,6 +140,11 @@ impl Declaration {
         joined
     }
 
+    /// How many units it has.
+    pub fn unit_count(&self) -> usize {
+        self.instances.len().max(1) * self.variants.len().max(1)
+    }
+
     /// Every combination of instance and variant, as checks see it: with the samples.
     pub fn units(self: &Arc<Self>) -> Vec<Unit> {
         let mut source = Arc::clone(&self.source);

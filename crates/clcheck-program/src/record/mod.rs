@@ -11,7 +11,7 @@ use std::sync::Arc;
 use clcheck_text::Place;
 
 pub use self::inputs::Inputs;
-use crate::{Code, Declaration};
+use crate::{Code, Declaration, Unit};
 
 /// The format in which records are written. Those of earlier formats are still read.
 pub const RECORD_FORMAT: u32 = 2;
@@ -30,6 +30,17 @@ pub struct Skipped {
     pub reason: String,
     /// What its `allow` lists.
     pub allow: Vec<Code>,
+}
+
+impl Skipped {
+    /// A unit with no source, by which problems can name it.
+    pub fn unit(&self, package: Option<&str>) -> Unit {
+        let (place, allow, package) =
+            (self.place.clone(), self.allow.clone(), package.map(str::to_owned));
+        let mut declaration = Declaration { package, place, allow, ..Declaration::default() };
+        declaration.outer.name.clone_from(&self.name);
+        Arc::new(declaration).units().remove(0)
+    }
 }
 
 /// A `cl_kernel!` that the features or `cfg`s of the build leave out.

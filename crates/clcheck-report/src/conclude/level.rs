@@ -1,0 +1,102 @@
+//! When a problem is an error. No other file gives one a level.
+
+use clcheck_program::{Code, LintLevel};
+
+use crate::report::{Caveat, Levelled};
+use crate::{Ending, Evidence, Finding, Impact, Level, Problem, Rules, WatchedRun};
+
+/// What bears on a problem's level, beside the problem itself.
+#[derive(Clone, Copy)]
+pub(super) struct Circumstances<'a> {
+    pub(super) rules: &'a Rules,
+    /// The runs of a watched command; none in any other check.
+    pub(super) runs: &'a [WatchedRun],
+    /// For the problem of a build, the targets of its unit.
+    pub(super) built_on: Option<&'a [usize]>,
+    /// Whether other targets or drivers show that the user can live with the problem.
+    pub(super) is_excused: bool,
+}
+
+impl<'a> Circumstances<'a> {
+    pub(super) fn new(rules: &'a Rules) -> Self {
+        Self { rules, runs: &[], built_on: None, is_excused: false }
+    }
+
+    /// `None` if the user has silenced the problem.
+    pub(super) fn level(&self, problem: Problem) -> Option<Levelled> {
+        let (mut level, mut caveat) = (self.by_evidence(&problem), None);
+        // An application may probe for what a device takes, so a refusal that it survives only warns.
+        let is_refusal = self.built_on.is_some() || matches!(problem.evidence, Evidence::Refused);
+        let is_survived = !self.runs.is_empty() && !self.has_ended(&problem, Ending::Failed);
+        if level == Level::Error && is_refusal && is_survived && problem.code() != Code::CannotCheck
+        {
+            level = Level::Warning;
+            caveat =
+                (!self.has_ended(&problem, Ending::Interrupted)).then_some(Caveat::MayBeExpected);
+        }
+        let may_lower = level < Level::Error || problem.code().is_lint();
+        match self.rules.setting(&problem, problem.code()) {
+            Some(LintLevel::Allow) if may_lower => return None,
+            Some(LintLevel::Allow) => caveat = Some(Caveat::CannotBeAllowed),
+            Some(LintLevel::Warn) if may_lower => level = level.min(Level::Warning),
+            Some(LintLevel::Deny) => (level, caveat) = (Level::Error, None),
+            _ => {}
+        }
+        Some(Levelled { problem, level, caveat })
+    }
+
+    fn by_evidence(&self, problem: &Problem) -> Level {
+        // A driver that takes a wrong argument often crashes on it.
+        let has_crashed_on_it = matches!(problem.evidence, Evidence::Tolerated)
+            && problem.code() == Code::ArgumentMismatch
+            && self.has_ended(problem, Ending::Failed);
+        match problem.impact() {
+            _ if has_crashed_on_it => Level::Error,
+            Impact::None => Level::Note,
+            Impact::Risk | Impact::Unknown => Level::Warning,
+            _ if self.is_excused => Level::Warning,
+            _ => Level::Error,
+        }
+    }
+
+    /// Whether a run on one of the problem's targets ended so.
+    fn has_ended(&self, problem: &Problem, ending: Ending) -> bool {
+        let targets =
+            self.built_on.filter(|_| problem.targets.is_empty()).unwrap_or(&problem.targets);
+        let mut runs = self.runs.iter().filter(|run| run.ending == ending);
+        runs.any(|run| run.targets.iter().any(|target| targets.contains(target)))
+    }
+}
+
+/// Makes every warning an error. It comes after the grouping, which it must not change.
+pub(super) fn deny_warnings(findings: &mut [Finding]) {
+    for finding in findings.iter_mut().filter(|finding| finding.level == Level::Warning) {
+        finding.level = Level::Error;
+    }
+}
+
+impl Rules {
+    /// What the user makes of a code in a problem's program. Its own `allow` beats the settings.
+    pub(super) fn setting(&self, problem: &Problem, code: Code) -> Option<LintLevel> {
+        let is_allowed = problem.unit.iter().any(|unit| unit.declaration.allow.contains(&code));
+        if is_allowed { Some(LintLevel::Allow) } else { self.lints.get(&code).copied() }
+    }
+
+    /// What a problem means for a build. A lint that the user has lowered does not break one.
+    pub fn impact(&self, problem: &Problem) -> Impact {
+        let is_lowered = problem.code().is_lint()
+            && matches!(
+                self.setting(problem, problem.code()),
+                Some(LintLevel::Allow | LintLevel::Warn)
+            );
+        match problem.impact() {
+            Impact::Breaks if is_lowered => Impact::Risk,
+            impact => impact,
+        }
+    }
+
+    /// The greatest impact among the problems of a build.
+    pub fn worst(&self, problems: &[Problem]) -> Impact {
+        problems.iter().map(|problem| self.impact(problem)).max().unwrap_or(Impact::None)
+    }
+}
