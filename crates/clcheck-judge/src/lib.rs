@@ -4,14 +4,10 @@
 //! the `clcheck` crate re-exports.
 
 mod check;
-mod finding;
-mod guess;
+mod declarations;
 pub mod parallel;
 mod program;
 
-pub use check::{
-    Checker, Judgement, Need, Needs, Objection, Reason, Weight, reconcile, skipped_finding,
-};
-pub use finding::{Finding, Level, Repair};
-pub use guess::guess_finding;
+pub use check::{Checker, Judgement, RequirementProblem, SourceProblem, reconcile};
+pub use declarations::{no_kernel, skipped};
 pub use program::{Mismatch, Program, Suitability, suitability};

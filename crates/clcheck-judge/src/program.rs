@@ -3,13 +3,14 @@
 use std::fmt;
 use std::sync::Arc;
 
+use clcheck_profile::Profile;
 use clcheck_program::{Code, Declaration, LintLevels, Requirement, Unit};
+use clcheck_report::{Impact, Problem, Rules, format};
 use clcheck_text::limits::{SOURCE_BYTES, with_stack};
 use clcheck_text::words::printable;
 use clcheck_text::{SourceFile, SourceText};
 
-use crate::{Checker, Judgement, Objection, Weight};
-use clcheck_profile::Profile;
+use crate::{Checker, Judgement};
 
 /// OpenCL source that is put together while a build script, a test or the application runs.
 ///
@@ -139,34 +140,33 @@ pub fn suitability(unit: &Unit, device: &Profile) -> Suitability {
         // A bug in clcheck must not end the application, which can still ask its driver.
         std::panic::catch_unwind(std::panic::AssertUnwindSafe(judged)).ok()
     };
-    let Some(judgement) = judge(unit).filter(|judgement| judgement.weight != Weight::Refused)
-    else {
+    let Some(judgement) = judge(unit).filter(|own| own.impact() != Impact::Unchecked) else {
         return Suitability::Unknown;
     };
     // The application may yet add a `-I`, or text that mends a mistake.
-    let is_certain = |objection: &Objection| {
-        objection.weight >= Weight::Breaks
+    let is_certain = |problem: &Problem| {
+        Rules::default().impact(problem) >= Impact::Breaks
             && !matches!(
-                objection.finding.code,
+                problem.code(),
                 Code::MissingInclude | Code::InvalidCode | Code::MissingPragma
             )
     };
-    let mut causes: Vec<Objection> = judgement.objections.into_iter().filter(is_certain).collect();
+    let impact = judgement.impact();
+    let mut causes: Vec<Problem> = judgement.problems.into_iter().filter(is_certain).collect();
     if unit.declaration.has_samples() && !causes.is_empty() {
         // A sample is a guess at what the application adds, so a cause must hold without it too.
         let options = Arc::new(unit.declaration.options(unit.instance, unit.variant));
         let bare =
             judge(&Unit { source: Arc::clone(&unit.declaration.source), options, ..unit.clone() });
-        let bare = bare.map(|judgement| judgement.objections).unwrap_or_default();
-        let gist = |objection: &Objection| {
-            (objection.weight, objection.finding.code, objection.finding.capability.clone())
-        };
+        let bare = bare.map(|judgement| judgement.problems).unwrap_or_default();
+        let gist =
+            |own: &Problem| (own.impact(), own.code(), own.kind.capability().map(str::to_owned));
         causes.retain(|cause| bare.iter().any(|other| gist(other) == gist(cause)));
     }
-    causes.sort_by_key(|cause| std::cmp::Reverse(cause.weight));
-    match judgement.weight {
+    causes.sort_by_key(|cause| std::cmp::Reverse(cause.impact()));
+    match impact {
         _ if !causes.is_empty() => Suitability::Unfit(Mismatch { device: device.title(), causes }),
-        Weight::Harmless => Suitability::Fits,
+        Impact::None | Impact::Risk => Suitability::Fits,
         _ => Suitability::Unknown,
     }
 }
@@ -180,7 +180,7 @@ pub fn suitability(unit: &Unit, device: &Profile) -> Suitability {
 pub struct Mismatch {
     device: String,
     /// Never empty.
-    causes: Vec<Objection>,
+    causes: Vec<Problem>,
 }
 
 impl Mismatch {
@@ -191,27 +191,27 @@ impl Mismatch {
 
     /// The kind of the first cause.
     pub fn code(&self) -> Code {
-        self.causes[0].finding.code
+        self.causes[0].code()
     }
 
     /// The extension, feature or limit of the first cause.
     pub fn capability(&self) -> Option<&str> {
-        self.causes[0].finding.capability.as_deref()
+        self.causes[0].kind.capability()
     }
 
     /// The file of the first cause.
     pub fn file(&self) -> Option<&str> {
-        Some(self.causes[0].finding.site.place.as_ref()?.file().path())
+        Some(self.causes[0].place()?.file().path())
     }
 
     /// Its line, counted from 1.
     pub fn line(&self) -> Option<usize> {
-        Some(self.causes[0].finding.site.place.as_ref()?.start().line)
+        Some(self.causes[0].place()?.start().line)
     }
 
     /// Its column, in characters and counted from 1.
     pub fn column(&self) -> Option<usize> {
-        Some(self.causes[0].finding.site.place.as_ref()?.start().column)
+        Some(self.causes[0].place()?.start().column)
     }
 
     /// Adds the causes of another variant.
@@ -226,8 +226,8 @@ impl Mismatch {
 impl fmt::Display for Mismatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (index, cause) in self.causes.iter().enumerate() {
-            let mut line = cause.sentence(&self.device);
-            line.extend(cause.finding.site.place.as_ref().map(|place| format!(" (at {place})")));
+            let mut line = format::sentence(cause, &self.device);
+            line.extend(cause.place().map(|place| format!(" (at {place})")));
             write!(f, "{}{}", if index > 0 { "\n" } else { "" }, printable(&line))?;
         }
         Ok(())

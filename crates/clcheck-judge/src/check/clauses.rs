@@ -2,12 +2,10 @@
 
 use clcheck_frontend::Use;
 use clcheck_frontend::builtins::{Alternative, Clause};
-use clcheck_program::{Code, Version};
-use clcheck_text::words;
+use clcheck_profile::Support;
+use clcheck_program::Version;
 
-use super::{Checker, Objection, View, Weight};
-use crate::{Finding, Level};
-use clcheck_profile::{Profile, Support};
+use super::View;
 
 /// A clause that is not known to be met.
 #[derive(Clone, PartialEq)]
@@ -35,11 +33,6 @@ impl Choice {
     pub(super) fn of(capabilities: Vec<String>) -> Self {
         Self { listed: capabilities.clone(), usable: capabilities, first_needs: None }
     }
-}
-
-/// `a`, or `a or b`.
-pub(super) fn any_of(capabilities: &[String]) -> String {
-    words::list(capabilities, "or")
 }
 
 fn alternatives<'c>(
@@ -112,104 +105,6 @@ pub(super) fn mentions(used: &Use, capability: &str) -> bool {
 }
 
 /// A note on how to do without what a use needs.
-pub(super) fn way_around(used: &Use) -> Option<String> {
-    used.rule.instead.map(|instead| format!("to avoid this, {instead}"))
-}
-
-pub(super) fn level_of(used: &Use) -> Level {
-    if used.rule.advisory { Level::Warning } else { Level::Error }
-}
-
-impl Checker {
-    /// The finding for a use that needs a later language than the one it is compiled as.
-    pub(super) fn language_finding(
-        &self,
-        used: &Use,
-        needed: Version,
-        capability: Option<&str>,
-        compiled: Version,
-    ) -> Finding {
-        let subject = format!("`{}`", used.spelling);
-        let mut finding = self
-            .needs_language(&subject, needed, compiled)
-            .at(used.site.clone())
-            .label(used.rule.what);
-        finding.level = level_of(used);
-        if used.rule.instead.is_some() {
-            // Each of those is a use of its own.
-            finding.site.repeats.clear();
-        }
-        if used.rule.advisory {
-            finding.notes.push("most compilers accept it all the same".into());
-        }
-        finding.notes.extend(way_around(used));
-        finding.capability = capability.map(str::to_owned);
-        finding
-    }
-
-    pub(super) fn needs_language(
-        &self,
-        subject: &str,
-        needed: Version,
-        compiled: Version,
-    ) -> Finding {
-        let message = format!(
-            "{subject} needs OpenCL C {needed}, but `{}` is compiled as {compiled}",
-            self.unit.title()
-        );
-        let mut finding = Finding::new(Code::LanguageVersion, Level::Error, message);
-        if self.std.is_none() {
-            finding
-                .notes
-                .push("without `-cl-std`, a device compiles its highest OpenCL C 1.x".into());
-        }
-        finding.help(match needed {
-            Version::V2_0 => format!(
-                "use {}, or {} for devices that do not accept 2.0",
-                self.spell_language(needed),
-                self.spell_language(Version::V3_0)
-            ),
-            _ if self.std.is_none() && needed <= Version::V1_2 => {
-                "guard it with `#if __OPENCL_VERSION__ >= 120`, or do without".into()
-            }
-            _ => format!("use {}", self.spell_language(needed)),
-        })
-    }
-
-    /// The objection for a finding of [`Self::needs_language`], with advice that works on the target.
-    pub(super) fn language_objection(
-        &self,
-        finding: Finding,
-        needed: Version,
-        profile: &Profile,
-    ) -> Objection {
-        let capability = finding.capability.as_deref();
-        let would_do = |language: &Version| {
-            *language >= needed
-                && profile.accepts(*language) == Support::Yes
-                && (*language == Version::V2_0
-                    || capability.is_none_or(|name| profile.support(name) == Support::Yes))
-        };
-        let target_help = match Version::LANGUAGES.into_iter().find(would_do) {
-            Some(language) if language == needed => None,
-            Some(language) => Some(format!("use {}", self.spell_language(language))),
-            None if needed <= Version::V1_2 => None,
-            None => Some(format!(
-                "no `-cl-std` gives {} that; guard it with `#if __OPENCL_C_VERSION__ >= {}`, or do without",
-                profile.id,
-                needed.as_macro()
-            )),
-        };
-        Objection { target_help, ..Objection::new(Weight::Lacks, finding) }
-    }
-
-    fn spell_language(&self, version: Version) -> String {
-        if self.unit.declaration.is_listed() {
-            format!("`std = \"CL{version}\"`")
-        } else if self.is_macro() {
-            format!("`std: \"CL{version}\"`")
-        } else {
-            format!("`-cl-std=CL{version}`")
-        }
-    }
+pub(super) fn way_around(instead: Option<&str>) -> Option<String> {
+    instead.map(|instead| format!("to avoid this, {instead}"))
 }

@@ -1,30 +1,50 @@
 //! Judges a program both ways where a profile does not say how its compiler reads it.
 
 use clcheck_frontend::{Analysis, Question};
-use clcheck_text::words;
-
-use super::branches::ReadBranches;
-use super::{Checker, Objection, View, Weight};
 use clcheck_profile::Support;
 use clcheck_profile::macros::Definition;
+use clcheck_program::Code;
+use clcheck_report::{Context, Impact, Kind, Problem, Words};
+use clcheck_text::words;
+
+use super::search::ReadBranches;
+use super::{Checker, View, blocks};
 
 /// With more doubts than this, not every combination of them is tried.
 const MOST_DOUBTS: usize = 5;
 
 /// Something that a program depends on, and that the profile does not say.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum Doubt {
     Macro(String),
     Question(Question),
 }
 
-impl Doubt {
-    fn subject(&self) -> String {
-        match self {
-            Self::Macro(name) => format!("`{name}`"),
-            Self::Question(question) => question.to_string(),
-        }
+/// A program that builds under some answers to these doubts, and not under others.
+#[derive(Debug)]
+struct Undecided(Vec<Doubt>);
+
+impl Kind for Undecided {
+    fn class(&self) -> (Code, Impact) {
+        (Code::NotAnalysed, Impact::Unknown)
     }
+
+    fn words(&self, context: &Context) -> Words {
+        let name = |doubt: &Doubt| match doubt {
+            Doubt::Macro(name) => format!("`{name}`"),
+            Doubt::Question(question) => question.to_string(),
+        };
+        let names = words::list(words::distinct(self.0.iter().map(name)), "and");
+        Words::new(format!("{} depends on {names}", context.program()))
+            .detail("does not say how its compiler defines that")
+    }
+}
+
+fn undecided(doubts: &[Doubt], cause: Option<&Problem>) -> Vec<Problem> {
+    vec![Problem::new(
+        Undecided(doubts.to_vec()),
+        cause.map(|own| own.site.clone()).unwrap_or_default(),
+    )]
 }
 
 fn note_doubts(doubts: &mut Vec<Doubt>, view: &View<'_>, analysis: &Analysis) {
@@ -55,8 +75,8 @@ fn supposing<'a>(view: &View<'a>, doubts: &[Doubt], combination: usize) -> View<
     other
 }
 
-fn blocker(objections: &[Objection]) -> Option<&Objection> {
-    objections.iter().find(|objection| objection.weight >= Weight::Breaks)
+fn blocker(problems: &[Problem]) -> Option<&Problem> {
+    problems.iter().find(|problem| blocks(problem))
 }
 
 fn have_same_signatures(one: &Analysis, other: &Analysis) -> bool {
@@ -65,15 +85,15 @@ fn have_same_signatures(one: &Analysis, other: &Analysis) -> bool {
 }
 
 impl Checker {
-    /// The objections to the source. If it compiles under some answers to the doubts and not under
-    /// others, the result is a single `Unknown`. With them comes whether the kernels' signatures
+    /// The problems of the source. If it compiles under some answers to the doubts and not under
+    /// others, the result is a single problem that says so. With them comes whether the kernels' signatures
     /// are the same under all answers.
     pub(super) fn under_any_answers(
         &mut self,
         view: &View<'_>,
         analysis: &Analysis,
-    ) -> (Vec<Objection>, bool) {
-        let mut objections = self.source_objections(view, analysis);
+    ) -> (Vec<Problem>, bool) {
+        let mut problems = self.source_problems(view, analysis);
         let mut doubts = Vec::new();
         note_doubts(&mut doubts, view, analysis);
         let mut has_one_interface = true;
@@ -85,7 +105,7 @@ impl Checker {
         let mut read = ReadBranches::default();
         let mut all = 0;
         if doubts.len() > 1
-            && blocker(&objections).is_none()
+            && blocker(&problems).is_none()
             && self.harmless_doubts.iter().any(is_known)
         {
             read.add(self, view);
@@ -100,46 +120,34 @@ impl Checker {
                 continue;
             }
             let other_analysis = self.analyse(&other_view);
-            let other = self.source_objections(&other_view, &other_analysis);
+            let other = self.source_problems(&other_view, &other_analysis);
             note_doubts(&mut doubts, view, &other_analysis);
-            if blocker(&other).is_some() != blocker(&objections).is_some()
+            if blocker(&other).is_some() != blocker(&problems).is_some()
                 || doubts.len() > MOST_DOUBTS
             {
-                let cause = blocker(&objections).or(blocker(&other));
-                return (vec![self.undecided(&doubts, cause)], false);
+                let cause = blocker(&problems).or(blocker(&other));
+                return (undecided(&doubts, cause), false);
             }
             has_one_interface &= have_same_signatures(analysis, &other_analysis);
-            if objections.iter().all(|objection| objection.weight == Weight::Harmless) {
-                objections.extend(
-                    other.into_iter().filter(|objection| objection.weight == Weight::Unknown),
+            if problems.iter().all(|problem| problem.impact() <= Impact::Risk) {
+                problems.extend(
+                    other.into_iter().filter(|problem| problem.impact() == Impact::Unknown),
                 );
             }
         }
-        if all == 0 && objections.iter().all(|objection| objection.weight == Weight::Harmless) {
+        if all == 0 && problems.iter().all(|problem| problem.impact() <= Impact::Risk) {
             self.harmless_doubts.push(doubts.clone());
         }
         // So far a doubted macro had one value or none.
-        for doubt in doubts.iter().filter(|_| blocker(&objections).is_some()) {
+        for doubt in doubts.iter().filter(|_| blocker(&problems).is_some()) {
             let Doubt::Macro(name) = doubt else { continue };
             for other_view in view.varying(name, analysis) {
                 let other_analysis = self.analyse(&other_view);
-                if blocker(&self.source_objections(&other_view, &other_analysis)).is_none() {
-                    let undecided =
-                        self.undecided(std::slice::from_ref(doubt), blocker(&objections));
-                    return (vec![undecided], false);
+                if blocker(&self.source_problems(&other_view, &other_analysis)).is_none() {
+                    return (undecided(std::slice::from_ref(doubt), blocker(&problems)), false);
                 }
             }
         }
-        (objections, has_one_interface)
-    }
-
-    fn undecided(&self, doubts: &[Doubt], cause: Option<&Objection>) -> Objection {
-        let subjects = words::list(words::distinct(doubts.iter().map(Doubt::subject)), "and");
-        let mut undecided = Objection::unknown(
-            format!("`{}` depends on {subjects}", self.unit.title()),
-            "does not say how its compiler defines that",
-        );
-        undecided.finding.site = cause.map(|cause| cause.finding.site.clone()).unwrap_or_default();
-        undecided
+        (problems, has_one_interface)
     }
 }

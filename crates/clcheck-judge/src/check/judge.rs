@@ -2,34 +2,36 @@
 
 use std::sync::Arc;
 
-use clcheck_frontend::{Analysis, Cause, Outline, Signature, Use};
-use clcheck_program::{Code, Requirement};
-use clcheck_text::{Site, words};
+use clcheck_frontend::{Analysis, Outline, Signature, Use};
+use clcheck_profile::{Profile, canonical};
+use clcheck_program::Code;
+use clcheck_report::{Impact, Problem, Rules};
+use clcheck_text::Site;
 
+use super::capabilities::Lack;
 use super::clauses::{self, UnmetClause};
-use super::objection::{Objection, Reason, Weight, needs_any_of};
+use super::diagnostics::problem_for;
+use super::languages::LaterLanguage;
 use super::obstacles::{Cure, Obstacle};
 use super::pragmas::missing_pragmas;
-use super::{Checker, View};
-use crate::{Finding, Level};
-use clcheck_profile::canonical;
-use clcheck_profile::{Profile, Support};
+use super::{Checker, View, blocks, limits};
 
 /// All that the analysis has to say of a program on a target.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Judgement {
-    /// The greatest weight among the objections. One that `allow` hides still counts, unless it is
-    /// a lint that would break the build.
-    pub weight: Weight,
-    /// The objections to report.
-    pub objections: Vec<Objection>,
+    /// What speaks against the program there.
+    pub problems: Vec<Problem>,
     /// What is needed to read the driver's answer.
     pub outline: Arc<Outline>,
     has_one_interface: bool,
 }
 
 impl Judgement {
+    /// The greatest impact among its problems, with the program's `allow` but no settings.
+    pub fn impact(&self) -> Impact {
+        Rules::default().worst(&self.problems)
+    }
+
     /// A kernel's signature, if it is certain that the target's compiler reads it so.
     pub fn signature(&self, kernel: &str) -> Option<&Signature> {
         if !self.has_one_interface {
@@ -71,309 +73,112 @@ impl Checker {
     /// Of two `-cl-std` options, PoCL obeys the first and most drivers the last.
     fn judge_either_language(&mut self, view: View<'_>) -> Judgement {
         let mut judgement = self.judge_view(view.clone());
-        let Some((language, conflict)) = self.conflicting_language() else { return judgement };
-        let other = self.judge_view(View { language, ..view });
-        if (judgement.weight >= Weight::Breaks) != (other.weight >= Weight::Breaks) {
-            let objection = |finding| Objection::new(Weight::Unknown, finding);
-            judgement.objections = self.finish(conflict).map(objection).into_iter().collect();
-            judgement.weight = Weight::Unknown;
+        if let Some((language, conflict)) = self.conflicting_language(Impact::Unknown) {
+            let other = self.judge_view(View { language, ..view });
+            if judgement.problems.iter().any(blocks) != other.problems.iter().any(blocks) {
+                judgement.problems = self.own(vec![conflict]);
+            }
         }
         judgement
     }
 
     fn judge_view(&mut self, view: View<'_>) -> Judgement {
         let analysis = self.analyse(&view);
-        let mut objections = self.prerequisites(&view, &analysis);
-        objections.extend(self.option_objections(view.profile));
-        let mut has_one_interface = false;
+        let has_no_compiler = view.profile.compiler == Some(false);
+        let mut problems = Vec::from_iter(has_no_compiler.then(|| Lack::of_compiler().into()));
+        let language = self.unlisted_language(&view);
         // If the target rejects the language, what the source needs in it does not matter.
-        if objections.iter().all(|objection| !matches!(objection.reason, Reason::Language(_))) {
+        let reads_source = !language.iter().any(blocks);
+        problems.extend(language);
+        problems.extend(self.unmet_requirements(view.profile, &analysis));
+        problems.extend(self.option_problems_on(view.profile));
+        let mut has_one_interface = false;
+        if reads_source {
             let found;
             (found, has_one_interface) = self.under_any_answers(&view, &analysis);
-            for objection in found {
-                let same_lack = |known: &&mut Objection| {
-                    (known.finding.code, &known.finding.capability)
-                        == (objection.finding.code, &objection.finding.capability)
-                        && (known.finding.code == Code::MissingCapability
-                            || known.finding.site.place == objection.finding.site.place)
+            for problem in found {
+                // A missing capability is one problem, however many constructs need it.
+                let is_repeated = |known: &&mut Problem| match problem.code() {
+                    code @ Code::MissingCapability => {
+                        (known.code(), known.kind.capability()) == (code, problem.kind.capability())
+                    }
+                    _ => known.is_same_as(&problem),
                 };
-                match objections.iter_mut().find(same_lack) {
-                    Some(known) => known.finding.site.add_repeats(&objection.finding.site),
-                    None => objections.push(objection),
+                match problems.iter_mut().find(is_repeated) {
+                    Some(known) => known.site.add_repeats(&problem.site),
+                    None => problems.push(problem),
                 }
             }
-            self.apply_behaviours(&view, &analysis, &mut objections);
+            self.apply_behaviours(&view, &analysis, &mut problems);
         }
-        let mut judgement = Judgement {
-            weight: Weight::Harmless,
-            objections: Vec::new(),
+        Judgement {
+            problems: self.own(problems),
             outline: Arc::clone(&analysis.outline),
             has_one_interface,
-        };
-        for mut objection in objections {
-            let finding = self.finish(objection.finding);
-            if objection.weight == Weight::Breaks
-                && finding.as_ref().is_none_or(|finding| finding.level < Level::Error)
-            {
-                objection.weight = Weight::Harmless;
-            }
-            judgement.weight = judgement.weight.max(objection.weight);
-            if let Some(finding) = finding {
-                judgement.objections.push(Objection { finding, ..objection });
-            }
-        }
-        judgement
-    }
-
-    /// What holds before any source is read: a compiler, the language and `requires`.
-    fn prerequisites(&self, view: &View<'_>, analysis: &Analysis) -> Vec<Objection> {
-        let (profile, title) = (view.profile, self.unit.title());
-        let mut objections = Vec::new();
-        if profile.compiler == Some(false) {
-            let finding = Finding::new(
-                Code::MissingCapability,
-                Level::Error,
-                format!("`{title}` needs a compiler"),
-            );
-            let query = "CL_DEVICE_COMPILER_AVAILABLE";
-            objections.push(
-                Objection::new(Weight::Excludes, finding.about(query))
-                    .because(Reason::Capability(query.into())),
-            );
-        }
-        let place = self.unit.std_option().and_then(|std| self.unit.options.place(std.range));
-        let message = format!("`{title}` needs OpenCL C {}", view.language);
-        match profile.accepts(view.language) {
-            Support::No if self.std.is_some() => {
-                let finding =
-                    Finding::new(Code::LanguageVersion, Level::Error, message).at(Site::at(place));
-                let accepted = words::list(profile.known_languages(), "and");
-                objections.push(
-                    Objection::new(Weight::Excludes, finding)
-                        .because(Reason::Language(view.language))
-                        .with_detail(format!("accepts {accepted}")),
-                );
-            }
-            Support::Unknown => {
-                let mut objection = Objection::unknown(message, "is not known to accept that");
-                objection.finding.site = Site::at(place);
-                objections.push(objection);
-            }
-            Support::Yes if profile.lists_language(view.language) == Support::No => {
-                let message = format!("{message}, which a driver builds without listing it");
-                let finding = Finding::new(Code::UnlistedCapability, Level::Warning, message)
-                    .at(Site::at(place))
-                    .about(format!("CL{}", view.language))
-                    .help("do not count on that: the specification lets such a driver refuse it");
-                objections.push(Objection::new(Weight::Harmless, finding));
-            }
-            _ => {}
-        }
-        for required in self.unit.requires() {
-            let support = required.alternatives.iter().map(|name| profile.support(name)).max();
-            if let Some(support) = support
-                && support != Support::Yes
-            {
-                objections.push(self.unmet_requirement(required, support, analysis));
-            }
-        }
-        objections
-    }
-
-    fn unmet_requirement(
-        &self,
-        required: &Requirement,
-        support: Support,
-        analysis: &Analysis,
-    ) -> Objection {
-        let is_required =
-            |name: &str| required.alternatives.iter().any(|own| canonical(own) == canonical(name));
-        let mut uses = analysis.uses.iter();
-        let used = uses.find(|used| {
-            used.rule.needs.iter().flatten().filter_map(|way| way.capability).any(is_required)
-        });
-        let error = analysis.stops.iter().find(|stop| stop.code == Code::ErrorDirective);
-        let mut site = used
-            .map(|used| &used.site)
-            .or(error.map(|error| &error.site))
-            .cloned()
-            .unwrap_or_default();
-        let label = match site.place {
-            Some(_) => {
-                site.add_note(required.place.clone(), "declared here");
-                used.map_or("", |used| used.rule.what)
-            }
-            None => {
-                site.place.clone_from(&required.place);
-                "declared here"
-            }
-        };
-        let mut objection = self.lack(&required.alternatives, support, site, label);
-        if support == Support::No {
-            objection.weight = Weight::Excludes;
-        }
-        objection
-    }
-
-    /// The objection to a target that lacks all of some alternatives, or may.
-    fn lack(
-        &self,
-        alternatives: &[String],
-        support: Support,
-        site: Site,
-        label: &str,
-    ) -> Objection {
-        let first = canonical(&alternatives[0]);
-        let mut objection = if support == Support::No {
-            let mut objection = Objection::lacks(&self.unit, alternatives);
-            objection.finding.help = Some(self.advice(first));
-            objection
-        } else {
-            let message = needs_any_of(&self.unit, alternatives);
-            Objection::unknown(message, "does not report whether it has that")
-        };
-        objection.finding = objection.finding.at(site).label(label).about(first);
-        objection
-    }
-
-    fn advice(&self, capability: &str) -> String {
-        let variant = match capability {
-            "cl_khr_fp64" | "cl_khr_fp16" if self.is_macro() => ", or add a `float` variant",
-            _ if self.is_macro() => ", or add a variant that does without",
-            _ => "",
-        };
-        match capability {
-            "__opencl_c_images" => format!("guard it with `#ifdef __IMAGE_SUPPORT__`{variant}"),
-            "__opencl_c_int64" => {
-                "use 32-bit integers where `__EMBEDDED_PROFILE__` is defined".into()
-            }
-            "cl_nv_compiler_options" | clcheck_program::names::CORRECTLY_ROUNDED => {
-                format!("pass the option only to devices that have it{variant}")
-            }
-            _ if capability.starts_with("CL_") => format!("do without it on such devices{variant}"),
-            _ => format!("guard it with `#ifdef {capability}`{variant}"),
         }
     }
 
-    pub(super) fn source_objections(
-        &mut self,
-        view: &View<'_>,
-        analysis: &Analysis,
-    ) -> Vec<Objection> {
+    pub(super) fn source_problems(&mut self, view: &View<'_>, analysis: &Analysis) -> Vec<Problem> {
         let obstacles = self.obstacles(view, analysis);
-        let mut objections = Vec::new();
-        for obstacle in &obstacles {
-            objections.extend(self.obstacle_objections(view, obstacle));
-        }
+        let mut problems: Vec<_> =
+            obstacles.iter().flat_map(|own| obstacle_problems(view, own)).collect();
         for used in &analysis.uses {
             for clause in clauses::unmet(used, view) {
-                objections.extend(self.use_objection(view, analysis, used, clause));
+                problems.extend(self.use_problem(view, analysis, used, &clause));
             }
         }
-        objections.extend(self.limit_objections(view.profile, analysis));
-        let findings = self.diagnostic_findings(view, analysis, !obstacles.is_empty());
-        for finding in findings.into_iter().chain(missing_pragmas(view, analysis)) {
-            let weight = match (finding.code, finding.level) {
-                // A lint that gave up says nothing of whether the program builds.
-                (Code::NotAnalysed, _) if finding.cause != Some(Cause::FlowNotFollowed) => {
-                    Weight::Unknown
-                }
-                (_, Level::Error) => Weight::Breaks,
-                _ => Weight::Harmless,
-            };
-            objections.push(Objection::new(weight, finding));
-        }
-        self.apply_werror(view, analysis, &mut objections);
-        objections
+        problems.extend(limits::exceeded(view.profile, analysis));
+        problems.extend(self.diagnostic_problems(view, analysis, !obstacles.is_empty()));
+        problems.extend(missing_pragmas(view, analysis));
+        self.apply_werror(view, analysis, &mut problems);
+        problems
     }
 
-    fn obstacle_objections(&self, view: &View<'_>, obstacle: &Obstacle) -> Vec<Objection> {
-        let Obstacle { stop, cure } = obstacle;
-        match cure {
-            Cure::Capabilities(clauses) => {
-                let support = |clause: &[String]| {
-                    clause
-                        .iter()
-                        .map(|name| view.profile.support(name))
-                        .max()
-                        .unwrap_or(Support::No)
-                };
-                clauses
-                    .iter()
-                    .map(|clause| {
-                        self.lack(clause, support(clause), stop.site.clone(), obstacle.label())
-                    })
-                    .collect()
-            }
-            Cure::Language(needed) => {
-                let finding = self.needs_language("this", *needed, view.language);
-                vec![self.language_objection(finding.at(stop.site.clone()), *needed, view.profile)]
-            }
-            _ if stop.code == Code::CannotCheck => {
-                vec![Objection::new(Weight::Refused, self.finding_for(stop, Level::Error))]
-            }
-            _ => vec![Objection::new(Weight::Breaks, self.finding_for(stop, Level::Error))],
-        }
-    }
-
-    fn use_objection(
+    fn use_problem(
         &mut self,
         view: &View<'_>,
         analysis: &Analysis,
         used: &Use,
-        clause: UnmetClause,
-    ) -> Option<Objection> {
-        let mut objection = match (self.vouching_macro(view, analysis, used), clause.clone()) {
-            (Some(name), UnmetClause::Missing(_)) => {
-                let message = format!(
-                    "this branch is live because the compiler defines {name}, although the device does not list it"
-                );
-                let finding = Finding::new(Code::UnlistedCapability, Level::Warning, message)
-                    .at(used.site.clone());
-                let finding = finding
-                    .label(used.rule.what)
-                    .about(name)
-                    .note("some drivers define such a macro and lack its built-ins");
-                return Some(Objection::new(Weight::Harmless, finding));
-            }
+        clause: &UnmetClause,
+    ) -> Option<Problem> {
+        let (rule, site) = (used.rule, used.site.clone());
+        let impact = if rule.advisory { Impact::Risk } else { Impact::Lacks };
+        let problem = match (self.vouching_macro(view, analysis, used), clause) {
+            (Some(defined), UnmetClause::Missing(_)) => return Some(Problem::new(defined, site)),
             (Some(_), _) => return None,
-            (None, UnmetClause::Language(needed, capability)) => self.language_objection(
-                self.language_finding(used, needed, capability, view.language),
-                needed,
-                view.profile,
-            ),
+            (None, UnmetClause::Language(needed, capability)) => {
+                LaterLanguage::new(Some(used), *needed, *capability, view.language)
+                    .on(view.profile)
+                    .at(used)
+            }
             (None, UnmetClause::Missing(choice)) => {
-                self.lack(&choice.listed, Support::No, used.site.clone(), used.rule.what)
+                let mut lack = Lack::certain(&choice.listed, rule.what, impact);
+                lack.instead = rule.instead;
+                Problem::new(lack, site)
             }
             (None, UnmetClause::Unknown(choice)) => {
-                self.lack(&choice.listed, Support::Unknown, used.site.clone(), used.rule.what)
+                Problem::new(Lack::new(&choice.listed, view.profile, rule.what, impact), site)
             }
         };
-        if objection.finding.code == Code::MissingCapability {
-            objection.finding.notes.extend(clauses::way_around(used));
-        }
-        if used.rule.advisory {
-            (objection.weight, objection.finding.level) = (Weight::Harmless, Level::Warning);
-        }
-        Some(self.allowing_for_leniency(view, (used, &clause), objection))
+        Some(self.allowing_for_leniency(view, used, clause, problem))
     }
+}
 
-    /// The capability's own macro, if the compiler defines it and the use is guarded by it.
-    fn vouching_macro(
-        &mut self,
-        view: &View<'_>,
-        analysis: &Analysis,
-        used: &Use,
-    ) -> Option<String> {
-        let is_needed = |name: &str| clauses::mentions(used, canonical(name));
-        let defined =
-            analysis.reads.iter().filter(|(name, value)| value.is_some() && is_needed(name));
-        let defined: Vec<&str> = defined.map(|(name, _)| name.as_str()).collect();
-        let first = *defined.first()?;
-        let without = self.analyse(&view.flipping(defined));
-        if without.uses.iter().any(|other| std::ptr::eq(other.rule, used.rule)) {
-            return None;
+fn obstacle_problems(view: &View<'_>, obstacle: &Obstacle) -> Vec<Problem> {
+    let site = || obstacle.stop.site.clone();
+    match &obstacle.cure {
+        Cure::Capabilities(clauses) => {
+            let lack = |clause: &Vec<String>| {
+                Lack::new(clause, view.profile, obstacle.label(), Impact::Lacks)
+            };
+            clauses.iter().map(|clause| Problem::new(lack(clause), site())).collect()
         }
-        Some(first.to_owned())
+        Cure::Language(needed) => {
+            vec![Problem::new(
+                LaterLanguage::new(None, *needed, None, view.language).on(view.profile),
+                site(),
+            )]
+        }
+        Cure::Macro(_) | Cure::None => vec![problem_for(&obstacle.stop)],
     }
 }

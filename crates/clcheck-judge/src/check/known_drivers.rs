@@ -1,66 +1,81 @@
 //! Corrects a judgement by what the target's driver is known to do.
 
-use clcheck_frontend::{Analysis, Question, Use};
+use clcheck_frontend::{Analysis, Limit, Question, Use};
+use clcheck_profile::behaviour::{Behaviour, Effect};
+use clcheck_profile::{Support, is_core_in_2_0};
 use clcheck_program::{Code, Version, options};
+use clcheck_report::{Context, DriverFact, Evidence, Impact, Kind, Problem, Words};
 
 use super::clauses::UnmetClause;
-use super::{Checker, GENERIC, Objection, View, Weight};
-use crate::{Finding, Level};
-use clcheck_profile::Support;
-use clcheck_profile::behaviour::Effect;
-use clcheck_profile::is_core_in_2_0;
+use super::diagnostics::problem_for;
+use super::view::GENERIC;
+use super::{Checker, View, blocks};
 
-impl Objection {
-    /// What remains of an objection that the driver is known to let through.
-    fn softened(mut self, weight: Weight, note: String) -> Self {
-        self.weight = weight;
-        self.finding.level = Level::Warning;
-        self.target_notes.push(note);
-        self
+/// A kernel with a barrier, on a driver that launches those only in work-groups of one.
+#[derive(Debug)]
+struct BarrierMayNotLaunch;
+
+impl Kind for BarrierMayNotLaunch {
+    fn class(&self) -> (Code, Impact) {
+        (Code::LimitExceeded, Impact::Risk)
+    }
+
+    fn capability(&self) -> Option<&str> {
+        Some(Limit::WorkGroupSize.key())
+    }
+
+    fn words(&self, context: &Context) -> Words {
+        Words::new(format!("{} may not launch with its barrier", context.program()))
+            .help("take the size from CL_KERNEL_WORK_GROUP_SIZE, or prefer a GPU")
     }
 }
 
 impl Checker {
-    /// The objection for an unmet clause, once the driver's known leniency is taken into account.
+    /// The problem of an unmet clause, once the driver's known leniency is taken into account.
     pub(super) fn allowing_for_leniency(
         &self,
         view: &View<'_>,
-        (used, clause): (&Use, &UnmetClause),
-        objection: Objection,
-    ) -> Objection {
+        used: &Use,
+        clause: &UnmetClause,
+        problem: Problem,
+    ) -> Problem {
         let profile = view.profile;
-        if view.is_live || objection.weight != Weight::Lacks {
-            return objection;
+        if view.is_live || problem.impact() != Impact::Lacks {
+            return problem;
         }
-        let unlisted = |weight, note| objection.clone().unlisted(&self.unit).softened(weight, note);
         if let Some(row) = profile.behaviour(Effect::BuildsRule(used.rule.id)) {
-            return unlisted(Weight::Harmless, row.note(profile));
+            return problem.tolerated(Evidence::known(row, Impact::Risk));
         }
-        match clause {
+        let row = match clause {
             UnmetClause::Missing(choice) => {
-                if let Some(row) = choice.usable.iter().find_map(|name| profile.leniency(name)) {
-                    return unlisted(Weight::Unknown, row.note(profile));
-                }
-                let is_unlisted_2_0 = view.language == Version::V2_0
-                    && profile.lists_language(Version::V2_0) != Support::Yes;
-                if is_unlisted_2_0 && choice.usable.iter().any(|name| is_core_in_2_0(name)) {
-                    let note = format!("{} compiles only a part of OpenCL C 2.0", profile.id);
-                    return unlisted(Weight::Unknown, note);
-                }
+                choice.usable.iter().find_map(|name| profile.leniency(name))
             }
             UnmetClause::Language(_, capability) if self.std.is_none() => {
-                let may_have = capability.is_none_or(|name| {
+                let may_have = |name| {
                     profile.support(name) == Support::Yes || profile.leniency(name).is_some()
-                });
-                if let (Some(row), true) =
-                    (profile.behaviour(Effect::MayBuildLaterLanguages), may_have)
-                {
-                    return objection.softened(Weight::Unknown, row.note(profile));
-                }
+                };
+                profile
+                    .behaviour(Effect::MayBuildLaterLanguages)
+                    .filter(|_| capability.is_none_or(may_have))
             }
-            _ => {}
+            _ => None,
+        };
+        let is_unlisted_2_0 =
+            view.language == Version::V2_0 && profile.lists_language(Version::V2_0) != Support::Yes;
+        match (row, clause) {
+            (Some(row), _) => problem.tolerated(Evidence::known(row, Impact::Unknown)),
+            (_, UnmetClause::Missing(choice))
+                if is_unlisted_2_0 && choice.usable.iter().any(|name| is_core_in_2_0(name)) =>
+            {
+                let fact = DriverFact {
+                    what: "compiles only a part of OpenCL C 2.0",
+                    source: None,
+                    advice: None,
+                };
+                problem.tolerated(Evidence::KnownDriver(fact, Impact::Unknown))
+            }
+            _ => problem,
         }
-        objection
     }
 
     /// Applies the rows that are not about one use. A live driver speaks for itself on all but what
@@ -69,69 +84,67 @@ impl Checker {
         &mut self,
         view: &View<'_>,
         analysis: &Analysis,
-        objections: &mut Vec<Objection>,
+        problems: &mut Vec<Problem>,
     ) {
-        for objection in objections.iter_mut().filter(|own| own.finding.code == Code::NotAnalysed) {
-            let capability = objection.finding.capability.as_deref();
-            if capability.is_some_and(|name| view.profile.contradictions().contains(&name)) {
-                objection.detail =
-                    Some("reports both that it has that and that it does not".into());
-            }
-        }
-        for row in view.profile.behaviours() {
-            let note = row.note(view.profile);
+        let has_flag =
+            |flag| options::parse(self.unit.options.as_str()).iter().any(|own| own.value == flag);
+        let rows = view.profile.behaviours();
+        let rows: Vec<_> = rows
+            .filter(|row| !matches!(row.effect, Effect::MayFail(_, Some(flag)) if !has_flag(flag)))
+            .collect();
+        for row in rows {
+            let may_fail =
+                |diagnostic| problem_for(diagnostic).with(Evidence::known(row, Impact::Unknown));
             match row.effect {
                 Effect::BarriersNeedGroupsOfOne => {
-                    objections.extend(self.barrier_objection(analysis, note));
+                    let problem = |site| {
+                        Problem::new(BarrierMayNotLaunch, site)
+                            .with(Evidence::known(row, Impact::Risk))
+                    };
+                    problems.extend(analysis.first_barrier.clone().map(problem));
                 }
                 _ if view.is_live => {}
                 Effect::Tolerates(code) => {
-                    for objection in objections.iter_mut() {
-                        if objection.finding.code == code && objection.weight == Weight::Breaks {
-                            *objection = objection.clone().softened(Weight::Harmless, note.clone());
-                        }
+                    for problem in problems
+                        .iter_mut()
+                        .filter(|own| (own.code(), own.impact()) == (code, Impact::Breaks))
+                    {
+                        problem.evidence = Evidence::known(row, Impact::Risk);
                     }
                 }
                 Effect::DefaultsToGenericPointers if self.std.is_none() => {
-                    self.judge_with_generic_pointers(view, &note, objections);
+                    self.judge_with_generic_pointers(view, row, problems);
                 }
                 Effect::DropsKernel(cause) => {
-                    for diagnostic in analysis.diagnostics.iter().filter(|own| own.cause == cause) {
-                        let finding = self.finding_for(diagnostic, Level::Warning);
-                        let objection = Objection::new(Weight::Unknown, finding);
-                        objections.push(objection.softened(Weight::Unknown, note.clone()));
-                    }
+                    problems.extend(
+                        analysis.diagnostics.iter().filter(|own| own.cause == cause).map(may_fail),
+                    );
                 }
                 Effect::InsistsOnPragma(name) => {
-                    let is_it = |objection: &&mut Objection| {
-                        objection.finding.code == Code::MissingPragma
-                            && objection.finding.capability.as_deref() == Some(name)
+                    let is_it = |own: &&mut Problem| {
+                        (own.code(), own.kind.capability()) == (Code::MissingPragma, Some(name))
                     };
-                    if let Some(objection) = objections.iter_mut().find(is_it) {
-                        (objection.weight, objection.finding.level) =
-                            (Weight::Breaks, Level::Error);
-                        objection.target_notes.push(note);
+                    if let Some(problem) = problems.iter_mut().find(is_it) {
+                        problem.evidence = Evidence::known(row, Impact::Breaks);
                     }
                 }
-                Effect::MayFail(code, option) if option.is_none_or(|flag| self.has_flag(flag)) => {
-                    let cause = analysis.diagnostics.iter().find(|own| own.code == code);
-                    objections.extend(cause.map(|cause| {
-                        Objection::new(Weight::Unknown, self.finding_for(cause, Level::Warning))
-                            .softened(Weight::Unknown, note)
-                    }));
+                Effect::MayFail(code, _) => {
+                    problems.extend(
+                        analysis.diagnostics.iter().find(|own| own.code == code).map(may_fail),
+                    );
                 }
                 _ => {}
             }
         }
     }
 
-    /// Reads the program again as a driver does that defaults to OpenCL C 3.0, and corrects the
-    /// objections to it as OpenCL C 1.2 wherever the two readings disagree.
+    /// Reads the program again as a driver does that defaults to OpenCL C 3.0, and corrects its
+    /// problems as OpenCL C 1.2 wherever the two readings disagree.
     fn judge_with_generic_pointers(
         &mut self,
         view: &View<'_>,
-        note: &str,
-        objections: &mut Vec<Objection>,
+        row: &Behaviour,
+        problems: &mut Vec<Problem>,
     ) {
         // The driver types pointers as generic, but does not define the feature's macro.
         let later = View {
@@ -142,44 +155,26 @@ impl Checker {
         };
         let analysis = self.analyse(&later);
         let (found, _) = self.under_any_answers(&later, &analysis);
-        let fails = |own: &Objection| own.weight >= Weight::Breaks;
-        if found.iter().all(|own| !fails(own)) {
+        if !found.iter().any(blocks) && analysis.is_understood() {
             // What the options or `requires` rule out does not depend on the language.
-            let is_about_source = |own: &&mut Objection| {
-                matches!(own.weight, Weight::Breaks | Weight::Lacks)
-                    && own.finding.code != Code::BuildOption
+            let is_about_source = |own: &&mut Problem| {
+                matches!(own.impact(), Impact::Breaks | Impact::Lacks)
+                    && own.code() != Code::BuildOption
             };
-            if analysis.is_understood() {
-                for objection in objections.iter_mut().filter(is_about_source) {
-                    *objection = objection.clone().softened(Weight::Unknown, note.to_owned());
-                }
+            for problem in problems.iter_mut().filter(is_about_source) {
+                problem.evidence = Evidence::known(row, Impact::Unknown);
             }
         }
-        if objections.iter().any(fails) {
+        if problems.iter().any(blocks) {
             return;
         }
         let is_strict = view.profile.behaviour(Effect::InsistsOnPrivatePointers).is_some();
-        for mut objection in found.into_iter().filter(fails) {
-            objection.finding.help = Some("ask for OpenCL C 1.2, as with `-cl-std=CL1.2`".into());
-            objections.push(if is_strict && objection.finding.code == Code::PrivatePointer {
-                objection.target_notes.push(note.to_owned());
-                objection
-            } else {
-                objection.softened(Weight::Unknown, note.to_owned())
-            });
+        let advice = Some("ask for OpenCL C 1.2, as with `-cl-std=CL1.2`");
+        let fact = DriverFact { what: row.what, source: Some(row.source), advice };
+        for problem in found.into_iter().filter(blocks) {
+            let is_certain = is_strict && problem.code() == Code::PrivatePointer;
+            let impact = if is_certain { problem.impact() } else { Impact::Unknown };
+            problems.push(problem.with(Evidence::KnownDriver(fact, impact)));
         }
-    }
-
-    fn has_flag(&self, flag: &str) -> bool {
-        options::parse(self.unit.options.as_str()).iter().any(|option| option.value == flag)
-    }
-
-    fn barrier_objection(&self, analysis: &Analysis, note: String) -> Option<Objection> {
-        let message = format!("`{}` may not launch with its barrier", self.unit.title());
-        let finding = Finding::new(Code::LimitExceeded, Level::Warning, message)
-            .at(analysis.first_barrier.clone()?)
-            .about(clcheck_frontend::Limit::WorkGroupSize.key())
-            .help("take the size from CL_KERNEL_WORK_GROUP_SIZE, or prefer a GPU");
-        Some(Objection::new(Weight::Harmless, finding).softened(Weight::Harmless, note))
     }
 }

@@ -1,4 +1,4 @@
-//! What a program needs on any device, and how that compares with what it declares.
+//! What a program needs on any device, and the problems that it has on any.
 //!
 //! Needs are found by experiment, because meeting one can make another branch of the source live:
 //!
@@ -16,58 +16,25 @@
 //! `cl_khr_int64_base_atomics`. A third reading finds nothing new, so those two are its needs.
 //!
 //! Each need or requirement is a group of alternatives. A *world* is the minimum with one
-//! alternative of each group, and a finding is an error only if it is one in every world.
+//! alternative of each group, and a problem is certain only if every world has it.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use clcheck_frontend::{Analysis, Limit, builtins};
-use clcheck_program::names::CORRECTLY_ROUNDED;
+use clcheck_frontend::{Analysis, Extent};
+use clcheck_profile::macros::announced_by;
+use clcheck_profile::{Profile, Support};
 use clcheck_program::{Code, Requirement, Version};
+use clcheck_report::{Evidence, Impact, Need, Needs, Problem};
 use clcheck_text::Site;
 
-use super::clauses::{self, Choice, UnmetClause, any_of};
+use super::clauses::{self, Choice, UnmetClause};
+use super::diagnostics::problem_for;
+use super::languages::LaterLanguage;
 use super::obstacles::Cure;
 use super::pragmas::{missing_pragmas, unguarded_pragmas};
-use super::unused::may_matter;
-use super::{Checker, View};
-use crate::{Finding, Level, Repair};
-use clcheck_profile::{Profile, Support};
-use clcheck_profile::{canonical, implied_by};
-
-/// An extension or a feature that a program cannot do without.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Need {
-    /// Any one of these will do.
-    pub alternatives: Vec<String>,
-    /// The first use.
-    pub site: Site,
-    /// What is used there.
-    pub what: &'static str,
-    /// Whether `requires` covers it.
-    pub is_declared: bool,
-    usable: Vec<String>,
-    level: Level,
-}
-
-/// What holds for a program whatever the device.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Needs {
-    /// The extensions and features beyond the minimum of its language.
-    pub capabilities: Vec<Need>,
-    /// The first use of 64-bit integers, which only embedded devices may lack.
-    pub int64: Option<Site>,
-    /// The most that any one kernel uses, and where.
-    pub limits: BTreeMap<Limit, (u64, Site)>,
-    /// The findings that need no target.
-    pub findings: Vec<Finding>,
-    /// Whether it has a kernel, on some device.
-    pub has_kernel: bool,
-    /// Whether all of the source was understood.
-    pub is_complete: bool,
-}
+use super::search::{Alternative, ReadBranches, tested_macros};
+use super::{Checker, View, blocks};
+use crate::declarations::guesses;
 
 /// A way of meeting every group of alternatives, and the program as it reads then.
 struct World {
@@ -101,12 +68,12 @@ fn selections(groups: &[Vec<String>]) -> Vec<Vec<usize>> {
 }
 
 impl Checker {
-    pub(super) fn language(&self) -> Version {
+    fn language(&self) -> Version {
         self.std.unwrap_or(Version::V1_2)
     }
 
     /// The least device. Like every compiler in use, it knows the names of later versions.
-    pub(super) fn minimum(&self) -> Profile {
+    fn minimum(&self) -> Profile {
         let mut minimum = Profile::baseline(self.language(), false);
         let name = |version: Version| format!("CL_VERSION_{version}").replace('.', "_");
         let names = Version::LANGUAGES.map(|version| (name(version), Some(version.as_macro())));
@@ -115,12 +82,12 @@ impl Checker {
         minimum
     }
 
-    /// The findings that need no target, for devices with 32-bit addresses.
-    pub fn findings_with_narrow_addresses(&mut self) -> Vec<Finding> {
+    /// The problems that need no target, for devices with 32-bit addresses.
+    pub fn problems_with_narrow_addresses(&mut self) -> Vec<Problem> {
         let usual = std::mem::replace(&mut self.address_bits, 32);
-        let findings = self.needs().findings;
+        let problems = self.needs().problems;
         self.address_bits = usual;
-        findings
+        problems
     }
 
     /// The worlds of some groups, of which the first `declared` come from `requires`.
@@ -147,9 +114,8 @@ impl Checker {
         let mut unmet = Vec::new();
         for obstacle in self.obstacles(&view, &world.analysis) {
             let Cure::Capabilities(clauses) = obstacle.cure.clone() else { continue };
-            let need = |clause| {
-                need(Choice::of(clause), &obstacle.stop.site, obstacle.label(), Level::Error)
-            };
+            let need =
+                |clause| need(Choice::of(clause), &obstacle.stop.site, obstacle.label(), false);
             unmet.extend(clauses.into_iter().map(need));
         }
         if !unmet.is_empty() {
@@ -158,7 +124,7 @@ impl Checker {
         for used in &world.analysis.uses {
             for clause in clauses::unmet(used, &view) {
                 if let UnmetClause::Missing(choice) = clause {
-                    unmet.push(need(choice, &used.site, used.rule.what, clauses::level_of(used)));
+                    unmet.push(need(choice, &used.site, used.rule.what, used.rule.advisory));
                 }
             }
         }
@@ -226,18 +192,58 @@ impl Checker {
         });
         needs.is_complete = is_settled && worlds.iter().all(|world| world.analysis.is_complete());
 
-        let mut findings = self.declaration_findings(&needs, &required, &worlds);
-        let mut in_source = self.findings_of_every(&worlds);
-        if let Some((_, conflict)) = self.conflicting_language() {
+        let readings: Vec<&Analysis> = worlds.iter().map(|world| &*world.analysis).collect();
+        let mut problems = self.requirement_problems(&needs, &required, &readings);
+        let mut in_source = self.problems_of_every(&worlds);
+        if let Some((_, conflict)) = self.conflicting_language(Impact::Risk) {
             // The source was read in only one of the two languages.
-            for finding in &mut in_source {
-                finding.level = finding.level.min(Level::Warning);
-            }
-            findings.push(conflict);
+            in_source.iter_mut().for_each(make_avoidable);
+            problems.push(conflict);
         }
-        findings.extend(self.option_findings());
-        findings.extend(in_source);
-        needs.findings = findings.into_iter().filter_map(|finding| self.finish(finding)).collect();
+        problems.extend(self.option_problems(Impact::Risk));
+        problems.extend(in_source);
+        problems.extend(guesses(&self.unit));
+        Needs { problems: self.own(problems), ..needs }
+    }
+
+    /// Like [`Self::needs`], for a check with no target. Nothing else would read the branches that
+    /// only some devices take, so their mistakes are among the problems.
+    pub fn needs_on_any_device(&mut self) -> Needs {
+        let (mut needs, minimum) = (self.needs(), self.minimum());
+        let least = View::new(&minimum, self.language());
+        let analysis = self.analyse(&least);
+        let mut lacked = tested_macros(&analysis);
+        if lacked.is_empty() {
+            return needs;
+        }
+        // Capabilities go together, so one reading covers most guards. Compilers' macros do not.
+        lacked.retain(|name| {
+            least.value(name).is_none() && announced_by(name, least.language).is_some()
+        });
+        let richest = Alternative { view: least.flipping(lacked.iter().copied()), macros: lacked };
+        let singles = least.alternatives(&analysis).into_iter().filter(|own| own.macros.len() == 1);
+        let mut read = ReadBranches::default();
+        read.add(self, &least);
+        for Alternative { view, macros } in [richest].into_iter().chain(singles) {
+            if !read.add(self, &view) {
+                continue;
+            }
+            let other = self.analyse(&view);
+            for mistake in self.diagnostic_problems(&view, &other, !other.stops.is_empty()) {
+                let place = &mistake.site.place;
+                if mistake.code() != Code::InvalidCode
+                    || needs.problems.iter().any(|own| own.site.place == *place)
+                {
+                    continue;
+                }
+                let has_it =
+                    |own: &Analysis| own.diagnostics.iter().any(|own| own.site.place == *place);
+                let name = self.deciding_macro(&least, &macros, Extent::Whole, &has_it);
+                needs.problems.push(
+                    mistake.with(Evidence::avoidable(Some(format!("`{name}`")))).of(&self.unit),
+                );
+            }
+        }
         needs
     }
 
@@ -267,7 +273,7 @@ impl Checker {
                         &mut needs,
                         Need {
                             is_declared,
-                            ..need(choice, &used.site, used.rule.what, clauses::level_of(used))
+                            ..need(choice, &used.site, used.rule.what, used.rule.advisory)
                         },
                     );
                 }
@@ -285,142 +291,61 @@ impl Checker {
         worlds.iter().map(needs_of).reduce(common).unwrap_or_default()
     }
 
-    fn declaration_findings(
-        &self,
-        needs: &Needs,
-        required: &[Requirement],
-        worlds: &[World],
-    ) -> Vec<Finding> {
-        if !self.unit.declaration.declares {
-            return Vec::new();
-        }
-        let undeclared = needs
-            .capabilities
-            .iter()
-            .filter(|need| !need.is_declared && need.alternatives != [CORRECTLY_ROUNDED]);
-        let mut findings: Vec<Finding> = undeclared.map(|need| self.undeclared(need)).collect();
-        // The part that was not understood may use any requirement, as may what a sample stands for.
-        if !needs.is_complete || self.unit.declaration.has_samples() {
-            return findings;
-        }
-        let uses = worlds.iter().flat_map(|world| &world.analysis.uses);
-        let mut wanted: Vec<&str> = uses
-            .flat_map(|used| used.rule.needs.iter().flatten())
-            .filter_map(|way| way.capability)
-            .collect();
-        wanted.extend(
-            needs.capabilities.iter().flat_map(|need| &need.alternatives).map(String::as_str),
-        );
-        for required in required {
-            // An extension with no syntax of its own may be needed by the host's code.
-            let is_unused = |name: &String| {
-                let name = canonical(name);
-                let is_needed = |other: &str| {
-                    needs
-                        .capabilities
-                        .iter()
-                        .any(|need| need.alternatives.iter().any(|own| own == other))
-                };
-                builtins::is_inferred(name)
-                    && !wanted.contains(&name)
-                    && !implied_by(name).into_iter().any(is_needed)
-                    && !worlds.iter().any(|world| may_matter(name, &world.analysis))
+    /// The problems of all worlds. One that some world does without is avoidable.
+    fn problems_of_every(&mut self, worlds: &[World]) -> Vec<Problem> {
+        let each: Vec<Vec<Problem>> = worlds.iter().map(|world| self.problems_of(world)).collect();
+        let mut problems: Vec<Problem> = Vec::new();
+        for problem in each.iter().flatten() {
+            if problems.iter().any(|known| known.is_same_as(problem)) {
+                continue;
+            }
+            let fails = |own: &Vec<Problem>| {
+                own.iter().any(|other| blocks(other) && other.site.place == problem.site.place)
             };
-            if required.alternatives.iter().all(is_unused) {
-                findings.push(self.unused(required));
+            let mut problem = problem.clone();
+            if !each.iter().all(fails) {
+                make_avoidable(&mut problem);
             }
+            problems.push(problem);
         }
-        findings
+        problems
     }
 
-    fn undeclared(&self, need: &Need) -> Finding {
-        let message = format!(
-            "`{}` needs {}, but does not declare it",
-            self.unit.title(),
-            any_of(&need.alternatives)
-        );
-        let entry = need.usable.join(" | ");
-        let help = if self.is_macro() {
-            format!("add `{entry}` to `requires`, or try `cargo clcheck --fix`")
-        } else {
-            format!("add `{entry}` to its requirements")
-        };
-        let finding =
-            Finding::new(Code::UndeclaredRequirement, need.level, message).at(need.site.clone());
-        Finding {
-            repair: Some(Repair::Add(need.usable.clone())),
-            ..finding.label(need.what).about(&need.alternatives[0]).help(help)
-        }
-    }
-
-    fn unused(&self, required: &Requirement) -> Finding {
-        let message = format!("`{}` requires {required}, but does not use it", self.unit.name());
-        let finding = Finding::new(Code::UnusedRequirement, Level::Warning, message)
-            .at(Site::at(required.place.clone()));
-        let finding = finding
-            .about(&required.alternatives[0])
-            .note("a requirement excludes the devices that lack it, even when unused");
-        let help =
-            if self.is_macro() { "remove it, as `cargo clcheck --fix` does" } else { "remove it" };
-        Finding { repair: required.place.clone().map(Repair::Remove), ..finding.help(help) }
-    }
-
-    /// The findings of all worlds. An error is one only if every world has it.
-    fn findings_of_every(&mut self, worlds: &[World]) -> Vec<Finding> {
-        let each: Vec<Vec<Finding>> = worlds.iter().map(|world| self.findings_of(world)).collect();
-        let mut findings: Vec<Finding> = Vec::new();
-        for finding in each.iter().flatten() {
-            if !findings.iter().any(|known| known.has_same_cause(finding)) {
-                let fails = |own: &Vec<Finding>| {
-                    own.iter().any(|other| {
-                        other.level == Level::Error && other.site.place == finding.site.place
-                    })
-                };
-                let level = if each.iter().all(fails) {
-                    finding.level
-                } else {
-                    finding.level.min(Level::Warning)
-                };
-                findings.push(Finding { level, ..finding.clone() });
-            }
-        }
-        findings
-    }
-
-    fn findings_of(&mut self, world: &World) -> Vec<Finding> {
+    fn problems_of(&mut self, world: &World) -> Vec<Problem> {
         let (language, analysis) = (self.language(), &world.analysis);
         let view = View::new(&world.assumed, language);
         let obstacles = self.obstacles(&view, analysis);
-        let mut mistakes = self.diagnostic_findings(&view, analysis, !obstacles.is_empty());
-        let is_mistake = |finding: &Finding| finding.code == Code::InvalidCode;
-        if mistakes.iter().any(is_mistake)
-            && let Some(subject) = self.way_past_mistakes(&view, analysis)
-        {
-            for mistake in mistakes.iter_mut().filter(|finding| is_mistake(finding)) {
-                mistake.level = Level::Warning;
-                mistake.notes.push(format!("it depends on {subject}, so some devices avoid it"));
-            }
-        }
-        let mut findings = Vec::new();
-        for obstacle in obstacles {
-            let finding = self.finding_for(&obstacle.stop, Level::Error);
-            findings.push(match obstacle.cure {
-                Cure::None => finding,
+        let mut problems = Vec::new();
+        for obstacle in &obstacles {
+            let problem = problem_for(&obstacle.stop);
+            problems.push(match &obstacle.cure {
+                Cure::None => problem,
                 Cure::Language(needed) => {
-                    self.needs_language("this", needed, language).at(finding.site)
+                    Problem::new(LaterLanguage::new(None, *needed, None, language), problem.site)
                 }
-                Cure::Macro(name) => Finding {
-                    level: Level::Warning,
-                    ..finding.note(format!("it depends on `{name}`, so some devices avoid it"))
-                },
-                Cure::Capabilities(_) => Finding { level: Level::Warning, ..finding },
+                Cure::Macro(evidence) => problem.with(evidence.clone()),
+                Cure::Capabilities(_) => problem.with(Evidence::avoidable(None)),
             });
         }
-        let explained = findings.len();
-        for used in &analysis.uses {
-            for clause in clauses::unmet(used, &view) {
+        let mut in_code = self.language_problems(world, &view);
+        in_code.extend(self.diagnostic_problems(&view, analysis, !obstacles.is_empty()));
+        self.find_ways_past(&view, analysis, &mut in_code);
+        problems.extend(in_code);
+        problems.extend(missing_pragmas(&view, analysis));
+        problems.extend(unguarded_pragmas(&view, analysis));
+        problems.extend(self.unguarded_problems(analysis));
+        problems
+    }
+
+    /// The uses that need a later language, or else an extension that is not declared.
+    fn language_problems(&self, world: &World, view: &View<'_>) -> Vec<Problem> {
+        let (language, mut problems) = (view.language, Vec::new());
+        for used in &world.analysis.uses {
+            for clause in clauses::unmet(used, view) {
                 if let UnmetClause::Language(needed, capability) = clause {
-                    findings.push(self.language_finding(used, needed, capability, language));
+                    problems.push(
+                        LaterLanguage::new(Some(used), needed, capability, language).at(used),
+                    );
                 }
             }
             for choice in
@@ -428,42 +353,67 @@ impl Checker {
             {
                 let is_declared =
                     choice.usable.iter().any(|name| world.declared.support(name) == Support::Yes);
-                if let Some(needed) = choice.first_needs
-                    && !is_declared
-                {
-                    let finding =
-                        self.language_finding(used, needed, Some(&choice.listed[0]), language);
-                    let note = format!(
-                        "in OpenCL C {language}, only {} provides it",
-                        any_of(&choice.usable)
-                    );
-                    findings.push(Finding { level: Level::Warning, ..finding.note(note) });
+                if let Some(needed) = choice.first_needs.filter(|_| !is_declared) {
+                    let mut kind =
+                        LaterLanguage::new(Some(used), needed, Some(&choice.listed[0]), language);
+                    kind.provided_by = choice.usable;
+                    problems.push(kind.at(used));
                 }
             }
         }
-        findings.extend(mistakes);
-        self.lower_avoidable(&view, analysis, &mut findings[explained..]);
-        findings.extend(missing_pragmas(&view, analysis));
-        findings.extend(unguarded_pragmas(&view, analysis));
-        findings.extend(self.unguarded_findings(analysis));
-        findings
+        problems
+    }
+
+    /// Notes which problems some devices avoid. Invalid code is avoided only by a reading with none.
+    fn find_ways_past(&mut self, view: &View<'_>, analysis: &Analysis, problems: &mut [Problem]) {
+        let is_valid = |other: &Analysis| {
+            other.stops.is_empty()
+                && other.diagnostics.iter().all(|own| own.code != Code::InvalidCode)
+        };
+        let mut past_mistakes = None;
+        for problem in problems.iter_mut().filter(|problem| blocks(problem)) {
+            let is_gone =
+                |other: &Analysis| other.stops.is_empty() && !recurs_in(other, &problem.site);
+            let evidence = if problem.code() == Code::InvalidCode {
+                let way = past_mistakes
+                    .get_or_insert_with(|| self.way_past(view, analysis, Extent::Whole, &is_valid));
+                // Requiring the capability would only hide the mistake.
+                way.clone().map(|evidence| match evidence {
+                    Evidence::Avoidable { depends_on, .. } => Evidence::avoidable(depends_on),
+                    other => other,
+                })
+            } else {
+                self.way_past(view, analysis, Extent::Whole, &is_gone)
+            };
+            problem.evidence = evidence.unwrap_or(Evidence::Predicted);
+        }
     }
 }
 
-fn need(choice: Choice, site: &Site, what: &'static str, level: Level) -> Need {
-    Need {
-        alternatives: choice.listed,
-        usable: choice.usable,
-        site: site.clone(),
-        what,
-        is_declared: false,
-        level,
+fn make_avoidable(problem: &mut Problem) {
+    if blocks(problem) {
+        problem.evidence = Evidence::avoidable(None);
     }
+}
+
+/// Whether a reading has a use or a diagnostic at any place of a site.
+fn recurs_in(analysis: &Analysis, site: &Site) -> bool {
+    let uses = analysis.uses.iter().map(|used| &used.site);
+    let mut sites = uses.chain(analysis.diagnostics.iter().map(|diagnostic| &diagnostic.site));
+    sites.any(|other| {
+        let mut places = other.place.iter().chain(&other.repeats);
+        places.any(|place| site.place.as_ref() == Some(place) || site.repeats.contains(place))
+    })
+}
+
+fn need(choice: Choice, site: &Site, what: &'static str, is_advisory: bool) -> Need {
+    let Choice { listed: alternatives, usable, .. } = choice;
+    Need { alternatives, usable, site: site.clone(), what, is_declared: false, is_advisory }
 }
 
 fn add(needs: &mut Vec<Need>, need: Need) {
     match needs.iter_mut().find(|known| known.alternatives == need.alternatives) {
-        Some(known) => known.level = known.level.max(need.level),
+        Some(known) => known.is_advisory &= need.is_advisory,
         None => needs.push(need),
     }
 }

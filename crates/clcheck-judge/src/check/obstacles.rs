@@ -1,18 +1,14 @@
 //! Explains an `#error` or a missing name by the macro that would avoid it.
-//!
-//! It does not reason about conditions. It reads the program again with one macro the other way
-//! round, which also sees through macros that are derived from others.
 
 use clcheck_frontend::{Analysis, Cause, Diagnostic, Extent, Severity};
-use clcheck_program::{Code, Version};
-use clcheck_text::words;
-
-use super::{Checker, View};
 use clcheck_profile::Support;
 use clcheck_profile::macros::announced_by;
+use clcheck_program::{Code, Version};
+use clcheck_report::Evidence;
+use clcheck_text::words;
 
-/// Each of these costs a reading of the program.
-const MOST_FLIPS: usize = 24;
+use super::search::first_macros;
+use super::{Checker, View};
 
 /// What would avoid an obstacle.
 #[derive(Clone)]
@@ -20,8 +16,8 @@ pub(super) enum Cure {
     /// One capability out of each list.
     Capabilities(Vec<Vec<String>>),
     Language(Version),
-    /// Another value of this macro, which no capability brings.
-    Macro(String),
+    /// Another value of a macro, which no capability brings.
+    Macro(Evidence),
     /// Nothing: it is there on every target.
     None,
 }
@@ -40,25 +36,6 @@ impl Obstacle {
             _ => "the build stops here on a device without that capability",
         }
     }
-}
-
-/// Whether the language fixes a macro, so that targets do not differ on it.
-fn is_version(name: &str) -> bool {
-    name.starts_with("CL_VERSION_") || name == "__OPENCL_C_VERSION__"
-}
-
-/// The first of a target's macros that a program tests, apart from those that the language fixes.
-pub(super) fn tested_macros(analysis: &Analysis) -> Vec<&str> {
-    varying_macros(analysis).take(MOST_FLIPS).collect()
-}
-
-/// The rest of those. They are tried all at once, so that no way past an error goes untried.
-pub(super) fn further_macros(analysis: &Analysis) -> Vec<&str> {
-    varying_macros(analysis).skip(MOST_FLIPS).collect()
-}
-
-pub(super) fn varying_macros(analysis: &Analysis) -> impl Iterator<Item = &str> {
-    analysis.reads.iter().map(|(name, _)| name.as_str()).filter(|name| !is_version(name))
 }
 
 impl Checker {
@@ -124,7 +101,7 @@ impl Checker {
         extent: Extent,
         is_gone: &dyn Fn(&Analysis) -> bool,
     ) -> Cure {
-        let read = tested_macros(analysis);
+        let read = first_macros(analysis);
         let lacked = |name: &&str| {
             view.value(name).is_none()
                 && announced_by(name, view.language)
@@ -157,35 +134,7 @@ impl Checker {
                 return Cure::Language(language);
             }
         }
-        for name in &read {
-            if view.varying(name, analysis).iter().any(|other| is_gone(&self.read(other, extent))) {
-                return Cure::Macro((*name).to_owned());
-            }
-        }
-        if read.len() > 1 && is_gone(&self.read(&view.flipping(read.iter().copied()), extent)) {
-            return Cure::Macro(read[0].to_owned());
-        }
-        let further = further_macros(analysis);
-        if !further.is_empty()
-            && is_gone(&self.read(&view.flipping(further.iter().copied()), extent))
-        {
-            return Cure::Macro(self.deciding_macro(view, &further, extent, is_gone).to_owned());
-        }
-        Cure::None
-    }
-
-    /// Halves a list of macros that removes an obstacle, down to one that it takes.
-    pub(super) fn deciding_macro<'n>(
-        &mut self,
-        view: &View<'_>,
-        names: &[&'n str],
-        extent: Extent,
-        is_gone: &dyn Fn(&Analysis) -> bool,
-    ) -> &'n str {
-        let counts: Vec<usize> = (1..names.len()).collect();
-        names[counts.partition_point(|&count| {
-            !is_gone(&self.read(&view.flipping(names[..count].iter().copied()), extent))
-        })]
+        self.way_past(view, analysis, extent, is_gone).map_or(Cure::None, Cure::Macro)
     }
 
     /// Which of the `absent` macros must be defined: one out of each list.

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use clcheck_judge::{Finding, Level, Program};
+use clcheck_judge::Program;
 use clcheck_profile::Profile;
 use clcheck_program::Version;
+use clcheck_report::Level;
 
-use crate::{judge, needs_of, profile};
+use crate::{Finding, judge, needs_of, profile};
 
 /// Each case, a target that shows it, and the finding.
 const EXPECTED: &[(&str, &str, &str)] = &[
@@ -49,9 +50,7 @@ const EXPECTED: &[(&str, &str, &str)] = &[
 fn findings(text: &str, target: &Profile) -> Vec<Finding> {
     let options = text.lines().next().unwrap().trim_start_matches("// options:");
     let program = Program::new("case", text).options(options);
-    let objections =
-        judge(&program, target).objections.into_iter().map(|objection| objection.finding);
-    objections.chain(needs_of(&program).findings).collect()
+    crate::shown(&[judge(&program, target).problems, needs_of(&program).problems].concat())
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Verdicts on a device whose clinfo output contradicts itself.
 
-use clcheck_judge::Weight;
+use clcheck_report::Impact;
 
 use crate::{judge, program};
 
@@ -23,11 +23,11 @@ fn a_contradiction_leaves_the_verdict_open_until_the_user_settles_it() {
     let device = &mut paste.profiles[0];
     let kernel = program("kernel void k(read_only image2d_t image) {}", "");
     let judgement = judge(&kernel, device);
-    assert_eq!(judgement.weight, Weight::Unknown);
+    assert_eq!(judgement.impact(), Impact::Unknown);
     assert_eq!(
-        judgement.objections[0].sentence("Twofold"),
+        clcheck_report::format::sentence(&judgement.problems[0], "Twofold"),
         "`k` needs __opencl_c_images, but Twofold reports both that it has that and that it does not"
     );
     device.corrections.insert("__opencl_c_images".into(), false);
-    assert_eq!(judge(&kernel, device).weight, Weight::Lacks);
+    assert_eq!(judge(&kernel, device).impact(), Impact::Lacks);
 }

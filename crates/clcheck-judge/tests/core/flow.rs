@@ -1,10 +1,8 @@
 //! The flow lints: what triggers each, and the near misses that must stay quiet.
 
-use clcheck_judge::{Checker, Finding};
-use clcheck_program::LintLevels;
 use clcheck_text::limits::with_stack;
 
-use super::{NOTHING, findings, program, unit};
+use super::{Finding, NOTHING, findings, program, unit};
 
 const HELPERS: &str = "
     void sync(void) { barrier(CLK_LOCAL_MEM_FENCE); }
@@ -19,7 +17,7 @@ const HELPERS: &str = "
 fn lints(source: &str) -> Vec<Finding> {
     with_stack(|| {
         let unit = unit(&program(source, "-cl-std=CL2.0"));
-        Checker::new(&unit, &LintLevels::new()).with_flow_lints().needs().findings
+        crate::shown(&crate::checker(&unit).with_flow_lints().needs().problems)
     })
 }
 

@@ -1,18 +1,19 @@
 //! Input past the limits is refused, and input within them is read.
 
-use clcheck_judge::{Checker, Needs, Program};
-use clcheck_program::{Code, LintLevels};
+use clcheck_judge::Program;
+use clcheck_program::Code;
+use clcheck_report::Needs;
 use clcheck_text::limits::with_stack;
 
 use crate::{NOTHING, brief, profile, program, unit};
 
 /// With the flow lints, which must bear the same input.
 fn needs_of(program: &Program) -> Needs {
-    with_stack(|| Checker::new(&unit(program), &LintLevels::new()).with_flow_lints().needs())
+    with_stack(|| crate::checker(&unit(program)).with_flow_lints().needs())
 }
 
 fn findings(program: &Program) -> Vec<String> {
-    needs_of(program).findings.iter().map(brief).collect()
+    crate::shown(&needs_of(program).problems).iter().map(brief).collect()
 }
 
 fn nest(open: &str, middle: &str, close: &str) -> String {
@@ -72,7 +73,7 @@ fn input_past_a_limit_is_refused_by_name() {
     ];
     for source in sources {
         let program = program(&source, "");
-        let found = needs_of(&program).findings;
+        let found = crate::shown(&needs_of(&program).problems);
         assert!(
             found
                 .iter()
@@ -92,8 +93,9 @@ fn input_past_a_limit_is_refused_by_name() {
 fn a_header_that_includes_itself_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("a.h"), "#include \"a.h\"\n#include \"a.h\"").unwrap();
-    let found =
-        needs_of(&program("#include \"a.h\"", &format!("-I{}", folder.path().display()))).findings;
+    let found = crate::shown(
+        &needs_of(&program("#include \"a.h\"", &format!("-I{}", folder.path().display()))).problems,
+    );
     assert_eq!(found[0].message, "includes nest deeper than the limit of 200");
 }
 

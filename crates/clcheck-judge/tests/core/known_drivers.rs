@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use clcheck_judge::{Level, Reason, Weight};
 use clcheck_profile::Support;
 use clcheck_profile::behaviour::BEHAVIOURS;
 use clcheck_program::Version;
+use clcheck_report::{Impact, Level, Reason};
 
 use crate::{NOTHING, judge, objections, profile, program};
 
@@ -26,13 +26,13 @@ fn no_profile_contradicts_its_driver() {
             let judgement = judge(&program(&text, options), &profile(id));
             // A kernel over a limit may build, and then fail to launch.
             let is_over_limit =
-                judgement.objections.iter().any(|own| matches!(own.reason, Reason::Limit(_)));
+                judgement.problems.iter().any(|own| matches!(own.kind.reason(), Reason::Limit(_)));
             let agrees = match answer {
-                "builds" => judgement.weight < Weight::Breaks || is_over_limit,
-                _ => judgement.weight > Weight::Harmless,
+                "builds" => judgement.impact() < Impact::Breaks || is_over_limit,
+                _ => judgement.impact() > Impact::None,
             };
             if !agrees {
-                wrong.push(format!("{id} {answer} {case}: {:?}", judgement.weight));
+                wrong.push(format!("{id} {answer} {case}: {:?}", judgement.impact()));
             }
             compared += 1;
         }
@@ -48,14 +48,14 @@ fn a_language_that_is_not_listed_is_taken_unknown_or_refused() {
         "-cl-std=CL2.0",
     );
     let expected = [
-        ("pocl-3.1", Weight::Harmless),
-        ("nvidia-h200", Weight::Harmless),
-        ("nvidia-gtx-1650", Weight::Unknown),
-        ("apple-m4-pro", Weight::Excludes),
-        ("baseline-3.0", Weight::Excludes),
+        ("pocl-3.1", Impact::Risk),
+        ("nvidia-h200", Impact::Risk),
+        ("nvidia-gtx-1650", Impact::Unknown),
+        ("apple-m4-pro", Impact::Excludes),
+        ("baseline-3.0", Impact::Excludes),
     ];
     for (id, weight) in expected {
-        assert_eq!(judge(&numbers, &profile(id)).weight, weight, "{id}");
+        assert_eq!(judge(&numbers, &profile(id)).impact(), weight, "{id}");
     }
     assert_eq!(
         objections(&numbers, "pocl-3.1"),
@@ -74,10 +74,10 @@ fn what_a_compiler_was_seen_to_take_beats_the_table() {
 fn amd_runs_a_required_work_group_above_its_reported_limit() {
     let source = include_str!("../data/reports/ok-reqd-1024-rocm.cl");
     assert_eq!(objections(&program(source, ""), "amd-rx-6700-xt-rocm"), NOTHING);
-    let weight = |source, id| judge(&program(source, ""), &profile(id)).weight;
-    assert_eq!(weight(source, "apple-radeon-pro-560x"), Weight::Excludes);
+    let weight = |source, id| judge(&program(source, ""), &profile(id)).impact();
+    assert_eq!(weight(source, "apple-radeon-pro-560x"), Impact::Excludes);
     let larger = source.replace("(1024, 1, 1)", "(1024, 2, 1)");
-    assert_eq!(weight(&larger, "amd-rx-6700-xt-rocm"), Weight::Excludes);
+    assert_eq!(weight(&larger, "amd-rx-6700-xt-rocm"), Impact::Excludes);
 }
 
 #[test]
@@ -100,44 +100,44 @@ fn the_manual_has_every_row_with_its_source() {
 #[test]
 fn nvidia_has_generic_pointers_unless_an_earlier_language_is_named() {
     let source = include_str!("../data/reports/array-parameter-nvidia.cl");
-    let weight = |options, id| judge(&program(source, options), &profile(id)).weight;
+    let weight = |options, id| judge(&program(source, options), &profile(id)).impact();
     assert_eq!(
         objections(&program(source, ""), "nvidia-h200"),
         ["error[private-pointer] 11:12 p", "error[private-pointer] 11:18 p"]
     );
-    assert_eq!(weight("", "nvidia-h200"), Weight::Breaks);
-    assert_eq!(weight("", "nvidia-gtx-1650"), Weight::Unknown);
-    assert_eq!(weight("-cl-std=CL1.2", "nvidia-h200"), Weight::Harmless);
-    assert_eq!(weight("", "nvidia-940m"), Weight::Harmless);
-    assert_eq!(weight("", "intel-hd-630"), Weight::Harmless);
+    assert_eq!(weight("", "nvidia-h200"), Impact::Breaks);
+    assert_eq!(weight("", "nvidia-gtx-1650"), Impact::Unknown);
+    assert_eq!(weight("-cl-std=CL1.2", "nvidia-h200"), Impact::None);
+    assert_eq!(weight("", "nvidia-940m"), Impact::None);
+    assert_eq!(weight("", "intel-hd-630"), Impact::None);
 }
 
 #[test]
 fn what_only_one_of_nvidias_readings_refuses_is_unknown() {
-    let weight = |source, id| judge(&program(source, ""), &profile(id)).weight;
+    let weight = |source, id| judge(&program(source, ""), &profile(id)).impact();
     let refused = [
         "kernel void k(global int *o) { int pipe = 1; o[0] = pipe; }",
         "#if __OPENCL_C_VERSION__ >= 200\n#error too new\n#endif",
     ];
     for source in refused {
-        assert_eq!(weight(source, "nvidia-h200"), Weight::Unknown, "{source}");
-        assert_eq!(weight(source, "nvidia-940m"), Weight::Harmless, "{source}");
+        assert_eq!(weight(source, "nvidia-h200"), Impact::Unknown, "{source}");
+        assert!(weight(source, "nvidia-940m") <= Impact::Risk, "{source}");
     }
     let built = "#if __OPENCL_C_VERSION__ < 200\n#error too old\n#endif";
-    assert_eq!(weight(built, "nvidia-h200"), Weight::Unknown);
-    assert_eq!(weight("kernel void k() { x = 1; }", "nvidia-h200"), Weight::Breaks);
+    assert_eq!(weight(built, "nvidia-h200"), Impact::Unknown);
+    assert_eq!(weight("kernel void k() { x = 1; }", "nvidia-h200"), Impact::Breaks);
 }
 
 #[test]
 fn an_inline_kernel_is_not_predicted_on_nvidia() {
     let weight = |words: &str, id| {
-        judge(&program(&format!("{words} void k() {{}}"), ""), &profile(id)).weight
+        judge(&program(&format!("{words} void k() {{}}"), ""), &profile(id)).impact()
     };
     for id in ["nvidia-h200", "nvidia-gtx-1650"] {
-        assert_eq!(weight("kernel inline", id), Weight::Unknown);
-        assert_eq!(weight("extern inline kernel", id), Weight::Harmless);
+        assert_eq!(weight("kernel inline", id), Impact::Unknown);
+        assert!(weight("extern inline kernel", id) <= Impact::Risk);
     }
-    assert_eq!(weight("kernel inline", "pocl-3.1"), Weight::Harmless);
+    assert_eq!(weight("kernel inline", "pocl-3.1"), Impact::Risk);
 }
 
 #[test]
@@ -145,22 +145,22 @@ fn intels_gpu_driver_builds_what_it_was_seen_to_build() {
     let half = program(include_str!("../data/cases/fp16-missing-pragma.cl"), "");
     let rounded = program("kernel void k() {}", "-cl-fp32-correctly-rounded-divide-sqrt");
     let expected = [
-        (&half, "intel-hd-630", Weight::Harmless),
-        (&rounded, "intel-uhd-alder-lake-n", Weight::Unknown),
+        (&half, "intel-hd-630", Impact::Risk),
+        (&rounded, "intel-uhd-alder-lake-n", Impact::Unknown),
     ];
     for (program, id, weight) in expected {
         let judgement = judge(program, &profile(id));
-        assert_eq!(judgement.weight, weight, "{id}");
-        let [objection] = &judgement.objections[..] else { panic!("{judgement:?}") };
-        assert_eq!(objection.finding.level, Level::Warning);
-        assert!(objection.target_notes[0].contains("GPU driver 22.43"));
+        assert_eq!(judgement.impact(), weight, "{id}");
+        let [objection] = &crate::shown(&judgement.problems)[..] else { panic!("{judgement:?}") };
+        assert_eq!(objection.level, Level::Warning);
+        assert!(format!("{:?}", objection.problem.evidence).contains("GPU driver 22.43"));
     }
-    assert_eq!(judge(&half, &profile("intel-iris-6100-beignet")).weight, Weight::Breaks);
+    assert_eq!(judge(&half, &profile("intel-iris-6100-beignet")).impact(), Impact::Breaks);
 }
 
 #[test]
 fn nvidia_builds_a_constant_that_is_only_const() {
     let unit = program("const float pi = 3.14f; kernel void k(global float *v) { *v = pi; }", "");
-    assert_eq!(judge(&unit, &profile("nvidia-h200")).weight, Weight::Unknown);
-    assert_eq!(judge(&unit, &profile("apple-m4-pro")).weight, Weight::Lacks);
+    assert_eq!(judge(&unit, &profile("nvidia-h200")).impact(), Impact::Unknown);
+    assert_eq!(judge(&unit, &profile("apple-m4-pro")).impact(), Impact::Lacks);
 }

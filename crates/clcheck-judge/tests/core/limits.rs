@@ -1,9 +1,9 @@
 //! Sizes, layout and what each kernel uses.
 
 use clcheck_frontend::Limit;
-use clcheck_judge::{Level, Reason, Weight};
 use clcheck_profile::HostValue;
 use clcheck_profile::Profile;
+use clcheck_report::{Impact, Level, Reason};
 
 use crate::{NOTHING, judge, needs_of, objections, profile, program};
 
@@ -55,14 +55,14 @@ fn using(limit: Limit, amount: u64) -> String {
 }
 
 /// The weight and the level of the objection about a limit, if there is one.
-fn excess(source: &str, limit: Limit, target: &Profile) -> Option<(Weight, Level)> {
-    let objections = judge(&program(source, "-cl-std=CL2.0"), target).objections;
-    let own = objections.iter().find(|own| own.finding.capability.as_deref() == Some(limit.key()));
-    own.map(|own| (own.weight, own.finding.level))
+fn excess(source: &str, limit: Limit, target: &Profile) -> Option<(Impact, Level)> {
+    let found = crate::shown(&judge(&program(source, "-cl-std=CL2.0"), target).problems);
+    let own = found.iter().find(|own| own.problem.kind.capability() == Some(limit.key()));
+    own.map(|own| (own.problem.impact(), own.level))
 }
 
-const EXCLUDED: Option<(Weight, Level)> = Some((Weight::Excludes, Level::Error));
-const DOUBTED: Option<(Weight, Level)> = Some((Weight::Unknown, Level::Warning));
+const EXCLUDED: Option<(Impact, Level)> = Some((Impact::Excludes, Level::Error));
+const DOUBTED: Option<(Impact, Level)> = Some((Impact::Unknown, Level::Warning));
 
 /// Each query, its kind, and the keys of its limits or the reason why it has none.
 fn device_queries() -> impl Iterator<Item = [&'static str; 3]> {
@@ -145,15 +145,15 @@ fn a_global_variable_is_limited_wherever_it_is_declared() {
 #[test]
 fn a_device_with_more_bytes_of_arguments_takes_255_of_them() {
     let weight =
-        |count, id| judge(&program(&using(Limit::Parameters, count), ""), &profile(id)).weight;
+        |count, id| judge(&program(&using(Limit::Parameters, count), ""), &profile(id)).impact();
     let expected = [
-        ("baseline-3.0", 128, Weight::Excludes),
-        ("baseline-embedded-1.2", 255, Weight::Excludes),
-        ("pocl-3.1", 128, Weight::Unknown),
-        ("nvidia-h200", 255, Weight::Unknown),
+        ("baseline-3.0", 128, Impact::Excludes),
+        ("baseline-embedded-1.2", 255, Impact::Excludes),
+        ("pocl-3.1", 128, Impact::Unknown),
+        ("nvidia-h200", 255, Impact::Unknown),
     ];
     for (id, most, beyond) in expected {
-        assert_eq!((weight(most, id), weight(most + 1, id)), (Weight::Harmless, beyond), "{id}");
+        assert_eq!((weight(most, id), weight(most + 1, id)), (Impact::None, beyond), "{id}");
     }
 }
 
@@ -182,7 +182,7 @@ fn sampler_variables_count_where_a_driver_counts_them() {
     };
     let on = |id, count| excess(&kernel(count), Limit::Samplers, &profile(id));
     assert_eq!([on("nvidia-h200", 32), on("nvidia-h200", 33)], [None, DOUBTED]);
-    assert_eq!(on("intel-hd-630", 17), Some((Weight::Harmless, Level::Warning)));
+    assert_eq!(on("intel-hd-630", 17), Some((Impact::Risk, Level::Warning)));
 }
 
 #[test]
@@ -236,10 +236,10 @@ fn nvidia_is_held_to_the_limits_that_its_driver_was_seen_to_have() {
 #[test]
 fn a_finding_names_the_kernel_and_not_its_file() {
     let local = program(&using(Limit::LocalMemory, 40000), "");
-    let objection = judge(&local, &profile("apple-m1")).objections.remove(0);
-    assert_eq!(objection.reason, Reason::Limit(Limit::LocalMemory));
+    let objection = judge(&local, &profile("apple-m1")).problems.remove(0);
+    assert_eq!(objection.kind.reason(), Reason::Limit(Limit::LocalMemory));
     assert_eq!(
-        objection.sentence("apple-m1"),
+        clcheck_report::format::sentence(&objection, "apple-m1"),
         "kernel `k` needs 40000 bytes of local memory, but apple-m1 has 32768"
     );
 }
@@ -310,19 +310,19 @@ fn a_work_group_is_limited_as_a_whole() {
     let weight = |size| {
         let source =
             format!("__attribute__((reqd_work_group_size({size}, 2, 1))) kernel void k() {{}}");
-        judge(&program(&source, ""), &profile("nvidia-h200")).weight
+        judge(&program(&source, ""), &profile("nvidia-h200")).impact()
     };
-    assert_eq!([weight(512), weight(513)], [Weight::Harmless, Weight::Excludes]);
+    assert_eq!([weight(512), weight(513)], [Impact::None, Impact::Excludes]);
 }
 
 #[test]
 fn nvidia_may_take_more_constant_arguments_than_it_reports() {
     for (id, most, beyond) in
-        [("pocl-3.1", 8, Weight::Excludes), ("nvidia-h200", 9, Weight::Unknown)]
+        [("pocl-3.1", 8, Impact::Excludes), ("nvidia-h200", 9, Impact::Unknown)]
     {
         let kernel = |count| program(&using(Limit::ConstantArgs, count), "");
         assert_eq!(objections(&kernel(most), id), NOTHING);
-        assert_eq!(judge(&kernel(most + 1), &profile(id)).weight, beyond, "{id}");
+        assert_eq!(judge(&kernel(most + 1), &profile(id)).impact(), beyond, "{id}");
     }
 }
 

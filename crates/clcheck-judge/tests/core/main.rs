@@ -17,10 +17,34 @@ mod samples;
 mod shapes;
 mod specification;
 
-use clcheck_judge::{Checker, Finding, Judgement, Needs, Program};
+use clcheck_judge::{Checker, Judgement, Program};
 use clcheck_profile::{Profile, stored};
-use clcheck_program::{LintLevels, Unit};
+use clcheck_program::{Code, LintLevels, Unit};
+use clcheck_report::format::Text;
+use clcheck_report::{Level, Needs, Problem, conclude};
+use clcheck_text::Site;
 use clcheck_text::limits::with_stack;
+
+/// A problem as a report of it alone would show it.
+#[derive(Debug)]
+struct Finding {
+    problem: Problem,
+    code: Code,
+    level: Level,
+    message: String,
+    site: Site,
+    notes: Vec<String>,
+    help: Option<String>,
+}
+
+fn shown(problems: &[Problem]) -> Vec<Finding> {
+    let show = |problem: &Problem| {
+        let report = conclude(vec![problem.clone()].into());
+        let Text { code, level, message, site, notes, help, .. } = Text::all(&report).next()?;
+        Some(Finding { problem: problem.clone(), code, level, message, site, notes, help })
+    };
+    problems.iter().filter_map(show).collect()
+}
 
 fn unit(program: &Program) -> Unit {
     program.declaration().units().remove(0)
@@ -34,12 +58,16 @@ fn profile(id: &str) -> Profile {
     stored::built_in(id).remove(0)
 }
 
+fn checker(unit: &Unit) -> Checker {
+    Checker::new(unit, &LintLevels::new())
+}
+
 fn needs_of(program: &Program) -> Needs {
-    with_stack(|| Checker::new(&unit(program), &LintLevels::new()).needs())
+    with_stack(|| checker(&unit(program)).needs())
 }
 
 fn judge(program: &Program, profile: &Profile) -> Judgement {
-    with_stack(|| Checker::new(&unit(program), &LintLevels::new()).judge(profile))
+    with_stack(|| checker(&unit(program)).judge(profile))
 }
 
 /// `level[code] line:column text`, where `text` is what the finding points at.
@@ -52,15 +80,11 @@ fn brief(finding: &Finding) -> String {
 }
 
 fn findings(program: &Program) -> Vec<String> {
-    needs_of(program).findings.iter().map(brief).collect()
+    shown(&needs_of(program).problems).iter().map(brief).collect()
 }
 
 fn objections(program: &Program, id: &str) -> Vec<String> {
-    judge(program, &profile(id))
-        .objections
-        .iter()
-        .map(|objection| brief(&objection.finding))
-        .collect()
+    shown(&judge(program, &profile(id)).problems).iter().map(brief).collect()
 }
 
 /// Each need as `a|b`.

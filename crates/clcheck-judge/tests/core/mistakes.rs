@@ -4,10 +4,10 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 use clcheck_frontend::Cause;
-use clcheck_judge::{Finding, Level, Weight};
 use clcheck_program::Code;
+use clcheck_report::{Impact, Level};
 
-use crate::{NOTHING, findings, judge, needs_of, objections, profile, program};
+use crate::{Finding, NOTHING, findings, judge, needs_of, objections, profile, program};
 
 /// It has fp64, fp16 and the generic address space.
 const RICH: &str = "intel-hd-630";
@@ -45,8 +45,7 @@ fn found(source: &str, options: &str) -> Vec<Finding> {
     device.languages = None;
     device.c_version = Some(clcheck_program::Version::V2_0);
     device.grant("__opencl_c_device_enqueue");
-    let objections = judge(&program(source, options), &device).objections;
-    objections.into_iter().map(|objection| objection.finding).collect()
+    crate::shown(&judge(&program(source, options), &device).problems)
 }
 
 #[test]
@@ -54,8 +53,11 @@ fn each_sample_has_its_cause_at_its_token_and_nothing_else() {
     let mut wrong = Vec::new();
     for Sample { cause, source, options, offset } in samples() {
         let describe = |finding: &Finding| {
-            let cause =
-                finding.cause.map_or(finding.code.to_string(), |cause| format!("{cause:?}"));
+            let cause = finding
+                .problem
+                .kind
+                .cause()
+                .map_or(finding.code.to_string(), |cause| format!("{cause:?}"));
             (cause, finding.site.place.as_ref().unwrap().range().start)
         };
         let mut all = found(&source, options);
@@ -200,7 +202,7 @@ fn a_call_can_be_ambiguous_on_some_targets_only() {
     assert_eq!(objections(&least, "apple-radeon-pro-560x"), NOTHING);
     let mut silent = profile("apple-m4-pro");
     silent.address_bits = None;
-    assert_eq!(judge(&least, &silent).weight, Weight::Unknown);
+    assert_eq!(judge(&least, &silent).impact(), Impact::Unknown);
 }
 
 #[test]
@@ -217,7 +219,7 @@ fn with_no_target_a_mistake_that_some_devices_avoid_is_a_warning() {
 #[test]
 fn an_application_is_never_refused_for_a_mistake() {
     let program = program("kernel void k(global REAL *v) { *v = 1 }", "");
-    assert!(!needs_of(&program).findings.is_empty());
+    assert!(!crate::shown(&needs_of(&program).problems).is_empty());
     assert!(program.check(&profile("apple-m4-pro")).is_ok());
 }
 

@@ -1,7 +1,8 @@
 //! Guards, alternatives, equivalences and promotions.
 
-use clcheck_judge::{Program, Weight};
+use clcheck_judge::Program;
 use clcheck_program::Code;
+use clcheck_report::Impact;
 
 use crate::{NOTHING, findings, judge, need_names, objections, profile, program};
 
@@ -106,7 +107,7 @@ fn a_name_that_a_guard_removes_is_reported_with_the_guard() {
         "#ifdef cl_khr_fp64\ntypedef double real;\n#endif\nkernel void k(global real *v) {}";
     assert_eq!(need_names(&program(source, "")), ["cl_khr_fp64"]);
     let finding =
-        judge(&program(source, ""), &profile("apple-m4-pro")).objections.remove(0).finding;
+        crate::shown(&judge(&program(source, ""), &profile("apple-m4-pro")).problems).remove(0);
     assert_eq!(crate::brief(&finding), "error[missing-capability] 4:22 real");
     assert_eq!(finding.site.labels[0].place.text(), "#ifdef cl_khr_fp64");
 
@@ -124,7 +125,7 @@ fn a_name_that_a_guard_removes_is_reported_with_the_guard() {
 fn an_unused_requirement_warns_and_still_excludes() {
     let unused = declaring("kernel void k() {}", "", &["cl_khr_fp64"]);
     assert_eq!(findings(&unused), ["warning[unused-requirement]"]);
-    assert_eq!(judge(&unused, &profile("apple-m4-pro")).weight, Weight::Excludes);
+    assert_eq!(judge(&unused, &profile("apple-m4-pro")).impact(), Impact::Excludes);
     assert_eq!(
         findings(&declaring("kernel void k() {}", "", &["cl_khr_gl_sharing", "cl_acme_warp"])),
         NOTHING
@@ -159,7 +160,7 @@ fn the_name_of_a_later_version_may_be_undefined_on_an_older_device() {
     let source = "kernel void k() {\n#if __OPENCL_C_VERSION__ >= CL_VERSION_3_0\nget_local_linear_id();\n#endif\n}";
     assert_eq!(findings(&program(source, "")), NOTHING);
     assert_eq!(objections(&program(source, ""), "nvidia-h200"), NOTHING);
-    assert_eq!(judge(&program(source, ""), &profile("apple-m4-pro")).weight, Weight::Unknown);
+    assert_eq!(judge(&program(source, ""), &profile("apple-m4-pro")).impact(), Impact::Unknown);
 }
 
 #[test]
@@ -168,8 +169,8 @@ fn a_macro_that_only_the_compiler_knows_matters_only_if_the_outcome_differs() {
         "kernel void k(global float *v) {\n#ifdef FP_FAST_FMAF\n*v = fma(*v, *v, *v);\n#endif\n}",
         "",
     );
-    assert_eq!(judge(&either, &profile("apple-m4-pro")).weight, Weight::Harmless);
+    assert_eq!(judge(&either, &profile("apple-m4-pro")).impact(), Impact::None);
     let differs = program("#ifdef FP_FAST_FMAF\nconstant double x = 1;\n#endif\n", "");
-    assert_eq!(judge(&differs, &profile("apple-m4-pro")).weight, Weight::Unknown);
-    assert_eq!(judge(&differs, &profile("pocl-3.1")).weight, Weight::Harmless);
+    assert_eq!(judge(&differs, &profile("apple-m4-pro")).impact(), Impact::Unknown);
+    assert_eq!(judge(&differs, &profile("pocl-3.1")).impact(), Impact::None);
 }

@@ -1,6 +1,6 @@
 //! What the parser takes, what it lints, and how it recovers.
 
-use clcheck_judge::Weight;
+use clcheck_report::Impact;
 
 use crate::mistakes::clang_takes;
 use crate::preprocessor::weight;
@@ -31,8 +31,8 @@ fn after_a_mistake_the_rest_is_still_read() {
     let program = program(source, "");
     assert_eq!(need_names(&program), ["cl_khr_fp16", "cl_khr_fp64"]);
     assert!(findings(&program).contains(&"error[invalid-code] 1:27 =".to_owned()));
-    assert_eq!(judge(&program, &profile("intel-hd-630")).weight, Weight::Breaks);
-    assert_eq!(judge(&program, &profile("apple-m4-pro")).weight, Weight::Lacks);
+    assert_eq!(judge(&program, &profile("intel-hd-630")).impact(), Impact::Breaks);
+    assert_eq!(judge(&program, &profile("apple-m4-pro")).impact(), Impact::Lacks);
 }
 
 #[test]
@@ -46,9 +46,11 @@ fn a_typo_never_looks_passed() {
         "v[0][0] = 1;",
     ] {
         let program = program(&format!("kernel void k(global int *v) {{ {body} }}"), "");
-        assert_eq!(judge(&program, &profile("pocl-3.1")).weight, Weight::Breaks, "{body}");
+        assert_eq!(judge(&program, &profile("pocl-3.1")).impact(), Impact::Breaks, "{body}");
     }
-    let typo = needs_of(&program("kernel void k() { get_globl_id(0); }", "")).findings.remove(0);
+    let typo =
+        crate::shown(&needs_of(&program("kernel void k() { get_globl_id(0); }", "")).problems)
+            .remove(0);
     assert_eq!(typo.help.unwrap(), "did you mean `get_global_id`?");
 }
 
@@ -59,8 +61,8 @@ fn a_compilers_own_word_may_make_a_function_overloadable() {
         __IF_INT64(long g(long x) { return x; }) __IF_INT64(long h(long x) { return x; })
         kernel void k(global int2 *a, global int4 *b) { *a = f(*a); *b = f(*b); }";
     let judgement = crate::judge(&crate::program(source, ""), &crate::profile("nvidia-h200"));
-    let heaviest = judgement.objections.iter().map(|objection| objection.weight).max();
-    assert_eq!(heaviest, Some(clcheck_judge::Weight::Unknown));
+    let heaviest = judgement.problems.iter().map(|problem| problem.impact()).max();
+    assert_eq!(heaviest, Some(Impact::Unknown));
 }
 
 #[test]
@@ -71,7 +73,7 @@ fn a_program_that_allows_not_analysed_may_lack_names() {
         kernel void b(GLOBAL const float *v, REAL *w) {}";
     let open = program(source, "").allow([clcheck_program::Code::NotAnalysed]);
     let judgement = judge(&open, &profile("baseline-1.2"));
-    assert_eq!(judgement.weight, Weight::Unknown, "{:?}", judgement.objections);
+    assert_eq!(judgement.impact(), Impact::Unknown, "{:?}", judgement.problems);
 }
 
 #[test]
@@ -136,7 +138,7 @@ fn working_code_is_not_linted() {
 #[test]
 fn repeats_are_folded() {
     let source = format!("kernel void k(global float *v) {{ {} }}", "*v *= 0.5;".repeat(50));
-    let found = needs_of(&program(&source, "")).findings;
+    let found = crate::shown(&needs_of(&program(&source, "")).problems);
     assert_eq!(
         (found.len(), &found[0].notes[..]),
         (1, &["the same in 49 more places".to_owned()][..])
@@ -147,7 +149,7 @@ fn repeats_are_folded() {
 fn an_ambiguous_literal_fails_only_where_double_exists() {
     let program = program("kernel void k(global float *v) { *v = fmax(*v, 0.5); }", "");
     assert_eq!(objections(&program, "pocl-3.1"), ["error[ambiguous-literal] 1:48 0.5"]);
-    assert_eq!(judge(&program, &profile("apple-m4-pro")).weight, Weight::Harmless);
+    assert_eq!(judge(&program, &profile("apple-m4-pro")).impact(), Impact::Risk);
 }
 
 #[test]
@@ -155,7 +157,7 @@ fn what_clang_takes_is_never_an_error() {
     let sources = include_str!("../data/extensions.txt").lines().skip(1);
     let is_wrong = |line: &&str| {
         let source = line.replace('¶', "\n");
-        !clang_takes(&source, "") || weight(&source) >= Weight::Breaks
+        !clang_takes(&source, "") || weight(&source) >= Impact::Breaks
     };
     assert_eq!(sources.filter(is_wrong).collect::<Vec<_>>(), NOTHING);
 }
@@ -176,9 +178,9 @@ fn what_only_some_compilers_take_is_unknown() {
         "#if FP_ILOGBNAN < 0\n#error\n#endif",
     ];
     for source in sources {
-        assert_eq!(weight(&format!("{source}\nkernel void k() {{}}")), Weight::Unknown, "{source}");
+        assert_eq!(weight(&format!("{source}\nkernel void k() {{}}")), Impact::Unknown, "{source}");
     }
     let fallbacks = ["NULL", "min", "max", "mad", "fma", "clamp", "as_float"]
         .map(|name| format!("#ifndef {name}\n#define {name} 0\n#endif\n"));
-    assert_eq!(weight(&(fallbacks.concat() + "kernel void k() {}")), Weight::Harmless);
+    assert_eq!(weight(&(fallbacks.concat() + "kernel void k() {}")), Impact::None);
 }

@@ -1,13 +1,13 @@
 //! The rules of C99's preprocessor.
 
-use clcheck_judge::Weight;
+use clcheck_report::Impact;
 
 use crate::mistakes::clang_takes;
 use crate::{NOTHING, findings, judge, needs_of, profile, program, unit};
 
 /// What a source comes to on a device whose compiler was never asked for its macros.
-pub(super) fn weight(source: &str) -> Weight {
-    judge(&program(source, ""), &profile("intel-hd-630")).weight
+pub(super) fn weight(source: &str) -> Impact {
+    judge(&program(source, ""), &profile("intel-hd-630")).impact()
 }
 
 fn expand_with(source: &str, options: &str) -> String {
@@ -178,9 +178,9 @@ fn escapes_are_checked_wherever_clang_reads_them() {
         let (verdict, source) = line.split_once(' ').unwrap();
         let source = source.replace('¶', "\n") + "\nkernel void k() {}";
         let is_right = match (verdict, weight(&source)) {
-            ("error", Weight::Breaks) => !clang_takes(&source, ""),
-            ("builds", Weight::Harmless) => clang_takes(&source, ""),
-            (verdict, weight) => (verdict, weight) == ("unknown", Weight::Unknown),
+            ("error", Impact::Breaks) => !clang_takes(&source, ""),
+            ("builds", Impact::None) => clang_takes(&source, ""),
+            (verdict, weight) => (verdict, weight) == ("unknown", Impact::Unknown),
         };
         wrong.extend((!is_right).then_some(line));
     }
@@ -193,20 +193,20 @@ fn escapes_are_checked_wherever_clang_reads_them() {
 fn a_guard_proves_what_it_tests() {
     let assume = "#if __has_builtin(__builtin_assume)\n__builtin_assume(n > 0);\n#endif";
     let expected = [
-        (assume.to_owned(), Weight::Harmless),
-        (format!("#if defined(__has_builtin)\n{assume}\n#endif"), Weight::Harmless),
-        (format!("#ifndef __has_builtin\n#define __has_builtin(x) 0\n#endif\n{assume}"), Weight::Harmless),
-        ("#if __has_builtin(__builtin_expect)\n#define L(x) __builtin_expect(x, 1)\n#else\n#define L(x) x\n#endif\nif (L(n)) n++;".into(), Weight::Harmless),
-        ("#if __has_builtin(__builtin_bit_cast)\nn = __builtin_bit_cast(int, 1.0f);\n#endif".into(), Weight::Harmless),
-        ("#if __has_attribute(unused)\n__attribute__((unused))\n#endif\nint m;".into(), Weight::Harmless),
-        ("#if __has_c_attribute(gnu::unused)\n[[gnu::unused]]\n#endif\nint m;".into(), Weight::Harmless),
-        ("#if __has_feature(nullability)\nint *_Nonnull p = &n;\n#endif".into(), Weight::Harmless),
-        ("#if __has_extension(cxx_fixed_enum)\nenum E : uchar { A }; _Static_assert(sizeof(enum E) == 1, \"\");\n#endif".into(), Weight::Harmless),
+        (assume.to_owned(), Impact::None),
+        (format!("#if defined(__has_builtin)\n{assume}\n#endif"), Impact::None),
+        (format!("#ifndef __has_builtin\n#define __has_builtin(x) 0\n#endif\n{assume}"), Impact::None),
+        ("#if __has_builtin(__builtin_expect)\n#define L(x) __builtin_expect(x, 1)\n#else\n#define L(x) x\n#endif\nif (L(n)) n++;".into(), Impact::None),
+        ("#if __has_builtin(__builtin_bit_cast)\nn = __builtin_bit_cast(int, 1.0f);\n#endif".into(), Impact::None),
+        ("#if __has_attribute(unused)\n__attribute__((unused))\n#endif\nint m;".into(), Impact::None),
+        ("#if __has_c_attribute(gnu::unused)\n[[gnu::unused]]\n#endif\nint m;".into(), Impact::None),
+        ("#if __has_feature(nullability)\nint *_Nonnull p = &n;\n#endif".into(), Impact::None),
+        ("#if __has_extension(cxx_fixed_enum)\nenum E : uchar { A }; _Static_assert(sizeof(enum E) == 1, \"\");\n#endif".into(), Impact::None),
         // The guard proves its own name only, and the operands are still checked.
-        (assume.replace("assume(n", "expect(n"), Weight::Unknown),
-        (assume.replace("n > 0", "m > 0"), Weight::Unknown),
-        (format!("{assume}\n__builtin_assume(n);"), Weight::Unknown),
-        (format!("#ifndef __has_builtin\n#define __has_builtin(x) 0\n#endif\n{}", assume.replace("n > 0", "m")), Weight::Unknown),
+        (assume.replace("assume(n", "expect(n"), Impact::Unknown),
+        (assume.replace("n > 0", "m > 0"), Impact::Unknown),
+        (format!("{assume}\n__builtin_assume(n);"), Impact::Unknown),
+        (format!("#ifndef __has_builtin\n#define __has_builtin(x) 0\n#endif\n{}", assume.replace("n > 0", "m")), Impact::Unknown),
     ];
     for (body, expected) in expected {
         assert_eq!(weight(&format!("kernel void k(int n) {{\n{body}\n}}")), expected, "{body}");

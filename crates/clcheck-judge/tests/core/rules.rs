@@ -1,8 +1,7 @@
 //! Every rule of the table has kernels that trigger it, and near misses that do not.
 
 use clcheck_frontend::builtins;
-use clcheck_judge::Checker;
-use clcheck_program::{LintLevels, names};
+use clcheck_program::names;
 
 use crate::{needs_of, profile, program, samples, unit};
 
@@ -20,16 +19,9 @@ fn every_rule_is_triggered_and_nearly_missed() {
         for sample in own {
             let program = program(&sample.source, &sample.options);
             let needs = needs_of(&program);
-            let is_met = Checker::new(&unit(&program), &LintLevels::new())
-                .rules_on(&device)
-                .contains(&rule.id);
+            let is_met = crate::checker(&unit(&program)).rules_on(&device).contains(&rule.id);
             if is_met != sample.triggers || !needs.is_complete {
-                wrong.push(format!(
-                    "{}: {}{:?}",
-                    rule.id,
-                    sample.source,
-                    needs.findings.first().map(|finding| &finding.message)
-                ));
+                wrong.push(format!("{}: {}{:?}", rule.id, sample.source, needs.problems.first()));
             }
         }
     }

@@ -12,7 +12,8 @@ use super::mistakes::clang_takes;
 use super::*;
 
 fn shapes_of(unit: &Unit) -> (Shapes, Vec<Finding>) {
-    with_stack(|| Checker::new(unit, &LintLevels::new()).shapes())
+    let (shapes, problems) = with_stack(|| crate::checker(unit).shapes());
+    (shapes, crate::shown(&problems))
 }
 
 /// The structs and unions, and the enums.
@@ -61,7 +62,7 @@ fn hard_layouts_are_those_of_clang() {
         union after { char a[5]; int b; };\n";
     let (shapes, findings) = shapes_of(&unit(&program(source, "")));
     let (records, enums) = records_and_enums(&shapes);
-    assert_eq!((findings, records.len()), (Vec::new(), 14));
+    assert_eq!((findings.len(), records.len()), (0, 14));
     assert!(matches!(&enums[2].kind, DefinitionKind::Enum(_, all) if all[0].1 == u64::MAX.into()));
     let mut claims = Vec::new();
     for record in records.iter().filter(|record| !record.names.is_empty()) {

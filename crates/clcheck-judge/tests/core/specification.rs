@@ -1,6 +1,6 @@
 //! Places where the specification is easily read too strictly, or too loosely.
 
-use clcheck_judge::Weight;
+use clcheck_report::Impact;
 
 use crate::{NOTHING, findings, judge, need_names, objections, profile, program};
 
@@ -13,15 +13,15 @@ macro_rules! fault {
     };
 }
 
-fn weight(source: &str, id: &str) -> Weight {
-    judge(&program(source, ""), &profile(id)).weight
+fn weight(source: &str, id: &str) -> Impact {
+    judge(&program(source, ""), &profile(id)).impact()
 }
 
 #[test]
 fn local_memory_that_is_never_used_is_not_counted() {
-    assert_eq!(weight("kernel void k() { local int big[1000000]; }", "pocl-3.1"), Weight::Harmless);
+    assert_eq!(weight("kernel void k() { local int big[1000000]; }", "pocl-3.1"), Impact::None);
     let used = "kernel void k() { local int big[1000000]; big[0] = 1; }";
-    assert_eq!(weight(used, "pocl-3.1"), Weight::Excludes);
+    assert_eq!(weight(used, "pocl-3.1"), Impact::Excludes);
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn embedded_devices_have_atomics_from_2_0() {
 #[test]
 fn a_reserved_name_is_the_compilers_to_define() {
     assert_eq!(objections(&fault!("compiler-macro"), "pocl-3.1"), NOTHING);
-    assert_eq!(judge(&fault!("compiler-macro"), &profile("mali-g610")).weight, Weight::Unknown);
+    assert_eq!(judge(&fault!("compiler-macro"), &profile("mali-g610")).impact(), Impact::Unknown);
     let unknown = [
         "#ifndef __VENDOR_THING__\n#error no\n#endif",
         "#if __VENDOR_LEVEL != 7\n#error no\n#endif",
@@ -64,7 +64,7 @@ fn a_reserved_name_is_the_compilers_to_define() {
         "#ifndef _OPENCL_H_\n#error no\n#endif",
     ];
     for source in unknown {
-        assert_eq!(weight(source, "apple-m4-pro"), Weight::Unknown, "{source}");
+        assert_eq!(weight(source, "apple-m4-pro"), Impact::Unknown, "{source}");
         let found = findings(&program(source, ""));
         assert!(found.iter().all(|finding| finding.starts_with("warning")), "{source}: {found:?}");
     }
@@ -75,9 +75,9 @@ fn a_reserved_name_is_the_compilers_to_define() {
         "#if defined _HOST_SIDE_H || defined __EMULATOR_HPP_INCLUDED__\n#error no\n#endif",
     ];
     for source in not_the_compilers {
-        assert_eq!(weight(source, "apple-m4-pro"), Weight::Harmless, "{source}");
+        assert_eq!(weight(source, "apple-m4-pro"), Impact::None, "{source}");
     }
-    assert_eq!(weight("#ifndef LANES\n#error no\n#endif", "apple-m4-pro"), Weight::Breaks);
+    assert_eq!(weight("#ifndef LANES\n#error no\n#endif", "apple-m4-pro"), Impact::Breaks);
 }
 
 #[test]
@@ -109,14 +109,14 @@ fn the_least_compiler_does_not_know_the_names_of_later_versions() {
 #[test]
 fn needs_that_no_type_name_shows_are_found() {
     let wide = "kernel void k(global int *p) { p[0] = p[1] * 5000000000L >> 32; }";
-    assert_eq!(weight(wide, "baseline-embedded-1.2"), Weight::Lacks);
+    assert_eq!(weight(wide, "baseline-embedded-1.2"), Impact::Lacks);
     let mut first = clcheck_profile::Profile::baseline(clcheck_program::Version::V1_0, false);
     first.id = "first".into();
     let step = judge(&program("kernel void k(global char *p) { p[0]++; }", ""), &first);
-    assert_eq!(step.objections[0].reason.to_string(), "cl_khr_byte_addressable_store");
+    assert_eq!(step.problems[0].kind.reason().to_string(), "cl_khr_byte_addressable_store");
     let enumeration =
         "enum E { A = 0x100000000 }; constant char t[sizeof(enum E) == 8 ? 1 : -1] = {0};";
-    assert_eq!(weight(enumeration, "pocl-3.1"), Weight::Harmless);
+    assert_eq!(weight(enumeration, "pocl-3.1"), Impact::None);
 }
 
 #[test]

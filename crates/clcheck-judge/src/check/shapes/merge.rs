@@ -1,23 +1,20 @@
-//! Merges the declarations on which all readings agree, and makes findings for the rest.
+//! Merges the declarations on which all readings agree, and makes problems for the rest.
 
 use std::collections::{HashMap, HashSet};
 
 use clcheck_frontend::shapes::{DefinitionKind, Name, Reading, Shape, Shapes};
-use clcheck_program::Code;
+use clcheck_report::Problem;
 use clcheck_text::words;
 
-use super::Refusal;
 use super::compare::{Comparison, Key, key, own_refusal};
-use crate::{Finding, Level};
+use super::{Refusal, ShapeProblem};
 
-/// `program` is how messages name it.
-pub(super) fn merge(verdicts: &Comparison, program: &str) -> (Shapes, Vec<Finding>) {
+pub(super) fn merge(verdicts: &Comparison) -> (Shapes, Vec<Problem>) {
     let mut merged = Merged::default();
     for reading in &verdicts.readings {
         let mut merger = Merger {
             verdicts,
             reading,
-            program,
             merged: &mut merged,
             refused: HashMap::new(),
             copied: HashMap::new(),
@@ -26,22 +23,18 @@ pub(super) fn merge(verdicts: &Comparison, program: &str) -> (Shapes, Vec<Findin
         merger.add_kernels();
     }
     if verdicts.is_cut_short {
-        let message = format!(
-            "{program} tests more of a device's macros than clcheck tries, so a kernel or a type \
-             that only some devices have may be missing"
-        );
-        merged.findings.push(Finding::new(Code::NoRustForm, Level::Warning, message));
+        merged.problems.push(ShapeProblem::CutShort.into());
     }
-    (merged.shapes, merged.findings)
+    (merged.shapes, merged.problems)
 }
 
 #[derive(Default)]
 struct Merged {
     shapes: Shapes,
-    findings: Vec<Finding>,
+    problems: Vec<Problem>,
     /// The types in `shapes`, by each of their names.
     types: HashMap<Key, usize>,
-    /// The kernels in `shapes`, and the names that have a finding.
+    /// The kernels in `shapes`, and the names that have a problem.
     settled: HashSet<Key>,
 }
 
@@ -49,7 +42,6 @@ struct Merged {
 struct Merger<'a> {
     verdicts: &'a Comparison,
     reading: &'a Reading,
-    program: &'a str,
     merged: &'a mut Merged,
     /// By index, the reading's types that have no Rust form, each with its name if it has any.
     refused: HashMap<usize, (Option<&'a Name>, Refusal)>,
@@ -138,14 +130,13 @@ impl<'a> Merger<'a> {
         })
     }
 
-    /// Adds one finding for a declaration, unless all of its names have one.
-    fn report(&mut self, noun: &str, names: &[Name], refusal: Refusal) {
+    /// Adds one problem for a declaration, unless all of its names have one.
+    fn report(&mut self, noun: &'static str, names: &[Name], refusal: Refusal) {
         let new: Vec<_> =
             names.iter().filter(|name| self.merged.settled.insert(key(name))).collect();
         if let Some(name) = new.first() {
-            let subject =
-                format!("the {noun} `{}` of {}", words::shorten(&name.text, 80), self.program);
-            self.merged.findings.push(refusal.finding(&subject, &name.site));
+            let item = (noun, words::shorten(&name.text, 80).into_owned());
+            self.merged.problems.push(refusal.problem(Some(item), &name.site));
         }
     }
 
