@@ -9,11 +9,10 @@ use clcheck_device::workers::{
     BuildReply, BuildRequest, Failure, Listing, ListingError, Platform, Pool, probe,
 };
 use clcheck_frontend::Outline;
-use clcheck_judge::{Finding, Level};
 use clcheck_program::{Code, Version};
+use clcheck_report::{Context, Impact, Kind, Notice, Problem, Words};
 use clcheck_text::words;
 
-use crate::Notice;
 use crate::cache::{self, Cache};
 
 type Macros = Option<Arc<BTreeMap<String, i64>>>;
@@ -108,10 +107,10 @@ impl Live {
         slot.get_or_init(ask).clone()
     }
 
-    /// A warning for each driver that failed while it was listed.
-    pub fn listing_findings(&self) -> Vec<Finding> {
+    /// A problem for each driver that failed while it was listed.
+    pub fn listing_problems(&self) -> Vec<Problem> {
         // Only the audit reports the common errors.
-        self.listing.errors.iter().filter(|error| !error.is_common()).map(listing_finding).collect()
+        self.listing.errors.iter().filter(|error| !error.is_common()).map(listing_problem).collect()
     }
 
     /// A notice for each platform that surprisingly has no device, while others have.
@@ -141,49 +140,58 @@ impl Drop for Live {
     }
 }
 
-/// The warning for a driver that could not be listed.
-pub fn listing_finding(error: &ListingError) -> Finding {
-    let warning = |message| Finding::new(Code::DriverLoad, Level::Warning, message);
-    match error {
-        ListingError::Failed(driver, failure) => {
-            let message = format!(
-                "the driver `{driver}` {} while its devices were listed",
-                failure.describe()
-            );
-            failure_finding(failure, Level::Warning, message).note("its devices were not checked")
+#[derive(Debug)]
+struct NotListed(ListingError);
+
+/// The problem of a driver that could not be listed.
+pub fn listing_problem(error: &ListingError) -> Problem {
+    NotListed(error.clone()).into()
+}
+
+impl Kind for NotListed {
+    fn class(&self) -> (Code, Impact) {
+        let (ListingError::Failed(_, failure) | ListingError::FailedTogether(failure)) = &self.0
+        else {
+            return (Code::DriverLoad, Impact::Risk);
+        };
+        match failure {
+            Failure::Died { .. } => (Code::DriverCrash, Impact::Risk),
+            Failure::TimedOut { .. } => (Code::DriverTimeout, Impact::Risk),
+            Failure::NotStarted(_) => (Code::CannotCheck, Impact::Unchecked),
         }
-        ListingError::Refused(driver, reason) => {
-            warning(format!("cannot list every device of `{driver}`: {reason}"))
-        }
-        ListingError::NoPlatform(driver) => {
-            warning(format!("the driver `{driver}` is installed but does not load"))
-                .help("its library may be missing, or be for hardware that this machine lacks")
-        }
-        ListingError::NotOffered(driver) => warning(format!(
-            "the driver `{driver}` loads alone, but the loader does not offer it to applications"
-        ))
-        .help("this loader may read another folder, or the driver may clash with another"),
-        ListingError::FailedTogether(failure) => {
-            let message = format!(
-                "with all drivers loaded, as in an application, the process {}",
-                failure.describe()
-            );
-            failure_finding(failure, Level::Warning, message)
-                .note("only the drivers that load alone were checked")
+    }
+
+    fn words(&self, _: &Context) -> Words {
+        match &self.0 {
+            ListingError::Failed(driver, failure) => {
+                let message = format!("the driver `{driver}` {} while its devices were listed", failure.describe());
+                failure_words(failure, message).note("its devices were not checked")
+            }
+            ListingError::Refused(driver, reason) => Words::new(format!("cannot list every device of `{driver}`: {reason}")),
+            ListingError::NoPlatform(driver) => Words::new(format!("the driver `{driver}` is installed but does not load"))
+                .help("its library may be missing, or be for hardware that this machine lacks"),
+            ListingError::NotOffered(driver) => Words::new(format!(
+                "the driver `{driver}` loads alone, but the loader does not offer it to applications"
+            ))
+            .help("this loader may read another folder, or the driver may clash with another"),
+            ListingError::FailedTogether(failure) => {
+                let message = format!("with all drivers loaded, as in an application, the process {}", failure.describe());
+                failure_words(failure, message).note("only the drivers that load alone were checked")
+            }
         }
     }
 }
 
-pub(crate) fn failure_finding(failure: &Failure, level: Level, message: String) -> Finding {
+/// A message about a failure, with the driver's last words or the way to wait longer.
+pub(crate) fn failure_words(failure: &Failure, message: String) -> Words {
+    let words = Words::new(message);
     match failure {
-        Failure::Died { last_words, .. } => {
-            let finding = Finding::new(Code::DriverCrash, level, message);
-            last_words.iter().fold(finding, |finding, line| {
-                finding.note(format!("it printed: {}", words::shorten(line, 200)))
-            })
+        Failure::Died { last_words, .. } => words.notes(
+            last_words.iter().map(|line| format!("it printed: {}", words::shorten(line, 200))),
+        ),
+        Failure::TimedOut { .. } => {
+            words.help("if it is only slow, raise `--timeout` or the `timeout` setting")
         }
-        Failure::TimedOut { .. } => Finding::new(Code::DriverTimeout, level, message)
-            .help("if it is only slow, raise `--timeout` or the `timeout` setting"),
-        Failure::NotStarted(_) => Finding::cannot_check(message),
+        Failure::NotStarted(_) => words,
     }
 }

@@ -4,9 +4,8 @@ use clcheck_frontend::Limit;
 use clcheck_profile::canonical;
 use clcheck_profile::{Profile, Support};
 use clcheck_program::Version;
+use clcheck_report::Notice;
 use clcheck_settings::{Override, Settings};
-
-use crate::Notice;
 
 /// Corrections are for devices that misreport, so a baseline takes one only by its exact id.
 fn applies(corrections: &Override, profile: &Profile) -> bool {

@@ -1,22 +1,19 @@
-//! The steps of a run: choose targets, analyse, build, conclude.
+//! The steps of a run: choose targets, analyse, build.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use clcheck_device::workers::BuildRequest;
-use clcheck_judge::{
-    Checker, Finding, Level, Needs, Weight, guess_finding, parallel, reconcile, skipped_finding,
-};
+use clcheck_judge::{Checker, parallel, reconcile, skipped};
 use clcheck_profile::Profile;
 use clcheck_program::{Declaration, Record, Unit};
+use clcheck_report::{CheckedUnit, Impact, Notice, Results, Rules, Target, TargetKind};
 use clcheck_settings::Settings;
 use clcheck_text::words;
 
-use crate::conclude::Conclusion;
 use crate::live::{Answer, Live};
-use crate::report::{Outcome, ProgramReport, Report, Target, Verdict};
 use crate::trial::{Analysed, Trial, judge};
-use crate::{Cache, overrides, resolve_profiles, select_devices};
+use crate::{Cache, off_notices, overrides, resolve_profiles, select_devices};
 
 /// More compilers at once than this cost memory and gain little.
 const MOST_BUILDS_AT_ONCE: usize = 4;
@@ -37,27 +34,27 @@ pub type Progress<'a> = &'a (dyn Fn(usize, usize, &str) + Sync);
 
 /// A run whose targets are chosen.
 pub struct Run {
-    report: Report,
+    results: Results,
     live: Option<Live>,
-    /// For each batch, its targets: the index in the report, and the target as corrected for it.
+    /// For each batch, its targets: the index in the run, and the target as corrected for it.
     selections: Vec<Vec<(usize, Target)>>,
 }
 
 impl Run {
     /// Resolves each batch's profiles and devices. No driver is loaded if none is wanted.
     pub fn prepare(batches: &[Batch], cache: Option<Cache>) -> Self {
-        let mut run = Self { report: Report::default(), live: None, selections: Vec::new() };
+        let mut run = Self { results: Results::default(), live: None, selections: Vec::new() };
         let profiles: Vec<_> = batches
             .iter()
-            .map(|batch| resolve_profiles(&batch.settings, &mut run.report))
+            .map(|batch| resolve_profiles(&batch.settings, &mut run.results))
             .collect();
         let wants_devices = |batch: &&Batch| batch.settings.no_devices != Some(true);
         if let Some(limit) =
             batches.iter().filter(wants_devices).map(|batch| batch.settings.time_limit()).max()
         {
-            run.report
-                .findings
-                .extend(run.live.insert(Live::list(cache, limit)).listing_findings());
+            run.results
+                .problems
+                .extend(run.live.insert(Live::list(cache, limit)).listing_problems());
         }
         for (batch, profiles) in batches.iter().zip(profiles) {
             let listing = match &run.live {
@@ -65,9 +62,9 @@ impl Run {
                 _ => None,
             };
             if listing.is_some() && batch.settings.devices.is_none() {
-                run.report.notices.extend(run.live.iter().flat_map(Live::listing_notices));
+                run.results.notices.extend(run.live.iter().flat_map(Live::listing_notices));
             }
-            let devices = select_devices(&batch.settings, listing, &mut run.report)
+            let devices = select_devices(&batch.settings, listing, &mut run.results)
                 .into_iter()
                 .map(|(index, profile)| (Some(index), profile));
             let mut selection: Vec<(usize, Target)> = Vec::new();
@@ -80,19 +77,24 @@ impl Run {
                 }
             }
             let profiles: Vec<_> = selection.iter().map(|(_, target)| &*target.profile).collect();
-            run.report.notices.extend(overrides::without_effect(&batch.settings, &profiles));
+            run.results.notices.extend(overrides::without_effect(&batch.settings, &profiles));
             run.selections.push(selection);
         }
-        dedupe(&mut run.report.findings);
-        dedupe(&mut run.report.notices);
         run
     }
 
-    /// Adds a target to the report unless it is there already, and gives it a unique id.
+    /// A run of one batch on one profile, which need not be stored anywhere.
+    pub fn on_profile(profile: Profile) -> Self {
+        let mut run = Self { results: Results::default(), live: None, selections: Vec::new() };
+        run.selections = vec![vec![run.register(None, profile)]];
+        run
+    }
+
+    /// Adds a target to the run unless it is there already, and gives it a unique id.
     fn register(&mut self, device: Option<usize>, mut profile: Profile) -> (usize, Target) {
-        let targets = &mut self.report.targets;
+        let targets = &mut self.results.targets;
         let is_same = |known: &Target| {
-            known.device == device
+            known.device() == device
                 && (device.is_some() || known.profile.same_apart_from_id(&profile))
         };
         let index = targets.iter().position(is_same).unwrap_or(targets.len());
@@ -110,7 +112,10 @@ impl Run {
                 is_live(id) || targets.iter().any(|known| known.id() == id)
             }),
         };
-        let target = Target { profile: Arc::new(profile), device };
+        let target = Target {
+            profile: Arc::new(profile),
+            kind: device.map_or(TargetKind::Profile, TargetKind::Device),
+        };
         if index == targets.len() {
             targets.push(target.clone());
         }
@@ -128,56 +133,68 @@ impl Run {
     }
 
     /// Checks the batches that the run was prepared for.
-    pub fn check(mut self, batches: &[Batch], progress: Progress<'_>) -> Report {
-        let work: Vec<_> = batches
-            .iter()
-            .enumerate()
-            .flat_map(|(index, batch)| {
-                batch.record.programs.iter().map(move |program| (index, program, None))
-            })
-            .collect();
-        self.check_programs(batches, &work, progress);
-        for (batch, selection) in batches.iter().zip(&self.selections) {
-            let guess = |program: &Arc<_>| guess_finding(program, &batch.settings.lints);
-            self.report.findings.extend(batch.record.programs.iter().filter_map(guess));
-            add_skipped(batch, selection, &mut self.report);
+    pub fn check(mut self, batches: &[Batch], progress: Progress<'_>) -> Results {
+        let mut work = Vec::new();
+        for (index, batch) in batches.iter().enumerate() {
+            work.extend(batch.record.programs.iter().map(|program| (index, program, None)));
         }
-        self.report
+        for units in self.check_programs(batches, &work, progress) {
+            // The variants of each instance are alternatives.
+            let count = units[0].unit.declaration.variants.len().max(1);
+            let mut units = units.into_iter().peekable();
+            while units.peek().is_some() {
+                self.results.programs.push(units.by_ref().take(count).collect());
+            }
+        }
+        for (index, Batch { package, settings, record }) in batches.iter().enumerate() {
+            let (rules, package) = (self.rules(index, settings), package.as_deref());
+            let targets = || self.selections[index].iter().map(|(target, _)| *target);
+            let unread =
+                record.skipped.iter().map(|own| vec![skipped(own, package, &rules, targets())]);
+            self.results.programs.extend(unread);
+            let off = off_notices(record, package.unwrap_or_default());
+            self.results.notices.extend(off.into_iter().map(Notice::Other));
+        }
+        self.results
     }
 
     /// Checks a program of its own on each of [`Self::profiles`], with the first batch's settings.
-    pub fn check_each(mut self, batch: &Batch, programs: &[Arc<Declaration>]) -> Report {
-        let work: Vec<_> = programs
-            .iter()
-            .enumerate()
-            .map(|(target, program)| (0, program, Some(target)))
-            .collect();
-        self.check_programs(std::slice::from_ref(batch), &work, &|_, _, _| {});
-        if batch.settings.require_all != Some(true) {
-            excuse_unsupported_devices(&mut self.report);
-        }
-        self.report
+    pub fn check_each(mut self, batch: &Batch, programs: &[Arc<Declaration>]) -> Results {
+        let work: Vec<_> =
+            programs.iter().enumerate().map(|(target, own)| (0, own, Some(target))).collect();
+        let checked = self.check_programs(std::slice::from_ref(batch), &work, &|_, _, _| {});
+        self.results.programs.push(checked.into_iter().flatten().collect());
+        self.results
+    }
+
+    fn rules(&self, batch: usize, settings: &Settings) -> Arc<Rules> {
+        // Naming a profile or requiring a device is a promise that every program is checked.
+        let names_profile = self.selections[batch].iter().any(|(_, target)| !target.is_live());
+        Arc::new(Rules {
+            lints: settings.lints.clone(),
+            requires_every_device: settings.require_all == Some(true),
+            requires_whole_check: names_profile || settings.require_device == Some(true),
+        })
     }
 
     /// Each item of `work` is a batch's index, a program, and its one target if it has only one.
     fn check_programs(
-        &mut self,
+        &self,
         batches: &[Batch],
         work: &[(usize, &Arc<Declaration>, Option<usize>)],
         progress: Progress<'_>,
-    ) {
+    ) -> Vec<Vec<CheckedUnit>> {
         let mut analysed = parallel::map(work, usize::MAX, |(batch, program, only)| {
             let selection = &self.selections[*batch];
-            self.analyse(
-                program,
-                only.map_or(&selection[..], |index| &selection[index..=index]),
-                &batches[*batch].settings,
-            )
+            let selection = only.map_or(&selection[..], |index| &selection[index..=index]);
+            self.analyse(program, selection, &batches[*batch].settings)
         });
         self.build(&mut analysed, &|index| &batches[work[index].0].settings, progress);
-        for (units, (batch, ..)) in analysed.into_iter().zip(work) {
-            Conclusion { settings: &batches[*batch].settings, report: &mut self.report }.add(units);
-        }
+        let finish = |(units, (batch, ..)): (Vec<Analysed>, &(usize, _, _))| {
+            let rules = self.rules(*batch, &batches[*batch].settings);
+            units.into_iter().map(|unit| unit.finish(&rules)).collect()
+        };
+        analysed.into_iter().zip(work).map(finish).collect()
     }
 
     fn analyse(
@@ -200,8 +217,8 @@ impl Run {
                 if selection.is_empty() { checker.needs_on_any_device() } else { checker.needs() };
             let is_narrow = |(_, target): &(usize, Target)| target.profile.address_bits == Some(32);
             if !selection.is_empty() && selection.iter().all(is_narrow) {
-                let narrow = checker.findings_with_narrow_addresses();
-                needs.findings.retain(|wide| narrow.iter().any(|own| own.has_same_cause(wide)));
+                let narrow = checker.problems_with_narrow_addresses();
+                needs.problems.retain(|wide| narrow.iter().any(|own| own.is_same_as(wide)));
             }
             Analysed { unit: unit.clone(), needs, trials }
         };
@@ -226,7 +243,7 @@ impl Run {
                     .enumerate()
                     .filter(|(_, trial)| is_worth_building(&analysed.unit, trial));
                 jobs.extend(trials.filter_map(|(index, trial)| {
-                    Some((trial.target.device?, program, unit, index))
+                    Some((trial.target.device()?, program, unit, index))
                 }));
             }
         }
@@ -266,62 +283,6 @@ impl Run {
 
 /// Bindings and drivers disagree on what a NUL means, so text with one is not sent.
 fn is_worth_building(unit: &Unit, trial: &Trial) -> bool {
-    trial.judgement.weight < Weight::Excludes
+    trial.judgement.impact() < Impact::Excludes
         && !unit.source.parts().chain(unit.options.parts()).any(|part| part.contains('\0'))
-}
-
-/// If some device built its program, what other devices lack is only a warning.
-fn excuse_unsupported_devices(report: &mut Report) {
-    let outcomes = || report.programs.iter().flat_map(|program| &program.outcomes);
-    if !outcomes().any(|outcome| outcome.verdict == Verdict::Built) {
-        return;
-    }
-    for outcome in outcomes().filter(|outcome| outcome.verdict == Verdict::Unsupported) {
-        let target = &report.targets[outcome.target];
-        if target.device.is_none() {
-            continue;
-        }
-        for finding in &mut report.findings {
-            if finding.targets.first().is_some_and(|id| id == target.id()) {
-                finding.level = finding.level.min(Level::Warning);
-            }
-        }
-    }
-}
-
-fn add_skipped(batch: &Batch, selection: &[(usize, Target)], report: &mut Report) {
-    let off = crate::off_notices(&batch.record, batch.package.as_deref().unwrap_or_default());
-    report.notices.extend(off.into_iter().map(crate::Notice::Other));
-    // Naming a profile or requiring a device is a promise that every program is checked.
-    let is_promised = batch.settings.require_device == Some(true)
-        || selection.iter().any(|(_, target)| target.device.is_none());
-    for skipped in &batch.record.skipped {
-        let finding =
-            skipped_finding(skipped, &batch.settings.lints).map(|mut finding: Finding| {
-                finding.package.clone_from(&batch.package);
-                finding
-            });
-        if finding.is_some() && is_promised {
-            report.undecided.push(skipped.name.clone());
-        }
-        report.findings.extend(finding);
-        let outcome = |(target, _): &(usize, Target)| Outcome {
-            target: *target,
-            verdict: Verdict::Unknown,
-            is_cached: false,
-            reasons: Vec::new(),
-        };
-        report.programs.push(ProgramReport {
-            package: batch.package.clone(),
-            name: skipped.name.clone(),
-            place: skipped.place.clone(),
-            unit: None,
-            needs: Needs::default(),
-            outcomes: selection.iter().map(outcome).collect(),
-        });
-    }
-}
-
-fn dedupe<T: PartialEq>(items: &mut Vec<T>) {
-    *items = words::distinct(std::mem::take(items));
 }

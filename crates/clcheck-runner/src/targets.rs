@@ -4,22 +4,20 @@ use std::path::Path;
 
 use clcheck_device::workers::Listing;
 use clcheck_frontend::Limit;
-use clcheck_judge::{Finding, Level};
 use clcheck_profile::{Profile, stored};
-use clcheck_program::Code;
+use clcheck_report::{CannotCheck, Notice, Problem, Results};
 use clcheck_settings::{Entry, Settings, SettingsError};
-use clcheck_text::{Place, Site, files, words};
+use clcheck_text::{Place, files, words};
 
 use crate::overrides::corrected;
-use crate::{Notice, Report};
 
-/// The finding for an error in the settings.
-pub fn settings_finding(error: SettingsError) -> Finding {
-    Finding::new(Code::InvalidSettings, Level::Error, error.message).at(Site::at(error.place))
+/// The problem for an error in the settings.
+pub fn settings_problem(error: SettingsError) -> Problem {
+    CannotCheck::in_settings(error.message).at(error.place)
 }
 
-/// The profiles that `against` names, with the user's corrections. Problems go into the report.
-pub fn resolve_profiles(settings: &Settings, report: &mut Report) -> Vec<Profile> {
+/// The profiles that `against` names, with the user's corrections. Problems go into the results.
+pub fn resolve_profiles(settings: &Settings, results: &mut Results) -> Vec<Profile> {
     let mut profiles = Vec::new();
     for entry in settings.against.iter().flatten() {
         let path = entry.folder.join(&entry.text);
@@ -39,15 +37,15 @@ pub fn resolve_profiles(settings: &Settings, report: &mut Report) -> Vec<Profile
                 });
                 saved.sort();
                 if saved.is_empty() {
-                    report.findings.push(at_entry(
+                    results.problems.push(at_entry(
                         format!("the folder `{}` holds no profile", entry.text),
                         entry,
                     ));
                 }
-                profiles.extend(saved.iter().flat_map(|file| read(file, entry, report)));
+                profiles.extend(saved.iter().flat_map(|file| read(file, entry, results)));
             }
-            _ if path.exists() => profiles.extend(read(&path, entry, report)),
-            _ => report.findings.push(unknown_name(entry)),
+            _ if path.exists() => profiles.extend(read(&path, entry, results)),
+            _ => results.problems.push(unknown_name(entry)),
         }
     }
     for (limit, _) in settings.overrides.iter().flat_map(|corrections| &corrections.limits) {
@@ -57,19 +55,19 @@ pub fn resolve_profiles(settings: &Settings, report: &mut Report) -> Vec<Profile
                 limit.text,
                 words::suggest(&limit.text, &Limit::ALL.map(Limit::key))
             );
-            report
-                .findings
-                .push(settings_finding(SettingsError { message, place: limit.place.clone() }));
+            results
+                .problems
+                .push(settings_problem(SettingsError { message, place: limit.place.clone() }));
         }
     }
     profiles.into_iter().map(|profile| corrected(profile, settings)).collect()
 }
 
-fn at_entry(message: String, entry: &Entry) -> Finding {
-    Finding::cannot_check(message).at(Site::at(entry.place.clone()))
+fn at_entry(message: String, entry: &Entry) -> Problem {
+    CannotCheck::new(message).at(entry.place.clone())
 }
 
-fn unknown_name(entry: &Entry) -> Finding {
+fn unknown_name(entry: &Entry) -> Problem {
     let name = entry.text.as_str();
     let built_in = stored::built_in_names();
     let names = || {
@@ -78,11 +76,12 @@ fn unknown_name(entry: &Entry) -> Finding {
     let similar = words::closest(name, names())
         .or_else(|| names().find(|known| name.len() > 2 && known.contains(&name.to_lowercase())));
     let advice = similar.map(|known| format!("; did you mean `{known}`?")).unwrap_or_default();
-    at_entry(format!("`{name}` is not a built-in profile, a group or a file{advice}"), entry)
+    CannotCheck::new(format!("`{name}` is not a built-in profile, a group or a file{advice}"))
         .help("`cargo clcheck profiles` lists the built-in ones")
+        .at(entry.place.clone())
 }
 
-fn read(path: &Path, entry: &Entry, report: &mut Report) -> Vec<Profile> {
+fn read(path: &Path, entry: &Entry, results: &mut Results) -> Vec<Profile> {
     let shown = if entry.place.is_some() {
         files::relative(path, &entry.folder)
     } else {
@@ -91,22 +90,21 @@ fn read(path: &Path, entry: &Entry, report: &mut Report) -> Vec<Profile> {
     let file = match files::read_bytes(path) {
         Ok(bytes) => clcheck_text::SourceFile::exact(&shown, files::decode(&bytes)),
         Err(error) => {
-            report.findings.push(at_entry(format!("cannot read `{shown}`: {error}"), entry));
+            results.problems.push(at_entry(format!("cannot read `{shown}`: {error}"), entry));
             return Vec::new();
         }
     };
     match stored::read_profiles(file.text()) {
         Ok(import) => {
-            report.notices.extend(
+            results.notices.extend(
                 import.notes.iter().map(|note| Notice::Other(format!("`{shown}`: {note}"))),
             );
             import.profiles
         }
         Err(error) => {
             let place = error.range.map(|range| Place::new(&file, range)).or(entry.place.clone());
-            report.findings.push(
-                Finding::cannot_check(format!("cannot use `{shown}`: {}", error.message))
-                    .at(Site::at(place)),
+            results.problems.push(
+                CannotCheck::new(format!("cannot use `{shown}`: {}", error.message)).at(place),
             );
             Vec::new()
         }
@@ -114,11 +112,11 @@ fn read(path: &Path, entry: &Entry, report: &mut Report) -> Vec<Profile> {
 }
 
 /// The devices that the settings select, by index and with the user's corrections.
-/// `None` stands for a run that loads no driver. Problems go into the report.
+/// `None` stands for a run that loads no driver. Problems go into the results.
 pub fn select_devices(
     settings: &Settings,
     listing: Option<&Listing>,
-    report: &mut Report,
+    results: &mut Results,
 ) -> Vec<(usize, Profile)> {
     let devices = listing.map_or(&[][..], |listing| &listing.devices);
     let absence = || {
@@ -133,19 +131,21 @@ pub fn select_devices(
                     words::list(devices.iter().map(|device| device.profile.title()), "and")
                 ),
             };
-            report.findings.push(
-                at_entry(format!("no OpenCL device matches `{}`", pattern.text), pattern)
-                    .note(note),
+            results.problems.push(
+                CannotCheck::new(format!("no OpenCL device matches `{}`", pattern.text))
+                    .note(note)
+                    .at(pattern.place.clone()),
             );
         }
     }
     if devices.is_empty() && settings.devices.is_none() {
         match settings.require_device {
-            Some(true) => report.findings.push(
-                Finding::cannot_check("no OpenCL device, and `require-device` is set")
-                    .note(absence()),
+            Some(true) => results.problems.push(
+                CannotCheck::new("no OpenCL device, and `require-device` is set")
+                    .note(absence())
+                    .into(),
             ),
-            _ => report.notices.push(Notice::NoDevice(absence())),
+            _ => results.notices.push(Notice::NoDevice(absence())),
         }
     }
     let is_selected = |profile: &Profile| {

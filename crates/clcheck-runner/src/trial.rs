@@ -1,23 +1,29 @@
-//! What is known of a unit on each target, before verdicts are drawn.
+//! What is known of a unit on each target, while drivers are still being asked.
 
-use clcheck_judge::{Checker, Judgement, Needs};
+use std::sync::Arc;
+
+use clcheck_device::workers::{BuildReply, Failure};
+use clcheck_judge::{Checker, Judgement, no_kernel};
 use clcheck_profile::{Profile, Support};
 use clcheck_program::Unit;
+use clcheck_report::{Build, CheckedUnit, Needs, Rules, Target};
 use clcheck_settings::Settings;
 
+use crate::driver_problems::Reader;
 use crate::live::{Answer, Live};
-use crate::report::Target;
 
-/// A unit, and what the analysis says of it on each target of its batch.
-pub(crate) struct Analysed {
-    pub(crate) unit: Unit,
-    pub(crate) needs: Needs,
+/// A unit, and what is known of it on each target so far.
+pub struct Analysed {
+    /// Its source and options.
+    pub unit: Unit,
+    /// What it needs, once it has been judged on any target.
+    pub needs: Needs,
     pub(crate) trials: Vec<Trial>,
 }
 
 /// A unit on a target.
 pub(crate) struct Trial {
-    /// The target's index in the report.
+    /// The target's index in the run.
     pub(crate) index: usize,
     pub(crate) target: Target,
     pub(crate) judgement: Judgement,
@@ -25,10 +31,68 @@ pub(crate) struct Trial {
     pub(crate) answer: Option<Answer>,
 }
 
-impl Trial {
-    /// Whether the target is a device of this machine.
-    pub(crate) fn is_live(&self) -> bool {
-        self.target.device.is_some()
+impl Analysed {
+    /// For a program that an application builds. Nothing is analysed yet.
+    pub fn new(unit: Unit) -> Self {
+        Self { unit, needs: Needs::default(), trials: Vec::new() }
+    }
+
+    /// Judges it on a target, with its kernels' signatures, unless that has been done.
+    pub fn judge(
+        &mut self,
+        index: usize,
+        target: &Target,
+        live: &Live,
+        settings: &Settings,
+    ) -> &Judgement {
+        let known =
+            self.trials.iter().position(|trial| trial.index == index).unwrap_or(self.trials.len());
+        if known == self.trials.len() {
+            let mut checker =
+                Checker::new(&self.unit, &settings.lints).with_flow_lints().with_signatures();
+            let judgement = judge(&mut checker, target, Some(live), settings);
+            if self.trials.is_empty() {
+                self.needs = checker.needs();
+            }
+            self.trials.push(Trial { index, target: target.clone(), judgement, answer: None });
+        }
+        &self.trials[known].judgement
+    }
+
+    /// Each target that it has been judged on, with the judgement.
+    pub fn judgements(&self) -> impl Iterator<Item = (usize, &Judgement)> {
+        self.trials.iter().map(|trial| (trial.index, &trial.judgement))
+    }
+
+    /// Notes what a live target's driver made of it. A failure is not replaced by a later success.
+    pub fn answer(&mut self, index: usize, reply: Result<BuildReply, Failure>) {
+        let has_failed = |answer: &Answer| !matches!(answer.reply, Ok(BuildReply::Built(_)));
+        let trial = self.trials.iter_mut().find(|trial| trial.index == index);
+        if let Some(trial) = trial.filter(|trial| !trial.answer.as_ref().is_some_and(has_failed)) {
+            trial.answer = Some(Answer { reply, is_cached: false });
+        }
+    }
+
+    /// Puts what the drivers said together with what the analysis expected.
+    pub fn finish(self, rules: &Arc<Rules>) -> CheckedUnit {
+        let Self { unit, mut needs, trials } = self;
+        let has_none_anywhere = needs.is_complete && !needs.has_kernel;
+        let finish = |trial: &Trial| {
+            let reply = trial.answer.as_ref().map(|answer| &answer.reply);
+            let reader = Reader { unit: &unit, lints: &needs.problems, trial, rules };
+            let mut problems = trial.judgement.problems.clone();
+            let build = reply.map_or(Build::NotAsked, |reply| reader.read(reply, &mut problems));
+            let has_kernel = match reply {
+                Some(Ok(BuildReply::Built(kernels))) => !kernels.is_empty(),
+                _ => !trial.judgement.outline.kernels.is_empty(),
+            };
+            problems.extend((!has_kernel && !has_none_anywhere).then(|| no_kernel(&unit)));
+            let is_cached = trial.answer.as_ref().is_some_and(|answer| answer.is_cached);
+            clcheck_report::Trial { target: trial.index, problems, build, is_cached }
+        };
+        let trials = trials.iter().map(finish).collect();
+        needs.problems.extend(has_none_anywhere.then(|| no_kernel(&unit)));
+        CheckedUnit { unit, rules: Arc::clone(rules), needs, is_skipped: false, trials }
     }
 }
 
@@ -40,7 +104,7 @@ pub(crate) fn judge(
     live: Option<&Live>,
     settings: &Settings,
 ) -> Judgement {
-    let Some(device) = target.device else { return checker.judge(&target.profile) };
+    let Some(device) = target.device() else { return checker.judge(&target.profile) };
     let language = checker.language_on(&target.profile);
     let is_listed = target.profile.lists_language(language) == Support::Yes;
     let has_question = target.profile.compiler != Some(false)
