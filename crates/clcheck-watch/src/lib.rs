@@ -5,7 +5,7 @@
 
 // Where there is no layer, no request ever comes.
 #![cfg_attr(not(target_os = "linux"), allow(dead_code))]
-#![allow(clippy::result_large_err, reason = "a finding that is an error ends the run")]
+#![allow(clippy::result_large_err, reason = "such an error ends the run")]
 
 pub mod calls;
 mod capture;

@@ -7,7 +7,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use clcheck_judge::Finding;
+use clcheck_report::CannotCheck;
 
 use crate::protocol::LAYERS_VARIABLE;
 
@@ -20,12 +20,12 @@ const GET_A_LOADER: &str = "install ocl-icd 2.3.0 or later (`apt install ocl-icd
     `dnf install ocl-icd`), or Khronos's OpenCL-ICD-Loader";
 
 /// Unpacks the layer in a private folder, and returns the variables that make a loader use it.
-pub fn install(folder: &Path) -> Result<Vec<(OsString, OsString)>, Finding> {
+pub fn install(folder: &Path) -> Result<Vec<(OsString, OsString)>, CannotCheck> {
     if LAYER.is_empty() {
         return Err(unsupported_system());
     }
     let cannot_install = |error: io::Error| {
-        Finding::cannot_check(format!("cannot put the layer in {}: {error}", folder.display()))
+        CannotCheck::new(format!("cannot put the layer in {}: {error}", folder.display()))
             .help("set TMPDIR to another folder")
     };
     let layer = folder.join(LAYER_FILE);
@@ -60,19 +60,19 @@ pub fn notice(variables: &[(OsString, OsString)]) -> Option<String> {
 }
 
 /// Why a run may have ended without a word from the layer.
-pub fn why_not_loaded() -> Finding {
+pub fn why_not_loaded() -> CannotCheck {
     let chosen = env::var_os("OPENCL_DYLIB_PATH").map(PathBuf::from);
     if let Some(chosen) = chosen.filter(|chosen| chosen.is_file() && !honours_layers(chosen)) {
         return ignores_layers(&chosen).help("unset OPENCL_DYLIB_PATH, which names it");
     }
     let Some(first) = loaders().next() else {
-        return Finding::cannot_check("nothing was watched, since no OpenCL loader is installed")
+        return CannotCheck::new("nothing was watched, since no OpenCL loader is installed")
             .help(GET_A_LOADER);
     };
     if !loaders().any(|loader| honours_layers(&loader)) {
         return ignores_layers(&first).help(GET_A_LOADER);
     }
-    Finding::cannot_check("nothing was watched: the command made no OpenCL call that clcheck saw")
+    CannotCheck::new("nothing was watched: the command made no OpenCL call that clcheck saw")
         .note(
             "a program is not seen if it clears its environment, opens a driver directly, or \
              brings its own loader that ignores layers",
@@ -80,18 +80,18 @@ pub fn why_not_loaded() -> Finding {
         .help("run a test or a command that uses OpenCL, with any cargo feature that it needs")
 }
 
-fn ignores_layers(loader: &Path) -> Finding {
+fn ignores_layers(loader: &Path) -> CannotCheck {
     let loader = loader.display();
-    Finding::cannot_check(format!("nothing was watched, since the loader {loader} ignores layers"))
+    CannotCheck::new(format!("nothing was watched, since the loader {loader} ignores layers"))
 }
 
-fn unsupported_system() -> Finding {
+fn unsupported_system() -> CannotCheck {
     let reason = match env::consts::OS {
         "macos" => "Apple's OpenCL framework has no layers",
         "linux" => "this clcheck was not built for glibc",
         _ => "clcheck has a layer only for Linux",
     };
-    Finding::cannot_check(format!("an application cannot be watched here: {reason}"))
+    CannotCheck::new(format!("an application cannot be watched here: {reason}"))
         .help("make the watched run on Linux with glibc, where `--as` stands in for this device")
 }
 

@@ -1,13 +1,13 @@
-//! The steps of a watched run: choose the devices, run the command for each, conclude.
+//! The steps of a watched run: choose the devices, run the command for each, gather the results.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use clcheck_judge::Finding;
 use clcheck_program::Declaration;
-use clcheck_runner::{Cache, Notice, Report};
+use clcheck_report::{CannotCheck, Notice, Problem, Results};
+use clcheck_runner::Cache;
 use clcheck_settings::Settings;
 
 use crate::command::{self, Ending};
@@ -42,8 +42,8 @@ pub struct Watch {
 
 /// The result of watching.
 pub struct Watched {
-    /// The verdicts and findings.
-    pub report: Report,
+    /// All that was found.
+    pub results: Results,
     /// The distinct programs whose source was seen.
     pub programs: Vec<Arc<Declaration>>,
 }
@@ -53,25 +53,25 @@ impl Watch {
     ///
     /// # Errors
     /// If the command cannot be watched at all.
-    pub fn run(&self, announce: &dyn Fn(&str)) -> Result<Watched, Vec<Finding>> {
+    pub fn run(&self, announce: &dyn Fn(&str)) -> Result<Watched, Vec<Problem>> {
         let interrupts = command::Interrupts::catch();
         let private = command::private_folder().map_err(|error| {
-            vec![Finding::cannot_check(format!("cannot make a temporary folder: {error}"))]
+            one(CannotCheck::new(format!("cannot make a temporary folder: {error}")))
         })?;
         let mut variables = loader::install(private.path()).map_err(one)?;
         // Otherwise it would build most programs from binaries, which cannot be checked.
         variables.push(("PYOPENCL_NO_CACHE".into(), "1".into()));
-        let mut report = Report::default();
+        let mut results = Results::default();
         let mut listed_with = variables.clone();
         if let Some(sanitizer) = self.start_sanitizer(&private.path().join("listing"))? {
             listed_with.extend(sanitizer.variables());
-            report.notices.extend(sanitizer.notice().map(Notice::Other));
+            results.notices.extend(sanitizer.notice().map(Notice::Other));
             sanitizer.finish(&[]);
         }
         let drivers = Drivers::new(self, listed_with);
-        report.notices.extend(loader::notice(&variables).map(Notice::Other));
-        let stages = stage::plan(&self.settings, &drivers, &mut report)?;
-        let mut session = Mutex::new(Session::new(self, &drivers, report));
+        results.notices.extend(loader::notice(&variables).map(Notice::Other));
+        let stages = stage::plan(&self.settings, &drivers, &mut results)?;
+        let mut session = Mutex::new(Session::new(self, &drivers, results));
 
         for (index, stage) in stages.into_iter().enumerate() {
             let sanitizer = self.start_sanitizer(&private.path().join(index.to_string()))?;
@@ -98,15 +98,15 @@ impl Watch {
                 break;
             }
         }
-        Ok(session.into_inner().unwrap_or_else(PoisonError::into_inner).conclude())
+        Ok(session.into_inner().unwrap_or_else(PoisonError::into_inner).finish())
     }
 
-    fn start_sanitizer(&self, folder: &Path) -> Result<Option<Sanitizer>, Vec<Finding>> {
+    fn start_sanitizer(&self, folder: &Path) -> Result<Option<Sanitizer>, Vec<Problem>> {
         if !self.sanitize {
             return Ok(None);
         }
         std::fs::create_dir(folder).map_err(|error| {
-            one(Finding::cannot_check(format!("cannot make a temporary folder: {error}")))
+            one(CannotCheck::new(format!("cannot make a temporary folder: {error}")))
         })?;
         Sanitizer::start(folder).map(Some).map_err(one)
     }
@@ -120,8 +120,8 @@ impl Watch {
     }
 }
 
-fn one(finding: Finding) -> Vec<Finding> {
-    vec![finding]
+fn one(reason: CannotCheck) -> Vec<Problem> {
+    vec![reason.into()]
 }
 
 fn unshared<T>(shared: &mut Mutex<T>) -> &mut T {

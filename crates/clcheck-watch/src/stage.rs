@@ -4,10 +4,9 @@ use std::ffi::OsString;
 use std::sync::OnceLock;
 
 use clcheck_device::workers::Pool;
-use clcheck_judge::{Finding, Level};
 use clcheck_profile::Profile;
-use clcheck_program::Code;
-use clcheck_runner::{Live, Notice, Report, resolve_profiles, select_devices};
+use clcheck_report::{CannotCheck, Notice, Problem, Results, TargetKind};
+use clcheck_runner::{Live, resolve_profiles, select_devices};
 use clcheck_settings::Settings;
 
 use crate::Watch;
@@ -44,27 +43,16 @@ pub(crate) enum Stage {
     /// One of its devices, and no other.
     Only(Box<Profile>),
     /// Another device, for which one of the machine's does the work.
-    As(Box<Pretence>),
+    As(Box<Emulation>),
 }
 
 /// A device that the machine lacks, and the one that stands in for it.
-pub(crate) struct Pretence {
-    /// The wanted device's index among the report's targets.
+pub(crate) struct Emulation {
+    /// The wanted device's index among the run's targets.
     pub(crate) target: usize,
     id: String,
     pub(crate) real: Profile,
     pub(crate) stand_in: StandIn,
-}
-
-impl Pretence {
-    /// The finding for something that the wanted device may do, and its stand-in cannot. `reason`
-    /// follows the stand-in's name.
-    pub(crate) fn gap(&self, reason: &str) -> Finding {
-        let (id, real) = (&self.id, self.real.title());
-        let message = format!("this could not be run as {id}, since its stand-in {real} {reason}");
-        Finding::new(Code::NotAnalysed, Level::Warning, message)
-            .help("install a driver that covers more of the device, or choose one with `--device`")
-    }
 }
 
 impl Stage {
@@ -73,8 +61,8 @@ impl Stage {
         match self {
             Self::Machine => None,
             Self::Only(device) => Some(format!("running on {}", device.title())),
-            Self::As(pretence) => {
-                Some(format!("running as {}, on {}", pretence.id, pretence.real.title()))
+            Self::As(emulation) => {
+                Some(format!("running as {}, on {}", emulation.id, emulation.real.title()))
             }
         }
     }
@@ -85,7 +73,7 @@ impl Stage {
             Self::Machine if !sanitize => return None,
             Self::Machine => "sanitize",
             Self::Only(device) => &device.id,
-            Self::As(pretence) => &pretence.id,
+            Self::As(emulation) => &emulation.id,
         };
         // Two profiles may have one id, and a profile's file may be edited.
         let hash = clcheck_text::hash((self.mask(), sanitize));
@@ -93,9 +81,9 @@ impl Stage {
         Some(format!("{}-{:08x}", String::from_iter(plain), hash as u32))
     }
 
-    pub(crate) fn pretence(&self) -> Option<&Pretence> {
+    pub(crate) fn emulation(&self) -> Option<&Emulation> {
         match self {
-            Self::As(pretence) => Some(pretence),
+            Self::As(emulation) => Some(emulation),
             _ => None,
         }
     }
@@ -104,7 +92,7 @@ impl Stage {
         match self {
             Self::Machine => None,
             Self::Only(device) => Some(only(device)),
-            Self::As(pretence) => Some(pretence.stand_in.mask()),
+            Self::As(emulation) => Some(emulation.stand_in.mask()),
         }
     }
 }
@@ -131,23 +119,23 @@ fn only(device: &Profile) -> Mask {
     }
 }
 
-/// One stage for each run. The devices to stand in for become the report's first targets.
+/// One stage for each run. The devices to stand in for become the run's first targets.
 pub(crate) fn plan(
     settings: &Settings,
     drivers: &Drivers<'_>,
-    report: &mut Report,
-) -> Result<Vec<Stage>, Vec<Finding>> {
-    let wanted = resolve_profiles(settings, report);
-    if !report.findings.is_empty() {
-        return Err(std::mem::take(&mut report.findings));
+    results: &mut Results,
+) -> Result<Vec<Stage>, Vec<Problem>> {
+    let wanted = resolve_profiles(settings, results);
+    if !results.problems.is_empty() {
+        return Err(std::mem::take(&mut results.problems));
     }
     if wanted.is_empty() && settings.devices.is_none() {
         return Ok(vec![Stage::Machine]);
     }
     let listing = &drivers.live().listing;
-    let real = select_devices(settings, Some(listing), report);
-    if !report.findings.is_empty() {
-        return Err(std::mem::take(&mut report.findings));
+    let real = select_devices(settings, Some(listing), results);
+    if !results.problems.is_empty() {
+        return Err(std::mem::take(&mut results.problems));
     }
     if wanted.is_empty() {
         return Ok(real.into_iter().map(|(_, device)| Stage::Only(device.into())).collect());
@@ -155,20 +143,19 @@ pub(crate) fn plan(
     let real: Vec<&Profile> = real.iter().map(|(_, device)| device).collect();
     let mut stages = Vec::new();
     for profile in wanted {
-        if report.targets.iter().any(|known| *known.profile == profile) {
+        if results.targets.iter().any(|known| *known.profile == profile) {
             continue;
         }
         let Some(chosen) = stand_in::choose(&profile, &real) else {
             let message = format!("no OpenCL device can stand in for {}", profile.id);
-            return Err(vec![Finding::cannot_check(message).note(listing.explain_absence())]);
+            return Err(vec![CannotCheck::new(message).note(listing.explain_absence()).into()]);
         };
-        let target = report.targets.len();
-        report.add_profile(profile);
-        let (profile, real) = (&report.targets[target].profile, real[chosen]);
+        let target = results.add_target(profile, TargetKind::StandIn);
+        let (profile, real) = (&results.targets[target].profile, real[chosen]);
         let stand_in = StandIn::new(profile, real, name_of(real));
-        report.notices.extend(stand_in.notices().into_iter().map(Notice::Other));
-        let pretence = Pretence { target, id: profile.id.clone(), real: real.clone(), stand_in };
-        stages.push(Stage::As(pretence.into()));
+        results.notices.extend(stand_in.notices().into_iter().map(Notice::Other));
+        let emulation = Emulation { target, id: profile.id.clone(), real: real.clone(), stand_in };
+        stages.push(Stage::As(emulation.into()));
     }
     Ok(stages)
 }

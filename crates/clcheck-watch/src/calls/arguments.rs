@@ -2,52 +2,114 @@
 
 use clcheck_frontend::types::basic::Space;
 use clcheck_frontend::{Parameter, ParameterKind, Signature};
-use clcheck_judge::{Finding, Level};
+use clcheck_profile::Profile;
 use clcheck_program::{Code, Version};
+use clcheck_report::{Context, Impact, Kind, Problem, Words};
 use clcheck_text::words;
 
-use super::{Checked, Device, error, images, marking, quoted, refuse, status};
+use super::{Checked, images, marking, quoted, refuse, status};
 use crate::protocol::Argument;
 
 /// The size of `cl_mem` and `cl_sampler`. The application has this program's architecture.
 const HANDLE_BYTES: u64 = size_of::<usize>() as u64;
 
+/// An argument of a kernel that is, or may be, wrong.
+#[derive(Debug)]
+pub(super) struct ArgumentProblem {
+    pub(super) kernel: String,
+    pub(super) index: u32,
+    pub(super) argument: Argument,
+    pub(super) flaw: Flaw,
+}
+
+#[derive(Debug)]
+pub(super) enum Flaw {
+    NoParameter,
+    /// It does not suit the parameter of this name and kind.
+    Mismatch(String, ParameterKind),
+    /// It is a handle, for a value of the same size.
+    HandleAsValue(String, ParameterKind),
+    /// The driver refuses it with this status, for a parameter of this kind.
+    Refused(i32, Option<ParameterKind>),
+}
+
+impl Kind for ArgumentProblem {
+    fn class(&self) -> (Code, Impact) {
+        match self.flaw {
+            Flaw::HandleAsValue(..) => (Code::ArgumentMismatch, Impact::Risk),
+            Flaw::Refused(status::MAX_SIZE_RESTRICTION_EXCEEDED, _) => {
+                (Code::LimitExceeded, Impact::Breaks)
+            }
+            _ => (Code::ArgumentMismatch, Impact::Breaks),
+        }
+    }
+
+    /// Two arguments that one line sets give two findings.
+    fn subject(&self) -> Option<String> {
+        Some(format!("{}[{}]", self.kernel, self.index))
+    }
+
+    fn words(&self, context: &Context) -> Words {
+        let (kernel, index, given) = (quoted(&self.kernel), self.index, given(self.argument));
+        let mismatch = |name, kind| {
+            Words::new(format!(
+                "argument {index} of kernel {kernel} is {given}, but `{name}` takes {}",
+                wanted(kind)
+            ))
+        };
+        match &self.flaw {
+            Flaw::NoParameter => Words::new(format!("kernel {kernel} has no argument {index}")).help("arguments count from 0"),
+            Flaw::Mismatch(name, kind) => Words { help: advice(*kind, self.argument).map(str::to_owned), ..mismatch(name, *kind) },
+            Flaw::HandleAsValue(name, kind) => mismatch(name, *kind)
+                .note("a handle has the parameter's size, so the kernel gets the handle itself as the value"),
+            Flaw::Refused(status, kind) => {
+                let words = Words::new(format!("{} refuses {given} as argument {index} of kernel {kernel}", context.device));
+                match (kind, *status) {
+                    (Some(ParameterKind::Value { size: Some(_) }), status::INVALID_ARG_SIZE) => words
+                        .note("the size is right; some drivers leave out the padding that ends a structure")
+                        .help("fill that padding with a member, or pass the structure in a buffer"),
+                    (Some(ParameterKind::Image { .. }), status::INVALID_ARG_VALUE) => {
+                        words.help("the image's flags must allow what the kernel does with it")
+                    }
+                    _ => words,
+                }
+            }
+        }
+    }
+}
+
 pub(super) fn check(
     kernel: &Signature,
     index: u32,
     argument: Argument,
-    device: &Device,
+    device: &Profile,
 ) -> Checked {
+    let problem = |flaw| ArgumentProblem { kernel: kernel.name.clone(), index, argument, flaw };
     let Some(parameter) = kernel.parameters.get(index as usize) else {
-        let count = words::count(kernel.parameters.len(), "parameter");
-        let message = format!("kernel {} has no argument {index}", quoted(&kernel.name));
-        let finding = error(Code::ArgumentMismatch, message).help("arguments count from 0");
-        let finding = marking(finding, &kernel.site, format!("it has {count}"));
-        return refuse(status::INVALID_ARG_INDEX, finding.about(subject(&kernel.name, index)));
+        let label = format!("it has {}", words::count(kernel.parameters.len(), "parameter"));
+        return refuse(
+            status::INVALID_ARG_INDEX,
+            marking(problem(Flaw::NoParameter), &kernel.site, label),
+        );
     };
-    let Some(status) = objection(parameter.kind, argument, device) else { return Ok(()) };
-    let mut finding = mismatch(kernel, index, parameter, argument);
-    finding.help = advice(parameter.kind, argument).map(str::to_owned);
-    refuse(status, finding)
+    let Some(status) = error_code(parameter.kind, argument, device) else { return Ok(()) };
+    let problem = problem(Flaw::Mismatch(parameter.name.clone(), parameter.kind));
+    refuse(status, marking_parameter(problem, index, parameter))
 }
 
 /// An object's handle has the size of a `ulong`, so no device can tell that it is misplaced.
-pub(super) fn doubt(kernel: &Signature, index: u32, argument: Argument) -> Option<Finding> {
+pub(super) fn doubt(kernel: &Signature, index: u32, argument: Argument) -> Option<Problem> {
     let parameter = kernel.parameters.get(index as usize)?;
     if parameter.kind != (ParameterKind::Value { size: Some(HANDLE_BYTES) }) || !is_object(argument)
     {
         return None;
     }
-    let mut finding = mismatch(kernel, index, parameter, argument);
-    finding.level = Level::Warning;
-    Some(finding.note(
-        "a handle has the parameter's size, so the kernel gets the handle itself as the value",
+    let flaw = Flaw::HandleAsValue(parameter.name.clone(), parameter.kind);
+    Some(marking_parameter(
+        ArgumentProblem { kernel: kernel.name.clone(), index, argument, flaw },
+        index,
+        parameter,
     ))
-}
-
-/// What a finding is about, so that two arguments that one line sets give two findings.
-pub(super) fn subject(kernel: &str, index: u32) -> String {
-    format!("{}[{index}]", words::shorten(kernel, 80))
 }
 
 fn is_object(argument: Argument) -> bool {
@@ -66,13 +128,13 @@ fn size_of_argument(argument: Argument) -> u64 {
 }
 
 /// The error code for an argument that does not suit a parameter.
-fn objection(kind: ParameterKind, argument: Argument, device: &Device) -> Option<i32> {
+fn error_code(kind: ParameterKind, argument: Argument, device: &Profile) -> Option<i32> {
     use {Argument as Given, ParameterKind as Wanted};
     let size = size_of_argument(argument);
     match (kind, argument) {
         (Wanted::Unknown, _) | (_, Given::Unset | Given::Unknown) => None,
         (Wanted::Pointer { space: Space::Local, .. }, Given::Size { bytes }) => {
-            let needs_some = device.profile.version.is_some_and(|own| own < Version::V3_1);
+            let needs_some = device.version.is_some_and(|own| own < Version::V3_1);
             (bytes == 0 && needs_some).then_some(status::INVALID_ARG_SIZE)
         }
         (Wanted::Pointer { space: Space::Local, .. }, _) => Some(status::INVALID_ARG_VALUE),
@@ -99,27 +161,19 @@ fn objection(kind: ParameterKind, argument: Argument, device: &Device) -> Option
     }
 }
 
-fn mismatch(kernel: &Signature, index: u32, parameter: &Parameter, argument: Argument) -> Finding {
-    let message = format!(
-        "argument {index} of kernel {} is {}, but `{}` takes {}",
-        quoted(&kernel.name),
-        given(argument),
-        parameter.name,
-        wanted(parameter.kind),
-    );
-    let finding = error(Code::ArgumentMismatch, message).about(subject(&kernel.name, index));
-    marking_parameter(finding, index, parameter)
-}
-
-pub(super) fn marking_parameter(finding: Finding, index: u32, parameter: &Parameter) -> Finding {
-    marking(finding, &parameter.site, format!("parameter {index} is `{}`", parameter.written_type))
+pub(super) fn marking_parameter(
+    problem: impl Into<Problem>,
+    index: u32,
+    parameter: &Parameter,
+) -> Problem {
+    marking(problem, &parameter.site, format!("parameter {index} is `{}`", parameter.written_type))
 }
 
 fn bytes(count: u64) -> String {
     if count == 1 { "1 byte".into() } else { format!("{count} bytes") }
 }
 
-pub(super) fn given(argument: Argument) -> String {
+fn given(argument: Argument) -> String {
     match argument {
         Argument::Size { bytes: count } => format!("a size of {} with no value", bytes(count)),
         Argument::Value { bytes: count, .. } => format!("a value of {}", bytes(count)),

@@ -1,51 +1,175 @@
-//! Findings for calls that a driver refused, although the specification does not make it.
+//! The problems of calls that a driver refused, although the specification does not make it.
 
-use clcheck_device::error_name;
-use clcheck_frontend::{Outline, ParameterKind};
-use clcheck_judge::Finding;
+use clcheck_frontend::Outline;
 use clcheck_program::Code;
+use clcheck_report::{Context, Impact, Kind, Problem, Words};
 use clcheck_text::words;
 
+use super::arguments::{ArgumentProblem, Flaw, marking_parameter};
 use super::launch::{Launch, shape};
-use super::{
-    Device, Program, arguments, error, formats, images, marking, quoted, signature, status,
-};
-use crate::protocol::{Argument, Call, KernelName};
+use super::{Program, formats, images, marking, quoted, signature, status, with_status};
+use crate::protocol::Call;
 
 /// A program with more kernels than this does not have them listed.
 const MOST_NAMES: usize = 8;
 
-/// The finding for a call that a driver refused with `status`, although [`judge`](super::judge)
-/// had no objection. `None` if no code fits that error.
-pub fn explain(
-    call: &Call,
-    program: Option<&Program>,
-    device: &Device,
-    status: i32,
-) -> Option<Finding> {
-    let finding = match call {
+#[derive(Debug)]
+enum Refused {
+    /// The program has no kernel of this name.
+    Kernel(String, Hint),
+    /// With the code and the advice for the driver's status.
+    Launch {
+        kernel: String,
+        global: Vec<u64>,
+        local: Vec<u64>,
+        cause: (Code, &'static str),
+    },
+    Buffer(u64),
+    ImageSize(u32),
+    /// With whether the driver named the format as its reason.
+    ImageFormat(u32, formats::Format, bool),
+}
+
+/// Why a kernel may be missing.
+#[derive(Debug)]
+enum Hint {
+    /// The analysis does see it.
+    OtherBranch,
+    Hidden,
+    Nearest(String),
+    /// The program has only these.
+    Among(Vec<String>),
+}
+
+impl Kind for Refused {
+    fn class(&self) -> (Code, Impact) {
+        let code = match self {
+            Self::Kernel(..) => Code::UnknownKernel,
+            Self::Launch { cause: (code, _), .. } => *code,
+            Self::Buffer(_) | Self::ImageSize(_) => Code::LimitExceeded,
+            Self::ImageFormat(..) => Code::ImageFormat,
+        };
+        (code, Impact::Breaks)
+    }
+
+    fn subject(&self) -> Option<String> {
+        match self {
+            Self::Kernel(name, _) => Some(name.clone()),
+            Self::ImageFormat(_, format, _) => Some(formats::name(*format)),
+            _ => None,
+        }
+    }
+
+    fn words(&self, context: &Context) -> Words {
+        let device = context.device;
+        match self {
+            Self::Kernel(name, hint) => {
+                let words = Words::new(format!("the program has no kernel {}", quoted(name)));
+                match hint {
+                    Hint::OtherBranch => {
+                        words.note("the driver's compiler may have taken other branches")
+                    }
+                    Hint::Hidden => words.help("ask for it only where the program has it"),
+                    Hint::Nearest(own) => words.help(format!("did you mean `{own}`?")),
+                    Hint::Among(names) if names.is_empty() => words,
+                    Hint::Among(names) => words.note(format!(
+                        "it has {}",
+                        words::list(names.iter().map(|own| quoted(own)), "and")
+                    )),
+                }
+            }
+            Self::Launch { kernel, global, local, cause: (_, advice) } => {
+                let part = |lead, sizes: &[u64]| {
+                    if sizes.is_empty() {
+                        String::new()
+                    } else {
+                        format!(" {lead} {}", shape(sizes))
+                    }
+                };
+                let (global, local) =
+                    (part("with a global size of", global), part("in work-groups of", local));
+                Words::new(format!(
+                    "{device} refuses to launch kernel {}{global}{local}",
+                    quoted(kernel)
+                ))
+                .help(*advice)
+            }
+            Self::Buffer(bytes) => Words::new(format!("{device} cannot allocate {bytes} bytes")),
+            Self::ImageSize(kind) => {
+                Words::new(format!("{device} cannot make {} of this size", images::noun(*kind)))
+            }
+            Self::ImageFormat(kind, format, is_named) => {
+                let (image, name) = (images::noun(*kind), formats::name(*format));
+                let message = match is_named {
+                    true => {
+                        format!("{device} lacks the format {name} for {image} with these flags")
+                    }
+                    false => format!("{device} refuses {image} in the format {name}"),
+                };
+                Words::new(message).notes(formats::broken_order_rule(*format)).help(formats::ADVICE)
+            }
+        }
+    }
+}
+
+/// The problem of a call that a driver refused with `status`, although [`judge`](super::judge)
+/// found none. `None` if no code fits that error.
+pub fn explain(call: &Call, program: Option<&Program>, status: i32) -> Option<Problem> {
+    let problem = match call {
         Call::CreateKernel { kernel } if status == status::INVALID_KERNEL_NAME => {
             unknown_kernel(&kernel.name, program)
         }
-        Call::CreateKernel { .. } | Call::Svm { .. } => return None,
-        Call::SetArgument { kernel, index, argument } => {
-            refused_argument(kernel, (*index, *argument), program, device, status)?
+        Call::SetArgument { kernel, index, argument } if is_about_argument(status) => {
+            let parameter =
+                signature(program, kernel).and_then(|own| own.parameters.get(*index as usize));
+            let flaw = Flaw::Refused(status, parameter.map(|own| own.kind));
+            let problem = ArgumentProblem {
+                kernel: kernel.name.clone(),
+                index: *index,
+                argument: *argument,
+                flaw,
+            };
+            match parameter {
+                Some(parameter) => marking_parameter(problem, *index, parameter),
+                None => problem.into(),
+            }
         }
         Call::Launch { kernel, arguments, global, local, .. } => {
-            let finding = refused_launch(&kernel.name, (global, local.as_deref()), device, status)?;
-            Launch::new(kernel, program, arguments, global, local.as_deref()).marked(finding)
+            let sizes = local.clone().unwrap_or_default();
+            let divides = global
+                .iter()
+                .zip(&sizes)
+                .all(|(global, local)| global.checked_rem(*local) == Some(0));
+            let cause = cause_of_refused_launch(status, divides)?;
+            let refused = Refused::Launch {
+                kernel: kernel.name.clone(),
+                global: global.clone(),
+                local: sizes,
+                cause,
+            };
+            Launch::new(kernel, program, arguments, global, local.as_deref()).marked(refused.into())
         }
-        Call::Buffer { bytes, .. } => {
-            if status != status::INVALID_BUFFER_SIZE && !is_out_of_memory(status) {
-                return None;
+        Call::Buffer { bytes, .. }
+            if status == status::INVALID_BUFFER_SIZE || is_out_of_memory(status) =>
+        {
+            Refused::Buffer(*bytes).into()
+        }
+        Call::Image { kind, order, channel_type, .. } => Problem::from(match status {
+            _ if status == status::INVALID_IMAGE_SIZE || is_out_of_memory(status) => {
+                Refused::ImageSize(*kind)
             }
-            error(Code::LimitExceeded, format!("{} cannot allocate {bytes} bytes", device.title))
-        }
-        Call::Image { kind, order, channel_type, .. } => {
-            refused_image(*kind, (*order, *channel_type), device, status)?
-        }
+            status::IMAGE_FORMAT_NOT_SUPPORTED | status::INVALID_IMAGE_FORMAT_DESCRIPTOR => {
+                Refused::ImageFormat(*kind, (*order, *channel_type), true)
+            }
+            // PoCL gives this code for every image that it cannot make.
+            status::INVALID_OPERATION => {
+                Refused::ImageFormat(*kind, (*order, *channel_type), false)
+            }
+            _ => return None,
+        }),
+        _ => return None,
     };
-    Some(finding.note(format!("the driver returned {}", error_name(status))))
+    Some(with_status(problem, status, true))
 }
 
 fn is_out_of_memory(status: i32) -> bool {
@@ -57,77 +181,47 @@ fn is_out_of_memory(status: i32) -> bool {
     )
 }
 
-fn unknown_kernel(name: &str, program: Option<&Program>) -> Finding {
-    let message = format!("the program has no kernel {}", quoted(name));
-    let finding = error(Code::UnknownKernel, message).about(words::shorten(name, 80));
+fn is_about_argument(status: i32) -> bool {
+    matches!(
+        status,
+        status::INVALID_ARG_INDEX
+            | status::INVALID_ARG_VALUE
+            | status::INVALID_ARG_SIZE
+            | status::INVALID_MEM_OBJECT
+            | status::INVALID_SAMPLER
+            | status::INVALID_DEVICE_QUEUE
+            | status::MAX_SIZE_RESTRICTION_EXCEEDED
+    )
+}
+
+fn unknown_kernel(name: &str, program: Option<&Program>) -> Problem {
+    let problem = |hint| Problem::from(Refused::Kernel(name.to_owned(), hint));
     let judgements = program.iter().flat_map(|program| &program.judgements);
     let outlines: Vec<&Outline> = judgements.map(|judgement| &*judgement.outline).collect();
     let kernels = || outlines.iter().flat_map(|outline| &outline.kernels);
     let names = || kernels().map(|(name, _)| name.as_str());
     if let Some((_, site)) = kernels().find(|(own, _)| own == name) {
-        let finding = finding.note("the driver's compiler may have taken other branches");
-        return marking(finding, site, "the driver does not see this kernel");
+        return marking(problem(Hint::OtherBranch), site, "the driver does not see this kernel");
     }
     let mut hidden = outlines.iter().flat_map(|outline| &outline.hidden_kernels);
     if let Some((_, guard)) = hidden.find(|(own, _)| own == name) {
-        let mut finding = finding.help("ask for it only where the program has it");
-        finding.site.add_note(Some(guard.clone()), "this condition hides it");
-        return finding;
+        return marking(
+            problem(Hint::Hidden),
+            &Some(guard.clone()).into(),
+            "this condition hides it",
+        );
     }
     let nearest = words::closest(name, names());
     if let Some((own, site)) = kernels().find(|(own, _)| Some(own.as_str()) == nearest) {
-        return marking(finding, site, "the nearest name").help(format!("did you mean `{own}`?"));
+        return marking(problem(Hint::Nearest(own.clone())), site, "the nearest name");
     }
-    if (1..=MOST_NAMES).contains(&names().count()) {
-        return finding.note(format!("it has {}", words::list(names().map(quoted), "and")));
-    }
-    finding
+    let are_few = names().count() <= MOST_NAMES;
+    problem(Hint::Among(names().filter(|_| are_few).map(str::to_owned).collect()))
 }
 
-fn refused_argument(
-    kernel: &KernelName,
-    (index, argument): (u32, Argument),
-    program: Option<&Program>,
-    device: &Device,
-    status: i32,
-) -> Option<Finding> {
-    let code = match status {
-        status::INVALID_ARG_INDEX
-        | status::INVALID_ARG_VALUE
-        | status::INVALID_ARG_SIZE
-        | status::INVALID_MEM_OBJECT
-        | status::INVALID_SAMPLER
-        | status::INVALID_DEVICE_QUEUE => Code::ArgumentMismatch,
-        status::MAX_SIZE_RESTRICTION_EXCEEDED => Code::LimitExceeded,
-        _ => return None,
-    };
-    let (given, name) = (arguments::given(argument), quoted(&kernel.name));
-    let message = format!("{} refuses {given} as argument {index} of kernel {name}", device.title);
-    let finding = error(code, message).about(arguments::subject(&kernel.name, index));
-    let parameter = signature(program, kernel).and_then(|own| own.parameters.get(index as usize));
-    let Some(parameter) = parameter else { return Some(finding) };
-    let finding = arguments::marking_parameter(finding, index, parameter);
-    Some(match (parameter.kind, status) {
-        (ParameterKind::Value { size: Some(_) }, status::INVALID_ARG_SIZE) => finding
-            .note("the size is right; some drivers leave out the padding that ends a structure")
-            .help("fill that padding with a member, or pass the structure in a buffer"),
-        (ParameterKind::Image { .. }, status::INVALID_ARG_VALUE) => {
-            finding.help("the image's flags must allow what the kernel does with it")
-        }
-        _ => finding,
-    })
-}
-
-fn refused_launch(
-    kernel: &str,
-    (global, local): (&[u64], Option<&[u64]>),
-    device: &Device,
-    status: i32,
-) -> Option<Finding> {
-    let divides = |local: &[u64]| {
-        global.iter().zip(local).all(|(global, local)| global.checked_rem(*local) == Some(0))
-    };
-    let (code, help) = match status {
+/// `divides` says that the work-group size, if one is given, divides the global size.
+fn cause_of_refused_launch(status: i32, divides: bool) -> Option<(Code, &'static str)> {
+    Some(match status {
         status::INVALID_KERNEL_ARGS => {
             (Code::ArgumentMismatch, "set every argument, and keep its object alive")
         }
@@ -135,7 +229,7 @@ fn refused_launch(
             Code::ArgumentMismatch,
             "start each sub-buffer at a multiple of CL_DEVICE_MEM_BASE_ADDR_ALIGN",
         ),
-        status::INVALID_WORK_GROUP_SIZE if local.is_some_and(|local| !divides(local)) => {
+        status::INVALID_WORK_GROUP_SIZE if !divides => {
             (Code::InvalidLaunch, "round the global size up to a multiple of the work-group's")
         }
         status::INVALID_WORK_GROUP_SIZE | status::INVALID_WORK_ITEM_SIZE => (
@@ -153,39 +247,5 @@ fn refused_launch(
             "try less memory or smaller work-groups; an earlier kernel's fault can cause this too",
         ),
         _ => return None,
-    };
-    let mut message = format!("{} refuses to launch kernel {}", device.title, quoted(kernel));
-    if !global.is_empty() {
-        message += &format!(" with a global size of {}", shape(global));
-    }
-    if let Some(local) = local.filter(|local| !local.is_empty()) {
-        message += &format!(" in work-groups of {}", shape(local));
-    }
-    Some(error(code, message).help(help))
-}
-
-fn refused_image(
-    kind: u32,
-    format: formats::Format,
-    device: &Device,
-    status: i32,
-) -> Option<Finding> {
-    let (title, image, name) = (device.title, images::noun(kind), formats::name(format));
-    if status == status::INVALID_IMAGE_SIZE || is_out_of_memory(status) {
-        return Some(error(
-            Code::LimitExceeded,
-            format!("{title} cannot make {image} of this size"),
-        ));
-    }
-    let message = match status {
-        status::IMAGE_FORMAT_NOT_SUPPORTED | status::INVALID_IMAGE_FORMAT_DESCRIPTOR => {
-            format!("{title} lacks the format {name} for {image} with these flags")
-        }
-        // PoCL gives this code for every image that it cannot make.
-        status::INVALID_OPERATION => format!("{title} refuses {image} in the format {name}"),
-        _ => return None,
-    };
-    let mut finding = error(Code::ImageFormat, message).about(name).help(formats::ADVICE);
-    finding.notes.extend(formats::broken_order_rule(format).map(str::to_owned));
-    Some(finding)
+    })
 }

@@ -1,12 +1,13 @@
 //! Whether a device can make an image, by the rules of `clCreateImage`.
 
 use clcheck_frontend::types::basic::Image;
-use clcheck_profile::Support;
 use clcheck_profile::host::HostValue;
+use clcheck_profile::{Profile, Support};
 use clcheck_program::{Code, Version};
+use clcheck_report::{Context, Impact, Kind, Words};
 
 use super::formats::{self, Format};
-use super::{Checked, Device, error, refuse, status};
+use super::{Checked, refuse, status};
 
 // The values of `cl_mem_object_type`.
 const TWO_D: u32 = 0x10F1;
@@ -66,71 +67,131 @@ pub(super) struct NewImage<'a> {
     pub(super) sizes: &'a [u64],
 }
 
+#[derive(Debug)]
+enum ImageProblem {
+    NoImages,
+    /// This kind of image came with OpenCL 1.2.
+    TooNew(u32),
+    /// With the rule that forbids the format; with none, the device only lacks it.
+    Format(Format, Option<&'static str>),
+    /// A side, as an index of [`SIDES`], is empty or over the most that the device allows.
+    Size {
+        kind: u32,
+        side: usize,
+        size: u64,
+        limit: HostValue,
+        key: String,
+        most: u64,
+    },
+}
+
+impl Kind for ImageProblem {
+    fn class(&self) -> (Code, Impact) {
+        let code = match self {
+            Self::NoImages | Self::TooNew(_) => Code::MissingCapability,
+            Self::Format(..) => Code::ImageFormat,
+            Self::Size { .. } => Code::LimitExceeded,
+        };
+        (code, Impact::Breaks)
+    }
+
+    fn capability(&self) -> Option<&str> {
+        match self {
+            Self::NoImages => Some("__opencl_c_images"),
+            Self::Size { key, .. } => Some(key),
+            _ => None,
+        }
+    }
+
+    fn subject(&self) -> Option<String> {
+        if let Self::Format(format, _) = self { Some(formats::name(*format)) } else { None }
+    }
+
+    fn words(&self, context: &Context) -> Words {
+        let device = context.device;
+        match *self {
+            Self::NoImages => Words::new(format!("{device} has no images"))
+                .help("ask CL_DEVICE_IMAGE_SUPPORT first, and fall back on a buffer"),
+            Self::TooNew(kind) => {
+                Words::new(format!("{} needs OpenCL 1.2, which {device} lacks", noun(kind)))
+            }
+            Self::Format(format, rule) => {
+                let name = formats::name(format);
+                let message = match rule {
+                    Some(_) => format!("the image format {name} is not allowed"),
+                    None => format!("{device} lacks the image format {name}"),
+                };
+                Words::new(message).notes(rule).help(formats::ADVICE)
+            }
+            Self::Size { kind, side, size: 0, .. } => Words::new(format!(
+                "{} has {} of 0, but it needs at least 1",
+                noun(kind),
+                SIDES[side]
+            )),
+            Self::Size { kind, side, size, limit, most, .. } => Words::new(format!(
+                "{} has {} of {size}, but {device} allows {most}",
+                noun(kind),
+                SIDES[side]
+            ))
+            .help(format!("split it into tiles within CL_DEVICE_{}", limit.query().name)),
+        }
+    }
+}
+
 impl NewImage<'_> {
-    pub(super) fn check(&self, device: &Device) -> Checked {
-        self.check_support(device)?;
+    pub(super) fn check(&self, device: &Profile) -> Checked {
+        if device.support("__opencl_c_images") == Support::No {
+            return refuse(status::INVALID_OPERATION, ImageProblem::NoImages);
+        }
+        if matches!(self.kind, ONE_D | ONE_D_ARRAY | ONE_D_BUFFER | TWO_D_ARRAY)
+            && device.version.is_some_and(|own| own < Version::V1_2)
+        {
+            return refuse(status::INVALID_OPERATION, ImageProblem::TooNew(self.kind));
+        }
         self.check_format(device)?;
         self.check_sizes(device)
     }
 
-    fn check_support(&self, device: &Device) -> Checked {
-        let Device { profile, title } = device;
-        if profile.support("__opencl_c_images") == Support::No {
-            let finding = error(Code::MissingCapability, format!("{title} has no images"))
-                .about("__opencl_c_images")
-                .help("ask CL_DEVICE_IMAGE_SUPPORT first, and fall back on a buffer");
-            return refuse(status::INVALID_OPERATION, finding);
-        }
-        if matches!(self.kind, ONE_D | ONE_D_ARRAY | ONE_D_BUFFER | TWO_D_ARRAY)
-            && profile.version.is_some_and(|own| own < Version::V1_2)
-        {
-            let message = format!("{} needs OpenCL 1.2, which {title} lacks", noun(self.kind));
-            return refuse(status::INVALID_OPERATION, error(Code::MissingCapability, message));
-        }
-        Ok(())
-    }
-
-    fn check_format(&self, device: &Device) -> Checked {
-        let listed = device.profile.host.image_formats.as_ref();
+    fn check_format(&self, device: &Profile) -> Checked {
+        let listed = device.host.image_formats.as_ref();
         // Some devices list formats that the specification does not have.
         if listed.is_some_and(|listed| listed.contains(&self.format)) {
             return Ok(());
         }
-        let name = formats::name(self.format);
-        let is_old = device.profile.version.is_some_and(|own| own <= Version::V2_0);
+        let is_old = device.version.is_some_and(|own| own <= Version::V2_0);
         let mut rule = formats::broken_type_rule(self.format);
         // Later versions leave it to the device which types an order goes with.
         if is_old || listed.is_some() {
             rule = rule.or(formats::broken_order_rule(self.format));
         }
-        let (status, finding) = match rule {
-            Some(rule) => {
-                let message = format!("the image format {name} is not allowed");
-                let finding = error(Code::ImageFormat, message).note(rule);
-                (status::INVALID_IMAGE_FORMAT_DESCRIPTOR, finding)
-            }
-            None if listed.is_some() => {
-                let message = format!("{} lacks the image format {name}", device.title);
-                (status::IMAGE_FORMAT_NOT_SUPPORTED, error(Code::ImageFormat, message))
-            }
+        let status = match rule {
+            Some(_) => status::INVALID_IMAGE_FORMAT_DESCRIPTOR,
+            None if listed.is_some() => status::IMAGE_FORMAT_NOT_SUPPORTED,
             None => return Ok(()),
         };
-        refuse(status, finding.about(name).help(formats::ADVICE))
+        refuse(status, ImageProblem::Format(self.format, rule))
     }
 
-    fn check_sizes(&self, device: &Device) -> Checked {
+    fn check_sizes(&self, device: &Profile) -> Checked {
         for &(side, limit) in limits(self.kind) {
-            let Some(&size) = self.sizes.get(side) else { continue };
-            let has = format!("{} has {} of {size}", noun(self.kind), SIDES[side]);
-            if size == 0 {
-                let finding = error(Code::LimitExceeded, format!("{has}, but it needs at least 1"));
-                return refuse(status::INVALID_IMAGE_DESCRIPTOR, finding.about(limit.key()));
-            }
-            if let Some(most) = device.profile.host.get(limit).filter(|most| size > *most) {
-                let message = format!("{has}, but {} allows {most}", device.title);
-                let help = format!("split it into tiles within CL_DEVICE_{}", limit.query().name);
-                let finding = error(Code::LimitExceeded, message).about(limit.key()).help(help);
-                return refuse(status::INVALID_IMAGE_SIZE, finding);
+            let most = device.host.get(limit).unwrap_or(u64::MAX);
+            if let Some(&size) = self.sizes.get(side).filter(|size| !(1..=most).contains(size)) {
+                let status = if size == 0 {
+                    status::INVALID_IMAGE_DESCRIPTOR
+                } else {
+                    status::INVALID_IMAGE_SIZE
+                };
+                return refuse(
+                    status,
+                    ImageProblem::Size {
+                        kind: self.kind,
+                        side,
+                        size,
+                        limit,
+                        key: limit.key(),
+                        most,
+                    },
+                );
             }
         }
         Ok(())

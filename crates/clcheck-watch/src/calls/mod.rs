@@ -10,33 +10,21 @@ mod status;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
+
 use clcheck_device::error_name;
 use clcheck_frontend::Signature;
-use clcheck_judge::{Finding, Judgement, Level};
+use clcheck_judge::Judgement;
 use clcheck_profile::Profile;
 use clcheck_profile::behaviour::Effect;
 use clcheck_program::{Code, Version};
+use clcheck_report::{Context, Impact, Kind, Problem, Words};
 use clcheck_text::{Site, words};
 
 pub use self::explain::explain;
 use self::images::NewImage;
 use self::launch::Launch;
 use crate::protocol::{Call, KernelName};
-
-/// The device that a call is judged for.
-#[derive(Clone, Copy)]
-pub struct Device<'a> {
-    /// What it can do.
-    pub profile: &'a Profile,
-    /// What to call it in messages.
-    pub title: &'a str,
-}
-
-impl Device<'_> {
-    fn is_known_for(&self, effect: Effect) -> bool {
-        self.profile.behaviour(effect).is_some()
-    }
-}
 
 /// The program that a call's kernel is in, as it reads on the device.
 pub struct Program<'a> {
@@ -51,8 +39,8 @@ pub struct Program<'a> {
 /// Why a device refuses a call.
 #[derive(Debug)]
 pub struct Refusal {
-    /// An error without a place of its own. Its labels point into the kernel.
-    pub finding: Finding,
+    /// It has no place of its own. Its labels point into the kernel.
+    pub problem: Problem,
     /// The specification's error code.
     pub status: i32,
     /// Whether the device's driver is known to take the call all the same.
@@ -63,7 +51,7 @@ pub struct Refusal {
 type Checked = Result<(), Box<Refusal>>;
 
 /// What the specification makes the device refuse. A value that its profile lacks is not enforced.
-pub fn judge(call: &Call, program: Option<&Program>, device: &Device) -> Option<Refusal> {
+pub fn judge(call: &Call, program: Option<&Program>, device: &Profile) -> Option<Refusal> {
     let checked = match call {
         Call::CreateKernel { .. } => Ok(()),
         Call::SetArgument { kernel, index, argument } => match signature(program, kernel) {
@@ -82,8 +70,8 @@ pub fn judge(call: &Call, program: Option<&Program>, device: &Device) -> Option<
     checked.err().map(|refusal| *refusal)
 }
 
-/// A warning about a call that devices accept, but that is hardly ever meant.
-pub fn doubt(call: &Call, program: Option<&Program>) -> Option<Finding> {
+/// The problem of a call that devices accept, but that is hardly ever meant.
+pub fn doubt(call: &Call, program: Option<&Program>) -> Option<Problem> {
     let Call::SetArgument { kernel, index, argument } = call else { return None };
     arguments::doubt(signature(program, kernel)?, *index, *argument)
 }
@@ -92,23 +80,56 @@ fn signature<'a>(program: Option<&Program<'a>>, kernel: &KernelName) -> Option<&
     program?.judgements.iter().find_map(|judgement| judgement.signature(&kernel.name))
 }
 
-fn error(code: Code, message: String) -> Finding {
-    Finding::new(code, Level::Error, message)
+/// The problem of a call, with the error code that goes with it.
+#[derive(Debug)]
+struct WithStatus {
+    kind: Arc<dyn Kind>,
+    status: i32,
+    /// Whether the driver returned that code, or else the specification demands it.
+    is_returned: bool,
 }
 
-fn refuse(status: i32, finding: Finding) -> Checked {
-    refuse_unless(false, status, finding)
+impl Kind for WithStatus {
+    fn class(&self) -> (Code, Impact) {
+        self.kind.class()
+    }
+
+    fn capability(&self) -> Option<&str> {
+        self.kind.capability()
+    }
+
+    fn subject(&self) -> Option<String> {
+        self.kind.subject()
+    }
+
+    fn words(&self, context: &Context) -> Words {
+        let lead =
+            if self.is_returned { "the driver returned" } else { "the specification's error is" };
+        self.kind.words(context).note(format!("{lead} {}", error_name(self.status)))
+    }
 }
 
-fn refuse_unless(is_overlooked: bool, status: i32, finding: Finding) -> Checked {
-    let finding = finding.note(format!("the specification's error is {}", error_name(status)));
-    Err(Box::new(Refusal { finding, status, is_overlooked }))
+fn with_status(problem: Problem, status: i32, is_returned: bool) -> Problem {
+    Problem::new(WithStatus { kind: problem.kind, status, is_returned }, problem.site)
+}
+
+fn refuse(status: i32, problem: impl Into<Problem>) -> Checked {
+    refuse_unless(false, status, problem.into())
+}
+
+fn refuse_unless(is_overlooked: bool, status: i32, problem: Problem) -> Checked {
+    Err(Box::new(Refusal { problem: with_status(problem, status, false), status, is_overlooked }))
+}
+
+fn is_known_for(device: &Profile, effect: Effect) -> bool {
+    device.behaviour(effect).is_some()
 }
 
 /// Adds a label in the kernel's text.
-fn marking(mut finding: Finding, site: &Site, label: impl Into<String>) -> Finding {
-    finding.site.add_note(site.place.clone(), label);
-    finding
+fn marking(problem: impl Into<Problem>, site: &Site, label: impl Into<String>) -> Problem {
+    let mut problem = problem.into();
+    problem.site.add_note(site.place.clone(), label);
+    problem
 }
 
 /// A kernel's name for a message. The application may have given any text.

@@ -5,6 +5,7 @@ use clcheck_judge::Checker;
 use clcheck_profile::host::HostValue;
 use clcheck_profile::stored;
 use clcheck_program::LintLevels;
+use clcheck_report::format::words_of;
 
 use super::status::*;
 use super::*;
@@ -57,8 +58,8 @@ fn image(kind: u32, (order, channel_type): (u32, u32), sizes: [u64; 4]) -> Call 
     Call::Image { devices: vec![0], flags: 1, kind, order, channel_type, sizes: sizes.into() }
 }
 
-fn labelled(finding: &Finding) -> Vec<&str> {
-    finding.site.labels.iter().map(|label| label.place.text()).collect()
+fn labelled(problem: &Problem) -> Vec<&str> {
+    problem.site.labels.iter().map(|label| label.place.text()).collect()
 }
 
 impl Case {
@@ -72,14 +73,14 @@ impl Case {
         self
     }
 
-    fn with<T>(&self, ask: impl FnOnce(Option<&Program>, &Device) -> T) -> T {
+    fn with<T>(&self, ask: impl FnOnce(Option<&Program>, &Profile) -> T) -> T {
         let program = clcheck_judge::Program::new("k", &self.source).options(self.options);
         let unit = program.declaration().units().remove(0);
         let mut checker = Checker::new(&unit, &LintLevels::new()).with_signatures();
         let (judgement, language) =
             (checker.judge(&self.profile), checker.language_on(&self.profile));
         let program = Program { judgements: vec![&judgement], language, options: self.options };
-        ask(Some(&program), &Device { profile: &self.profile, title: "it" })
+        ask(Some(&program), &self.profile)
     }
 
     fn refusal(&self, call: Call) -> Option<Refusal> {
@@ -136,11 +137,14 @@ fn each_kind_of_parameter_takes_its_own_arguments() {
 fn a_mismatch_marks_the_parameter_with_its_type_as_written() {
     let case =
         kernel("typedef float real; kernel void k(int n, __global const real *restrict v) {}");
-    let finding = case.refusal(set(1, value(8))).unwrap().finding;
+    let problem = case.refusal(set(1, value(8))).unwrap().problem;
     let message = "argument 1 of kernel `k` is a value of 8 bytes, but `v` takes a buffer";
-    assert_eq!((finding.message.as_str(), labelled(&finding)), (message, vec!["v"]));
-    assert_eq!(finding.site.labels[0].message, "parameter 1 is `__global const real *restrict`");
-    assert_eq!(finding.site.place, None);
+    assert_eq!(
+        (words_of(&problem, "it").message.as_str(), labelled(&problem)),
+        (message, vec!["v"])
+    );
+    assert_eq!(problem.site.labels[0].message, "parameter 1 is `__global const real *restrict`");
+    assert_eq!(problem.site.place, None);
 }
 
 #[test]
@@ -148,8 +152,8 @@ fn a_buffer_for_a_ulong_is_only_doubted() {
     let case = taking("ulong a");
     assert_eq!(case.status(set(0, BUFFER)), 0);
     let doubted = |argument| case.with(|program, _| doubt(&set(0, argument), program));
-    assert_eq!(doubted(BUFFER).unwrap().level, Level::Warning);
-    assert_eq!(doubted(value(8)), None);
+    assert_eq!(doubted(BUFFER).unwrap().impact(), Impact::Risk);
+    assert!(doubted(value(8)).is_none());
 }
 
 #[test]
@@ -168,7 +172,7 @@ fn a_signature_that_is_not_certain_is_not_enforced() {
 fn a_launch_needs_every_argument() {
     let case = taking("int a, int b");
     let refusal = case.refusal(launch(&[value(4), Argument::Unset], &[1], &[])).unwrap();
-    assert_eq!((refusal.status, labelled(&refusal.finding)), (INVALID_KERNEL_ARGS, vec!["b"]));
+    assert_eq!((refusal.status, labelled(&refusal.problem)), (INVALID_KERNEL_ARGS, vec!["b"]));
 }
 
 #[test]
@@ -211,8 +215,7 @@ fn a_smaller_last_group_needs_the_device_the_language_and_the_options() {
     assert_eq!(uneven(answering(1), "-cl-std=CL3.0"), 0);
     assert_eq!(uneven(answering(0), "-cl-std=CL3.0"), INVALID_WORK_GROUP_SIZE);
     let unseen = Program { judgements: Vec::new(), language: Version::V1_2, options: "" };
-    let device = Device { profile: &two().profile, title: "it" };
-    assert!(judge(&launch(&[], &[100], &[64]), Some(&unseen), &device).is_none());
+    assert!(judge(&launch(&[], &[100], &[64]), Some(&unseen), &two().profile).is_none());
 }
 
 #[test]
@@ -220,8 +223,8 @@ fn a_required_size_is_required() {
     let case = kernel("__attribute__((reqd_work_group_size(8, 1, 1))) kernel void k() {}");
     assert_eq!(case.status(launch(&[], &[64], &[8])), 0);
     assert_eq!(case.status(launch(&[], &[64, 2], &[8, 1])), 0);
-    let finding = case.refusal(launch(&[], &[64, 2], &[8, 2])).unwrap().finding;
-    assert_eq!(labelled(&finding), ["reqd_work_group_size"]);
+    let problem = case.refusal(launch(&[], &[64, 2], &[8, 2])).unwrap().problem;
+    assert_eq!(labelled(&problem), ["reqd_work_group_size"]);
     assert_eq!(case.status(launch(&[], &[64], &[])), INVALID_WORK_GROUP_SIZE);
     assert_eq!(case.version(Version::V3_0).status(launch(&[], &[64], &[])), 0);
 }
@@ -246,7 +249,7 @@ fn local_memory_counts_variables_and_arguments() {
         |bytes| launch(&[Argument::Size { bytes }, Argument::Size { bytes: 8 }], &[1], &[]);
     assert_eq!(case.status(asking(16384)), 0);
     let refusal = case.refusal(asking(16385)).unwrap();
-    assert_eq!((refusal.status, labelled(&refusal.finding)), (OUT_OF_RESOURCES, vec!["a", "own"]));
+    assert_eq!((refusal.status, labelled(&refusal.problem)), (OUT_OF_RESOURCES, vec!["a", "own"]));
     assert_eq!(case.status(asking(u64::MAX)), OUT_OF_RESOURCES);
 }
 
@@ -258,9 +261,12 @@ fn constant_buffers_are_limited_in_size_and_number() {
         launch(&[BUFFER, Argument::Buffer { bytes: 999 }, Argument::Buffer { bytes }], &[1], &[])
     };
     assert_eq!(case.status(giving(100)), 0);
-    assert_eq!(labelled(&case.refusal(giving(101)).unwrap().finding), ["c"]);
+    assert_eq!(labelled(&case.refusal(giving(101)).unwrap().problem), ["c"]);
     case.profile.limits.insert(Limit::ConstantArgs, 1);
-    assert_eq!(case.refusal(giving(100)).unwrap().finding.capability.unwrap(), "constant_args");
+    assert_eq!(
+        case.refusal(giving(100)).unwrap().problem.kind.capability().unwrap(),
+        "constant_args"
+    );
 }
 
 #[test]
@@ -317,8 +323,8 @@ fn nvidia_is_held_to_what_its_driver_was_seen_to_do() {
     let ten: Vec<_> = (0..10).map(|index| format!("constant int *a{index}")).collect();
     let case = on_nvidia(&format!("kernel void k({}) {{}}", ten.join(", ")));
     assert!(is_overlooked(&case, launch(&[BUFFER; 10], &[1], &[])));
-    let weight = case.with(|program, _| program.unwrap().judgements[0].objections[0].weight);
-    assert_eq!(weight, clcheck_judge::Weight::Unknown);
+    let weight = case.with(|program, _| program.unwrap().judgements[0].problems[0].impact());
+    assert_eq!(weight, Impact::Unknown);
 
     let case = on_nvidia("__attribute__((reqd_work_group_size(8, 1, 1))) kernel void k() {}");
     assert_eq!(case.status(launch(&[], &[64], &[])), INVALID_WORK_GROUP_SIZE);
@@ -356,23 +362,25 @@ fn an_unknown_kernel_gets_its_guard_or_the_nearest_name() {
         kernel("kernel void scale() {}\n#ifdef cl_khr_fp64\nkernel void scale64() {}\n#endif");
     let asking = |wanted: &str, status| {
         let call = Call::CreateKernel { kernel: name(wanted) };
-        case.with(|program, device| explain(&call, program, device, status))
+        case.with(|program, _| explain(&call, program, status))
     };
     assert_eq!(
-        asking("sacle", INVALID_KERNEL_NAME).unwrap().help.unwrap(),
+        words_of(&asking("sacle", INVALID_KERNEL_NAME).unwrap(), "it").help.unwrap(),
         "did you mean `scale`?"
     );
     assert!(labelled(&asking("scale64", INVALID_KERNEL_NAME).unwrap())[0].contains("cl_khr_fp64"));
-    assert_eq!(asking("other", INVALID_KERNEL_NAME).unwrap().notes[0], "it has `scale`");
-    assert_eq!(asking("scale", OUT_OF_HOST_MEMORY), None);
+    assert_eq!(
+        words_of(&asking("other", INVALID_KERNEL_NAME).unwrap(), "it").notes[0],
+        "it has `scale`"
+    );
+    assert!(asking("scale", OUT_OF_HOST_MEMORY).is_none());
 }
 
 #[test]
 fn a_drivers_own_refusal_is_named() {
     let explained = |call: Call, status| {
-        let finding =
-            taking("int a").with(|program, device| explain(&call, program, device, status));
-        finding.map(|finding| (finding.code, finding.notes.last().unwrap().clone()))
+        let problem = taking("int a").with(|program, _| explain(&call, program, status));
+        problem.map(|problem| (problem.code(), words_of(&problem, "it").notes.pop().unwrap()))
     };
     let note = "the driver returned CL_OUT_OF_RESOURCES (-5)".to_owned();
     let call = launch(&[value(4)], &[1], &[]);

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use clcheck_judge::Finding;
+use clcheck_report::CannotCheck;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use tempfile::TempDir;
 
@@ -70,12 +70,12 @@ pub(crate) fn run(
     socket: &Path,
     session: &Mutex<Session<'_>>,
     interrupts: &Interrupts,
-) -> Result<Ending, Finding> {
+) -> Result<Ending, CannotCheck> {
     let server = Server::bind(socket).map_err(|error| {
-        Finding::cannot_check(format!("cannot listen at `{}`: {error}", socket.display()))
+        CannotCheck::new(format!("cannot listen at `{}`: {error}", socket.display()))
     })?;
     let Some((program, arguments)) = words.split_first() else {
-        return Err(Finding::cannot_check("there is no command to run"));
+        return Err(CannotCheck::new("there is no command to run"));
     };
     let mut command = Command::new(program);
     command.args(arguments).envs(variables.iter().cloned()).env(SOCKET_VARIABLE, socket);
@@ -83,7 +83,7 @@ pub(crate) fn run(
         command.stdout(std::io::stderr());
     }
     let mut child = command.spawn().map_err(|error| {
-        Finding::cannot_check(format!("cannot run `{}`: {error}", program.display()))
+        CannotCheck::new(format!("cannot run `{}`: {error}", program.display()))
     })?;
     let mut running = Running {
         family: Family::new(child.id(), socket),

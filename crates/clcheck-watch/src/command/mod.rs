@@ -50,7 +50,7 @@ mod elsewhere {
     use std::path::Path;
     use std::sync::Mutex;
 
-    use clcheck_judge::Finding;
+    use clcheck_report::CannotCheck;
     pub(crate) use tempfile::tempdir as private_folder;
 
     use crate::Watch;
@@ -71,7 +71,7 @@ mod elsewhere {
         _: &Path,
         _: &Mutex<Session<'_>>,
         _: &Interrupts,
-    ) -> Result<super::Ending, Finding> {
-        Err(Finding::cannot_check("watched runs work only on Linux"))
+    ) -> Result<super::Ending, CannotCheck> {
+        Err(CannotCheck::new("watched runs work only on Linux"))
     }
 }

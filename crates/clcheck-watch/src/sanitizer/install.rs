@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use clcheck_judge::Finding;
+use clcheck_report::CannotCheck;
 
 const LIBRARY: &str = "liboclgrind-rt-icd.so";
 
@@ -38,8 +38,8 @@ fn under(prefix: &Path) -> Option<PathBuf> {
         .find(|library| library.is_file())
 }
 
-pub(super) fn missing() -> Finding {
-    Finding::cannot_check("`--sanitize` needs Oclgrind, which was not found")
+pub(super) fn missing() -> CannotCheck {
+    CannotCheck::new("`--sanitize` needs Oclgrind, which was not found")
         .note(format!(
             "no `.icd` file names `{LIBRARY}`, and no `oclgrind` on `PATH` comes with it"
         ))

@@ -1,13 +1,13 @@
-//! Runs kernels on Oclgrind, and turns its reports into findings.
+//! Runs kernels on Oclgrind, and turns its reports into problems.
 //!
 //! `log` collects what all processes write, `report` reads it, `locate` finds each report's
 //! place, and `interpret` decides what it means and how far it can be trusted.
 
-mod findings;
 mod install;
 mod interpret;
 mod locate;
 mod log;
+mod problems;
 mod report;
 mod synchronisation;
 #[cfg(test)]
@@ -19,8 +19,8 @@ use std::sync::Arc;
 use std::{env, fs, io};
 
 use clcheck_frontend::Outline;
-use clcheck_judge::{Finding, Level};
 use clcheck_program::{Code, Unit};
+use clcheck_report::{CannotCheck, Context, Impact, Kind, Problem, Words};
 
 use self::log::Log;
 use crate::protocol::SANITIZER_VARIABLE;
@@ -54,11 +54,20 @@ pub fn options(given: &str) -> String {
     format!("{given} -cl-opt-disable")
 }
 
-/// The finding for a kernel that the program has, but that Oclgrind refuses to create. It gives its
-/// reason only on the application's standard error.
-pub(crate) fn cannot_run(kernel: &str) -> Finding {
-    Finding::new(Code::NotAnalysed, Level::Warning, format!("Oclgrind cannot run `{kernel}`"))
-        .note("the command's output has its reason, such as a function that it lacks")
+/// The user has turned the check for uninitialised values off.
+#[derive(Debug)]
+struct UninitialisedIsOff;
+
+impl Kind for UninitialisedIsOff {
+    fn class(&self) -> (Code, Impact) {
+        (Code::NotAnalysed, Impact::None)
+    }
+
+    fn words(&self, _: &Context) -> Words {
+        Words::new(format!(
+            "uninitialised values were not looked for, since `{UNINITIALISED_VARIABLE}` is 0"
+        ))
+    }
 }
 
 impl Sanitizer {
@@ -67,11 +76,11 @@ impl Sanitizer {
     /// # Errors
     /// If Oclgrind is not installed, or the folder cannot be used.
     #[allow(clippy::result_large_err)]
-    pub fn start(folder: &Path) -> Result<Self, Finding> {
+    pub fn start(folder: &Path) -> Result<Self, CannotCheck> {
         let library = install::library().ok_or_else(install::missing)?;
         Self::start_with(library, &folder.join("oclgrind")).map_err(|error| {
             let folder = folder.display();
-            Finding::cannot_check(format!("cannot set up Oclgrind's log in `{folder}`: {error}"))
+            CannotCheck::new(format!("cannot set up Oclgrind's log in `{folder}`: {error}"))
         })
     }
 
@@ -118,20 +127,15 @@ impl Sanitizer {
         (!names.is_empty()).then(|| format!("`--sanitize` replaces your value of {list}"))
     }
 
-    /// One finding for each place, once the application has ended.
-    pub fn finish(mut self, launched: &[Launched]) -> Vec<Finding> {
-        let mut findings = match self.log.close() {
-            Ok(reports) => findings::findings(&reports, launched),
+    /// One problem for each place, once the application has ended.
+    pub fn finish(mut self, launched: &[Launched]) -> Vec<Problem> {
+        let mut problems = match self.log.close() {
+            Ok(reports) => problems::problems(&reports, launched),
             Err(error) => {
-                vec![Finding::cannot_check(format!("cannot read Oclgrind's log: {error}"))]
+                vec![CannotCheck::new(format!("cannot read Oclgrind's log: {error}")).into()]
             }
         };
-        if !self.finds_uninitialised {
-            let message = format!(
-                "uninitialised values were not looked for, since `{UNINITIALISED_VARIABLE}` is 0"
-            );
-            findings.push(Finding::new(Code::NotAnalysed, Level::Note, message));
-        }
-        findings
+        problems.extend((!self.finds_uninitialised).then(|| UninitialisedIsOff.into()));
+        problems
     }
 }

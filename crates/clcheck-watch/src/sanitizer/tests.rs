@@ -1,4 +1,4 @@
-use super::findings::findings;
+use super::problems::problems;
 use super::report::read_distinct;
 
 fn invalid_write(work_item: usize, line: usize) -> String {
@@ -33,7 +33,7 @@ fn a_torn_report_lends_no_place_to_another() {
 #[test]
 fn a_log_that_was_cut_off_or_names_no_known_program_is_still_reported() {
     let log = invalid_write(0, 3) + "\nOclgrind: 9 errors generated - suppressing further errors\n";
-    let found = findings(&read_distinct(log.as_bytes()).unwrap(), &[]);
-    let codes: Vec<_> = found.iter().map(|finding| finding.code.as_str()).collect();
+    let found = problems(&read_distinct(log.as_bytes()).unwrap(), &[]);
+    let codes: Vec<_> = found.iter().map(|problem| problem.code().as_str()).collect();
     assert_eq!(codes, ["out-of-bounds", "not-analysed"]);
 }

@@ -1,15 +1,13 @@
 //! The calls that an application makes with its kernels and its memory.
 
-use clcheck_judge::Finding;
-use clcheck_profile::Profile;
 use clcheck_program::Code;
+use clcheck_report::{Evidence, Problem};
 
 use super::Session;
-use super::builds::{Form, Text};
-use super::remarks::Fate;
-use crate::calls::{self, Device, Refusal};
+use super::builds::{Contents, Source};
+use super::stand_in_gap::{Lack, StandInGap};
+use crate::calls::{self, Refusal};
 use crate::protocol::{Call, Decision, KernelName, ProgramId};
-use crate::sanitizer;
 
 fn kernel_of(call: &Call) -> Option<&KernelName> {
     match call {
@@ -28,74 +26,65 @@ impl Session<'_> {
         {
             self.run.launched.entry(kernel.program).or_default().insert(kernel.name.clone());
         }
-        let Some((target, Refusal { finding, status, is_overlooked })) = self.objection(call)
-        else {
+        let Some((target, Refusal { problem, status, is_overlooked })) = self.refusal(call) else {
             return Decision { refusal: None, ticket: self.doubt(call) };
         };
-        let refusal = self.run.stage.pretence().filter(|_| !is_overlooked).map(|_| status);
-        let fate = if refusal.is_some() { Fate::Refused } else { Fate::Tolerated };
-        Decision { refusal, ticket: self.remark(call, finding, target, fate) }
+        let refusal = self.run.stage.emulation().filter(|_| !is_overlooked).map(|_| status);
+        let evidence = if refusal.is_some() { Evidence::Refused } else { Evidence::Tolerated };
+        Decision { refusal, ticket: self.log(call, problem.with(evidence).on(target)) }
     }
 
-    /// Remarks on a call that no device refuses, if it still looks like a mistake.
+    /// Logs a call that no device refuses, if it still looks like a mistake.
     fn doubt(&mut self, call: &Call) -> Option<u32> {
         let target = *self.targets_of(call).first()?;
-        let finding = calls::doubt(call, self.program_of(call, target).as_ref())?;
-        self.remark(call, finding, target, Fate::Doubted)
+        let problem = calls::doubt(call, self.program_of(call, target).as_ref())?;
+        self.log(call, problem.on(target))
     }
 
     /// A call that the real driver has refused.
     pub(super) fn refused(&mut self, call: &Call, status: i32) -> Decision {
-        let objection = self.objection(call).filter(|(_, refusal)| !refusal.is_overlooked);
-        let explained =
-            objection.map(|(target, refusal)| (target, (refusal.finding, Fate::Refused)));
-        let explained = explained.or_else(|| {
-            let target = *self.targets_of(call).first()?;
-            Some((target, self.explain(call, target, status)?))
-        });
-        let ticket = explained
-            .and_then(|(target, (finding, fate))| self.remark(call, finding, target, fate));
-        Decision { refusal: None, ticket }
+        let problem = match self.refusal(call).filter(|(_, refusal)| !refusal.is_overlooked) {
+            Some((target, refusal)) => Some(refusal.problem.with(Evidence::Refused).on(target)),
+            None => self
+                .targets_of(call)
+                .first()
+                .and_then(|&target| Some(self.explain(call, target, status)?.on(target))),
+        };
+        Decision { refusal: None, ticket: problem.and_then(|problem| self.log(call, problem)) }
     }
 
     /// Why the real driver refused a call that nothing is known against.
-    fn explain(&self, call: &Call, target: usize, status: i32) -> Option<(Finding, Fate)> {
-        let (program, own) = (self.program_of(call, target), &self.report.targets[target]);
+    fn explain(&self, call: &Call, target: usize, status: i32) -> Option<Problem> {
+        let program = self.program_of(call, target);
         if let (Call::CreateKernel { kernel }, true) = (call, self.watch.sanitize) {
             let mut judgements = program.iter().flat_map(|program| &program.judgements);
             if judgements
                 .any(|own| own.outline.kernels.iter().any(|(name, _)| *name == kernel.name))
             {
-                return Some((sanitizer::cannot_run(&kernel.name), Fate::Hindered));
+                return Some(StandInGap::of_sanitizer(&kernel.name));
             }
         }
-        let explain = |profile: &Profile, title: &str| {
-            calls::explain(call, program.as_ref(), &Device { profile, title }, status)
+        let explained =
+            calls::explain(call, program.as_ref(), status).map(|own| own.with(Evidence::Refused));
+        let Some(emulation) = self.run.stage.emulation() else { return explained };
+        let problem = match (calls::judge(call, program.as_ref(), &emulation.real), explained) {
+            (Some(refusal), _) => refusal.problem,
+            // These are mistakes on any device. The rest say only what the stand-in cannot do.
+            (None, Some(own))
+                if matches!(own.code(), Code::UnknownKernel | Code::ArgumentMismatch) =>
+            {
+                return Some(own);
+            }
+            (None, explained) => explained?,
         };
-        let Some(pretence) = self.run.stage.pretence() else {
-            return Some((explain(&own.profile, &own.title())?, Fate::Refused));
-        };
-        let real = Device { profile: &pretence.real, title: &pretence.real.title() };
-        let finding = match calls::judge(call, program.as_ref(), &real) {
-            Some(refusal) => refusal.finding,
-            None => match explain(real.profile, real.title)? {
-                // These are mistakes on any device. The rest say only what the stand-in cannot do.
-                own if matches!(own.code, Code::UnknownKernel | Code::ArgumentMismatch) => {
-                    return Some((own, Fate::Refused));
-                }
-                own => own,
-            },
-        };
-        let gap = pretence.gap("refuses this call").note(finding.message).at(finding.site);
-        Some((gap, Fate::Hindered))
+        Some(emulation.gap(Lack::Call(problem.clone().into()), problem.site))
     }
 
     /// A context takes a call that any one of its devices takes.
-    fn objection(&self, call: &Call) -> Option<(usize, Refusal)> {
+    fn refusal(&self, call: &Call) -> Option<(usize, Refusal)> {
         let on = |target: usize| {
-            let own = &self.report.targets[target];
-            let device = Device { profile: &own.profile, title: &own.title() };
-            Some((target, calls::judge(call, self.program_of(call, target).as_ref(), &device)?))
+            let device = &self.results.targets[target].profile;
+            Some((target, calls::judge(call, self.program_of(call, target).as_ref(), device)?))
         };
         let refusals = self.targets_of(call).into_iter().map(on).collect::<Option<Vec<_>>>()?;
         refusals.into_iter().min_by_key(|(_, refusal)| !refusal.is_overlooked)
@@ -118,38 +107,32 @@ impl Session<'_> {
     }
 
     /// The texts that a program is made of, unless some part of it was not seen.
-    pub(super) fn parts(&self, id: ProgramId) -> Option<Vec<&Text>> {
-        match &self.programs.get(id as usize)?.form {
-            Form::Text(text) => Some(vec![text]),
-            Form::Linked(parts) => {
+    pub(super) fn parts(&self, id: ProgramId) -> Option<Vec<&Source>> {
+        match &self.programs.get(id as usize)?.contents {
+            Contents::Source(text) => Some(vec![text]),
+            Contents::Linked(parts) => {
                 let parts = parts.iter().map(|&part| self.parts(part));
                 Some(parts.collect::<Option<Vec<_>>>()?.concat())
             }
-            Form::Opaque(_) => None,
+            Contents::Opaque(_) => None,
         }
     }
 
     fn program_of(&self, call: &Call, target: usize) -> Option<calls::Program<'_>> {
         let parts = self.parts(kernel_of(call)?.program).unwrap_or_default();
-        let judgements = parts.iter().flat_map(|part| part.observed.judgements());
-        let stds = parts.iter().filter_map(|part| part.observed.unit().std());
+        let judgements = parts.iter().flat_map(|part| part.analysed.judgements());
+        let stds = parts.iter().filter_map(|part| part.analysed.unit.std());
         Some(calls::Program {
             judgements: judgements.filter(|(own, _)| *own == target).map(|(_, own)| own).collect(),
-            language: stds.max().unwrap_or(self.report.targets[target].profile.default_language()),
+            language: stds.max().unwrap_or(self.results.targets[target].profile.default_language()),
             options: parts.first().map_or("", |part| part.capture.options()),
         })
     }
 
-    fn remark(
-        &mut self,
-        call: &Call,
-        mut finding: Finding,
-        target: usize,
-        fate: Fate,
-    ) -> Option<u32> {
+    fn log(&mut self, call: &Call, mut problem: Problem) -> Option<u32> {
         let parts =
             kernel_of(call).and_then(|kernel| self.parts(kernel.program)).unwrap_or_default();
-        finding.program = parts.first().map(|part| part.capture.name.clone());
-        self.remarks.add(finding, target, fate)
+        problem.unit = parts.first().map(|part| part.analysed.unit.clone());
+        self.calls.add(problem, None)
     }
 }

@@ -1,9 +1,10 @@
 //! What a run left unchecked, and the words for it.
 
-use clcheck_judge::{Finding, Level};
 use clcheck_program::Code;
+use clcheck_report::{Context, Impact, Kind, Message, Problem, Words};
 use clcheck_text::words;
 
+use crate::loader;
 use crate::protocol::Unseen;
 
 /// A part of a run that was not checked.
@@ -35,10 +36,26 @@ pub(crate) enum Gap {
     NoSource,
     /// The command asked for a GPU and found none, but built programs.
     NoGpu,
-    /// The command failed in this way, for a cause that a finding gives.
-    EndedEarly(String),
+    /// The user stopped the command.
+    Interrupted,
+    /// No process loaded the layer. With how the command failed, if it did.
+    NoLayer(Option<String>),
+    /// The command failed in this way.
+    Failed(String, Blame),
     /// Calls of one kind gave too many different findings.
     TooManyFindings,
+}
+
+/// What a command's failure is put down to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Blame {
+    /// Another finding gives the cause.
+    Finding,
+    /// Another finding may, but the command also crashed or timed out.
+    Crash,
+    Clcheck,
+    StandIn,
+    Command,
 }
 
 /// The likely reason why a command built no program.
@@ -52,122 +69,152 @@ pub(crate) enum IdleCause {
     Unknown,
 }
 
-/// How a gap is shown.
-pub(super) enum Shown {
-    /// `cannot-check` always gives status 2, and `not-analysed` under `--as` and `--sanitize`.
-    Finding(Box<Finding>),
-    Notice(String),
-}
-
 const TRY_AS: &str =
     "to give it a GPU, use `--as` with one of the devices that `cargo clcheck profiles` lists";
 
-impl Gap {
-    pub(super) fn describe(&self, command: &str) -> Shown {
-        let not_analysed = |message| Finding::new(Code::NotAnalysed, Level::Warning, message);
+/// A gap in a run of a command.
+#[derive(Debug)]
+pub(super) struct RunProblem {
+    pub(super) gap: Gap,
+    pub(super) command: String,
+    /// Which devices the run saw, unless they were the machine's own.
+    pub(super) stage: Option<String>,
+}
+
+impl RunProblem {
+    /// A gap that leaves nothing unchecked that was promised is only noted.
+    pub(super) fn message(self, targets: &[usize]) -> Message {
+        if self.class().1 == Impact::None {
+            return Message::Notice(self.describe().message);
+        }
+        Message::Problem(Box::new(Problem { targets: targets.to_vec(), ..self.into() }))
+    }
+
+    fn describe(&self) -> Words {
+        let command = &self.command;
         let names = |names: &[String]| {
             words::list(words::distinct(names).iter().map(|name| format!("`{name}`")), "and")
         };
-        let unchecked = |what| not_analysed(format!("{what} was not checked"));
-        let finding = match self {
-            Self::Unwatched(name) => not_analysed(format!("the process `{name}` was not watched"))
+        let unchecked = |what| Words::new(format!("{what} was not checked"));
+        let it = |predicate: &str| Words::new(format!("`{command}` {predicate}"));
+        match &self.gap {
+            Gap::Unwatched(name) => Words::new(format!("the process `{name}` was not watched"))
                 .note("it loaded an OpenCL driver without clcheck's layer")
                 .help("pass `OPENCL_LAYERS` on to it, and let it use the system's loader"),
-            Self::Disconnected(reason) => {
-                Finding::cannot_check(format!("a process was not watched: {reason}"))
-            }
-            Self::Unseen(Unseen::Build) => unchecked("a build")
+            Gap::Disconnected(reason) => Words::new(format!("a process was not watched: {reason}")),
+            Gap::Unseen(Unseen::Build) => unchecked("a build")
                 .note("its devices, headers or parts were made where clcheck could not see"),
-            Self::Unseen(Unseen::Launch) => unchecked("a launch")
+            Gap::Unseen(Unseen::Launch) => unchecked("a launch")
                 .note("its kernel or queue was made where clcheck could not see"),
-            Self::Unseen(Unseen::Allocation) => {
+            Gap::Unseen(Unseen::Allocation) => {
                 unchecked("an allocation").note("the driver did not name its context's devices")
             }
-            Self::Unseen(Unseen::Panic) => {
-                Finding::cannot_check("a call failed because of a bug in clcheck's layer")
+            Gap::Unseen(Unseen::Panic) => {
+                Words::new("a call failed because of a bug in clcheck's layer")
                     .note("the application got CL_OUT_OF_HOST_MEMORY")
             }
-            Self::Unseen(Unseen::ClosedFiles) => {
-                not_analysed("the sanitizer's reports on a process may be lost".into())
+            Gap::Unseen(Unseen::ClosedFiles) => {
+                Words::new("the sanitizer's reports on a process may be lost")
                     .note("the process closed files that it had not opened, perhaps Oclgrind's log")
             }
-            Self::Unseen(Unseen::CommandBuffers) => {
-                return Shown::Notice(format!(
-                    "`{command}` may use command buffers, whose launches are not checked"
-                ));
+            Gap::Unseen(Unseen::CommandBuffers) => {
+                it("may use command buffers, whose launches are not checked")
             }
-            Self::NotSanitized(device) => {
-                not_analysed(format!("a process used {device}, where nothing is sanitized"))
+            Gap::NotSanitized(device) => {
+                Words::new(format!("a process used {device}, where nothing is sanitized"))
                     .help("pass `OCL_ICD_VENDORS` on to it unchanged")
             }
-            Self::UnlistedDevice(device) => {
-                return Shown::Notice(format!(
-                    "{device} is not among the devices that clcheck finds, so only its driver \
-                     checked its limits and capabilities"
-                ));
-            }
-            Self::DeviceMissing => {
-                Finding::cannot_check(format!("`{command}` did not find the device of this run"))
-                    .note("it may choose its own drivers, as by setting OCL_ICD_VENDORS")
-                    .help("give clcheck the same environment, or choose a device with `--device`")
-            }
-            Self::LateRefusal => {
-                not_analysed(format!("a call was refused after `{command}` had ended"))
+            Gap::UnlistedDevice(device) => Words::new(format!(
+                "{device} is not among the devices that clcheck finds, so only its driver checked its \
+                 limits and capabilities"
+            )),
+            Gap::DeviceMissing => it("did not find the device of this run")
+                .note("it may choose its own drivers, as by setting OCL_ICD_VENDORS")
+                .help("give clcheck the same environment, or choose a device with `--device`"),
+            Gap::LateRefusal => {
+                Words::new(format!("a call was refused after `{command}` had ended"))
                     .note("whether the process that made it went on to succeed is not known")
                     .help("make the command wait for that process")
             }
-            Self::StillUsesOpenCl => {
-                Finding::cannot_check(format!("`{command}` left a process that uses OpenCL"))
-                    .note("clcheck stopped waiting, so the rest of its calls are not watched")
-                    .help("make the command wait for it, or wait longer with `--timeout`")
-            }
-            Self::LeftRunning(left) => {
-                return Shown::Notice(format!(
-                    "`{command}` left {} running, whose later OpenCL calls are not watched",
-                    names(left)
-                ));
-            }
-            Self::NotStopped(left) => {
-                return Shown::Notice(format!("{} could not be stopped", names(left)));
-            }
-            Self::NoProgram(cause) => {
-                let finding = Finding::cannot_check(format!(
-                    "`{command}` built no program, so none was checked"
-                ));
+            Gap::StillUsesOpenCl => it("left a process that uses OpenCL")
+                .note("clcheck stopped waiting, so the rest of its calls are not watched")
+                .help("make the command wait for it, or wait longer with `--timeout`"),
+            Gap::LeftRunning(left) => it(&format!(
+                "left {} running, whose later OpenCL calls are not watched",
+                names(left)
+            )),
+            Gap::NotStopped(left) => Words::new(format!("{} could not be stopped", names(left))),
+            Gap::NoProgram(cause) => {
+                let words = it("built no program, so none was checked");
                 match cause {
                     IdleCause::NoDevice(reason) => {
-                        finding.note(format!("there is no OpenCL device: {reason}"))
+                        words.note(format!("there is no OpenCL device: {reason}"))
                     }
                     IdleCause::AskedForGpu => {
-                        finding.note("it asked for a GPU and found none").help(TRY_AS)
+                        words.note("it asked for a GPU and found none").help(TRY_AS)
                     }
                     IdleCause::MachineLacksGpu => {
-                        finding.note("this machine has no GPU, which it may need").help(TRY_AS)
+                        words.note("this machine has no GPU, which it may need").help(TRY_AS)
                     }
-                    IdleCause::Unknown => finding.help("run a test or a command that builds one"),
+                    IdleCause::Unknown => words.help("run a test or a command that builds one"),
                 }
             }
-            Self::NoSource => Finding::cannot_check(format!(
-                "`{command}` built no program from source, so none was checked"
-            ))
-            .help("if it keeps built binaries in a cache, turn that off for the run"),
-            Self::NoGpu => {
-                return Shown::Notice(format!(
-                    "`{command}` asked for a GPU and found none; {TRY_AS}"
-                ));
+            Gap::NoSource => it("built no program from source, so none was checked")
+                .help("if it keeps built binaries in a cache, turn that off for the run"),
+            Gap::NoGpu => it(&format!("asked for a GPU and found none; {TRY_AS}")),
+            Gap::TooManyFindings => Words::new(
+                "some calls gave too many findings of one kind, and the rest are left out",
+            ),
+            Gap::Interrupted => it("was interrupted").note("the findings are those up to then"),
+            Gap::NoLayer(failure) => {
+                loader::why_not_loaded().reason().notes(failure.iter().map(|how| it(how).message))
             }
-            Self::EndedEarly(how) => {
-                return Shown::Notice(format!(
-                    "`{command}` {how}, so it may have left some of its work undone and unchecked"
-                ));
+            Gap::Failed(how, Blame::Finding) => {
+                it(&format!("{how}, so it may have left some of its work undone and unchecked"))
             }
-            Self::TooManyFindings => {
-                return Shown::Notice(
-                    "some calls gave too many findings of one kind, and the rest are left out"
-                        .into(),
-                );
+            Gap::Failed(how, Blame::Crash) => {
+                it(how).note("the run was cut short, so the findings are those up to then")
             }
-        };
-        Shown::Finding(finding.into())
+            Gap::Failed(how, Blame::Clcheck) => it(how),
+            Gap::Failed(how, Blame::StandIn) => {
+                it(how).note("the cause may be what the stand-in cannot do")
+            }
+            Gap::Failed(how, Blame::Command) => {
+                it(how).note("none of its OpenCL calls was refused, so see its own output")
+            }
+        }
+    }
+}
+
+impl Kind for RunProblem {
+    /// `cannot-check` always gives status 2, and `not-analysed` under `--as` and `--sanitize`.
+    fn class(&self) -> (Code, Impact) {
+        use Gap::*;
+        match self.gap {
+            Unseen(self::Unseen::CommandBuffers)
+            | UnlistedDevice(_)
+            | LeftRunning(_)
+            | NotStopped(_)
+            | NoGpu
+            | TooManyFindings
+            | Failed(_, Blame::Finding) => (Code::NotAnalysed, Impact::None),
+            Failed(_, Blame::Crash | Blame::Command) => (Code::CommandFailed, Impact::Breaks),
+            Disconnected(_)
+            | Unseen(self::Unseen::Panic)
+            | DeviceMissing
+            | StillUsesOpenCl
+            | NoProgram(_)
+            | NoSource
+            | Interrupted
+            | NoLayer(_)
+            | Failed(..) => (Code::CannotCheck, Impact::Unchecked),
+            Unwatched(_) | Unseen(_) | NotSanitized(_) | LateRefusal => {
+                (Code::NotAnalysed, Impact::Unknown)
+            }
+        }
+    }
+
+    fn words(&self, _: &Context) -> Words {
+        self.describe().notes(&self.stage)
     }
 }

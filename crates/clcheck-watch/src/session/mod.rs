@@ -1,23 +1,25 @@
 //! Answers the layers, and remembers what they have described.
 //!
-//! A device's number in the protocol is its index among the report's targets. Under `--as`, every
+//! A device's number in the protocol is its index among the run's targets. Under `--as`, every
 //! device has the number of the wanted one.
 
 mod builds;
+mod call_log;
 mod calls;
-mod conclusion;
+mod finish;
 mod gaps;
-mod remarks;
+mod stand_in_gap;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use clcheck_profile::Profile;
-use clcheck_runner::{Report, select_devices};
+use clcheck_report::{Results, Rules, TargetKind};
+use clcheck_runner::select_devices;
 use clcheck_settings::Settings;
 
-use self::builds::{Key, Program};
+use self::builds::{Key, WatchedProgram};
+use self::call_log::CallLog;
 pub(crate) use self::gaps::Gap;
-use self::remarks::Remarks;
 use crate::Watch;
 use crate::command::Ending;
 use crate::places::Sources;
@@ -29,13 +31,13 @@ pub(crate) struct Session<'a> {
     watch: &'a Watch,
     drivers: &'a Drivers<'a>,
     sources: Sources,
-    /// The targets, and the findings that are settled.
-    report: Report,
-    programs: Vec<Program>,
+    /// The targets, and what is known so far beside the programs and the calls.
+    results: Results,
+    programs: Vec<WatchedProgram>,
     known: HashMap<Key, ProgramId>,
     /// How many programs have each name.
     names: HashMap<String, usize>,
-    remarks: Remarks,
+    calls: CallLog,
     run: Run,
     ended: Vec<EndedRun>,
 }
@@ -69,27 +71,36 @@ struct EndedRun {
     ending: Ending,
     title: Option<String>,
     coverage: Coverage,
-    targets: BTreeSet<usize>,
+    targets: Vec<usize>,
 }
 
 impl<'a> Session<'a> {
-    pub(crate) fn new(watch: &'a Watch, drivers: &'a Drivers<'a>, report: Report) -> Self {
+    pub(crate) fn new(watch: &'a Watch, drivers: &'a Drivers<'a>, results: Results) -> Self {
+        // Only `--as` and `--sanitize` promise a whole check.
+        let requires_whole_check = watch.settings.against.is_some() || watch.sanitize;
+        let rules =
+            Rules { lints: watch.settings.lints.clone(), requires_whole_check, ..Rules::default() };
         Self {
             watch,
             drivers,
             sources: Sources::new(&watch.root),
-            report,
+            results: Results {
+                root: watch.root.clone(),
+                command: Some(watch.title()),
+                rules,
+                ..results
+            },
             programs: Vec::new(),
             known: HashMap::new(),
             names: HashMap::new(),
-            remarks: Remarks::default(),
+            calls: CallLog::default(),
             run: Run::default(),
             ended: Vec::new(),
         }
     }
 
     pub(crate) fn begin(&mut self, stage: Stage) {
-        let targets = stage.pretence().map(|pretence| pretence.target).into_iter().collect();
+        let targets = stage.emulation().map(|emulation| emulation.target).into_iter().collect();
         self.run = Run { stage, targets, ..Run::default() };
     }
 
@@ -130,7 +141,7 @@ impl<'a> Session<'a> {
                 Reply::Decision { decision: self.refused(&call, status) }
             }
             Request::Backtrace { ticket, text } => {
-                self.remarks.add_caller(ticket, self.sources.frame(&text));
+                self.calls.add_caller(ticket, self.sources.frame(&text));
                 Reply::Done
             }
             Request::GpuSearch { is_found } => {
@@ -161,15 +172,15 @@ impl<'a> Session<'a> {
         if self.watch.sanitize && !name.platform.contains("Oclgrind") {
             self.add_gap(Gap::NotSanitized(name.device.clone()));
         }
-        if let Some(pretence) = self.run.stage.pretence() {
-            return pretence.target;
+        if let Some(emulation) = self.run.stage.emulation() {
+            return emulation.target;
         }
-        let targets = &self.report.targets;
+        let targets = &self.results.targets;
         let known = targets.iter().position(|target| stage::name_of(&target.profile) == *name);
         let index = known.unwrap_or(targets.len());
         if known.is_none() {
             let (listed, profile) = self.describe(name);
-            self.report.add_device(listed, profile);
+            self.results.add_target(profile, TargetKind::Device(listed));
         }
         self.run.targets.insert(index);
         index
@@ -181,13 +192,13 @@ impl<'a> Session<'a> {
         let listing = &self.drivers.live().listing;
         let settings = Settings { devices: None, ..self.watch.settings.clone() };
         let mut listed =
-            select_devices(&settings, Some(listing), &mut Report::default()).into_iter();
+            select_devices(&settings, Some(listing), &mut Results::default()).into_iter();
         listed.find(|(_, profile)| stage::name_of(profile) == *name).unwrap_or_else(|| {
             self.add_gap(Gap::UnlistedDevice(name.device.clone()));
             let mut profile = Profile::default();
             (profile.name, profile.platform) = (name.device.clone(), Some(name.platform.clone()));
             profile.id = profile.default_id();
-            (listing.devices.len() + self.report.targets.len(), profile)
+            (listing.devices.len() + self.results.targets.len(), profile)
         })
     }
 }

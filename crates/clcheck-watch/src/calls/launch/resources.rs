@@ -2,11 +2,11 @@
 
 use clcheck_frontend::types::basic::{Access, Space};
 use clcheck_frontend::{Limit, Parameter, ParameterKind};
+use clcheck_profile::Profile;
 use clcheck_profile::behaviour::Effect;
-use clcheck_program::Code;
 
-use super::Launch;
-use crate::calls::{Checked, Device, marking, refuse_unless, status};
+use super::{Flaw, Launch};
+use crate::calls::{Checked, is_known_for, marking, refuse_unless, status};
 use crate::protocol::Argument;
 
 /// The limits on the number of parameters of this kind.
@@ -24,9 +24,9 @@ fn slots(kind: ParameterKind) -> &'static [Limit] {
 }
 
 impl Launch<'_> {
-    pub(super) fn check_resources(&self, device: &Device) -> Checked {
+    pub(super) fn check_resources(&self, device: &Profile) -> Checked {
         let memory = [self.check_local_memory(device), self.check_constant_buffers(device)];
-        let limits = device.profile.limits.iter();
+        let limits = device.limits.iter();
         let slots = limits.map(|(&limit, &most)| self.check_slots(limit, most, device));
         // What the driver overlooks must not hide what it refuses.
         let refusals = memory.into_iter().chain(slots).filter_map(Result::err);
@@ -41,9 +41,9 @@ impl Launch<'_> {
         })
     }
 
-    fn check_local_memory(&self, device: &Device) -> Checked {
+    fn check_local_memory(&self, device: &Profile) -> Checked {
         let limit = Limit::LocalMemory;
-        let Some(&most) = device.profile.limits.get(&limit) else { return Ok(()) };
+        let Some(&most) = device.limits.get(&limit) else { return Ok(()) };
         let variables = self.signature.and_then(|signature| signature.local_memory.as_ref());
         let mut total = variables.map_or(0, |(bytes, _)| *bytes);
         for (index, argument) in self.arguments.iter().enumerate() {
@@ -61,59 +61,48 @@ impl Launch<'_> {
         if total <= most {
             return Ok(());
         }
-        let predicate = format!("needs {total} {}, but {} has {most}", limit.noun(), device.title);
-        let mut finding = self
-            .error(Code::LimitExceeded, predicate)
-            .about(limit.key())
-            .help("size it by CL_DEVICE_LOCAL_MEM_SIZE");
+        let mut problem = self.problem(Flaw::Over(limit, total, most));
         for (parameter, argument) in self.pointers_into(Space::Local) {
             if let Argument::Size { bytes } = argument {
-                finding = marking(finding, &parameter.site, format!("given {bytes} bytes"));
+                problem = marking(problem, &parameter.site, format!("given {bytes} bytes"));
             }
         }
         if let Some((bytes, site)) = variables {
-            finding = marking(finding, site, format!("the kernel's variables take {bytes} bytes"));
+            problem = marking(problem, site, format!("the kernel's variables take {bytes} bytes"));
         }
         // No driver is known to overlook memory that arguments ask for.
         let is_overlooked = variables.is_some_and(|(bytes, _)| *bytes == total)
-            && device.profile.overlooks(limit, total).is_some();
-        refuse_unless(is_overlooked, status::OUT_OF_RESOURCES, finding)
+            && device.overlooks(limit, total).is_some();
+        refuse_unless(is_overlooked, status::OUT_OF_RESOURCES, problem)
     }
 
-    fn check_constant_buffers(&self, device: &Device) -> Checked {
+    fn check_constant_buffers(&self, device: &Profile) -> Checked {
         let limit = Limit::ConstantData;
-        let Some(&most) = device.profile.limits.get(&limit) else { return Ok(()) };
+        let Some(&most) = device.limits.get(&limit) else { return Ok(()) };
         for (parameter, argument) in self.pointers_into(Space::Constant) {
             if let Argument::Buffer { bytes } = argument
                 && bytes > most
             {
-                let predicate = format!(
-                    "is given a constant buffer of {bytes} bytes, but {} allows {most}",
-                    device.title
-                );
-                let finding = self
-                    .error(Code::LimitExceeded, predicate)
-                    .about(limit.key())
-                    .help(format!("make `{}` point to `global const` memory", parameter.name));
-                let finding = marking(finding, &parameter.site, format!("given {bytes} bytes"));
-                let is_overlooked = device.is_known_for(Effect::OverlooksConstantArguments);
-                return refuse_unless(is_overlooked, status::OUT_OF_RESOURCES, finding);
+                let problem =
+                    self.problem(Flaw::ConstantBuffer(parameter.name.clone(), bytes, most));
+                let problem = marking(problem, &parameter.site, format!("given {bytes} bytes"));
+                let is_overlooked = is_known_for(device, Effect::OverlooksConstantArguments);
+                return refuse_unless(is_overlooked, status::OUT_OF_RESOURCES, problem);
             }
         }
         Ok(())
     }
 
-    fn check_slots(&self, limit: Limit, most: u64, device: &Device) -> Checked {
+    fn check_slots(&self, limit: Limit, most: u64, device: &Profile) -> Checked {
         let Some(signature) = self.signature else { return Ok(()) };
         let count = signature.parameters.iter().filter(|own| slots(own.kind).contains(&limit));
         let count = count.count() as u64;
-        // A device that reports none lacks the facility, which is the program's finding.
+        // A device that reports none lacks the facility, which is the program's problem.
         if count <= most || most == 0 {
             return Ok(());
         }
-        let predicate = format!("has {count} {}, but {} allows {most}", limit.noun(), device.title);
-        let finding = self.error(Code::LimitExceeded, predicate).about(limit.key());
-        let is_overlooked = device.profile.overlooks(limit, count).is_some();
-        refuse_unless(is_overlooked, status::OUT_OF_RESOURCES, self.marked(finding))
+        let problem = self.problem(Flaw::Over(limit, count, most));
+        let is_overlooked = device.overlooks(limit, count).is_some();
+        refuse_unless(is_overlooked, status::OUT_OF_RESOURCES, self.marked(problem))
     }
 }
