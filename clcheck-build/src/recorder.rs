@@ -2,15 +2,18 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use clcheck_judge::{Checker, Finding, Level, Program, guess_finding, parallel, skipped_finding};
-use clcheck_program::{Code, Declaration, LintLevels, RECORD_FILE, Record};
+use clcheck_judge::{Checker, Program, parallel, reconcile, skipped};
+use clcheck_program::{Code, Declaration, LintLevels, RECORD_FILE, Record, Unit};
+use clcheck_report::format::Text;
+use clcheck_report::{CannotCheck, CheckedUnit, Level, Results, Rules, conclude};
 use clcheck_rust::listed;
 use clcheck_rust::scan::{Configuration, Package, scan};
-use clcheck_settings::Manifest;
+use clcheck_settings::{Manifest, SettingsError};
+use clcheck_text::files;
 use clcheck_text::limits::with_stack;
 use clcheck_text::words::printable;
-use clcheck_text::{Place, files};
 
 use crate::bindings::{self, Generator};
 
@@ -127,7 +130,7 @@ impl Recorder {
         found.record.programs.extend(listed.programs);
         found.record.programs.extend(self.generated.iter().map(Program::declaration));
         let levels = &manifest.settings.lints;
-        let mut findings = analyse(&mut found.record, levels);
+        let mut results = analyse(&mut found.record, levels);
         let stored_path = |path: &str| stored_path(Path::new(path), &package_folder, &out_dir);
         if self.writes_bindings {
             let generator = Generator {
@@ -138,7 +141,7 @@ impl Recorder {
                 stored_path: &stored_path,
             };
             let (code, refusals) = generator.generate();
-            findings.extend(refusals);
+            results.problems.extend(refusals);
             let path = out_dir.join(bindings::FILE);
             // Rewriting the same text would make cargo and editors compile it again.
             if !std::fs::read(&path).is_ok_and(|old| old == code.as_bytes()) {
@@ -147,35 +150,15 @@ impl Recorder {
             cargo.say("rustc-env", &format!("CLCHECK_BINDINGS={}", path.display()));
         }
 
-        let shown = |place: &Place| {
-            let (path, start) = (
-                files::relative(Path::new(place.file().path()), &manifest.workspace_root),
-                place.start(),
-            );
-            format!("{path}:{}:{}: ", start.line, start.column)
+        let mistake = |error: &SettingsError| {
+            CannotCheck::in_settings(&error.message).at(error.place.clone())
         };
-        for error in &manifest.errors {
-            cargo.say(
-                "warning",
-                &format!(
-                    "{}{}: {}",
-                    error.place.as_ref().map(shown).unwrap_or_default(),
-                    Code::InvalidSettings,
-                    error.message
-                ),
-            );
-        }
-        for finding in &findings {
+        results.problems.splice(0..0, manifest.errors.iter().map(mistake));
+        let report = conclude(Results { root: manifest.workspace_root.clone(), ..results });
+        for finding in Text::all(&report) {
             let is_fatal = self.denies_undeclared
-                && finding.code == Code::UndeclaredRequirement
-                && finding.level == Level::Error;
-            let help = finding.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
-            let line = format!(
-                "{}{}: {}{help}",
-                finding.site.place.as_ref().map(shown).unwrap_or_default(),
-                finding.code,
-                finding.message
-            );
+                && (finding.code, finding.level) == (Code::UndeclaredRequirement, Level::Error);
+            let line = finding.line(&report.root);
             if is_fatal { cargo.fail(&line) } else { cargo.say("warning", &line) }
         }
 
@@ -201,11 +184,10 @@ impl Recorder {
             );
             // A file that does not exist makes cargo run this again, until the header is there.
             found.files.extend(
-                findings
+                report
+                    .findings()
                     .iter()
-                    .any(|finding| {
-                        finding.code == Code::MissingInclude && finding.level == Level::Error
-                    })
+                    .any(|own| own.code() == Code::MissingInclude && own.is_error())
                     .then(|| package_folder.join(".clcheck-missing-header")),
             );
             cargo.watch(
@@ -227,33 +209,27 @@ fn jobs() -> usize {
     std::env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok()).unwrap_or(1)
 }
 
-/// Fills in the needs, and returns the findings without repeats.
-fn analyse(record: &mut Record, levels: &LintLevels) -> Vec<Finding> {
-    let mut findings: Vec<Finding> =
-        record.skipped.iter().filter_map(|skipped| skipped_finding(skipped, levels)).collect();
-    findings.extend(record.programs.iter().filter_map(|program| guess_finding(program, levels)));
+/// Fills in the needs, and returns them with the problems that need no target.
+fn analyse(record: &mut Record, levels: &LintLevels) -> Results {
+    let rules = Rules { lints: levels.clone(), ..Rules::default() };
+    let shared = Arc::new(rules.clone());
+    let mut programs: Vec<_> =
+        record.skipped.iter().map(|own| vec![skipped(own, None, &shared, [])]).collect();
     let units_by_program: Vec<_> = record.programs.iter().map(Declaration::units).collect();
     let all_units: Vec<_> = units_by_program.iter().flatten().collect();
-    let mut all_needs =
-        parallel::map(&all_units, jobs(), |unit| Checker::new(unit, levels).needs_on_any_device())
-            .into_iter();
-    for units in &units_by_program {
+    let needs_of = |unit: &&Unit| Checker::new(unit, levels).needs_on_any_device();
+    let mut all_needs = parallel::map(&all_units, jobs(), needs_of).into_iter();
+    for units in units_by_program {
         let mut all: Vec<_> = all_needs.by_ref().take(units.len()).collect();
-        clcheck_judge::reconcile(units, all.iter_mut());
-        let first = findings.len();
-        for (unit, needs) in units.iter().zip(all) {
-            record.needs.push((
-                unit.title(),
-                needs.capabilities.into_iter().map(|need| need.alternatives).collect(),
-            ));
-            for finding in needs.findings {
-                if !findings[first..].iter().any(|known| known.has_same_cause(&finding)) {
-                    findings.push(finding);
-                }
-            }
+        reconcile(&units, all.iter_mut());
+        for (unit, needs) in units.into_iter().zip(all) {
+            let names = needs.capabilities.iter().map(|need| need.alternatives.clone());
+            record.needs.push((unit.title(), names.collect()));
+            let (rules, trials) = (Arc::clone(&shared), Vec::new());
+            programs.push(vec![CheckedUnit { unit, rules, needs, is_skipped: false, trials }]);
         }
     }
-    findings
+    Results { programs, rules, ..Results::default() }
 }
 
 /// A path as the record stores it: the same wherever the package is checked out and built.

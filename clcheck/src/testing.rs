@@ -5,10 +5,11 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use clcheck_judge::{Finding, Level};
-use clcheck_runner::{
-    Batch, Cache, ProgramReport, Report, Run, Verdict, fold, human, open_record, settings_finding,
+use clcheck_report::format::{self, terminal};
+use clcheck_report::{
+    CannotCheck, Level, Problem, ProgramReport, Report, Results, Verdict, conclude,
 };
+use clcheck_runner::{Batch, Cache, Run, open_record, settings_problem};
 use clcheck_settings::{Manifest, Settings};
 use clcheck_text::words::{self, printable};
 
@@ -33,7 +34,7 @@ ctor::declarative::ctor! {
 /// With the diagnostics, if there are errors or the check cannot be made.
 #[track_caller]
 pub fn assert_ok(program: &impl Checkable) {
-    conclude(batch(package_folder()).map(|(mut batch, _)| {
+    assert_passes(batch(package_folder()).map(|(mut batch, _)| {
         batch.record.programs.push(program.__declaration());
         check(batch)
     }));
@@ -54,7 +55,7 @@ pub fn assert_ok(program: &impl Checkable) {
 /// With the diagnostics, if there are errors or the check cannot be made.
 #[track_caller]
 pub fn assert_ok_with<P: Checkable>(mut program_for: impl FnMut(&Profile) -> P) {
-    conclude(batch(package_folder()).map(|(batch, _)| {
+    assert_passes(batch(package_folder()).map(|(batch, _)| {
         let run = Run::prepare(std::slice::from_ref(&batch), cache());
         let programs: Vec<_> = run
             .profiles()
@@ -91,14 +92,12 @@ pub fn assert_all<P: Checkable>(programs: impl IntoIterator<Item = P>) {
     }
     let outcome = batch(package_folder()).and_then(|(mut batch, _)| {
         if programs.is_empty() {
-            return Err(vec![Finding::cannot_check("`assert_all` was given no program")]);
+            return Err(vec![CannotCheck::new("`assert_all` was given no program").into()]);
         }
         batch.record.programs = programs;
-        let mut report = check(batch);
-        report.findings = fold(std::mem::take(&mut report.findings));
-        Ok(report)
+        Ok(check(batch))
     });
-    conclude_with(outcome, human::brief_report);
+    assert_with(outcome, terminal::brief_report);
 }
 
 #[doc(hidden)]
@@ -107,28 +106,30 @@ pub fn assert_record(record: &str, package: &str, folder: &str) {
     // An archive of tests may run far from where it was built.
     let folder =
         Some(PathBuf::from(folder)).filter(|folder| folder.is_dir()).or_else(package_folder);
-    conclude(batch(folder.clone()).and_then(|(mut batch, workspace)| {
+    assert_passes(batch(folder.clone()).and_then(|(mut batch, root)| {
         let text = std::fs::read_to_string(record).map_err(|error| {
-            vec![Finding::cannot_check(format!("cannot read `{record}`: {error}"))]
+            vec![CannotCheck::new(format!("cannot read `{record}`: {error}")).into()]
         })?;
         let out_dir = Path::new(record).parent().unwrap_or(Path::new(""));
-        batch.record =
-            open_record(&text, package, &folder.unwrap_or_default(), out_dir, &workspace)
-                .map_err(|finding| vec![*finding])?;
+        batch.record = open_record(&text, package, &folder.unwrap_or_default(), out_dir, &root)
+            .map_err(|reason| vec![(*reason).into()])?;
         batch.package = Some(package.to_owned());
-        if batch.record.programs.is_empty() {
-            let finding = Finding::cannot_check(format!("`{package}` has no program to check"));
-            let off = clcheck_runner::off_notices(&batch.record, package);
-            let finding = off.into_iter().fold(finding, Finding::note);
-            let skipped = batch.record.skipped.iter().filter_map(|skipped| {
-                clcheck_judge::skipped_finding(skipped, &batch.settings.lints)
-            });
-            return Err(skipped
-                .chain([finding
-                    .help("declare one with `cl_kernel!`, or add one with `Recorder::generated`")])
-                .collect());
+        if !batch.record.programs.is_empty() {
+            return Ok(Results { root, ..check(batch) });
         }
-        Ok(check(batch))
+        let reason = CannotCheck::new(format!("`{package}` has no program to check"))
+            .help("declare one with `cl_kernel!`, or add one with `Recorder::generated`");
+        let off = clcheck_runner::off_notices(&batch.record, package);
+        let mut results =
+            Results::from(vec![off.into_iter().fold(reason, CannotCheck::note).into()]);
+        results.rules.lints = batch.settings.lints;
+        let skipped = batch
+            .record
+            .skipped
+            .iter()
+            .map(|own| clcheck_judge::skipped(own, Some(package), &Arc::default(), []));
+        results.problems.extend(skipped.flat_map(|checked| checked.needs.problems));
+        Ok(Results { root, ..results })
     }));
 }
 
@@ -137,16 +138,16 @@ fn package_folder() -> Option<PathBuf> {
 }
 
 /// An empty batch with a package's settings, and the root of its workspace.
-fn batch(folder: Option<PathBuf>) -> Result<(Batch, PathBuf), Vec<Finding>> {
+fn batch(folder: Option<PathBuf>) -> Result<(Batch, PathBuf), Vec<Problem>> {
     let environment =
-        Settings::from_environment().map_err(|error| vec![settings_finding(error)])?;
+        Settings::from_environment().map_err(|error| vec![settings_problem(error)])?;
     let manifest = folder
         .map(|folder| Manifest::load(&folder))
         .transpose()
-        .map_err(|error| vec![settings_finding(error)])?;
+        .map_err(|error| vec![settings_problem(error)])?;
     let (settings, workspace) = match manifest {
         Some(manifest) if !manifest.errors.is_empty() => {
-            return Err(manifest.errors.into_iter().map(settings_finding).collect());
+            return Err(manifest.errors.into_iter().map(settings_problem).collect());
         }
         Some(manifest) => (environment.over(manifest.settings), manifest.workspace_root),
         None => (environment, PathBuf::new()),
@@ -165,39 +166,34 @@ fn cache() -> Option<Cache> {
         .map(Cache::under_target)
 }
 
-fn check(batch: Batch) -> Report {
+fn check(batch: Batch) -> Results {
     let batches = [batch];
     Run::prepare(&batches, cache()).check(&batches, &|_, _, _| {})
 }
 
 #[track_caller]
-fn conclude(outcome: Result<Report, Vec<Finding>>) {
-    conclude_with(outcome, human::report);
+fn assert_passes(outcome: Result<Results, Vec<Problem>>) {
+    assert_with(outcome, terminal::report);
 }
 
 #[track_caller]
-fn conclude_with(
-    outcome: Result<Report, Vec<Finding>>,
-    render: fn(&Report, human::Style) -> String,
+fn assert_with(
+    outcome: Result<Results, Vec<Problem>>,
+    render: fn(&Report, terminal::Style) -> String,
 ) {
-    let report = outcome.unwrap_or_else(Report::of_findings);
-    let text = render(&report, human::Style { colour: false });
+    let report = conclude(outcome.unwrap_or_else(Results::from));
+    let text = render(&report, terminal::Style { colour: false });
     if report.exit_status() == 0 {
         print!("{text}");
-        announce(human::notices(&report).replace("note: ", "clcheck: "));
+        announce(terminal::notices(&report).replace("note: ", "clcheck: "));
         return announce(caveats(&report).unwrap_or_default());
     }
-    let failing = report
-        .findings
-        .iter()
-        .filter(|finding| finding.level == Level::Error)
-        .filter_map(|finding| finding.program.as_ref());
-    let names = words::list(
-        words::distinct(failing.chain(&report.undecided))
-            .into_iter()
-            .map(|name| format!("`{name}`")),
-        "and",
-    );
+    let errors = report.findings().iter().filter(|finding| finding.is_error());
+    let failing = errors
+        .flat_map(|finding| finding.problems())
+        .filter_map(|own| Some(own.unit.as_ref()?.name()));
+    let names = words::distinct(failing.chain(report.undecided().iter().map(String::as_str)));
+    let names = words::list(names.into_iter().map(|name| format!("`{name}`")), "and");
     let headline = if names.is_empty() {
         "clcheck could not make its check".into()
     } else {
@@ -214,7 +210,7 @@ fn caveats(report: &Report) -> Option<String> {
             let outcomes = variants.iter().filter_map(|variant| variant.outcomes.get(index));
             let best = outcomes.map(|outcome| outcome.verdict).min();
             if let Some(verdict) = best.filter(|verdict| !verdict.is_support()) {
-                gaps.entry((outcome.target, verdict)).or_default().push(&variants[0].name);
+                gaps.entry((outcome.target, verdict)).or_default().push(variants[0].unit.name());
             }
         }
     }
@@ -226,8 +222,8 @@ fn caveats(report: &Report) -> Option<String> {
         format!("{subject} {} on {}", verdict.as_str(), report.targets[target].id())
     };
     let mut parts: Vec<String> = gaps.into_iter().map(describe).collect();
-    if report.findings.iter().any(|finding| finding.level == Level::Warning) {
-        parts.push(human::tally(report));
+    if report.findings().iter().any(|finding| finding.level() == Level::Warning) {
+        parts.push(format::tally(report));
     }
     let line = format!("clcheck: {}; `--nocapture` shows more", parts.join("; "));
     (!parts.is_empty()).then(|| format!("{}\n", printable(&line)))

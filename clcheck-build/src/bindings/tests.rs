@@ -16,11 +16,12 @@ fn record(programs: &[Program]) -> Record {
 }
 
 fn generate(record: &Record) -> (String, Vec<String>) {
-    let (code, findings) = with_stack(|| {
+    let (code, problems) = with_stack(|| {
         let levels = &LintLevels::new();
         Generator { record, generated: 0, levels, jobs: 1, stored_path: &str::to_owned }.generate()
     });
-    (code, findings.into_iter().map(|finding| finding.message).collect())
+    let report = clcheck_report::conclude(problems.into());
+    (code, clcheck_report::format::Text::all(&report).map(|text| text.message).collect())
 }
 
 #[test]

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use clcheck_frontend::Cause;
-use clcheck_judge::{Checker, Finding, Level};
+use clcheck_judge::{Checker, SourceProblem};
 use clcheck_program::{Code, Declaration, LintLevels};
+use clcheck_report::{Impact, Problem, format};
 use clcheck_text::Place;
 use clcheck_text::directives::Outline;
 
@@ -20,12 +21,15 @@ pub struct Mistake {
 }
 
 impl Mistake {
-    fn of(finding: &Finding) -> Self {
+    fn of(problem: &Problem) -> Self {
         Self {
-            message: finding.message.clone(),
-            place: finding.site.place.clone(),
-            needs_later_language: finding.code == Code::LanguageVersion,
-            is_from_condition: matches!(finding.cause, Some(Cause::GuardedName | Cause::LiveError)),
+            message: format::words_of(problem, "").message,
+            place: problem.site.place.clone(),
+            needs_later_language: problem.code() == Code::LanguageVersion,
+            is_from_condition: matches!(
+                problem.kind.cause(),
+                Some(Cause::GuardedName | Cause::LiveError)
+            ),
         }
     }
 }
@@ -55,30 +59,33 @@ impl Gaps {
             let needs = Checker::new(&unit, &LintLevels::default()).needs();
             gaps.hides_kernels |= needs.is_complete && !needs.has_kernel;
             let mut own = Self::default();
-            for finding in &needs.findings {
-                own.add(finding);
-                gaps.add(finding);
+            for problem in &needs.problems {
+                own.add(problem);
+                gaps.add(problem);
             }
             gaps.has_whole_form |= needs.has_kernel && own.is_empty();
         }
         gaps
     }
 
-    fn add(&mut self, finding: &Finding) {
-        let written = finding.site.place.as_ref().map_or("", |place| place.text());
-        let is_error = finding.level == Level::Error && finding.code != Code::UndeclaredRequirement;
-        match (finding.cause, &finding.undeclared) {
+    fn add(&mut self, problem: &Problem) {
+        let written = problem.site.place.as_ref().map_or("", |place| place.text());
+        let is_error =
+            problem.impact() >= Impact::Breaks && problem.code() != Code::UndeclaredRequirement;
+        let undeclared =
+            problem.kind().and_then(|own: &SourceProblem| own.diagnostic.undeclared.as_ref());
+        match (problem.kind.cause(), undeclared) {
             (Some(Cause::NeverDefined), _) => add_new(&mut self.names, written),
             _ if !is_error => {}
             (Some(cause @ (Cause::Undeclared | Cause::UndeclaredType)), Some(name)) => {
                 add_new(&mut self.names, name);
-                self.first_undeclared.get_or_insert_with(|| Mistake::of(finding));
+                self.first_undeclared.get_or_insert_with(|| Mistake::of(problem));
                 if cause == Cause::UndeclaredType {
                     add_new(&mut self.types, name);
                 }
             }
             (Some(Cause::MissingHeader), _) => {
-                let line = finding.site.place.as_ref().and_then(|place| {
+                let line = problem.site.place.as_ref().and_then(|place| {
                     Some(&place.file().text()[place.file().line(place.start().line)?])
                 });
                 let outline = Outline::of(line.unwrap_or_default());
@@ -88,7 +95,7 @@ impl Gaps {
                     header.map_or(written.trim_matches(['"', '<', '>', '\\']), |(name, _)| name),
                 );
             }
-            _ => _ = self.mistake.get_or_insert_with(|| Mistake::of(finding)),
+            _ => _ = self.mistake.get_or_insert_with(|| Mistake::of(problem)),
         }
     }
 
