@@ -24,7 +24,7 @@ impl<'a> Driver<'a> {
     pub fn find(live: &'a Live, name: &'static str) -> Result<Self> {
         let devices = &live.listing.devices;
         let index = devices.iter().position(|device| device.profile.id.starts_with(name));
-        let index = index.ok_or(format!("no {name} device; see docs/accuracy.md"))?;
+        let index = index.ok_or(format!("no {name} device; see dev/xtask/README.md"))?;
         let mut profile = devices[index].profile.clone();
         for language in profile.known_languages() {
             if let Some(defined) = live.macros(index, language, TIME_LIMIT) {

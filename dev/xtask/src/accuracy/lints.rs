@@ -2,14 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use clcheck_judge::Checker;
-use clcheck_program::LintLevels;
+use clcheck_report::format::Text;
 
 use super::clang::Clang;
 use super::flags::Flags;
-use super::verdict::Claim;
+use super::verdict::{Claim, report};
 use super::{in_parallel, inputs};
-use crate::{Result, corpus, scratch};
+use crate::{Result, scratch};
 
 /// `invalid-code` is here for the errors that are reported with no target.
 const CODES: [&str; 5] =
@@ -22,19 +21,14 @@ pub fn run(flags: &Flags) -> Result {
         kernels.extend(inputs::real(package)?.into_iter().filter(|input| flags.takes(&input.name)));
     }
     let said = in_parallel(&kernels, |input| {
-        let mut checker =
-            Checker::new(&corpus::unit(&input.source, &input.options), &LintLevels::new())
-                .with_flow_lints();
-        let objections = checker.judge(clang.profile(input)).objections;
-        let mut findings = checker.needs().findings;
-        findings.extend(objections.into_iter().map(|objection| objection.finding));
+        let report = report(input, clang.profile(input));
         let (mut said, file) = (Vec::new(), input.name.replace('/', "_"));
-        for finding in findings.iter().filter(|finding| CODES.contains(&finding.code.as_str())) {
+        for finding in Text::all(&report).filter(|finding| CODES.contains(&finding.code.as_str())) {
             let place = finding.site.place.as_ref();
             let text =
                 place.and_then(|place| place.file().text().lines().nth(place.start().line - 1));
             let text: String = text.unwrap_or_default().trim().chars().take(160).collect();
-            said.push((file.clone(), Claim::of(finding), text));
+            said.push((file.clone(), Claim::of(&finding), text));
         }
         if said.is_empty() || !clang.answer(input)?.builds() {
             return Ok(Vec::new());

@@ -1,4 +1,4 @@
-//! Compares clcheck's verdicts with those of real compilers. `docs/accuracy.md` has the method.
+//! Compares clcheck's verdicts with those of real compilers. `dev/xtask/README.md` has the method.
 
 mod answer;
 mod builds;

@@ -3,14 +3,22 @@
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use clcheck_judge::{Checker, Finding, Weight};
 use clcheck_profile::Profile;
-use clcheck_program::LintLevels;
+use clcheck_report::format::Text;
+use clcheck_report::{Impact, Level, Report, conclude};
+use clcheck_runner::{Batch, Run};
 use clcheck_text::Place;
 
 use super::answer::Line;
 use super::inputs::Input;
 use crate::corpus;
+
+/// The report that a user gets for an input on a profile.
+pub fn report(input: &Input, profile: &Profile) -> Report {
+    let mut batch = Batch::default();
+    batch.record.programs.push(corpus::unit(&input.source, &input.options).declaration);
+    conclude(Run::on_profile(profile.clone()).check(&[batch], &|_, _, _| {}))
+}
 
 /// A finding, as far as it is compared.
 #[derive(Clone, Debug)]
@@ -23,7 +31,7 @@ pub struct Claim {
 }
 
 impl Claim {
-    pub fn of(finding: &Finding) -> Self {
+    pub fn of(finding: &Text) -> Self {
         let line = |place: &Place| Line::new(place.file().path(), place.start().line);
         let mut lines: Vec<Line> = finding.site.place.iter().map(line).collect();
         for label in &finding.site.labels {
@@ -34,7 +42,7 @@ impl Claim {
         lines.extend(finding.site.repeats.iter().map(line));
         Self {
             code: finding.code.as_str(),
-            capability: finding.capability.clone(),
+            capability: finding.capabilities.first().map(|&name| name.to_owned()),
             message: format!("{} [{}]", finding.message, finding.label),
             lines,
         }
@@ -60,17 +68,18 @@ pub struct Verdict {
 
 impl Verdict {
     pub fn of(input: &Input, profile: &Profile) -> Self {
-        let unit = corpus::unit(&input.source, &input.options);
-        let judge = || Checker::new(&unit, &LintLevels::new()).judge(profile);
-        let Ok(judgement) = catch_unwind(AssertUnwindSafe(judge)) else {
+        let Ok(report) = catch_unwind(AssertUnwindSafe(|| report(input, profile))) else {
             return Self { panicked: true, ..Self::default() };
         };
         let mut verdict = Self::default();
-        for objection in &judgement.objections {
-            if objection.weight > Weight::Unknown {
-                verdict.errors.push(Claim::of(&objection.finding));
-            } else if objection.weight == Weight::Unknown {
-                verdict.doubts.push(Claim::of(&objection.finding));
+        for (finding, text) in report.findings().iter().zip(Text::all(&report)) {
+            if text.level == Level::Error {
+                verdict.errors.push(Claim::of(&text));
+            } else if finding
+                .problems()
+                .any(|own| own.impact() == Impact::Unknown && !own.targets.is_empty())
+            {
+                verdict.doubts.push(Claim::of(&text));
             }
         }
         verdict
