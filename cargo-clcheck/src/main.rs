@@ -6,7 +6,7 @@ mod commands;
 mod discover;
 mod edit;
 mod error;
-mod format;
+mod output;
 mod project;
 mod reference;
 mod terminal;
@@ -21,11 +21,11 @@ fn main() -> ExitCode {
     let status = match Arguments::from_command_line() {
         Ok(arguments) => {
             clcheck_text::limits::with_stack(|| run(&arguments)).unwrap_or_else(|error| {
-                format::print_error(arguments.format(), error, Some(&arguments))
+                output::print_error(arguments.format(), error, Some(&arguments))
             })
         }
         Err(NoRun::Printed(status)) => status,
-        Err(NoRun::Invalid(format, message)) => format::print_error(format, message.into(), None),
+        Err(NoRun::Invalid(format, message)) => output::print_error(format, message.into(), None),
     };
     ExitCode::from(if terminal::has_lost_output() { status.max(2) } else { status })
 }

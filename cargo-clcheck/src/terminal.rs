@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anstream::{AutoStream, ColorChoice};
-use clcheck_runner::human::Style;
+use clcheck_report::format::terminal::Style;
 use clcheck_text::words::{printable, shorten};
 
 static LOST_OUTPUT: AtomicBool = AtomicBool::new(false);

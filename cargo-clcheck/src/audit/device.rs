@@ -3,18 +3,17 @@
 use std::collections::HashMap;
 
 use clcheck_frontend::Limit;
-use clcheck_judge::Finding;
 use clcheck_profile::{Profile, Support};
 use clcheck_profile::{canonical, implied_by};
 use clcheck_program::names::{self, Kind};
 use clcheck_program::{Code, Version};
 
-use super::{misreport, oddity};
+use super::{Claim, misreport, oddity};
 
 /// They add nothing to OpenCL C, but the conformance suite demands their macros.
 const MACRO_ONLY: [&str; 2] = ["cl_khr_gl_depth_images", "cl_khr_subgroup_named_barrier"];
 
-pub(super) fn audit(profile: &Profile, extension_bytes: Option<&[u8]>) -> Vec<Finding> {
+pub(super) fn audit(profile: &Profile, extension_bytes: Option<&[u8]>) -> Vec<Claim> {
     let string = match extension_bytes {
         Some(bytes) => extension_string(bytes, profile),
         None => vec![misreport(Code::ExtensionString, "CL_DEVICE_EXTENSIONS", "the query fails")],
@@ -31,7 +30,7 @@ fn lists_features(profile: &Profile) -> bool {
     profile.features.as_ref().is_some_and(|all| !all.is_empty() || profile.compiler != Some(false))
 }
 
-fn extension_string(bytes: &[u8], profile: &Profile) -> Vec<Finding> {
+fn extension_string(bytes: &[u8], profile: &Profile) -> Vec<Claim> {
     let fault = |name: &str, predicate| misreport(Code::ExtensionString, name, predicate);
     let body = bytes.strip_suffix(&[0]).unwrap_or(bytes);
     let text = String::from_utf8_lossy(body);
@@ -44,7 +43,7 @@ fn extension_string(bytes: &[u8], profile: &Profile) -> Vec<Finding> {
             "the extension string has separators other than spaces",
         ),
     ];
-    let mut findings: Vec<Finding> = whole
+    let mut claims: Vec<Claim> = whole
         .into_iter()
         .filter(|(holds, _)| *holds)
         .map(|(_, predicate)| fault("CL_DEVICE_EXTENSIONS", predicate))
@@ -59,24 +58,24 @@ fn extension_string(bytes: &[u8], profile: &Profile) -> Vec<Finding> {
     for name in all {
         let Some(count) = counts.remove(name) else { continue };
         if count > 1 {
-            findings.push(fault(name, "listed more than once"));
+            claims.push(fault(name, "listed more than once"));
         }
         // Vendors are only encouraged to give their names this form.
         if !names::is_well_formed(name) || names::is_feature(name) {
-            findings.push(odd(name, "not of the form cl_<vendor>_<name>"));
+            claims.push(odd(name, "not of the form cl_<vendor>_<name>"));
         } else if name.starts_with("cles_") && profile.embedded == Some(false) {
-            findings.push(fault(name, "meant for the embedded profile, but listed by a full one"));
+            claims.push(fault(name, "meant for the embedded profile, but listed by a full one"));
         } else if name.starts_with("cl_khr_") && names::kind(name).is_none() {
-            findings.push(odd(name, "not a Khronos extension that clcheck knows; it may be newer"));
+            claims.push(odd(name, "not a Khronos extension that clcheck knows; it may be newer"));
         }
     }
-    findings
+    claims
 }
 
 /// Every extension that affects the language, a vendor's too, defines its macro exactly if it is
 /// supported.
-fn macros(profile: &Profile) -> Vec<Finding> {
-    let mut findings = Vec::new();
+fn macros(profile: &Profile) -> Vec<Claim> {
+    let mut claims = Vec::new();
     // Clang's own extensions are not meant to be listed.
     let has_macro = |(name, kind): &&(String, Kind)| {
         *kind == Kind::Language && !name.starts_with("cl_clang_")
@@ -92,25 +91,25 @@ fn macros(profile: &Profile) -> Vec<Finding> {
         };
         let is_defined = probed().any(|(_, seen)| matches!(seen.get(name), Some(Some(_))));
         if profile.lists(name) && !is_defined && probed().next().is_some() {
-            findings.push(misreport(
+            claims.push(misreport(
                 Code::MacroMismatch,
                 name,
                 "listed, but the compiler defines no such macro",
             ));
         } else if is_defined && !profile.lists(name) {
-            findings.push(misreport(
+            claims.push(misreport(
                 Code::MacroMismatch,
                 name,
                 "defined as a macro by the compiler, but not listed",
             ));
         }
     }
-    findings
+    claims
 }
 
 /// Features against the extensions that are the same thing, and against what they imply.
-fn equivalents(profile: &Profile) -> Vec<Finding> {
-    let mut findings = Vec::new();
+fn equivalents(profile: &Profile) -> Vec<Claim> {
+    let mut claims = Vec::new();
     let same =
         ["__opencl_c_fp64", "__opencl_c_3d_image_writes"].map(|name| (name, canonical(name)));
     let int64 = (profile.embedded == Some(true)).then_some(("__opencl_c_int64", "cles_khr_int64"));
@@ -119,7 +118,7 @@ fn equivalents(profile: &Profile) -> Vec<Finding> {
         if profile.lists(feature) != profile.lists(extension) {
             let (present, absent) =
                 if profile.lists(feature) { (feature, extension) } else { (extension, feature) };
-            findings.push(misreport(
+            claims.push(misreport(
                 Code::QueryMismatch,
                 absent,
                 &format!("not listed, although it is the same as {present}, which is"),
@@ -129,15 +128,15 @@ fn equivalents(profile: &Profile) -> Vec<Finding> {
     for name in listed(profile) {
         let lacked =
             implied_by(name).into_iter().filter(|implied| profile.support(implied) == Support::No);
-        findings.extend(lacked.map(|implied| {
+        claims.extend(lacked.map(|implied| {
             misreport(Code::QueryMismatch, implied, &format!("missing, although {name} needs it"))
         }));
     }
-    findings
+    claims
 }
 
 /// The lists against the queries that report the same thing.
-fn queries(profile: &Profile) -> Vec<Finding> {
+fn queries(profile: &Profile) -> Vec<Claim> {
     let has_list = |name: &str| {
         if names::is_feature(name) {
             lists_features(profile)
@@ -163,7 +162,7 @@ fn queries(profile: &Profile) -> Vec<Finding> {
     disagreements.map(describe).collect()
 }
 
-fn minimums(profile: &Profile) -> Vec<Finding> {
+fn minimums(profile: &Profile) -> Vec<Claim> {
     let (Some(version), Some(embedded)) = (profile.version, profile.embedded) else {
         return vec![misreport(
             Code::BelowMinimum,
@@ -175,13 +174,13 @@ fn minimums(profile: &Profile) -> Vec<Finding> {
         return Vec::new();
     }
     let baseline = Profile::baseline(version, embedded);
-    let mut findings = Vec::new();
+    let mut claims = Vec::new();
     for (limit, amount) in &profile.limits {
         let least = limit.minimum(version, embedded);
         let is_optional =
             *limit == Limit::ReadWriteImageArgs && *amount == 0 && version >= Version::V3_0;
         if *amount < least && !is_optional {
-            findings.push(misreport(
+            claims.push(misreport(
                 Code::BelowMinimum,
                 limit.key(),
                 &format!("{amount} {}, where OpenCL {version} guarantees {least}", limit.noun()),
@@ -190,7 +189,7 @@ fn minimums(profile: &Profile) -> Vec<Finding> {
     }
     let required = required_names(profile, version, &baseline);
     let unlisted = required.into_iter().filter(|name| !profile.lists(name));
-    findings.extend(unlisted.map(|name| {
+    claims.extend(unlisted.map(|name| {
         misreport(
             Code::BelowMinimum,
             name,
@@ -200,20 +199,20 @@ fn minimums(profile: &Profile) -> Vec<Finding> {
     for language in baseline.known_languages().into_iter().filter(|language| {
         profile.compiler == Some(true) && profile.lists_language(*language) == Support::No
     }) {
-        findings.push(misreport(
+        claims.push(misreport(
             Code::BelowMinimum,
             &format!("CL{language}"),
             &format!("not accepted, although OpenCL {version} requires it"),
         ));
     }
     if profile.compiler == Some(false) && !embedded {
-        findings.push(misreport(
+        claims.push(misreport(
             Code::BelowMinimum,
             "CL_DEVICE_COMPILER_AVAILABLE",
             "no compiler, although the full profile requires one",
         ));
     }
-    findings
+    claims
 }
 
 /// The names that the device's lists must hold, as far as it has those lists. The extensions are
@@ -240,8 +239,8 @@ fn required_names(profile: &Profile, version: Version, baseline: &Profile) -> Ve
 
 #[cfg(test)]
 mod tests {
-    use clcheck_judge::Level;
     use clcheck_profile::answers::Answers;
+    use clcheck_report::Impact;
 
     use super::*;
 
@@ -250,8 +249,8 @@ mod tests {
         Answers::from_iter(owned).profile()
     }
 
-    fn subjects(findings: Vec<Finding>) -> Vec<String> {
-        findings.into_iter().filter_map(|finding| finding.capability).collect()
+    fn subjects(claims: Vec<Claim>) -> Vec<String> {
+        claims.into_iter().map(|claim| claim.capability).collect()
     }
 
     const SINCE_1_1: &str = "cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics \
@@ -329,9 +328,8 @@ mod tests {
         let names: String = (0..20_000).map(|number| format!("cl_vendor_n{number} ")).collect();
         let found =
             extension_string(format!("{names}cl_vendor_n1 warp\0").as_bytes(), &device(&[]));
-        let found: Vec<_> =
-            found.iter().map(|own| (own.capability.as_deref(), own.level)).collect();
-        assert_eq!(found, [(Some("cl_vendor_n1"), Level::Warning), (Some("warp"), Level::Note)]);
+        let found: Vec<_> = found.iter().map(|own| (own.capability.as_str(), own.impact)).collect();
+        assert_eq!(found, [("cl_vendor_n1", Impact::Risk), ("warp", Impact::None)]);
     }
 
     #[test]

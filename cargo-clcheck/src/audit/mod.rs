@@ -5,92 +5,95 @@ mod platform;
 
 use std::time::Duration;
 
-use clcheck_judge::{Finding, Level};
 use clcheck_program::Code;
-use clcheck_runner::{Live, Target, listing_finding};
+use clcheck_report::{Context, Impact, Kind, Problem, Target, Words};
+use clcheck_runner::{Live, listing_problem};
 use clcheck_text::words;
 
-/// The findings for the selected devices, whose macros have been probed, and for the loader.
-pub fn run(live: &Live, targets: &[Target], limit: Duration) -> Vec<Finding> {
-    let listing = &live.listing;
-    let mut findings = Vec::new();
-    for target in targets {
-        let bytes =
-            target.device.and_then(|index| listing.devices[index].extension_bytes.as_deref());
-        findings.extend(
-            device::audit(&target.profile, bytes).into_iter().map(|finding| on(finding, [target])),
-        );
+/// The problems of the selected devices, whose macros have been probed, and of the loader.
+pub fn run(live: &Live, targets: &[Target], limit: Duration) -> Vec<Problem> {
+    let (listing, mut problems) = (&live.listing, Vec::new());
+    let listed = |target: &Target| target.device().map(|index| &listing.devices[index]);
+    for (index, target) in targets.iter().enumerate() {
+        let bytes = listed(target).and_then(|device| device.extension_bytes.as_deref());
+        problems.extend(joined(device::audit(&target.profile, bytes), &[index], targets));
     }
     for (index, platform) in listing.platforms.iter().enumerate() {
-        let is_here = |target: &&Target| {
-            target.device.is_some_and(|device| listing.devices[device].platform == index)
-        };
-        let all: Vec<_> = listing
-            .devices
-            .iter()
-            .filter(|device| device.platform == index)
-            .map(|device| &device.profile)
-            .collect();
-        if targets.iter().any(|target| is_here(&target)) {
-            findings.extend(
-                platform::lists(platform.extensions.as_ref(), &all)
-                    .into_iter()
-                    .map(|finding| on(finding, targets.iter().filter(is_here))),
-            );
+        let is_here =
+            |target: &usize| listed(&targets[*target]).is_some_and(|own| own.platform == index);
+        let selected: Vec<usize> = (0..targets.len()).filter(is_here).collect();
+        let all = listing.devices.iter().filter(|device| device.platform == index);
+        let all: Vec<_> = all.map(|device| &device.profile).collect();
+        if !selected.is_empty() {
+            problems.extend(joined(
+                platform::lists(platform.extensions.as_ref(), &all),
+                &selected,
+                targets,
+            ));
         }
     }
-    findings.extend(listing.errors.iter().filter(|error| error.is_common()).map(listing_finding));
+    problems.extend(listing.errors.iter().filter(|error| error.is_common()).map(listing_problem));
     if !listing.platforms.is_empty() {
-        findings.extend(platform::null_platform(listing, &live.pool.null_platform(limit)));
+        problems.extend(platform::null_platform(listing, &live.pool.null_platform(limit)));
     }
-    findings
+    problems
 }
 
-fn on<'a>(mut finding: Finding, targets: impl IntoIterator<Item = &'a Target>) -> Finding {
-    finding.targets = targets.into_iter().map(|target| target.id().to_owned()).collect();
-    finding
+/// Something that a driver says of one capability.
+#[derive(Clone, Debug)]
+struct Claim {
+    code: Code,
+    impact: Impact,
+    capability: String,
+    predicate: String,
 }
 
-/// A warning about one capability, which [`fold`] can join with others.
-fn misreport(code: Code, capability: &str, predicate: &str) -> Finding {
-    let mut finding = Finding::new(code, Level::Warning, format!("`{capability}`: {predicate}"));
-    finding.predicate = Some(predicate.to_owned());
-    finding.about(capability)
+/// A report that the specification forbids.
+fn misreport(code: Code, capability: &str, predicate: &str) -> Claim {
+    Claim { code, impact: Impact::Risk, capability: capability.into(), predicate: predicate.into() }
 }
 
-/// The same for something odd that the specification does not forbid.
-fn oddity(code: Code, capability: &str, predicate: &str) -> Finding {
-    let mut finding = misreport(code, capability, predicate);
-    finding.level = Level::Note;
-    finding
+/// A report that is only odd.
+fn oddity(code: Code, capability: &str, predicate: &str) -> Claim {
+    Claim { impact: Impact::None, ..misreport(code, capability, predicate) }
 }
 
-/// For people: one finding for all the capabilities of which a driver says the same thing.
-pub fn fold(findings: &[Finding]) -> Vec<Finding> {
-    let key = |finding: &Finding| {
-        (
-            finding.code,
-            finding.targets.clone(),
-            finding.predicate.clone().unwrap_or_else(|| finding.message.clone()),
-        )
+/// All the capabilities of which some devices say the same thing.
+#[derive(Debug)]
+struct Misreport {
+    /// Never empty.
+    claims: Vec<Claim>,
+    devices: Vec<String>,
+}
+
+fn joined(claims: Vec<Claim>, selected: &[usize], targets: &[Target]) -> Vec<Problem> {
+    let problem = |(code, predicate): (Code, &String)| {
+        let claims = claims
+            .iter()
+            .filter(|own| (own.code, &own.predicate) == (code, predicate))
+            .cloned()
+            .collect();
+        let devices = selected.iter().map(|&target| targets[target].id().to_owned()).collect();
+        Problem { targets: selected.to_vec(), ..Misreport { claims, devices }.into() }
     };
-    let join = |shared| {
-        let same: Vec<&Finding> =
-            findings.iter().filter(|finding| key(finding) == shared).collect();
-        let mut first = same[0].clone();
-        if let Some(predicate) = &first.predicate {
-            first.message = format!("{}: {predicate}", words::list(&first.targets, "and"));
-            let names = same
-                .iter()
-                .filter_map(|finding| finding.capability.as_deref())
-                .collect::<Vec<_>>()
-                .join(" ");
-            first.notes.splice(
-                0..0,
-                crate::terminal::wrap(&names, 10).lines().map(|line| line.trim().to_owned()),
-            );
-        }
-        first
-    };
-    words::distinct(findings.iter().map(key)).into_iter().map(join).collect()
+    words::distinct(claims.iter().map(|own| (own.code, &own.predicate)))
+        .into_iter()
+        .map(problem)
+        .collect()
+}
+
+impl Kind for Misreport {
+    fn class(&self) -> (Code, Impact) {
+        (self.claims[0].code, self.claims[0].impact)
+    }
+
+    fn capabilities(&self) -> Vec<&str> {
+        self.claims.iter().map(|claim| claim.capability.as_str()).collect()
+    }
+
+    fn words(&self, _: &Context) -> Words {
+        let names = crate::terminal::wrap(&self.capabilities().join(" "), 10);
+        Words::new(format!("{}: {}", words::list(&self.devices, "and"), self.claims[0].predicate))
+            .notes(names.lines().map(str::trim))
+    }
 }

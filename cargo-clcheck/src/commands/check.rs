@@ -4,7 +4,7 @@ use super::{matrix, undeclared};
 use crate::args::{Arguments, Format};
 use crate::error::Status;
 use crate::project::Project;
-use crate::{discover, edit, format, terminal};
+use crate::{discover, edit, output, terminal};
 
 /// One round removes entries and the next adds them; a new requirement can open a new branch.
 const MOST_FIX_ROUNDS: usize = 8;
@@ -23,7 +23,7 @@ pub fn run(arguments: &Arguments) -> Status {
     }
     let mut report = project.check(arguments);
     report.notices.extend(discover::unlisted_notices(&project));
-    let status = format::print_about(arguments.format(), &report, &project, arguments.named_file());
+    let status = output::print(arguments, &report, &project);
     // With nothing to check on, say at least where the programs would run.
     let names_profiles = project.batches.iter().any(|batch| batch.settings.against.is_some());
     if arguments.format() == Format::Human

@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Duration;
 
-use clcheck_judge::Finding;
 use clcheck_profile::{Profile, Support, stored};
 use clcheck_program::Version;
-use clcheck_runner::{Live, Notice, Report, human, select_devices};
+use clcheck_report::format::{self, json, terminal as human};
+use clcheck_report::{CannotCheck, Notice, Report, Results, TargetKind, conclude};
+use clcheck_runner::{Live, select_devices};
 use clcheck_text::words::{self, printable};
 
 use crate::args::{Arguments, Format};
 use crate::error::Status;
-use crate::format::json;
 use crate::{audit, edit, terminal};
 
 /// What people most often want to know, and the capability that says it.
@@ -31,12 +31,13 @@ pub fn run(arguments: &Arguments, save: Option<&Path>, audits: bool) -> Status {
     let settings = arguments.settings()?;
     let limit = settings.time_limit();
     let live = (settings.no_devices != Some(true)).then(|| Live::list(None, limit));
-    let mut report = Report::of_findings(live.iter().flat_map(Live::listing_findings).collect());
+    let mut results =
+        Results::from(live.iter().flat_map(Live::listing_problems).collect::<Vec<_>>());
     for (index, mut profile) in
-        select_devices(&settings, live.as_ref().map(|live| &live.listing), &mut report)
+        select_devices(&settings, live.as_ref().map(|live| &live.listing), &mut results)
     {
         if let Some(live) = live.as_ref().filter(|_| save.is_some() || audits) {
-            probe_macros(live, index, &mut profile, limit, &mut report);
+            probe_macros(live, index, &mut profile, limit, &mut results);
         }
         if let Some(folder) = save {
             let path = folder.join(format!("{}.toml", profile.id));
@@ -48,32 +49,30 @@ pub fn run(arguments: &Arguments, save: Option<&Path>, audits: bool) -> Status {
             }
             profile.source = Some("cargo clcheck devices --save".into());
             match edit::generated::write(&path, &stored::profile_to_toml(&profile)) {
-                Ok(()) => report.notices.push(Notice::Other(format!("saved `{}`", path.display()))),
-                Err(error) => report.findings.push(Finding::cannot_check(format!(
-                    "cannot write `{}`: {error}",
-                    path.display()
-                ))),
+                Ok(()) => {
+                    results.notices.push(Notice::Other(format!("saved `{}`", path.display())))
+                }
+                Err(error) => results.problems.push(
+                    CannotCheck::new(format!("cannot write `{}`: {error}", path.display())).into(),
+                ),
             }
         }
-        report.add_device(index, profile);
+        results.add_target(profile, TargetKind::Device(index));
     }
-    for notice in &mut report.notices {
+    for notice in &mut results.notices {
         // This command builds nothing in any case.
         if let Notice::NoDevice(reason) = notice {
             *notice = Notice::Other(format!("no OpenCL device: {reason}"));
         }
     }
     if let Some(live) = live.as_ref().filter(|_| audits) {
-        report.findings.extend(audit::run(live, &report.targets, limit));
+        results.problems.extend(audit::run(live, &results.targets, limit));
     }
-    if arguments.denies_warnings() {
-        report.deny_warnings();
-    }
-    if arguments.format() == Format::Json {
-        json::print(&json::report(&report));
-    } else {
-        terminal::print(&listing(&report, live.as_ref(), audits));
-    }
+    let report = conclude(Results { denies_warnings: arguments.denies_warnings(), ..results });
+    terminal::print(&match arguments.format() {
+        Format::Json => json::text(&json::report(&report)),
+        _ => listing(&report, live.as_ref(), audits),
+    });
     Ok(report.exit_status())
 }
 
@@ -82,7 +81,7 @@ fn probe_macros(
     index: usize,
     profile: &mut Profile,
     limit: Duration,
-    report: &mut Report,
+    results: &mut Results,
 ) {
     if profile.compiler == Some(false) {
         return;
@@ -97,7 +96,7 @@ fn probe_macros(
                 taken.insert(language);
             }
             None if profile.lists_language(language) != Support::Yes => {}
-            None => report.notices.push(Notice::Other(format!(
+            None => results.notices.push(Notice::Other(format!(
                 "the macros of {} in OpenCL C {language} are unknown: it did not build the probe",
                 profile.title()
             ))),
@@ -114,13 +113,12 @@ fn listing(report: &Report, live: Option<&Live>, audits: bool) -> String {
             format!("The platform {} has no device.\n\n", printable(&platform.name))
         }));
     }
-    let folded = Report::of_findings(audit::fold(&report.findings));
-    text += &(human::findings(&folded, terminal::stdout_style()) + &human::notices(report));
+    text += &(human::findings(report, terminal::stdout_style()) + &human::notices(report));
     if audits {
         text += &format!(
             "clcheck: audited {}: {}\n",
             words::count(report.targets.len(), "device"),
-            human::tally(&folded)
+            format::tally(report)
         );
     }
     format!("{}\n", text.trim_end())

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use cargo_metadata::Package;
 use clcheck_discover::{Found, Listing};
-use clcheck_judge::Repair;
 use clcheck_program::{Declaration, Record};
+use clcheck_report::conclude;
 use clcheck_runner::{Batch, Run};
 use clcheck_settings::{Entry, Manifest, Settings};
 use clcheck_text::files;
@@ -199,15 +199,12 @@ fn requirements(program: &Declaration) -> (Vec<String>, Vec<Vec<String>>) {
         },
         record: Record { programs: vec![declared], ..Record::default() },
     }];
-    let report = Run::prepare(&batches, None).check(&batches, &|_, _, _| {});
+    let report = conclude(Run::prepare(&batches, None).check(&batches, &|_, _, _| {}));
     let mut own: Vec<Vec<String>> = Vec::new();
     for form in &report.programs {
-        let entries = form.needs.findings.iter().filter_map(|finding| match &finding.repair {
-            Some(Repair::Add(any)) if requires::would_lose(any, form, &report).is_none() => {
-                Some(requires::entry(any, true))
-            }
-            _ => None,
-        });
+        let harmless = requires::undeclared(form)
+            .filter(|any| requires::would_lose(any, form, &report).is_none());
+        let entries = harmless.map(|any| requires::entry(any, true));
         own.push(words::distinct(entries));
     }
     let mut shared = own.first().cloned().unwrap_or_default();

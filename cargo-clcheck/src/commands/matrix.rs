@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use clcheck_judge::Reason;
 use clcheck_program::{Code, Unit};
-use clcheck_runner::{Notice, Outcome, ProgramReport, Report, Verdict, human};
+use clcheck_report::format::terminal as human;
+use clcheck_report::{Notice, Outcome, ProgramReport, Reason, Report, Target, Verdict};
 use clcheck_settings::{Entry, Settings};
 use clcheck_text::words::{self, printable, shorten};
 
@@ -13,7 +13,7 @@ use crate::args::{Arguments, Format};
 use crate::discover::describe::brief;
 use crate::error::Status;
 use crate::project::Project;
-use crate::{discover, format, terminal};
+use crate::{discover, output, terminal};
 
 const WIDTH: usize = 100;
 const WIDEST_CELL: usize = 36;
@@ -42,14 +42,14 @@ pub fn run(arguments: &Arguments) -> Status {
     }
     let mut report = project.check(arguments);
     // The matrix informs: a device that cannot run a program is no error here.
-    report.findings.retain(|finding| {
-        matches!(finding.code, Code::CannotCheck | Code::InvalidSettings | Code::GuessedValue)
+    report.retain(|own| {
+        matches!(own.code(), Code::CannotCheck | Code::InvalidSettings | Code::GuessedValue)
     });
-    report.undecided.clear();
+    report.accept_undecided();
     report.notices.extend(discover::unlisted_notices(&project));
     report.notices.retain(|notice| !matches!(notice, Notice::NoDevice(_)));
     if arguments.format() == Format::Json || report.programs.is_empty() {
-        return Ok(format::print(arguments.format(), &report, &project));
+        return Ok(output::print(arguments, &report, &project));
     }
     terminal::eprint(
         &(human::findings(&report, terminal::stderr_style()) + &human::notices(&report)),
@@ -177,8 +177,7 @@ fn cell(variants: &[ProgramReport], target: usize) -> Cell {
         fits,
         reasons: Vec::new(),
     };
-    let variant =
-        |program: &ProgramReport| program.unit.as_ref().and_then(variant_of).map(str::to_owned);
+    let variant = |program: &ProgramReport| variant_of(&program.unit).map(str::to_owned);
     let why_not = |(program, outcome): &(&ProgramReport, &Outcome)| {
         let reasons = obstacles(outcome).join(", ");
         match variant(program) {
@@ -207,12 +206,11 @@ fn cell(variants: &[ProgramReport], target: usize) -> Cell {
 impl<'a> Matrix<'a> {
     fn of(report: &'a Report) -> Self {
         let column = |variants: &[ProgramReport]| {
-            let first = &variants[0];
-            let instance =
-                first.unit.as_ref().and_then(|unit| unit.declaration.instances.get(unit.instance?));
+            let unit = &variants[0].unit;
+            let instance = unit.instance.map(|index| &unit.declaration.instances[index]);
             let title = instance.map_or_else(
-                || first.name.clone(),
-                |instance| format!("{}[{}]", first.name, instance.name),
+                || unit.name().to_owned(),
+                |instance| format!("{}[{}]", unit.name(), instance.name),
             );
             Column {
                 title,
@@ -268,7 +266,7 @@ impl<'a> Matrix<'a> {
     fn rows(&self, columns: &[Column], fit: impl Fn(&str) -> String) -> Vec<Row> {
         let titles = columns.iter().map(|column| column.title.as_str());
         let head = ["device"].into_iter().chain(titles).map(|title| vec![fit(title)]).collect();
-        let row = |(index, target): (usize, &clcheck_runner::Target)| {
+        let row = |(index, target): (usize, &Target)| {
             let cell =
                 |column: &Column| column.cells[index].lines.iter().map(|line| fit(line)).collect();
             [vec![fit(target.id())]].into_iter().chain(columns.iter().map(cell)).collect()

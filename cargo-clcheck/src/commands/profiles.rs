@@ -1,12 +1,13 @@
 //! `cargo clcheck profiles`.
 
 use clcheck_profile::{Profile, stored};
+use clcheck_report::conclude;
+use clcheck_report::format::json;
 use clcheck_runner::{Batch, Run};
 use clcheck_settings::{Entry, Settings};
 use clcheck_text::words::shorten;
 
 use crate::args::{Arguments, Format};
-use crate::format::json;
 use crate::terminal;
 
 pub fn run(arguments: &Arguments) -> u8 {
@@ -17,9 +18,9 @@ pub fn run(arguments: &Arguments) -> u8 {
             ..Settings::default()
         };
         let batches = [Batch { settings, ..Batch::default() }];
-        let mut report = Run::prepare(&batches, None).check(&batches, &|_, _, _| {});
+        let mut report = conclude(Run::prepare(&batches, None).check(&batches, &|_, _, _| {}));
         report.notices.clear();
-        json::print(&json::report(&report));
+        terminal::print(&json::text(&json::report(&report)));
         return 0;
     }
     let describe = |profile: Profile| {

@@ -1,9 +1,11 @@
 //! `cargo clcheck requirements`.
 
+use std::path::Path;
+
 use clcheck_frontend::Limit;
-use clcheck_judge::Level;
 use clcheck_program::Code;
-use clcheck_runner::{ProgramReport, human};
+use clcheck_report::ProgramReport;
+use clcheck_report::format::{self, terminal as human};
 use clcheck_text::Site;
 use clcheck_text::words::printable;
 
@@ -11,7 +13,7 @@ use super::undeclared;
 use crate::args::{Arguments, Format};
 use crate::error::Status;
 use crate::project::Project;
-use crate::{discover, format, terminal};
+use crate::{discover, output, terminal};
 
 pub fn run(arguments: &Arguments) -> Status {
     let mut project = Project::find(arguments)?;
@@ -21,14 +23,15 @@ pub fn run(arguments: &Arguments) -> Status {
     let mut report = project.check_offline(arguments, &[]);
     report.notices.extend(discover::unlisted_notices(&project));
     if arguments.format() != Format::Human || report.programs.is_empty() {
-        return Ok(format::print(arguments.format(), &report, &project));
+        return Ok(output::print(arguments, &report, &project));
     }
-    let listing: Vec<String> = report.programs.iter().map(describe).collect();
+    let listing: Vec<String> =
+        report.programs.iter().map(|own| describe(own, &report.root)).collect();
     // Lints are for the check; only what bears on the list belongs here.
-    report.findings.retain(|finding| {
-        finding.level == Level::Error
+    report.retain(|own| {
+        own.is_error()
             || matches!(
-                finding.code,
+                own.code(),
                 Code::NotAnalysed | Code::GuessedValue | Code::UnusedRequirement
             )
     });
@@ -37,35 +40,35 @@ pub fn run(arguments: &Arguments) -> Status {
     Ok(report.exit_status())
 }
 
-pub fn describe(program: &ProgramReport) -> String {
-    let at = |site: &Site| site.place.as_ref().map(ToString::to_string).unwrap_or_default();
+pub fn describe(program: &ProgramReport, root: &Path) -> String {
+    let at =
+        |site: &Site| site.place.as_ref().map(|place| place.shown_from(root)).unwrap_or_default();
     let row = |label: &str, what: String, place: String, remark: &str| {
         vec![format!("  {label}"), what, place, remark.to_owned()]
     };
-    let (needs, mut rows) = (&program.needs, Vec::new());
-    if let Some(unit) = &program.unit {
-        rows.extend(unit.std_option().map(|std| row("language", std.value, String::new(), "")));
-        rows.extend(unit.requires().into_iter().map(|required| {
-            row("requires", required.to_string(), at(&Site::at(required.place.clone())), "")
-        }));
-        for need in &needs.capabilities {
-            let remark = if unit.declaration.declares && !need.is_declared {
-                format!("{} (not declared)", need.what)
-            } else {
-                need.what.to_owned()
-            };
-            rows.push(row("needs", need.alternatives.join(" | "), at(&need.site), &remark));
-        }
+    let (unit, needs, mut rows) = (&program.unit, &program.needs, Vec::new());
+    rows.extend(unit.std_option().map(|std| row("language", std.value, String::new(), "")));
+    for required in unit.requires() {
+        rows.push(row("requires", required.to_string(), at(&Site::at(required.place.clone())), ""));
     }
-    let too_new = needs
-        .findings
-        .iter()
-        .find(|finding| finding.code == Code::LanguageVersion && finding.level == Level::Error);
-    rows.extend(
-        too_new.map(|finding| {
-            row("needs", "a later OpenCL C".into(), at(&finding.site), &finding.label)
-        }),
-    );
+    for need in &needs.capabilities {
+        let remark =
+            if unit.declaration.declares && !need.is_declared { " (not declared)" } else { "" };
+        rows.push(row(
+            "needs",
+            need.alternatives.join(" | "),
+            at(&need.site),
+            &format!("{}{remark}", need.what),
+        ));
+    }
+    rows.extend(needs.too_new().next().map(|problem| {
+        row(
+            "needs",
+            "a later OpenCL C".into(),
+            at(&problem.site),
+            &format::words_of(problem, "").label,
+        )
+    }));
     rows.extend(needs.int64.iter().map(|site| {
         row("uses", "64-bit integers".into(), at(site), "optional on embedded devices")
     }));
@@ -82,5 +85,5 @@ pub fn describe(program: &ProgramReport) -> String {
         (true, true) => "  needs no extension or feature\n",
         (true, false) => "",
     };
-    format!("{}\n{}{last}", printable(&program.title()), terminal::columns(&rows))
+    format!("{}\n{}{last}", printable(&unit.title()), terminal::columns(&rows))
 }

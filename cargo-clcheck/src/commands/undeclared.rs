@@ -1,15 +1,15 @@
 //! What a check, `matrix` and `requirements` print when nothing is declared.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use clcheck_discover::{Found, Kind};
-use clcheck_judge::Finding;
 use clcheck_program::Record;
-use clcheck_runner::{Batch, Notice, Report, Run, human, open_record};
+use clcheck_report::format::{json, terminal as human};
+use clcheck_report::{CannotCheck, Notice, Report, Results, conclude};
+use clcheck_runner::{Batch, Run, adopt};
 use clcheck_settings::{Entry, Manifest, Settings};
 use clcheck_text::words;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{matrix, requirements};
 use crate::args::{Arguments, Command, Format};
@@ -18,7 +18,7 @@ use crate::discover::describe::{self, Subject};
 use crate::discover::next::{self, Step};
 use crate::error::{CommandError, Status};
 use crate::project::{Project, Workspace, folder_of};
-use crate::{format, terminal};
+use crate::{output, terminal};
 
 /// A check shows this many blocks, and `requirements` all.
 const MOST_BLOCKS: usize = 15;
@@ -26,76 +26,59 @@ const MOST_BLOCKS: usize = 15;
 /// Says what looks like OpenCL C. Nothing was promised, so the status is 2 whatever is found.
 pub fn run(arguments: &Arguments, project: &Project, workspace: &Workspace) -> Status {
     let discovery = Discovery::of(project);
-    let mut shown = Report::default();
-    shown.notices.extend(discovery.notes.iter().cloned().map(Notice::Other));
+    let notices = discovery.notes.iter().cloned().map(Notice::Other).collect();
+    let mut shown = Results { root: project.root(), notices, ..Results::default() };
     if discovery.found.is_empty() {
-        shown.findings.clone_from(&project.problems);
-        return Ok(format::print_about(
-            arguments.format(),
-            &shown,
-            project,
-            arguments.named_file(),
-        ));
+        shown.problems.clone_from(&project.problems);
+        return Ok(output::print(arguments, &conclude(shown), project));
     }
-    let is_matrix = matches!(arguments.command, Some(Command::Matrix { .. }));
-    let report = judge(
-        &discovery,
-        project,
-        &arguments.settings()?,
-        if is_matrix { "all" } else { "devices" },
-    )?;
-    let subjects: Vec<Subject<'_>> = discovery
-        .found
-        .iter()
-        .zip(&report.programs)
-        .map(|(found, program)| Subject { found, program, report: &report })
-        .collect();
+    let group =
+        if matches!(arguments.command, Some(Command::Matrix { .. })) { "all" } else { "devices" };
+    let mut results = judge(&discovery, project, &arguments.settings()?, group)?;
+    // Of the run's own problems, only those about the targets are certain.
+    shown.problems = std::mem::take(&mut results.problems);
+    let report = conclude(Results { root: project.root(), ..results });
+    let subjects = discovery.found.iter().zip(&report.programs);
+    let subjects: Vec<_> =
+        subjects.map(|(found, program)| Subject { found, program, report: &report }).collect();
     let steps = next::steps(&discovery, workspace, &arguments.cargo);
-    // Of the run's own findings, only those about the targets are certain.
-    shown
-        .findings
-        .extend(report.findings.iter().filter(|finding| finding.program.is_none()).cloned());
-    shown.findings.push(nothing_declared(&discovery));
+    let mut reason = nothing_declared(&discovery);
     if matches!(arguments.format(), Format::Human | Format::Markdown) {
+        shown.problems.push(reason.into());
+        let shown = conclude(shown);
         terminal::eprint(&human::findings(&shown, terminal::stderr_style()));
-        print_for_people(
-            arguments,
-            &discovery,
-            &subjects,
-            &report,
-            &(human::notices(&shown) + &describe::steps(&steps)),
-        );
+        let ending = human::notices(&shown) + &describe::steps(&steps);
+        print_for_people(arguments, &discovery, &subjects, &report, &ending);
         return Ok(shown.exit_status());
     }
-    let advice =
-        steps.iter().map(|Step { command, purpose, .. }| format!("run `{command}` to {purpose}"));
-    if let Some(error) = shown.findings.last_mut() {
-        error.notes.extend(advice);
-        error.help = error.notes.pop();
+    for (index, Step { command, purpose, .. }) in steps.iter().enumerate() {
+        let advice = format!("run `{command}` to {purpose}");
+        reason = if index + 1 == steps.len() { reason.help(advice) } else { reason.note(advice) };
     }
-    if arguments.format() == Format::Json {
-        shown.targets.clone_from(&report.targets);
-        let mut document = format::json::report(&shown);
-        document["found"] = subjects.iter().map(Subject::json).collect();
-        document["next"] = steps
-            .iter()
-            .map(|step| json!({ "command": step.command, "purpose": step.purpose }))
-            .collect::<Value>();
-        format::json::print(&document);
-        return Ok(shown.exit_status());
+    shown.problems.push(reason.into());
+    if arguments.format() != Format::Json {
+        shown.problems.extend(subjects.iter().map(Subject::problem));
+        return Ok(output::print(arguments, &conclude(shown), project));
     }
-    shown.findings.extend(subjects.iter().map(Subject::finding));
-    Ok(format::print_about(arguments.format(), &shown, project, arguments.named_file()))
+    let shown = conclude(Results { targets: report.targets.clone(), ..shown });
+    let mut document = json::report(&shown);
+    document["found"] = subjects.iter().map(Subject::json).collect();
+    document["next"] = steps
+        .iter()
+        .map(|step| json!({ "command": step.command, "purpose": step.purpose }))
+        .collect();
+    terminal::print(&json::text(&document));
+    Ok(shown.exit_status())
 }
 
-/// A report with a program for each thing found, in the same order. Only the whole ones have
+/// The results for a program for each thing found, in the same order. Only the whole ones have
 /// verdicts, on the profiles that the settings name or else on a built-in group.
 fn judge(
     discovery: &Discovery,
     project: &Project,
     flags: &Settings,
     group: &str,
-) -> Result<Report, CommandError> {
+) -> Result<Results, CommandError> {
     let mut batches = Vec::new();
     for package in project.workspace.iter().flat_map(|workspace| &workspace.selected) {
         let folder = folder_of(package);
@@ -111,16 +94,8 @@ fn judge(
                 declaration.outer.name.clone_from(&found.title);
                 Arc::new(declaration)
             };
-            let record = Record { programs: own.map(named).collect(), ..Record::default() };
-            // Storing it is what makes its paths relative to the workspace.
-            let record = open_record(
-                &record.to_toml(&str::to_owned),
-                &package.name,
-                folder,
-                Path::new(""),
-                &project.root(),
-            )
-            .map_err(|finding| *finding)?;
+            let mut record = Record { programs: own.map(named).collect(), ..Record::default() };
+            adopt(&mut record, &package.name, folder);
             let against = settings.against.clone().filter(|_| is_whole);
             let settings = Settings { against, ..settings.clone() };
             batches.push(Batch { package: Some(package.name.to_string()), settings, record });
@@ -129,11 +104,11 @@ fn judge(
     Ok(Run::prepare(&batches, None).check(&batches, &|_, _, _| {}))
 }
 
-fn nothing_declared(discovery: &Discovery) -> Finding {
+fn nothing_declared(discovery: &Discovery) -> CannotCheck {
     let packages =
         words::distinct(discovery.found.iter().map(|found| format!("`{}`", found.package)));
     let verb = if packages.len() == 1 { "declares" } else { "declare" };
-    Finding::cannot_check(format!(
+    CannotCheck::new(format!(
         "{} {verb} no program, so nothing was checked",
         words::few(&packages, "and")
     ))
@@ -149,9 +124,10 @@ fn print_for_people(
     let (whole, others): (Vec<Subject<'_>>, Vec<_>) =
         subjects.iter().partition(|subject| subject.found.kind == Kind::Whole);
     let mut blocks = match arguments.command {
-        Some(Command::Requirements { .. }) => {
-            whole.iter().map(|subject| requirements::describe(subject.program)).collect()
-        }
+        Some(Command::Requirements { .. }) => whole
+            .iter()
+            .map(|subject| requirements::describe(subject.program, &report.root))
+            .collect(),
         Some(_) if whole.is_empty() => Vec::new(),
         Some(_) => {
             let mut judged = report.clone();

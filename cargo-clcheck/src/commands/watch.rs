@@ -4,7 +4,9 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clcheck_program::Record;
-use clcheck_runner::{Batch, Cache, Notice, human, settings_finding};
+use clcheck_report::format::{self, terminal as human};
+use clcheck_report::{Notice, Results};
+use clcheck_runner::{Batch, Cache, settings_problem};
 use clcheck_settings::{Entry, Manifest, Settings};
 use clcheck_text::words::{self, printable};
 use clcheck_watch::{Watch, Watched};
@@ -13,7 +15,7 @@ use super::matrix;
 use crate::args::{self, Arguments, Format};
 use crate::error::{CommandError, Status};
 use crate::project::{Project, Workspace, cargo_program, select_packages};
-use crate::{format, terminal};
+use crate::{output, terminal};
 
 /// Runs `cargo test` with these arguments.
 pub fn test(arguments: &Arguments, flags: &args::Watch, rest: &[OsString]) -> Status {
@@ -43,7 +45,8 @@ pub fn exec(arguments: &Arguments, flags: &args::Watch, command: &[OsString]) ->
             let here = std::env::current_dir().unwrap_or_default();
             if here.ancestors().any(|folder| folder.join("Cargo.toml").is_file()) {
                 let unread = |cause| format!("the settings in Cargo.toml do not apply: {cause}");
-                notices.extend(causes.into_iter().map(|cause| unread(cause.message)));
+                notices
+                    .extend(causes.iter().map(|cause| unread(format::words_of(cause, "").message)));
             }
             None
         }
@@ -84,14 +87,15 @@ fn run(
         cache,
     };
     let announce = |title: &str| terminal::eprint(&format!("clcheck: {}\n", printable(title)));
-    let Watched { mut report, programs } = watch.run(&announce).map_err(CommandError)?;
-    report.notices.extend(notices.into_iter().map(Notice::Other));
-    if arguments.denies_warnings() {
-        report.deny_warnings();
-    }
+    let Watched { mut results, programs } = watch.run(&announce).map_err(CommandError)?;
+    results.notices.extend(notices.into_iter().map(Notice::Other));
+    let report = clcheck_report::conclude(Results {
+        denies_warnings: arguments.denies_warnings(),
+        ..results
+    });
     let mut project = Project { workspace, ..Project::default() };
     if arguments.format() != Format::Human {
-        return Ok(format::print(arguments.format(), &report, &project));
+        return Ok(output::print(arguments, &report, &project));
     }
     terminal::print(&human::brief_report(&report, terminal::stdout_style()));
     if flags.as_devices.is_empty() && !programs.is_empty() {
@@ -113,7 +117,7 @@ fn given_settings(
         let Some(folder) = package.manifest_path.parent() else { continue };
         let manifest = Manifest::load(folder.as_std_path())?;
         if !manifest.errors.is_empty() {
-            return Err(CommandError(manifest.errors.into_iter().map(settings_finding).collect()));
+            return Err(CommandError(manifest.errors.into_iter().map(settings_problem).collect()));
         }
         settings = settings.over(manifest.settings);
     }

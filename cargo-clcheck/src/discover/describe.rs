@@ -1,9 +1,10 @@
 //! What was found, in words and as data.
 
 use clcheck_discover::{Found, Kind};
-use clcheck_judge::{Finding, Level, Need, Reason};
 use clcheck_program::Code;
-use clcheck_runner::{ProgramReport, Report, Verdict};
+use clcheck_report::{
+    Context, Impact, Need, Problem, ProgramReport, Reason, Report, Verdict, Words, format,
+};
 use clcheck_rust::skim::HOLE;
 use clcheck_text::words::{self, few, first, printable};
 use clcheck_text::{Place, Site};
@@ -82,9 +83,20 @@ fn obstacle(reason: &Reason) -> String {
     }
 }
 
-/// A place to go after a need, if it is known.
-fn in_brackets(site: &Site) -> String {
-    site.place.as_ref().map(|place| format!(" ({place})")).unwrap_or_default()
+/// Kernels that were found, with what is known of them.
+#[derive(Debug)]
+struct Undeclared(Vec<Fact>);
+
+impl clcheck_report::Kind for Undeclared {
+    fn class(&self) -> (Code, Impact) {
+        (Code::NotAnalysed, Impact::None)
+    }
+
+    fn words(&self, context: &Context) -> Words {
+        let title = context.unit.map_or("", |unit| unit.name());
+        Words::new(format!("{title} has kernels that are not declared, so they were not checked"))
+            .notes(self.0.iter().map(|(label, text)| format!("it {label} {text}")))
+    }
 }
 
 /// One thing found, with what the analysis made of it.
@@ -111,13 +123,9 @@ impl Subject<'_> {
 
     /// A need with its first use. One that its language lacks asks for a later language too.
     fn need_in_words(&self, need: &Need) -> String {
-        let is_too_new = self.program.needs.findings.iter().any(|finding| {
-            finding.code == Code::LanguageVersion
-                && finding.level == Level::Error
-                && finding.site.place == need.site.place
-        });
+        let is_too_new = self.program.needs.too_new().any(|own| own.site.place == need.site.place);
         let language = if is_too_new { " with a later `-cl-std`" } else { "" };
-        format!("{}{language}{}", need.alternatives.join(" or "), in_brackets(&need.site))
+        format!("{}{language}{}", need.alternatives.join(" or "), self.in_brackets(&need.site))
     }
 
     pub fn facts(&self) -> Vec<Fact> {
@@ -126,17 +134,12 @@ impl Subject<'_> {
             facts.push(("takes", format!("definitions from {}", few(&found.joins, "and"))));
         }
         facts.extend(shortcoming(found));
-        let std = self
-            .program
-            .unit
-            .as_ref()
-            .and_then(|unit| unit.std())
-            .map(|std| format!("OpenCL C {std}"));
+        let std = self.program.unit.std().map(|std| format!("OpenCL C {std}"));
         let int64 = self.program.needs.int64.as_ref().filter(|_| found.kind == Kind::Whole);
         let needs: Vec<String> = std
             .into_iter()
             .chain(self.needs().into_iter().map(|need| self.need_in_words(need)))
-            .chain(int64.map(|site| format!("64-bit integers{}", in_brackets(site))))
+            .chain(int64.map(|site| format!("64-bit integers{}", self.in_brackets(site))))
             .collect();
         match (self.program.needs.is_complete && found.kind == Kind::Whole, needs.is_empty()) {
             (true, true) => facts.push(("needs", "no extension or feature".into())),
@@ -186,21 +189,20 @@ impl Subject<'_> {
     }
 
     /// A note for the tools that show findings beside the source.
-    pub fn finding(&self) -> Finding {
-        let message = format!(
-            "{} has kernels that are not declared, so they were not checked",
-            self.found.title
-        );
-        let mut finding = Finding::new(Code::NotAnalysed, Level::Note, message)
-            .at(Site::at(self.program.place.clone()));
-        finding.package = Some(self.found.package.clone());
-        finding.notes =
-            self.facts().into_iter().map(|(label, text)| format!("it {label} {text}")).collect();
-        finding
+    pub fn problem(&self) -> Problem {
+        Problem::new(Undeclared(self.facts()), self.program.place()).of(&self.program.unit)
+    }
+
+    /// A place to go after a need, if it is known.
+    fn in_brackets(&self, site: &Site) -> String {
+        site.place
+            .as_ref()
+            .map(|own| format!(" ({})", own.shown_from(&self.report.root)))
+            .unwrap_or_default()
     }
 
     pub fn json(&self) -> Value {
-        let (found, place) = (self.found, self.program.place.as_ref());
+        let (found, place) = (self.found, self.program.place());
         let kind = match found.kind {
             Kind::Whole => "whole",
             Kind::Doubtful => "doubtful",
@@ -211,8 +213,8 @@ impl Subject<'_> {
             "package": found.package,
             "name": found.declaration.outer.name,
             "kind": kind,
-            "file": place.map(|place| place.file().path()),
-            "line": place.map(|place| place.start().line),
+            "file": place.as_ref().map(|place| place.file().path_from(&self.report.root)),
+            "line": place.as_ref().map(|place| place.start().line),
             "in_tests": found.is_test,
             "kernels": found.kernels.iter().map(|name| name.replace(HOLE, "{}")).collect::<Value>(),
             "joins": found.joins,
@@ -221,7 +223,7 @@ impl Subject<'_> {
             "holes": found.holes,
             "switches": found.switches,
             "doubt": found.doubt,
-            "results": crate::format::json::results(self.program, self.report),
+            "results": format::json::results(self.program, self.report),
         })
     }
 }

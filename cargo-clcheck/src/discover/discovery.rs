@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use clcheck_discover::{Coverage, Found, search, seems_to_have_kernels, unlisted, walk};
-use clcheck_runner::Notice;
+use clcheck_report::Notice;
 
 use super::features::may_bind_opencl;
 use super::passed_over;

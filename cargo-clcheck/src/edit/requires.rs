@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use clcheck_judge::Repair;
+use clcheck_judge::RequirementProblem;
 use clcheck_profile::Support;
 use clcheck_program::{UnitSettings, names};
-use clcheck_runner::{ProgramReport, Report, Target};
+use clcheck_report::{Problem, ProgramReport, Report, Target};
 use clcheck_text::words::{self, printable};
 use clcheck_text::{Place, SourceFile};
 
@@ -25,12 +25,8 @@ struct Edit {
 
 /// Makes one round of changes. False if there were none to make.
 pub fn fix(report: &Report, project: &Project) -> Result<bool, CommandError> {
-    let declarations = report.programs.chunk_by(|a, b| {
-        a.unit
-            .as_ref()
-            .zip(b.unit.as_ref())
-            .is_some_and(|(a, b)| Arc::ptr_eq(&a.declaration, &b.declaration))
-    });
+    let declarations =
+        report.programs.chunk_by(|a, b| Arc::ptr_eq(&a.unit.declaration, &b.unit.declaration));
     let generated = project
         .workspace
         .as_ref()
@@ -39,7 +35,7 @@ pub fn fix(report: &Report, project: &Project) -> Result<bool, CommandError> {
     for edit in declarations.flat_map(|programs| edits_of(programs, report)) {
         if generated.is_none_or(|target| !project.root().join(edit.file.path()).starts_with(target))
         {
-            by_file.entry(edit.file.path().to_owned()).or_default().push(edit);
+            by_file.entry(edit.file.path_from(&report.root).into_owned()).or_default().push(edit);
         }
     }
     for (path, edits) in &mut by_file {
@@ -86,47 +82,49 @@ pub fn would_lose<'a>(
 }
 
 fn explain_what_is_left(program: &ProgramReport, report: &Report) {
-    for repair in repairs(program) {
-        if let Repair::Add(alternatives) = repair
-            && let Some(target) = would_lose(alternatives, program, report)
-        {
+    for alternatives in undeclared(program) {
+        if let Some(target) = would_lose(alternatives, program, report) {
             let text = format!(
                 "not fixed: requiring {} would rule out {}, where `{}` fits; require that, or what its guard tests, by hand",
                 words::list(alternatives, "or"),
                 target.id(),
-                program.title()
+                program.unit.title()
             );
             terminal::eprint(&format!("{}\n", printable(&text)));
         }
     }
 }
 
-fn repairs(program: &ProgramReport) -> impl Iterator<Item = &Repair> {
-    program.needs.findings.iter().filter_map(|finding| finding.repair.as_ref())
+fn differences(program: &ProgramReport) -> impl Iterator<Item = &RequirementProblem> {
+    program.needs.problems.iter().filter_map(Problem::kind)
+}
+
+/// The alternatives of each entry that a unit's `requires` lacks.
+pub fn undeclared(program: &ProgramReport) -> impl Iterator<Item = &[String]> {
+    differences(program).filter_map(|difference| match difference {
+        RequirementProblem::Undeclared(need, ..) => Some(&need.usable[..]),
+        RequirementProblem::Unused(_) => None,
+    })
 }
 
 /// The edits for the units of one declaration: removals if there are any, and otherwise additions.
 fn edits_of(programs: &[ProgramReport], report: &Report) -> Vec<Edit> {
-    let removed = programs
-        .iter()
-        .flat_map(repairs)
-        .filter_map(|repair| if let Repair::Remove(place) = repair { Some(place) } else { None });
-    let removals: Vec<Edit> = removed.map(|place| removal(place, &programs[0].name)).collect();
+    let (name, is_listed) = (programs[0].unit.name(), programs[0].unit.declaration.is_listed());
+    let unused = programs.iter().flat_map(differences).filter_map(|difference| match difference {
+        RequirementProblem::Unused(required) => required.place.as_ref(),
+        RequirementProblem::Undeclared(..) => None,
+    });
+    let removals: Vec<Edit> =
+        words::distinct(unused).into_iter().map(|place| removal(place, name)).collect();
     if !removals.is_empty() {
         return removals;
     }
-    let is_listed = programs[0].unit.as_ref().is_some_and(|unit| unit.declaration.is_listed());
     let mut additions: Vec<(&UnitSettings, Vec<String>)> = Vec::new();
     for program in programs {
-        for repair in repairs(program) {
-            let (Repair::Add(alternatives), Some(settings)) =
-                (repair, home_of(repair, program, programs))
-            else {
-                continue;
-            };
-            if would_lose(alternatives, program, report).is_some() {
-                continue;
-            }
+        for alternatives in
+            undeclared(program).filter(|own| would_lose(own, program, report).is_none())
+        {
+            let Some(settings) = home_of(alternatives, program, programs) else { continue };
             let entry = entry(alternatives, is_listed);
             match additions.iter_mut().find(|(known, _)| std::ptr::eq(*known, settings)) {
                 Some((_, entries)) => entries.push(entry),
@@ -137,7 +135,7 @@ fn edits_of(programs: &[ProgramReport], report: &Report) -> Vec<Edit> {
     additions
         .into_iter()
         .filter_map(|(settings, entries)| {
-            addition(settings, &words::distinct(entries), &programs[0].name, is_listed)
+            addition(settings, &words::distinct(entries), name, is_listed)
         })
         .collect()
 }
@@ -155,23 +153,19 @@ pub fn entry(alternatives: &[String], is_listed: bool) -> String {
 
 /// The outermost settings under which every unit has this need, so that no other is made to require it.
 fn home_of<'a>(
-    repair: &Repair,
+    alternatives: &[String],
     program: &'a ProgramReport,
     programs: &[ProgramReport],
 ) -> Option<&'a UnitSettings> {
-    let all_settings = program.unit.as_ref()?.all_settings();
+    let all_settings = program.unit.all_settings();
     let is_under = |other: &&ProgramReport, settings: &UnitSettings| {
-        other
-            .unit
-            .iter()
-            .flat_map(|unit| unit.all_settings())
-            .any(|own| std::ptr::eq(own, settings))
+        other.unit.all_settings().into_iter().any(|own| std::ptr::eq(own, settings))
     };
     let all_need_it = |settings: &&&UnitSettings| {
         programs
             .iter()
             .filter(|other| is_under(other, settings))
-            .all(|other| repairs(other).any(|own| own == repair))
+            .all(|other| undeclared(other).any(|own| own == alternatives))
     };
     all_settings.iter().find(all_need_it).or(all_settings.last()).copied()
 }

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 use cargo_metadata::diagnostic::DiagnosticLevel;
 use cargo_metadata::{Message, PackageId};
-use clcheck_judge::Finding;
+use clcheck_report::CannotCheck;
 use clcheck_text::words::printable;
 
 use super::Workspace;
@@ -20,7 +20,7 @@ pub(super) struct Checked {
     pub(super) out_dirs: HashMap<PackageId, PathBuf>,
     /// Cargo's JSON lines, apart from the last.
     pub(super) messages: Vec<String>,
-    pub(super) failure: Option<Finding>,
+    pub(super) failure: Option<CannotCheck>,
 }
 
 /// The cargo that started this command.
@@ -110,7 +110,7 @@ pub(super) fn run(workspace: &Workspace, arguments: &Arguments) -> Result<Checke
         errors.push_str(&String::from_utf8_lossy(&output.stderr));
         terminal::eprint(&errors.lines().map(|line| printable(line) + "\n").collect::<String>());
         checked.failure = Some(
-            Finding::cannot_check("`cargo check` failed, so some kernels may not have been found")
+            CannotCheck::new("`cargo check` failed, so some kernels may not have been found")
                 .note("its errors are on standard error"),
         );
     }

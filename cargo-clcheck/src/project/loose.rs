@@ -3,12 +3,12 @@
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 
-use clcheck_judge::Finding;
 use clcheck_program::options::{self, OptionKind};
 use clcheck_program::{Declaration, Requirement, embed, names};
+use clcheck_report::CannotCheck;
 use clcheck_runner::Batch;
 use clcheck_settings::Settings;
-use clcheck_text::{Site, SourceText, files, words};
+use clcheck_text::{SourceText, files, words};
 
 use super::Project;
 use crate::args::Loose;
@@ -83,7 +83,7 @@ fn program(paths: &[PathBuf], options: &str) -> Result<Declaration, CommandError
         .collect();
     let folders: Vec<PathBuf> = includes.iter().map(|option| option.value.clone().into()).collect();
     let embedded = embed(source, &folders, options)
-        .map_err(|error| Finding::cannot_check(error.message).at(Site::at(error.place)))?;
+        .map_err(|error| CannotCheck::new(error.message).at(error.place))?;
     let mut options = options.to_owned();
     // With its headers embedded a program needs no `-I`, and many drivers choke on a blank in one.
     for include in includes.iter().rev().filter(|_| !embedded.has_computed_include) {

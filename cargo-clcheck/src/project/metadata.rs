@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use cargo_metadata::Metadata;
-use clcheck_judge::Finding;
+use clcheck_report::CannotCheck;
 use clcheck_text::files;
 use serde_json::{Value, json};
 use toml_edit::DocumentMut;
@@ -98,8 +98,8 @@ fn default_members(answer: &Value, current: Option<&Path>) -> Value {
 fn refusal(complaint: &str) -> CommandError {
     let mut lines = complaint.lines().map(|line| line.trim_start_matches("error: "));
     let first = lines.next().unwrap_or_default();
-    let finding = Finding::cannot_check(format!("cannot read the Cargo project: {first}"));
-    let finding =
-        lines.filter(|line| !line.trim().is_empty()).take(10).fold(finding, Finding::note);
-    finding.help("outside a Cargo project, name the files: `cargo clcheck kernel.cl`").into()
+    let reason = CannotCheck::new(format!("cannot read the Cargo project: {first}"));
+    let reason =
+        lines.filter(|line| !line.trim().is_empty()).take(10).fold(reason, CannotCheck::note);
+    reason.help("outside a Cargo project, name the files: `cargo clcheck kernel.cl`").into()
 }

@@ -10,8 +10,8 @@ mod workspace;
 
 use std::path::PathBuf;
 
-use clcheck_judge::Finding;
-use clcheck_runner::{Batch, Cache, Notice, Report, Run, off_notices};
+use clcheck_report::{Notice, Problem, Report, Results, conclude};
+use clcheck_runner::{Batch, Cache, Run, off_notices};
 
 pub use self::cargo_check::{cargo_program, select_packages};
 pub use self::packages::folder_of;
@@ -25,7 +25,7 @@ use crate::terminal::Progress;
 pub struct Project {
     pub batches: Vec<Batch>,
     /// Why part of it cannot be checked.
-    pub problems: Vec<Finding>,
+    pub problems: Vec<Problem>,
     /// `None` for loose files.
     pub workspace: Option<Workspace>,
     /// What `cargo check` printed on standard output.
@@ -67,12 +67,18 @@ impl Project {
         let show = |done, total, last: &str| {
             progress.show_if_slow(&format!("building {done}/{total}: {last}"))
         };
-        let mut report = Run::prepare(&self.batches, cache).check(&self.batches, &show);
-        report.findings.splice(0..0, self.problems.iter().cloned());
-        if arguments.denies_warnings() {
-            report.deny_warnings();
-        }
-        report
+        let mut results = Run::prepare(&self.batches, cache).check(&self.batches, &show);
+        results.problems.splice(0..0, self.problems.iter().cloned());
+        self.conclude(results, arguments)
+    }
+
+    /// Concludes a run, with paths shown from the project's root.
+    pub fn conclude(&self, results: Results, arguments: &Arguments) -> Report {
+        conclude(Results {
+            root: self.root(),
+            denies_warnings: arguments.denies_warnings(),
+            ..results
+        })
     }
 
     /// Like [`Self::check`] without live devices, and on these built-in profiles and no others.

@@ -4,13 +4,13 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use cargo_metadata::{DependencyKind, Package};
-use clcheck_judge::Finding;
 use clcheck_program::{Record, Skipped};
-use clcheck_runner::{Batch, open_record, settings_finding};
+use clcheck_report::{CannotCheck, Problem};
+use clcheck_runner::{Batch, adopt, open_record, settings_problem};
 use clcheck_rust::listed;
 use clcheck_rust::scan::{self, Found};
 use clcheck_settings::{Manifest, Settings};
-use clcheck_text::{Site, words};
+use clcheck_text::words;
 
 use super::configuration::Answers;
 use super::{Project, Workspace, cargo_check, flags};
@@ -45,28 +45,24 @@ pub(super) fn collect(
     let mut answers = None;
     for package in &workspace.selected {
         let manifest = Manifest::load(folder_of(package))?;
-        project.problems.extend(manifest.errors.iter().cloned().map(settings_finding));
+        project.problems.extend(manifest.errors.iter().cloned().map(settings_problem));
         let out_dir = checked.out_dirs.get(&package.id).cloned().unwrap_or_default();
         let recorded = checked
             .out_dirs
             .get(&package.id)
             .map(|out_dir| std::fs::read_to_string(out_dir.join(clcheck_program::RECORD_FILE)));
-        let text = match recorded {
-            Some(Ok(text)) => text,
+        let (name, folder) = (package.name.as_str(), folder_of(package));
+        let mut record = match recorded {
+            Some(Ok(text)) => open_record(&text, name, folder, &out_dir, &workspace.root()),
             Some(Err(error)) if error.kind() != std::io::ErrorKind::NotFound => {
-                return Err(format!("cannot read the record of `{}`: {error}", package.name).into());
+                return Err(format!("cannot read the record of `{name}`: {error}").into());
             }
-            _ => scanned(package, &manifest, &mut answers, &workspace, &arguments.cargo)?
-                .to_toml(&str::to_owned),
+            _ => Ok(scanned(package, &manifest, &mut answers, &workspace, &arguments.cargo)?),
         };
-        let open = |text: &str| {
-            open_record(text, &package.name, folder_of(package), &out_dir, &workspace.root())
-        };
-        let record = open(&text).and_then(|mut record| {
-            let listed = open(&listed_record(&manifest).to_toml(&str::to_owned))?;
-            project.problems.extend(replace_listed(&mut record, listed, &package.name));
-            Ok(record)
-        });
+        if let Ok(record) = &mut record {
+            project.problems.extend(replace_listed(record, &manifest, name));
+            adopt(record, name, folder);
+        }
         match record {
             Ok(record) if !has_kernels_on(&record) && record.off.is_empty() => {}
             Ok(record) => {
@@ -77,19 +73,18 @@ pub(super) fn collect(
                     record,
                 });
             }
-            Err(finding) => project.problems.push(*finding),
+            Err(reason) => project.problems.push((*reason).into()),
         }
     }
     if !runs_cargo && answers.is_none() {
         flags::check(&workspace, &arguments.cargo)?;
     }
-    project.problems = words::distinct(project.problems);
-    project.problems.extend(checked.failure.clone().filter(|_| needs_records));
+    project.problems.extend(checked.failure.clone().filter(|_| needs_records).map(Problem::from));
     if project.problems.is_empty()
         && !project.batches.iter().any(|batch| has_kernels_on(&batch.record))
     {
         project.declares_nothing = project.batches.is_empty();
-        project.problems.push(no_kernels(&workspace, !project.batches.is_empty()));
+        project.problems.push(no_kernels(&workspace, !project.batches.is_empty()).into());
     }
     Ok(Project {
         workspace: Some(workspace),
@@ -99,25 +94,21 @@ pub(super) fn collect(
     })
 }
 
-fn listed_record(manifest: &Manifest) -> Record {
-    let assembled = listed::assemble(&manifest.programs);
-    Record { programs: assembled.programs, skipped: assembled.refused, ..Record::default() }
-}
-
-/// Puts the manifest's programs into a record, and returns the errors of those that cannot be read.
-/// What a build helper recorded of them is not used, since an older one records nothing.
-fn replace_listed(record: &mut Record, listed: Record, package: &str) -> Vec<Finding> {
+/// Puts the manifest's programs into a record, and returns the problems of those that cannot be
+/// read. What a build helper recorded of them is not used, since an older one records nothing.
+fn replace_listed(record: &mut Record, manifest: &Manifest, package: &str) -> Vec<Problem> {
+    let listed = listed::assemble(&manifest.programs);
     record.programs.retain(|program| !program.is_listed());
     record.programs.extend(listed.programs);
     let gist = |skipped: &Skipped| (skipped.name.clone(), skipped.reason.clone());
-    let refused: HashSet<_> = listed.skipped.iter().map(gist).collect();
+    let refused: HashSet<_> = listed.refused.iter().map(gist).collect();
     record.skipped.retain(|skipped| !refused.contains(&gist(skipped)));
-    let error = |Skipped { name, place, reason, .. }| {
-        let mut finding = Finding::cannot_check(format!("`{name}` was not checked: {reason}"));
-        (finding.package, finding.program) = (Some(package.to_owned()), Some(name));
-        finding.at(Site::at(place))
+    let problem = |skipped: &Skipped| {
+        let reason =
+            CannotCheck::new(format!("`{}` was not checked: {}", skipped.name, skipped.reason));
+        Problem::from(reason).of(&skipped.unit(Some(package)))
     };
-    listed.skipped.into_iter().map(error).collect()
+    listed.refused.iter().map(problem).collect()
 }
 
 /// The `cl_kernel!`s of a package that has no record. Asking cargo may write `Cargo.lock`, so that
@@ -146,17 +137,16 @@ fn has_kernels_on(record: &Record) -> bool {
     !record.programs.is_empty() || !record.skipped.is_empty()
 }
 
-fn no_kernels(workspace: &Workspace, are_some_off: bool) -> Finding {
+fn no_kernels(workspace: &Workspace, are_some_off: bool) -> CannotCheck {
     let names = workspace.selected.iter().map(|package| format!("`{}`", package.name));
     let message = format!("no kernels found in {}", words::list(names, "or"));
     if are_some_off {
-        return Finding::cannot_check(message + ", apart from those that are off");
+        return CannotCheck::new(message + ", apart from those that are off");
     }
     if workspace.selected.len() < workspace.metadata.workspace_members.len() {
-        return Finding::cannot_check(message)
-            .help("`--workspace` looks in the other packages too");
+        return CannotCheck::new(message).help("`--workspace` looks in the other packages too");
     }
-    Finding::cannot_check(message).help(
+    CannotCheck::new(message).help(
         "name a file, as in `cargo clcheck kernel.cl`, or watch what the application builds with `cargo clcheck test`",
     )
 }

@@ -48,12 +48,12 @@ fn each_way_in_takes_a_known_number_of_packages() {
     ];
     let documented = [
         ("macro", (9, 9)),
-        ("helper", (22, 27)),
-        ("test", (44, 48)),
-        ("check", (21, 21)),
-        ("device", (30, 32)),
-        ("ocl", (19, 24)),
-        ("opencl3", (18, 21)),
+        ("helper", (24, 26)),
+        ("test", (45, 48)),
+        ("check", (24, 24)),
+        ("device", (33, 35)),
+        ("ocl", (21, 23)),
+        ("opencl3", (20, 22)),
     ];
     assert_eq!(measured, documented);
 }

@@ -72,7 +72,8 @@ fn the_audit_finds_what_pocl_and_oclgrind_misreport() {
             finding["code"] == code
                 && finding["targets"][0].as_str().is_some_and(|id| id.starts_with(driver))
         });
-        own.map(|finding| finding["capability"].as_str().unwrap()).collect()
+        let names = own.flat_map(|finding| finding["capabilities"].as_array().unwrap());
+        names.map(|name| name.as_str().unwrap()).collect()
     };
     assert_eq!(of("macro-mismatch", "pocl"), ["cl_khr_depth_images"]);
     assert_eq!(of("query-mismatch", "pocl"), ["__opencl_c_atomic_scope_all_devices"]);

@@ -113,16 +113,28 @@ fn the_matrix_gives_the_reason_of_each_variant() {
 }
 
 #[test]
-fn the_summary_counts_what_is_printed() {
+fn a_shared_headers_mistake_is_one_finding_in_every_format() {
     let sandbox = Sandbox::new();
     sandbox.write("shared.h", "float halve(float x) { return x * 0.1; }\n");
     for file in ["a.cl", "b.cl"] {
         sandbox.write(file, format!("#include \"shared.h\"\n{PLAIN}"));
     }
-    for (format, mark, count, summary) in
-        [("human", "warning[", 1, " 1 warning\n"), ("github", "::warning ", 2, " 2 warnings\n")]
+    let marks = [
+        ("human", "[double-literal]"),
+        ("github", "title=double-literal"),
+        ("json", r#""code": "double-literal""#),
+        ("sarif", r#""ruleId": "double-literal""#),
+    ];
+    for (flags, status, summary) in
+        [(&[][..], 0, "0 errors, 1 warning"), (&["--deny", "warnings"], 1, "1 error, 0 warnings")]
     {
-        let ran = sandbox.run(&["a.cl", "b.cl", "--format", format]).exits(0).says(summary);
-        assert_eq!(ran.stdout.matches(mark).count(), count, "{}", ran.stdout);
+        for (format, mark) in marks {
+            let ran =
+                sandbox.run(&[&["a.cl", "b.cl", "--format", format], flags].concat()).exits(status);
+            assert_eq!(ran.stdout.matches(mark).count(), 1, "{}", ran.stdout);
+            if matches!(format, "human" | "github") {
+                ran.says(summary);
+            }
+        }
     }
 }

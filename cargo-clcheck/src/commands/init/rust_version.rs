@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use cargo_metadata::Package;
-use clcheck_judge::Finding;
+use clcheck_report::CannotCheck;
 use clcheck_text::files;
 use toml_edit::DocumentMut;
 
@@ -25,7 +25,7 @@ pub fn require_toolchain() -> Result<(), CommandError> {
             let message = format!(
                 "`init` would raise the package's Rust version to {OURS}, and the toolchain in use is {version}; nothing was changed"
             );
-            Err(Finding::cannot_check(message)
+            Err(CannotCheck::new(message)
                 .help(format!("move to a newer toolchain, or {ALTERNATIVE}"))
                 .into())
         }

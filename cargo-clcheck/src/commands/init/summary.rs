@@ -8,9 +8,9 @@ use super::rust_version;
 use crate::terminal::wrap;
 
 /// How many packages the macro and the build helper take together, clcheck's own included.
-const PACKAGES_IN_BUILDS: usize = 22;
+const PACKAGES_IN_BUILDS: usize = 24;
 /// The same with the feature `test`.
-const PACKAGES_IN_TESTS: usize = 44;
+const PACKAGES_IN_TESTS: usize = 45;
 
 /// The dependencies that a package gains.
 pub struct Additions {

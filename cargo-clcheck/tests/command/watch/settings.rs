@@ -24,7 +24,7 @@ fn settings_without_effect_are_named() {
         .says("`against` has no effect on a watched run, which takes its profiles from `--as`")
         .says("`devices` and `require` have no effect")
         .says("`timeout` has no effect");
-    watch(with("overrides.nvidia.cl_khr_fp16 = true"), &[])
+    watch(with("overrides.nvidia.add = ['cl_khr_fp16']"), &[])
         .says("`overrides.nvidia` has no effect");
     watch(with("no-devices = true"), &[]).says("`no-devices` has no effect");
     watch(with("[broken"), &[]).says("the settings in Cargo.toml do not apply");
