@@ -7,14 +7,14 @@ use std::{env, fs, io};
 
 use crate::os::{self, Socket};
 use crate::protocol::{
-    LOST_EXTENSION, Mask, Reply, Request, SOCKET_LINK, SOCKET_VARIABLE, Unseen, wire,
+    LOST_EXTENSION, Overrides, Reply, Request, SOCKET_LINK, SOCKET_VARIABLE, Unseen, wire,
 };
 
 pub struct Connection {
     /// The socket's path is kept, since an application may change its environment.
     path: Option<PathBuf>,
     link: Link,
-    /// Each ticket, with the hash of each stack that was sent for it.
+    /// Each call site, with the hash of each stack that was sent for it.
     pub sent_stacks: BTreeSet<(u32, u64)>,
 }
 
@@ -26,10 +26,10 @@ enum Link {
     Lost,
 }
 
-fn greet(socket: &Path) -> io::Result<(Socket, Option<Mask>)> {
+fn greet(socket: &Path) -> io::Result<(Socket, Option<Overrides>)> {
     let mut stream = Socket::new(UnixStream::connect(socket)?)?;
     match exchange(&mut stream, &Request::Hello)? {
-        Reply::Setup { mask } => Ok((stream, mask)),
+        Reply::Setup { overrides } => Ok((stream, overrides)),
         _ => Err(io::ErrorKind::InvalidData.into()),
     }
 }
@@ -50,12 +50,12 @@ impl Connection {
         Self { path: None, link: Link::Closed, sent_stacks: BTreeSet::new() }
     }
 
-    /// Greets the command. If the command answers, returns the connection and the mask.
-    pub fn open() -> Option<(Self, Option<Mask>)> {
+    /// Greets the command. If the command answers, returns the connection and the overrides.
+    pub fn open() -> Option<(Self, Option<Overrides>)> {
         let linked = || fs::read_link(os::layer_path()?.with_file_name(SOCKET_LINK)).ok();
         let path = env::var_os(SOCKET_VARIABLE).map(PathBuf::from).or_else(linked)?;
-        let (stream, mask) = greet(&path).inspect_err(|_| mark_as_lost(&path)).ok()?;
-        Some((Self { path: Some(path), link: Link::Open(stream), ..Self::new() }, mask))
+        let (stream, overrides) = greet(&path).inspect_err(|_| mark_as_lost(&path)).ok()?;
+        Some((Self { path: Some(path), link: Link::Open(stream), ..Self::new() }, overrides))
     }
 
     pub fn ask(&mut self, request: &Request) -> Option<Reply> {

@@ -71,7 +71,7 @@ fn decide(request: &Request) -> Decision {
 
 /// Sends a backtrace if the command wants it. Returns the status to refuse the call with, if any.
 pub fn obey(decision: Decision) -> Option<Status> {
-    if let Some(ticket) = decision.ticket {
+    if let Some(call_site) = decision.call_site {
         let stack = os::stack_hash();
         // The lock is kept, so that no thread ends the process while another still sends.
         let mut connection = state::connection();
@@ -79,8 +79,8 @@ pub fn obey(decision: Decision) -> Option<Status> {
         if sent.len() == MOST_KEPT {
             sent.clear();
         }
-        if sent.insert((ticket, stack)) {
-            connection.ask(&Request::Backtrace { ticket, text: backtrace() });
+        if sent.insert((call_site, stack)) {
+            connection.ask(&Request::Backtrace { call_site, text: backtrace() });
         }
     }
     decision.refusal

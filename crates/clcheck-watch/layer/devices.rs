@@ -1,4 +1,4 @@
-//! RealDevice devices, and the command's numbers for them.
+//! Real devices, and the command's numbers for them.
 
 use clcheck_opencl::*;
 

@@ -6,13 +6,13 @@ use std::time::Duration;
 use clcheck_opencl::*;
 
 use crate::pointers::{Answer, Room, Slot};
-use crate::protocol::{Mask, Request};
+use crate::protocol::{Overrides, Request};
 use crate::records::{DeviceSearch, RealDevice};
-use crate::state::{self, ask, mask};
+use crate::state::{self, ask, overrides};
 use crate::types::{Created, Handle, ImageFormat, Outcome, Status};
 use crate::{devices, driver};
 
-fn real(mask: &Mask) -> Option<RealDevice> {
+fn real(overrides: &Overrides) -> Option<RealDevice> {
     loop {
         let mut records = state::records();
         match records.device_search {
@@ -23,18 +23,18 @@ fn real(mask: &Mask) -> Option<RealDevice> {
         }
         std::thread::sleep(Duration::from_millis(1));
     }
-    let found = catch_unwind(|| find(mask));
+    let found = catch_unwind(|| find(overrides));
     state::records().device_search = DeviceSearch::Done(*found.as_ref().unwrap_or(&None));
     found.unwrap_or_else(|panic| resume_unwind(panic))
 }
 
-fn find(mask: &Mask) -> Option<RealDevice> {
+fn find(overrides: &Overrides) -> Option<RealDevice> {
     for platform in driver::list(driver::clGetPlatformIDs).ok()? {
         let list = |devices: Room<_>, count: Slot<_>| {
             driver::clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, devices, count)
         };
         for device in driver::list(list).unwrap_or_default() {
-            if devices::name(device).as_ref() == Some(&mask.real) {
+            if devices::name(device).as_ref() == Some(&overrides.real) {
                 return Some(RealDevice { platform, device });
             }
         }
@@ -59,24 +59,26 @@ fn list_one(found: Result<Handle, Status>, handles: Room<Handle>, count: Slot<u3
     }
 }
 
-fn device_of_type(mask: &Mask, types: u64) -> Result<Handle, Status> {
+fn device_of_type(overrides: &Overrides, types: u64) -> Result<Handle, Status> {
     if DEVICE_TYPES.0.iter().all(|(_, bit, _)| types & bit == 0) {
         return Err(CL_INVALID_DEVICE_TYPE);
     }
-    match real(mask) {
-        Some(real) if types & (mask.device_type | CL_DEVICE_TYPE_DEFAULT) != 0 => Ok(real.device),
+    match real(overrides) {
+        Some(real) if types & (overrides.device_type | CL_DEVICE_TYPE_DEFAULT) != 0 => {
+            Ok(real.device)
+        }
         _ => Err(CL_DEVICE_NOT_FOUND),
     }
 }
 
 pub fn platforms(platforms: Room<Handle>, count: Slot<u32>) -> Option<Status> {
-    let found = real(mask()?).map(|real| real.platform).ok_or(CL_PLATFORM_NOT_FOUND_KHR);
+    let found = real(overrides()?).map(|real| real.platform).ok_or(CL_PLATFORM_NOT_FOUND_KHR);
     Some(list_one(found, platforms, count))
 }
 
 /// The platform that a call means. Loaders take null for the default platform.
-fn own_platform(mask: &Mask, platform: Handle) -> Option<Handle> {
-    real(mask).map(|real| real.platform).filter(|own| platform == 0 || platform == *own)
+fn own_platform(overrides: &Overrides, platform: Handle) -> Option<Handle> {
+    real(overrides).map(|real| real.platform).filter(|own| platform == 0 || platform == *own)
 }
 
 pub fn devices(
@@ -85,15 +87,15 @@ pub fn devices(
     devices: Room<Handle>,
     count: Slot<u32>,
 ) -> Option<Status> {
-    let mask = mask()?;
-    if own_platform(mask, platform).is_none() {
+    let overrides = overrides()?;
+    if own_platform(overrides, platform).is_none() {
         return Some(CL_INVALID_PLATFORM);
     }
-    Some(list_one(device_of_type(mask, types), devices, count))
+    Some(list_one(device_of_type(overrides, types), devices, count))
 }
 
 pub fn context(types: u64, create: impl FnOnce(Handle) -> Created) -> Option<Created> {
-    Some(match device_of_type(mask()?, types) {
+    Some(match device_of_type(overrides()?, types) {
         Ok(device) => create(device),
         Err(status) => Created::failure(status),
     })
@@ -105,9 +107,11 @@ fn look_up(answers: &[(u32, Option<Vec<u8>>)], name: u32, answer: Answer) -> Opt
 }
 
 pub fn platform_info(platform: Handle, name: u32, answer: Answer) -> Option<Status> {
-    let mask = mask()?;
-    let Some(platform) = own_platform(mask, platform) else { return Some(CL_INVALID_PLATFORM) };
-    look_up(&mask.platform_answers, name, answer)
+    let overrides = overrides()?;
+    let Some(platform) = own_platform(overrides, platform) else {
+        return Some(CL_INVALID_PLATFORM);
+    };
+    look_up(&overrides.platform_answers, name, answer)
         .or_else(|| Some(driver::clGetPlatformInfo(platform, name, answer)))
 }
 
@@ -118,21 +122,21 @@ pub fn device_info(device: Handle, name: u32, answer: Answer) -> Option<Status> 
         CL_DEVICE_PARTITION_TYPE,
         CL_DEVICE_REFERENCE_COUNT,
     ];
-    let mask = mask()?;
-    let own = real(mask)?.device;
+    let overrides = overrides()?;
+    let own = real(overrides)?.device;
     if device != own
         && (OF_SUB_DEVICES.iter().any(|query| query.number == name) || devices::root(device) != own)
     {
         return None;
     }
-    look_up(&mask.device_answers, name, answer)
+    look_up(&overrides.device_answers, name, answer)
 }
 
 pub fn work_group_info(name: u32, value: Room<u8>, next: impl FnOnce() -> Status) -> Status {
     let status = next();
     if status == CL_SUCCESS
         && matches!(name, CL_KERNEL_WORK_GROUP_SIZE | CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)
-        && let Some(most) = mask().and_then(|mask| mask.largest_work_group)
+        && let Some(most) = overrides().and_then(|overrides| overrides.largest_work_group)
         && let Some(size) = value.written(size_of::<usize>()).to_handle()
         && size as u64 > most
     {
@@ -148,7 +152,7 @@ pub fn image_formats(
     formats: Room<ImageFormat>,
     count: Slot<u32>,
 ) -> Option<Status> {
-    let allowed = mask()?.image_formats.as_ref()?;
+    let allowed = overrides()?.image_formats.as_ref()?;
     if formats.capacity() == 0 && !formats.is_null() {
         return None;
     }

@@ -34,7 +34,9 @@ pub fn adopt(handle: Handle) {
 }
 
 pub fn prelude() -> Option<&'static str> {
-    state::mask().map(|mask| mask.prelude.as_str()).filter(|prelude| !prelude.is_empty())
+    state::overrides()
+        .map(|overrides| overrides.prelude.as_str())
+        .filter(|prelude| !prelude.is_empty())
 }
 
 pub fn from_source(

@@ -15,7 +15,7 @@ use clcheck_opencl::{DISPATCH_TABLE_LENGTH, Function};
 
 use crate::connection::Connection;
 use crate::os;
-use crate::protocol::{Mask, Reply, Request, SANITIZER_VARIABLE, WORKER_VARIABLE};
+use crate::protocol::{Overrides, Reply, Request, SANITIZER_VARIABLE, WORKER_VARIABLE};
 use crate::records::{DeviceSearch, Records};
 
 /// The addresses of functions. A missing function's address is zero.
@@ -32,7 +32,7 @@ pub static SETS_UNSEEN_ARGUMENTS: AtomicBool = AtomicBool::new(false);
 
 /// What is kept from the start, since an application may change its environment.
 pub struct Setup {
-    pub mask: Option<Mask>,
+    pub overrides: Option<Overrides>,
     /// Whether the driver is Oclgrind, with its check for uninitialised values.
     pub finds_uninitialised: bool,
 }
@@ -57,9 +57,11 @@ static LOCKS: Locks = Locks {
 /// Connects to the command, unless this process is a worker. Returns whether the command answered.
 pub fn connect() -> bool {
     let is_worker = std::env::var_os(WORKER_VARIABLE).is_some();
-    let Some((opened, mask)) = (!is_worker).then(Connection::open).flatten() else { return false };
+    let Some((opened, overrides)) = (!is_worker).then(Connection::open).flatten() else {
+        return false;
+    };
     let finds_uninitialised = std::env::var_os(SANITIZER_VARIABLE).is_some();
-    SETUP.get_or_init(|| Setup { mask, finds_uninitialised });
+    SETUP.get_or_init(|| Setup { overrides, finds_uninitialised });
     *connection() = opened;
     true
 }
@@ -70,8 +72,8 @@ pub fn ask(request: &Request) -> Option<Reply> {
 }
 
 /// How to make the real device look like another, if the command wants that.
-pub fn mask() -> Option<&'static Mask> {
-    SETUP.get()?.mask.as_ref()
+pub fn overrides() -> Option<&'static Overrides> {
+    SETUP.get()?.overrides.as_ref()
 }
 
 /// The address of a function in the next layer or the driver, if the loader has that function.

@@ -10,7 +10,7 @@ use clcheck_runner::{Live, resolve_profiles, select_devices};
 use clcheck_settings::Settings;
 
 use crate::Watch;
-use crate::protocol::{DeviceName, Mask};
+use crate::protocol::{DeviceName, Overrides};
 use crate::stand_in::{self, StandIn};
 
 /// The machine's drivers, listed when they are first needed.
@@ -76,7 +76,7 @@ impl Stage {
             Self::As(emulation) => &emulation.id,
         };
         // Two profiles may have one id, and a profile's file may be edited.
-        let hash = clcheck_text::hash((self.mask(), sanitize));
+        let hash = clcheck_text::hash((self.overrides(), sanitize));
         let plain = id.chars().take(40).map(|c| if c.is_ascii_alphanumeric() { c } else { '-' });
         Some(format!("{}-{:08x}", String::from_iter(plain), hash as u32))
     }
@@ -88,11 +88,11 @@ impl Stage {
         }
     }
 
-    pub(crate) fn mask(&self) -> Option<Mask> {
+    pub(crate) fn overrides(&self) -> Option<Overrides> {
         match self {
             Self::Machine => None,
             Self::Only(device) => Some(only(device)),
-            Self::As(emulation) => Some(emulation.stand_in.mask()),
+            Self::As(emulation) => Some(emulation.stand_in.overrides()),
         }
     }
 }
@@ -104,11 +104,11 @@ pub(crate) fn name_of(device: &Profile) -> DeviceName {
     DeviceName { platform: platform.trim().to_owned(), device: name.trim().to_owned() }
 }
 
-/// A mask that changes no answer, and only hides the other devices.
-fn only(device: &Profile) -> Mask {
+/// Overrides that change no answer, and only hide the other devices.
+fn only(device: &Profile) -> Overrides {
     let bits = [("cpu", 1 << 1), ("gpu", 1 << 2), ("accelerator", 1 << 3), ("custom", 1 << 4)];
     let own = bits.iter().filter(|(name, _)| device.types.iter().any(|own| own == name));
-    Mask {
+    Overrides {
         real: name_of(device),
         device_type: own.map(|(_, bit)| bit).sum(),
         device_answers: Vec::new(),

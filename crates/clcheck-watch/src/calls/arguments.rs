@@ -2,12 +2,13 @@
 
 use clcheck_frontend::types::basic::Space;
 use clcheck_frontend::{Parameter, ParameterKind, Signature};
+use clcheck_opencl::*;
 use clcheck_profile::Profile;
 use clcheck_program::{Code, Version};
 use clcheck_report::{Context, Impact, Kind, Problem, Words};
 use clcheck_text::words;
 
-use super::{Checked, images, marking, quoted, refuse, status};
+use super::{Checked, images, marking, quoted, refuse};
 use crate::protocol::Argument;
 
 /// The size of `cl_mem` and `cl_sampler`. The application has this program's architecture.
@@ -37,7 +38,7 @@ impl Kind for ArgumentProblem {
     fn class(&self) -> (Code, Impact) {
         match self.flaw {
             Flaw::HandleAsValue(..) => (Code::ArgumentMismatch, Impact::Risk),
-            Flaw::Refused(status::MAX_SIZE_RESTRICTION_EXCEEDED, _) => {
+            Flaw::Refused(CL_MAX_SIZE_RESTRICTION_EXCEEDED, _) => {
                 (Code::LimitExceeded, Impact::Breaks)
             }
             _ => (Code::ArgumentMismatch, Impact::Breaks),
@@ -65,10 +66,10 @@ impl Kind for ArgumentProblem {
             Flaw::Refused(status, kind) => {
                 let words = Words::new(format!("{} refuses {given} as argument {index} of kernel {kernel}", context.device));
                 match (kind, *status) {
-                    (Some(ParameterKind::Value { size: Some(_) }), status::INVALID_ARG_SIZE) => words
+                    (Some(ParameterKind::Value { size: Some(_) }), CL_INVALID_ARG_SIZE) => words
                         .note("the size is right; some drivers leave out the padding that ends a structure")
                         .help("fill that padding with a member, or pass the structure in a buffer"),
-                    (Some(ParameterKind::Image { .. }), status::INVALID_ARG_VALUE) => {
+                    (Some(ParameterKind::Image { .. }), CL_INVALID_ARG_VALUE) => {
                         words.help("the image's flags must allow what the kernel does with it")
                     }
                     _ => words,
@@ -88,7 +89,7 @@ pub(super) fn check(
     let Some(parameter) = kernel.parameters.get(index as usize) else {
         let label = format!("it has {}", words::count(kernel.parameters.len(), "parameter"));
         return refuse(
-            status::INVALID_ARG_INDEX,
+            CL_INVALID_ARG_INDEX,
             marking(problem(Flaw::NoParameter), &kernel.site, label),
         );
     };
@@ -135,16 +136,14 @@ fn error_code(kind: ParameterKind, argument: Argument, device: &Profile) -> Opti
         (Wanted::Unknown, _) | (_, Given::Unset | Given::Unknown) => None,
         (Wanted::Pointer { space: Space::Local, .. }, Given::Size { bytes }) => {
             let needs_some = device.version.is_some_and(|own| own < Version::V3_1);
-            (bytes == 0 && needs_some).then_some(status::INVALID_ARG_SIZE)
+            (bytes == 0 && needs_some).then_some(CL_INVALID_ARG_SIZE)
         }
-        (Wanted::Pointer { space: Space::Local, .. }, _) => Some(status::INVALID_ARG_VALUE),
+        (Wanted::Pointer { space: Space::Local, .. }, _) => Some(CL_INVALID_ARG_VALUE),
         (Wanted::Pointer { .. }, Given::Svm) => None,
-        (_, Given::Svm) => Some(status::INVALID_ARG_VALUE),
-        (Wanted::Value { .. }, Given::Size { .. }) => Some(status::INVALID_ARG_VALUE),
-        (Wanted::Value { size: wanted }, _) => {
-            (wanted? != size).then_some(status::INVALID_ARG_SIZE)
-        }
-        _ if size != HANDLE_BYTES => Some(status::INVALID_ARG_SIZE),
+        (_, Given::Svm) => Some(CL_INVALID_ARG_VALUE),
+        (Wanted::Value { .. }, Given::Size { .. }) => Some(CL_INVALID_ARG_VALUE),
+        (Wanted::Value { size: wanted }, _) => (wanted? != size).then_some(CL_INVALID_ARG_SIZE),
+        _ if size != HANDLE_BYTES => Some(CL_INVALID_ARG_SIZE),
         // A null buffer is given as a null pointer, or as a pointer to a null handle.
         (
             Wanted::Pointer { .. },
@@ -155,9 +154,9 @@ fn error_code(kind: ParameterKind, argument: Argument, device: &Profile) -> Opti
         (Wanted::Image { image, .. }, Given::Image { kind }) if images::kind_of(image) == kind => {
             None
         }
-        (_, Given::Size { .. }) => Some(status::INVALID_ARG_VALUE),
-        (Wanted::Sampler, _) => Some(status::INVALID_SAMPLER),
-        _ => Some(status::INVALID_MEM_OBJECT),
+        (_, Given::Size { .. }) => Some(CL_INVALID_ARG_VALUE),
+        (Wanted::Sampler, _) => Some(CL_INVALID_SAMPLER),
+        _ => Some(CL_INVALID_MEM_OBJECT),
     }
 }
 

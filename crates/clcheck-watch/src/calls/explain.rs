@@ -1,13 +1,14 @@
 //! The problems of calls that a driver refused, although the specification does not make it.
 
 use clcheck_frontend::Outline;
+use clcheck_opencl::*;
 use clcheck_program::Code;
 use clcheck_report::{Context, Impact, Kind, Problem, Words};
 use clcheck_text::words;
 
 use super::arguments::{ArgumentProblem, Flaw, marking_parameter};
 use super::launch::{Launch, shape};
-use super::{Program, formats, images, marking, quoted, signature, status, with_status};
+use super::{Program, formats, images, marking, quoted, signature, with_status};
 use crate::protocol::Call;
 
 /// A program with more kernels than this does not have them listed.
@@ -116,7 +117,7 @@ impl Kind for Refused {
 /// found none. `None` if no code fits that error.
 pub fn explain(call: &Call, program: Option<&Program>, status: i32) -> Option<Problem> {
     let problem = match call {
-        Call::CreateKernel { kernel } if status == status::INVALID_KERNEL_NAME => {
+        Call::CreateKernel { kernel } if status == CL_INVALID_KERNEL_NAME => {
             unknown_kernel(&kernel.name, program)
         }
         Call::SetArgument { kernel, index, argument } if is_about_argument(status) => {
@@ -150,21 +151,19 @@ pub fn explain(call: &Call, program: Option<&Program>, status: i32) -> Option<Pr
             Launch::new(kernel, program, arguments, global, local.as_deref()).marked(refused.into())
         }
         Call::Buffer { bytes, .. }
-            if status == status::INVALID_BUFFER_SIZE || is_out_of_memory(status) =>
+            if status == CL_INVALID_BUFFER_SIZE || is_out_of_memory(status) =>
         {
             Refused::Buffer(*bytes).into()
         }
         Call::Image { kind, order, channel_type, .. } => Problem::from(match status {
-            _ if status == status::INVALID_IMAGE_SIZE || is_out_of_memory(status) => {
+            _ if status == CL_INVALID_IMAGE_SIZE || is_out_of_memory(status) => {
                 Refused::ImageSize(*kind)
             }
-            status::IMAGE_FORMAT_NOT_SUPPORTED | status::INVALID_IMAGE_FORMAT_DESCRIPTOR => {
+            CL_IMAGE_FORMAT_NOT_SUPPORTED | CL_INVALID_IMAGE_FORMAT_DESCRIPTOR => {
                 Refused::ImageFormat(*kind, (*order, *channel_type), true)
             }
             // PoCL gives this code for every image that it cannot make.
-            status::INVALID_OPERATION => {
-                Refused::ImageFormat(*kind, (*order, *channel_type), false)
-            }
+            CL_INVALID_OPERATION => Refused::ImageFormat(*kind, (*order, *channel_type), false),
             _ => return None,
         }),
         _ => return None,
@@ -173,24 +172,19 @@ pub fn explain(call: &Call, program: Option<&Program>, status: i32) -> Option<Pr
 }
 
 fn is_out_of_memory(status: i32) -> bool {
-    matches!(
-        status,
-        status::MEM_OBJECT_ALLOCATION_FAILURE
-            | status::OUT_OF_RESOURCES
-            | status::OUT_OF_HOST_MEMORY
-    )
+    matches!(status, CL_MEM_OBJECT_ALLOCATION_FAILURE | CL_OUT_OF_RESOURCES | CL_OUT_OF_HOST_MEMORY)
 }
 
 fn is_about_argument(status: i32) -> bool {
     matches!(
         status,
-        status::INVALID_ARG_INDEX
-            | status::INVALID_ARG_VALUE
-            | status::INVALID_ARG_SIZE
-            | status::INVALID_MEM_OBJECT
-            | status::INVALID_SAMPLER
-            | status::INVALID_DEVICE_QUEUE
-            | status::MAX_SIZE_RESTRICTION_EXCEEDED
+        CL_INVALID_ARG_INDEX
+            | CL_INVALID_ARG_VALUE
+            | CL_INVALID_ARG_SIZE
+            | CL_INVALID_MEM_OBJECT
+            | CL_INVALID_SAMPLER
+            | CL_INVALID_DEVICE_QUEUE
+            | CL_MAX_SIZE_RESTRICTION_EXCEEDED
     )
 }
 
@@ -222,26 +216,26 @@ fn unknown_kernel(name: &str, program: Option<&Program>) -> Problem {
 /// `divides` says that the work-group size, if one is given, divides the global size.
 fn cause_of_refused_launch(status: i32, divides: bool) -> Option<(Code, &'static str)> {
     Some(match status {
-        status::INVALID_KERNEL_ARGS => {
+        CL_INVALID_KERNEL_ARGS => {
             (Code::ArgumentMismatch, "set every argument, and keep its object alive")
         }
-        status::MISALIGNED_SUB_BUFFER_OFFSET => (
+        CL_MISALIGNED_SUB_BUFFER_OFFSET => (
             Code::ArgumentMismatch,
             "start each sub-buffer at a multiple of CL_DEVICE_MEM_BASE_ADDR_ALIGN",
         ),
-        status::INVALID_WORK_GROUP_SIZE if !divides => {
+        CL_INVALID_WORK_GROUP_SIZE if !divides => {
             (Code::InvalidLaunch, "round the global size up to a multiple of the work-group's")
         }
-        status::INVALID_WORK_GROUP_SIZE | status::INVALID_WORK_ITEM_SIZE => (
+        CL_INVALID_WORK_GROUP_SIZE | CL_INVALID_WORK_ITEM_SIZE => (
             Code::InvalidLaunch,
             "keep within CL_KERNEL_WORK_GROUP_SIZE, and to the kernel's required size if it has one",
         ),
-        status::INVALID_WORK_DIMENSION => (Code::InvalidLaunch, "use 1, 2 or 3 dimensions"),
-        status::INVALID_GLOBAL_WORK_SIZE | status::INVALID_GLOBAL_OFFSET => {
+        CL_INVALID_WORK_DIMENSION => (Code::InvalidLaunch, "use 1, 2 or 3 dimensions"),
+        CL_INVALID_GLOBAL_WORK_SIZE | CL_INVALID_GLOBAL_OFFSET => {
             (Code::InvalidLaunch, "check the global size and its offset")
         }
-        status::IMAGE_FORMAT_NOT_SUPPORTED => (Code::ImageFormat, formats::ADVICE),
-        status::INVALID_IMAGE_SIZE => (Code::LimitExceeded, "use smaller images"),
+        CL_IMAGE_FORMAT_NOT_SUPPORTED => (Code::ImageFormat, formats::ADVICE),
+        CL_INVALID_IMAGE_SIZE => (Code::LimitExceeded, "use smaller images"),
         _ if is_out_of_memory(status) => (
             Code::LimitExceeded,
             "try less memory or smaller work-groups; an earlier kernel's fault can cause this too",

@@ -1,47 +1,42 @@
 //! Whether a device can make an image, by the rules of `clCreateImage`.
 
 use clcheck_frontend::types::basic::Image;
+use clcheck_opencl::*;
 use clcheck_profile::host::HostValue;
 use clcheck_profile::{Profile, Support};
 use clcheck_program::{Code, Version};
 use clcheck_report::{Context, Impact, Kind, Words};
 
 use super::formats::{self, Format};
-use super::{Checked, refuse, status};
-
-// The values of `cl_mem_object_type`.
-const TWO_D: u32 = 0x10F1;
-const THREE_D: u32 = 0x10F2;
-const TWO_D_ARRAY: u32 = 0x10F3;
-const ONE_D: u32 = 0x10F4;
-const ONE_D_ARRAY: u32 = 0x10F5;
-const ONE_D_BUFFER: u32 = 0x10F6;
+use super::{Checked, refuse};
 
 const SIDES: [&str; 4] = ["a width", "a height", "a depth", "an array size"];
 
 /// The `cl_mem_object_type` that a parameter of this type takes.
 pub(super) fn kind_of(image: Image) -> u32 {
     match image {
-        Image::OneD => ONE_D,
-        Image::OneDArray => ONE_D_ARRAY,
-        Image::OneDBuffer => ONE_D_BUFFER,
-        Image::TwoD | Image::TwoDDepth | Image::TwoDMsaa | Image::TwoDMsaaDepth => TWO_D,
+        Image::OneD => CL_MEM_OBJECT_IMAGE1D,
+        Image::OneDArray => CL_MEM_OBJECT_IMAGE1D_ARRAY,
+        Image::OneDBuffer => CL_MEM_OBJECT_IMAGE1D_BUFFER,
+        Image::TwoD | Image::TwoDDepth | Image::TwoDMsaa | Image::TwoDMsaaDepth => {
+            CL_MEM_OBJECT_IMAGE2D
+        }
         Image::TwoDArray
         | Image::TwoDArrayDepth
         | Image::TwoDArrayMsaa
-        | Image::TwoDArrayMsaaDepth => TWO_D_ARRAY,
-        Image::ThreeD => THREE_D,
+        | Image::TwoDArrayMsaaDepth => CL_MEM_OBJECT_IMAGE2D_ARRAY,
+        Image::ThreeD => CL_MEM_OBJECT_IMAGE3D,
     }
 }
 
 pub(super) fn noun(kind: u32) -> &'static str {
     match kind {
-        ONE_D => "a 1D image",
-        ONE_D_ARRAY => "an array of 1D images",
-        ONE_D_BUFFER => "a 1D image in a buffer",
-        TWO_D => "a 2D image",
-        TWO_D_ARRAY => "an array of 2D images",
-        THREE_D => "a 3D image",
+        CL_MEM_OBJECT_IMAGE1D => "a 1D image",
+        CL_MEM_OBJECT_IMAGE1D_ARRAY => "an array of 1D images",
+        CL_MEM_OBJECT_IMAGE1D_BUFFER => "a 1D image in a buffer",
+        CL_MEM_OBJECT_IMAGE2D => "a 2D image",
+        CL_MEM_OBJECT_IMAGE2D_ARRAY => "an array of 2D images",
+        CL_MEM_OBJECT_IMAGE3D => "a 3D image",
         _ => "an image",
     }
 }
@@ -50,12 +45,14 @@ pub(super) fn noun(kind: u32) -> &'static str {
 fn limits(kind: u32) -> &'static [(usize, HostValue)] {
     use HostValue::*;
     match kind {
-        ONE_D => &[(0, Image2dWidth)],
-        ONE_D_ARRAY => &[(0, Image2dWidth), (3, ImageArraySize)],
-        ONE_D_BUFFER => &[(0, ImageBufferSize)],
-        TWO_D => &[(0, Image2dWidth), (1, Image2dHeight)],
-        TWO_D_ARRAY => &[(0, Image2dWidth), (1, Image2dHeight), (3, ImageArraySize)],
-        THREE_D => &[(0, Image3dWidth), (1, Image3dHeight), (2, Image3dDepth)],
+        CL_MEM_OBJECT_IMAGE1D => &[(0, Image2dWidth)],
+        CL_MEM_OBJECT_IMAGE1D_ARRAY => &[(0, Image2dWidth), (3, ImageArraySize)],
+        CL_MEM_OBJECT_IMAGE1D_BUFFER => &[(0, ImageBufferSize)],
+        CL_MEM_OBJECT_IMAGE2D => &[(0, Image2dWidth), (1, Image2dHeight)],
+        CL_MEM_OBJECT_IMAGE2D_ARRAY => {
+            &[(0, Image2dWidth), (1, Image2dHeight), (3, ImageArraySize)]
+        }
+        CL_MEM_OBJECT_IMAGE3D => &[(0, Image3dWidth), (1, Image3dHeight), (2, Image3dDepth)],
         _ => &[],
     }
 }
@@ -141,12 +138,17 @@ impl Kind for ImageProblem {
 impl NewImage<'_> {
     pub(super) fn check(&self, device: &Profile) -> Checked {
         if device.support("__opencl_c_images") == Support::No {
-            return refuse(status::INVALID_OPERATION, ImageProblem::NoImages);
+            return refuse(CL_INVALID_OPERATION, ImageProblem::NoImages);
         }
-        if matches!(self.kind, ONE_D | ONE_D_ARRAY | ONE_D_BUFFER | TWO_D_ARRAY)
-            && device.version.is_some_and(|own| own < Version::V1_2)
+        if matches!(
+            self.kind,
+            CL_MEM_OBJECT_IMAGE1D
+                | CL_MEM_OBJECT_IMAGE1D_ARRAY
+                | CL_MEM_OBJECT_IMAGE1D_BUFFER
+                | CL_MEM_OBJECT_IMAGE2D_ARRAY
+        ) && device.version.is_some_and(|own| own < Version::V1_2)
         {
-            return refuse(status::INVALID_OPERATION, ImageProblem::TooNew(self.kind));
+            return refuse(CL_INVALID_OPERATION, ImageProblem::TooNew(self.kind));
         }
         self.check_format(device)?;
         self.check_sizes(device)
@@ -165,8 +167,8 @@ impl NewImage<'_> {
             rule = rule.or(formats::broken_order_rule(self.format));
         }
         let status = match rule {
-            Some(_) => status::INVALID_IMAGE_FORMAT_DESCRIPTOR,
-            None if listed.is_some() => status::IMAGE_FORMAT_NOT_SUPPORTED,
+            Some(_) => CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
+            None if listed.is_some() => CL_IMAGE_FORMAT_NOT_SUPPORTED,
             None => return Ok(()),
         };
         refuse(status, ImageProblem::Format(self.format, rule))
@@ -176,11 +178,8 @@ impl NewImage<'_> {
         for &(side, limit) in limits(self.kind) {
             let most = device.host.get(limit).unwrap_or(u64::MAX);
             if let Some(&size) = self.sizes.get(side).filter(|size| !(1..=most).contains(size)) {
-                let status = if size == 0 {
-                    status::INVALID_IMAGE_DESCRIPTOR
-                } else {
-                    status::INVALID_IMAGE_SIZE
-                };
+                let status =
+                    if size == 0 { CL_INVALID_IMAGE_DESCRIPTOR } else { CL_INVALID_IMAGE_SIZE };
                 return refuse(
                     status,
                     ImageProblem::Size {

@@ -4,6 +4,7 @@ mod problem;
 mod resources;
 
 use clcheck_frontend::{Limit, Signature};
+use clcheck_opencl::*;
 use clcheck_profile::Profile;
 use clcheck_profile::behaviour::Effect;
 use clcheck_profile::host::HostValue;
@@ -12,7 +13,7 @@ use clcheck_report::Problem;
 
 use self::problem::{Flaw, LaunchProblem, Uniformity};
 use super::arguments::marking_parameter;
-use super::{Checked, Program, is_known_for, marking, refuse, signature, status};
+use super::{Checked, Program, is_known_for, marking, refuse, signature};
 use crate::protocol::{Argument, KernelName};
 
 pub(super) struct Launch<'a> {
@@ -91,22 +92,22 @@ impl<'a> Launch<'a> {
                 problem = marking_parameter(problem, index as u32, &signature.parameters[index]);
             }
         }
-        refuse(status::INVALID_KERNEL_ARGS, problem)
+        refuse(CL_INVALID_KERNEL_ARGS, problem)
     }
 
     fn check_global(&self, device: &Profile) -> Checked {
         let dimensions = device.host.get(HostValue::WorkItemDimensions);
         if let Some(most) = dimensions.filter(|most| self.global.len() as u64 > *most) {
             return self.refuse(
-                status::INVALID_WORK_DIMENSION,
+                CL_INVALID_WORK_DIMENSION,
                 Flaw::Dimensions(most, HostValue::WorkItemDimensions.key()),
             );
         }
         if self.global.contains(&0) && device.version.is_some_and(|own| own < Version::V2_1) {
-            return self.refuse(status::INVALID_GLOBAL_WORK_SIZE, Flaw::Empty);
+            return self.refuse(CL_INVALID_GLOBAL_WORK_SIZE, Flaw::Empty);
         }
         if device.address_bits == Some(32) && self.global.iter().any(|size| size >> 32 != 0) {
-            return self.refuse(status::INVALID_GLOBAL_WORK_SIZE, Flaw::TooWide);
+            return self.refuse(CL_INVALID_GLOBAL_WORK_SIZE, Flaw::TooWide);
         }
         Ok(())
     }
@@ -126,14 +127,14 @@ impl<'a> Launch<'a> {
             return Ok(());
         }
         refuse(
-            status::INVALID_WORK_GROUP_SIZE,
+            CL_INVALID_WORK_GROUP_SIZE,
             marking(self.problem(Flaw::NotRequiredSize(required)), site, "required here"),
         )
     }
 
     fn check_group_limits(&self, local: &[u64], device: &Profile) -> Checked {
         if local.contains(&0) {
-            return self.refuse(status::INVALID_WORK_GROUP_SIZE, Flaw::EmptyGroups);
+            return self.refuse(CL_INVALID_WORK_GROUP_SIZE, Flaw::EmptyGroups);
         }
         let total = local.iter().fold(1u64, |total, size| total.saturating_mul(*size));
         let sides = [Limit::WorkItemsX, Limit::WorkItemsY, Limit::WorkItemsZ];
@@ -148,9 +149,9 @@ impl<'a> Launch<'a> {
             };
             let Some(most) = most.filter(|most| size > *most) else { continue };
             let status = if limit == Limit::WorkGroupSize {
-                status::INVALID_WORK_GROUP_SIZE
+                CL_INVALID_WORK_GROUP_SIZE
             } else {
-                status::INVALID_WORK_ITEM_SIZE
+                CL_INVALID_WORK_ITEM_SIZE
             };
             return self.refuse(status, Flaw::Over(limit, size, most));
         }
@@ -162,7 +163,7 @@ impl<'a> Launch<'a> {
             return Ok(());
         }
         let Some(reason) = self.why_groups_are_uniform(device) else { return Ok(()) };
-        self.refuse(status::INVALID_WORK_GROUP_SIZE, Flaw::Indivisible(reason))
+        self.refuse(CL_INVALID_WORK_GROUP_SIZE, Flaw::Indivisible(reason))
     }
 
     /// Why the last work-group cannot be a smaller one; `None` if it may be.

@@ -1,17 +1,22 @@
 //! Whether a device can allocate a buffer, or shared virtual memory.
 
+use clcheck_opencl::*;
 use clcheck_profile::Profile;
 use clcheck_profile::behaviour::Effect;
 use clcheck_profile::host::HostValue;
 use clcheck_program::{Code, Version};
 use clcheck_report::{Context, Impact, Kind, Words};
 
-use super::{Checked, is_known_for, refuse, refuse_unless, status};
+use super::{Checked, is_known_for, refuse, refuse_unless};
 
 /// The flags of `clSVMAlloc`, each with the bit of `CL_DEVICE_SVM_CAPABILITIES` that it needs.
 const SVM_FLAGS: [(u64, u64, &str); 2] = [
-    (1 << 10, 1 << 1, "CL_DEVICE_SVM_FINE_GRAIN_BUFFER"),
-    (1 << 11, 1 << 3, "CL_DEVICE_SVM_ATOMICS"),
+    (
+        CL_MEM_SVM_FINE_GRAIN_BUFFER,
+        CL_DEVICE_SVM_FINE_GRAIN_BUFFER,
+        "CL_DEVICE_SVM_FINE_GRAIN_BUFFER",
+    ),
+    (CL_MEM_SVM_ATOMICS, CL_DEVICE_SVM_ATOMICS, "CL_DEVICE_SVM_ATOMICS"),
 ];
 
 #[derive(Debug)]
@@ -64,7 +69,7 @@ impl Kind for MemoryProblem {
 
 pub(super) fn check_buffer(bytes: u64, device: &Profile) -> Checked {
     if bytes == 0 {
-        return refuse(status::INVALID_BUFFER_SIZE, MemoryProblem::Empty);
+        return refuse(CL_INVALID_BUFFER_SIZE, MemoryProblem::Empty);
     }
     let memory = device.host.get(HostValue::GlobalMemory);
     let is_overlooked = is_known_for(device, Effect::OverlooksLargestAllocation)
@@ -76,11 +81,11 @@ pub(super) fn check_svm(flags: u64, bytes: u64, device: &Profile) -> Checked {
     let offered = device.host.get(HostValue::Svm);
     let is_too_old = device.version.is_some_and(|own| own < Version::V2_0);
     if offered.map_or(is_too_old, |bits| bits == 0) {
-        return refuse(status::INVALID_OPERATION, MemoryProblem::Lacks(ANY_SVM));
+        return refuse(CL_INVALID_OPERATION, MemoryProblem::Lacks(ANY_SVM));
     }
     for (flag, bit, name) in SVM_FLAGS {
         if flags & flag != 0 && offered.is_some_and(|bits| bits & bit == 0) {
-            return refuse(status::INVALID_OPERATION, MemoryProblem::Lacks(name));
+            return refuse(CL_INVALID_OPERATION, MemoryProblem::Lacks(name));
         }
     }
     check_size(bytes, device, false)
@@ -91,7 +96,7 @@ fn check_size(bytes: u64, device: &Profile, is_overlooked: bool) -> Checked {
     let Some(most) = largest.filter(|most| bytes > *most) else { return Ok(()) };
     refuse_unless(
         is_overlooked,
-        status::INVALID_BUFFER_SIZE,
+        CL_INVALID_BUFFER_SIZE,
         MemoryProblem::TooLarge { bytes, most, key: HostValue::LargestAllocation.key() }.into(),
     )
 }

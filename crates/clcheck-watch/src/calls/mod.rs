@@ -6,7 +6,7 @@ mod formats;
 mod images;
 mod launch;
 mod memory;
-mod status;
+
 #[cfg(test)]
 mod tests;
 

@@ -7,9 +7,9 @@ use clcheck_profile::stored;
 use clcheck_program::LintLevels;
 use clcheck_report::format::words_of;
 
-use super::status::*;
 use super::*;
 use crate::protocol::Argument;
+use clcheck_opencl::*;
 
 const BUFFER: Argument = Argument::Buffer { bytes: 64 };
 const IMAGE_2D: u32 = 0x10F1;
@@ -98,35 +98,35 @@ fn each_kind_of_parameter_takes_its_own_arguments() {
     let (size, picture) = (Argument::Size { bytes: 64 }, Argument::Image { kind: IMAGE_2D });
     let rows = [
         ("int a", value(4), 0),
-        ("int a", value(8), INVALID_ARG_SIZE),
-        ("int a", BUFFER, INVALID_ARG_SIZE),
-        ("int a", Argument::Size { bytes: 4 }, INVALID_ARG_VALUE),
-        ("int a", Argument::Svm, INVALID_ARG_VALUE),
+        ("int a", value(8), CL_INVALID_ARG_SIZE),
+        ("int a", BUFFER, CL_INVALID_ARG_SIZE),
+        ("int a", Argument::Size { bytes: 4 }, CL_INVALID_ARG_VALUE),
+        ("int a", Argument::Svm, CL_INVALID_ARG_VALUE),
         ("float3 a", value(16), 0),
-        ("float3 a", value(12), INVALID_ARG_SIZE),
+        ("float3 a", value(12), CL_INVALID_ARG_SIZE),
         ("struct S { float4 v; char c; } a", value(32), 0),
-        ("struct S { float4 v; char c; } a", value(17), INVALID_ARG_SIZE),
+        ("struct S { float4 v; char c; } a", value(17), CL_INVALID_ARG_SIZE),
         ("global int *a", BUFFER, 0),
         ("global int a[]", BUFFER, 0),
         ("global int *a", null, 0),
         ("global int *a", Argument::Size { bytes: 8 }, 0),
         ("global int *a", Argument::Svm, 0),
         ("global int *a", Argument::Unknown, 0),
-        ("global int *a", value(8), INVALID_MEM_OBJECT),
-        ("global int *a", value(4), INVALID_ARG_SIZE),
-        ("global int *a", size, INVALID_ARG_SIZE),
-        ("constant int *a", picture, INVALID_MEM_OBJECT),
+        ("global int *a", value(8), CL_INVALID_MEM_OBJECT),
+        ("global int *a", value(4), CL_INVALID_ARG_SIZE),
+        ("global int *a", size, CL_INVALID_ARG_SIZE),
+        ("constant int *a", picture, CL_INVALID_MEM_OBJECT),
         ("local int *a", size, 0),
-        ("local int *a", Argument::Size { bytes: 0 }, INVALID_ARG_SIZE),
-        ("local int *a", BUFFER, INVALID_ARG_VALUE),
+        ("local int *a", Argument::Size { bytes: 0 }, CL_INVALID_ARG_SIZE),
+        ("local int *a", BUFFER, CL_INVALID_ARG_VALUE),
         ("image2d_t a", picture, 0),
-        ("image3d_t a", picture, INVALID_MEM_OBJECT),
-        ("image2d_t a", BUFFER, INVALID_MEM_OBJECT),
-        ("image2d_t a", null, INVALID_MEM_OBJECT),
+        ("image3d_t a", picture, CL_INVALID_MEM_OBJECT),
+        ("image2d_t a", BUFFER, CL_INVALID_MEM_OBJECT),
+        ("image2d_t a", null, CL_INVALID_MEM_OBJECT),
         ("sampler_t a", Argument::Sampler, 0),
-        ("sampler_t a", BUFFER, INVALID_SAMPLER),
-        ("", value(4), INVALID_ARG_INDEX),
-        ("void", value(4), INVALID_ARG_INDEX),
+        ("sampler_t a", BUFFER, CL_INVALID_SAMPLER),
+        ("", value(4), CL_INVALID_ARG_INDEX),
+        ("void", value(4), CL_INVALID_ARG_INDEX),
     ];
     for (parameter, argument, status) in rows {
         assert_eq!(taking(parameter).status(set(0, argument)), status, "{parameter} {argument:?}");
@@ -161,7 +161,7 @@ fn a_signature_that_is_not_certain_is_not_enforced() {
     let source = "#ifdef cl_khr_fp64\n#define T long\n#else\n#define T int\n#endif\n\
                   kernel void k(T a) {}";
     let mut case = kernel(source);
-    assert_eq!(case.status(set(0, value(8))), INVALID_ARG_SIZE);
+    assert_eq!(case.status(set(0, value(8))), CL_INVALID_ARG_SIZE);
     case.profile.extensions = None;
     case.profile.queries.clear();
     assert_eq!((case.status(set(0, value(8))), case.status(set(0, value(4)))), (0, 0));
@@ -172,32 +172,32 @@ fn a_signature_that_is_not_certain_is_not_enforced() {
 fn a_launch_needs_every_argument() {
     let case = taking("int a, int b");
     let refusal = case.refusal(launch(&[value(4), Argument::Unset], &[1], &[])).unwrap();
-    assert_eq!((refusal.status, labelled(&refusal.problem)), (INVALID_KERNEL_ARGS, vec!["b"]));
+    assert_eq!((refusal.status, labelled(&refusal.problem)), (CL_INVALID_KERNEL_ARGS, vec!["b"]));
 }
 
 #[test]
 fn work_groups_stay_within_the_limits() {
     let mut case = taking("").reporting(HostValue::WorkItemDimensions, 3);
     assert_eq!(case.status(launch(&[], &[256, 256], &[16, 16])), 0);
-    assert_eq!(case.status(launch(&[], &[256, 256], &[16, 32])), INVALID_WORK_GROUP_SIZE);
-    assert_eq!(case.status(launch(&[], &[256], &[0])), INVALID_WORK_GROUP_SIZE);
-    assert_eq!(case.status(launch(&[], &[1; 3], &[u64::MAX; 3])), INVALID_WORK_GROUP_SIZE);
-    assert_eq!(case.status(launch(&[], &[1; 4], &[])), INVALID_WORK_DIMENSION);
+    assert_eq!(case.status(launch(&[], &[256, 256], &[16, 32])), CL_INVALID_WORK_GROUP_SIZE);
+    assert_eq!(case.status(launch(&[], &[256], &[0])), CL_INVALID_WORK_GROUP_SIZE);
+    assert_eq!(case.status(launch(&[], &[1; 3], &[u64::MAX; 3])), CL_INVALID_WORK_GROUP_SIZE);
+    assert_eq!(case.status(launch(&[], &[1; 4], &[])), CL_INVALID_WORK_DIMENSION);
     case.profile.limits.insert(Limit::WorkItemsZ, 64);
     assert_eq!(case.status(launch(&[], &[1, 1, 128], &[1, 1, 64])), 0);
-    assert_eq!(case.status(launch(&[], &[1, 1, 128], &[1, 1, 128])), INVALID_WORK_ITEM_SIZE);
+    assert_eq!(case.status(launch(&[], &[1, 1, 128], &[1, 1, 128])), CL_INVALID_WORK_ITEM_SIZE);
     case.profile.limits.clear();
     assert_eq!(case.status(launch(&[], &[4096], &[4096])), 0);
 }
 
 #[test]
 fn a_global_size_suits_the_version_and_the_addresses() {
-    assert_eq!(taking("").status(launch(&[], &[0], &[])), INVALID_GLOBAL_WORK_SIZE);
+    assert_eq!(taking("").status(launch(&[], &[0], &[])), CL_INVALID_GLOBAL_WORK_SIZE);
     assert_eq!(taking("").version(Version::V2_1).status(launch(&[], &[0], &[0])), 0);
     let mut case = taking("");
     case.profile.address_bits = Some(32);
     assert_eq!(case.status(launch(&[], &[u32::MAX.into()], &[])), 0);
-    assert_eq!(case.status(launch(&[], &[1 << 32], &[])), INVALID_GLOBAL_WORK_SIZE);
+    assert_eq!(case.status(launch(&[], &[1 << 32], &[])), CL_INVALID_GLOBAL_WORK_SIZE);
 }
 
 #[test]
@@ -206,14 +206,14 @@ fn a_smaller_last_group_needs_the_device_the_language_and_the_options() {
     let two = || taking("").version(Version::V2_0);
     let three = || taking("").version(Version::V3_0);
     let answering = |answer| three().reporting(HostValue::NonUniformWorkGroups, answer);
-    assert_eq!(uneven(taking(""), ""), INVALID_WORK_GROUP_SIZE);
-    assert_eq!(uneven(two(), ""), INVALID_WORK_GROUP_SIZE);
+    assert_eq!(uneven(taking(""), ""), CL_INVALID_WORK_GROUP_SIZE);
+    assert_eq!(uneven(two(), ""), CL_INVALID_WORK_GROUP_SIZE);
     assert_eq!(uneven(two(), "-cl-std=CL2.0"), 0);
     let uniform = "-cl-std=CL2.0 -cl-uniform-work-group-size";
-    assert_eq!(uneven(two(), uniform), INVALID_WORK_GROUP_SIZE);
+    assert_eq!(uneven(two(), uniform), CL_INVALID_WORK_GROUP_SIZE);
     assert_eq!(uneven(three(), "-cl-std=CL3.0"), 0);
     assert_eq!(uneven(answering(1), "-cl-std=CL3.0"), 0);
-    assert_eq!(uneven(answering(0), "-cl-std=CL3.0"), INVALID_WORK_GROUP_SIZE);
+    assert_eq!(uneven(answering(0), "-cl-std=CL3.0"), CL_INVALID_WORK_GROUP_SIZE);
     let unseen = Program { judgements: Vec::new(), language: Version::V1_2, options: "" };
     assert!(judge(&launch(&[], &[100], &[64]), Some(&unseen), &two().profile).is_none());
 }
@@ -225,7 +225,7 @@ fn a_required_size_is_required() {
     assert_eq!(case.status(launch(&[], &[64, 2], &[8, 1])), 0);
     let problem = case.refusal(launch(&[], &[64, 2], &[8, 2])).unwrap().problem;
     assert_eq!(labelled(&problem), ["reqd_work_group_size"]);
-    assert_eq!(case.status(launch(&[], &[64], &[])), INVALID_WORK_GROUP_SIZE);
+    assert_eq!(case.status(launch(&[], &[64], &[])), CL_INVALID_WORK_GROUP_SIZE);
     assert_eq!(case.version(Version::V3_0).status(launch(&[], &[64], &[])), 0);
 }
 
@@ -238,7 +238,7 @@ fn amd_runs_a_larger_group_only_if_it_is_required() {
         case.status(launch(&[], &[1024], &[1024]))
     };
     assert_eq!(on_amd("__attribute__((reqd_work_group_size(1024, 1, 1))) kernel void k() {}"), 0);
-    assert_eq!(on_amd("kernel void k() {}"), INVALID_WORK_GROUP_SIZE);
+    assert_eq!(on_amd("kernel void k() {}"), CL_INVALID_WORK_GROUP_SIZE);
 }
 
 #[test]
@@ -249,8 +249,11 @@ fn local_memory_counts_variables_and_arguments() {
         |bytes| launch(&[Argument::Size { bytes }, Argument::Size { bytes: 8 }], &[1], &[]);
     assert_eq!(case.status(asking(16384)), 0);
     let refusal = case.refusal(asking(16385)).unwrap();
-    assert_eq!((refusal.status, labelled(&refusal.problem)), (OUT_OF_RESOURCES, vec!["a", "own"]));
-    assert_eq!(case.status(asking(u64::MAX)), OUT_OF_RESOURCES);
+    assert_eq!(
+        (refusal.status, labelled(&refusal.problem)),
+        (CL_OUT_OF_RESOURCES, vec!["a", "own"])
+    );
+    assert_eq!(case.status(asking(u64::MAX)), CL_OUT_OF_RESOURCES);
 }
 
 #[test]
@@ -273,7 +276,7 @@ fn constant_buffers_are_limited_in_size_and_number() {
 fn images_that_are_only_written_count_as_writable() {
     let case = taking("write_only image2d_t a, read_write image2d_t b").version(Version::V2_0);
     let mut case = Case { options: "-cl-std=CL2.0", ..case };
-    for (most, status) in [(2, 0), (1, OUT_OF_RESOURCES)] {
+    for (most, status) in [(2, 0), (1, CL_OUT_OF_RESOURCES)] {
         case.profile.limits.insert(Limit::ReadWriteImageArgs, most);
         assert_eq!(case.status(launch(&[BUFFER; 2], &[1], &[])), status);
     }
@@ -285,15 +288,15 @@ fn allocations_stay_within_what_is_reported() {
     assert_eq!(taking("").status(buffer(u64::MAX)), 0);
     let case = taking("").reporting(HostValue::LargestAllocation, 100);
     let statuses = [0, 100, 101].map(|bytes| case.status(buffer(bytes)));
-    assert_eq!(statuses, [INVALID_BUFFER_SIZE, 0, INVALID_BUFFER_SIZE]);
+    assert_eq!(statuses, [CL_INVALID_BUFFER_SIZE, 0, CL_INVALID_BUFFER_SIZE]);
 
     let svm = |flags, bytes| Call::Svm { devices: vec![0], flags, bytes };
-    assert_eq!(case.status(svm(1, 8)), INVALID_OPERATION);
+    assert_eq!(case.status(svm(1, 8)), CL_INVALID_OPERATION);
     let case = case.version(Version::V3_0);
     assert_eq!(case.status(svm(1 << 10, 8)), 0);
     let case = case.reporting(HostValue::Svm, 1);
     let statuses = [svm(1, 8), svm(1 << 10, 8), svm(1, 101)].map(|call| case.status(call));
-    assert_eq!(statuses, [0, INVALID_OPERATION, INVALID_BUFFER_SIZE]);
+    assert_eq!(statuses, [0, CL_INVALID_OPERATION, CL_INVALID_BUFFER_SIZE]);
 }
 
 #[test]
@@ -327,7 +330,7 @@ fn nvidia_is_held_to_what_its_driver_was_seen_to_do() {
     assert_eq!(weight, Impact::Unknown);
 
     let case = on_nvidia("__attribute__((reqd_work_group_size(8, 1, 1))) kernel void k() {}");
-    assert_eq!(case.status(launch(&[], &[64], &[])), INVALID_WORK_GROUP_SIZE);
+    assert_eq!(case.status(launch(&[], &[64], &[])), CL_INVALID_WORK_GROUP_SIZE);
 }
 
 #[test]
@@ -335,10 +338,10 @@ fn an_image_is_held_to_the_limits_of_its_kind() {
     let case =
         taking("").reporting(HostValue::Image2dHeight, 64).reporting(HostValue::Image3dDepth, 8);
     assert_eq!(case.status(image(IMAGE_2D, RGBA_8, [999, 64, 999, 0])), 0);
-    assert_eq!(case.status(image(IMAGE_2D, RGBA_8, [1, 65, 0, 0])), INVALID_IMAGE_SIZE);
-    assert_eq!(case.status(image(IMAGE_2D, RGBA_8, [1, 0, 0, 0])), INVALID_IMAGE_DESCRIPTOR);
+    assert_eq!(case.status(image(IMAGE_2D, RGBA_8, [1, 65, 0, 0])), CL_INVALID_IMAGE_SIZE);
+    assert_eq!(case.status(image(IMAGE_2D, RGBA_8, [1, 0, 0, 0])), CL_INVALID_IMAGE_DESCRIPTOR);
     assert_eq!(case.status(image(IMAGE_3D, RGBA_8, [1, 65, 8, 0])), 0);
-    assert_eq!(case.status(image(IMAGE_3D, RGBA_8, [1, 1, 9, 0])), INVALID_IMAGE_SIZE);
+    assert_eq!(case.status(image(IMAGE_3D, RGBA_8, [1, 1, 9, 0])), CL_INVALID_IMAGE_SIZE);
 }
 
 #[test]
@@ -347,12 +350,12 @@ fn a_format_is_allowed_or_listed() {
         [RGBA_8, R_FLOAT, RGB_8, RGBA_565]
             .map(|format| case.status(image(IMAGE_2D, format, [1; 4])))
     };
-    let forbidden = INVALID_IMAGE_FORMAT_DESCRIPTOR;
+    let forbidden = CL_INVALID_IMAGE_FORMAT_DESCRIPTOR;
     assert_eq!(statuses(&taking("")), [0, 0, forbidden, forbidden]);
     let mut case = taking("").version(Version::V3_0);
     assert_eq!(statuses(&case), [0, 0, 0, forbidden]);
     case.profile.host.image_formats = Some([RGBA_8, RGB_8].into());
-    assert_eq!(statuses(&case), [0, IMAGE_FORMAT_NOT_SUPPORTED, 0, forbidden]);
+    assert_eq!(statuses(&case), [0, CL_IMAGE_FORMAT_NOT_SUPPORTED, 0, forbidden]);
     assert_eq!(formats::name((0x10C3, 0x10E0)), "CL_ABGR with CL_UNORM_INT_101010_2");
 }
 
@@ -365,15 +368,17 @@ fn an_unknown_kernel_gets_its_guard_or_the_nearest_name() {
         case.with(|program, _| explain(&call, program, status))
     };
     assert_eq!(
-        words_of(&asking("sacle", INVALID_KERNEL_NAME).unwrap(), "it").help.unwrap(),
+        words_of(&asking("sacle", CL_INVALID_KERNEL_NAME).unwrap(), "it").help.unwrap(),
         "did you mean `scale`?"
     );
-    assert!(labelled(&asking("scale64", INVALID_KERNEL_NAME).unwrap())[0].contains("cl_khr_fp64"));
+    assert!(
+        labelled(&asking("scale64", CL_INVALID_KERNEL_NAME).unwrap())[0].contains("cl_khr_fp64")
+    );
     assert_eq!(
-        words_of(&asking("other", INVALID_KERNEL_NAME).unwrap(), "it").notes[0],
+        words_of(&asking("other", CL_INVALID_KERNEL_NAME).unwrap(), "it").notes[0],
         "it has `scale`"
     );
-    assert!(asking("scale", OUT_OF_HOST_MEMORY).is_none());
+    assert!(asking("scale", CL_OUT_OF_HOST_MEMORY).is_none());
 }
 
 #[test]
@@ -384,7 +389,7 @@ fn a_drivers_own_refusal_is_named() {
     };
     let note = "the driver returned CL_OUT_OF_RESOURCES (-5)".to_owned();
     let call = launch(&[value(4)], &[1], &[]);
-    assert_eq!(explained(call.clone(), OUT_OF_RESOURCES), Some((Code::LimitExceeded, note)));
+    assert_eq!(explained(call.clone(), CL_OUT_OF_RESOURCES), Some((Code::LimitExceeded, note)));
     assert_eq!(explained(call, -36), None);
-    assert_eq!(explained(set(0, value(4)), INVALID_ARG_SIZE).unwrap().0, Code::ArgumentMismatch);
+    assert_eq!(explained(set(0, value(4)), CL_INVALID_ARG_SIZE).unwrap().0, Code::ArgumentMismatch);
 }

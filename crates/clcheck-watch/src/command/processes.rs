@@ -22,9 +22,9 @@ const PATIENCE: Duration = Duration::from_secs(5);
 /// Whether this process was started with a signal ignored.
 pub(super) fn ignores(signal: i32) -> bool {
     let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
-    let mask = mask.and_then(|mask| u64::from_str_radix(mask.trim(), 16).ok());
-    mask.is_some_and(|mask| mask >> (signal - 1) & 1 == 1)
+    let overrides = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    let overrides = overrides.and_then(|overrides| u64::from_str_radix(overrides.trim(), 16).ok());
+    overrides.is_some_and(|overrides| overrides >> (signal - 1) & 1 == 1)
 }
 
 /// The processes of one run of the command.

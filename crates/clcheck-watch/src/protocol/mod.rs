@@ -36,7 +36,7 @@ message! {
     pub enum Request {
         /// The first request on a connection. The reply is `Setup`.
         Hello,
-        /// The process does not have the mask's real device. The reply is `Done`.
+        /// The process does not have the one real device. The reply is `Done`.
         NoDevice,
         /// A real device that the process uses. The reply is `Id`.
         Device { name: DeviceName },
@@ -49,9 +49,9 @@ message! {
         Call { call: Call },
         /// The driver refused a call. The reply is `Decision`.
         Refused { call: Call, status: i32 },
-        /// Where the application made the call that got this ticket, as `std::backtrace` prints
+        /// Where the application made the call that got this call site, as `std::backtrace` prints
         /// it. The reply is `Done`.
-        Backtrace { ticket: u32, text: String },
+        Backtrace { call_site: u32, text: String },
         /// The process has searched for a GPU and for no CPU. The reply is `Decision`.
         GpuSearch { is_found: bool },
         /// The layer could not check something. The reply is `Decision`.
@@ -82,7 +82,7 @@ message! {
     /// From the command.
     pub enum Reply {
         /// The device to pretend to be, if any.
-        Setup { mask: Option<Mask> },
+        Setup { overrides: Option<Overrides> },
         /// A device's number.
         Id { id: DeviceId },
         /// The options that the driver is to get, and the log of a build that is refused.
@@ -101,7 +101,7 @@ message! {
         /// The error code to return without calling the driver.
         pub refusal: Option<i32>,
         /// If set, the command wants a backtrace from each place that makes this call.
-        pub ticket: Option<u32>,
+        pub call_site: Option<u32>,
     }
 }
 
@@ -117,7 +117,7 @@ message! {
 
 message! {
     /// How to make one real device look like another. All other devices and platforms are hidden.
-    pub struct Mask {
+    pub struct Overrides {
         /// The device that does the work.
         pub real: DeviceName,
         /// The bits of `CL_DEVICE_TYPE` that select the device.

@@ -8,6 +8,7 @@ use clcheck_device::log::{self, Build};
 use clcheck_device::workers::BuildReply;
 use clcheck_frontend::Limit;
 use clcheck_judge::Checker;
+use clcheck_opencl::*;
 use clcheck_program::{Code, Unit};
 use clcheck_report::{Context, Evidence, Impact, Kind, Problem, Reason, Words, format};
 use clcheck_runner::Analysed;
@@ -20,12 +21,6 @@ use crate::capture::{Capture, includes};
 use crate::protocol::{Decision, DeviceId, Origin, ProgramId, Reply};
 use crate::sanitizer;
 use crate::stage::Emulation;
-
-const COMPILER_NOT_AVAILABLE: i32 = -3;
-const BUILD_PROGRAM_FAILURE: i32 = -11;
-const COMPILE_PROGRAM_FAILURE: i32 = -15;
-const INVALID_BUILD_OPTIONS: i32 = -43;
-const INVALID_COMPILER_OPTIONS: i32 = -66;
 
 /// How many lines of a driver's log a finding quotes.
 const MOST_LOG_LINES: usize = 5;
@@ -41,7 +36,7 @@ pub(super) struct Key {
 pub(super) struct WatchedProgram {
     pub(super) contents: Contents,
     /// For the places that build it.
-    pub(super) ticket: u32,
+    pub(super) call_site: u32,
 }
 
 pub(super) enum Contents {
@@ -148,7 +143,7 @@ impl Session<'_> {
             Origin::Opaque { what } => Contents::Opaque(what.clone()),
         };
         let id = self.programs.len() as ProgramId;
-        self.programs.push(WatchedProgram { contents, ticket: self.calls.new_ticket() });
+        self.programs.push(WatchedProgram { contents, call_site: self.calls.new_call_site() });
         self.known.insert(key, id);
         id
     }
@@ -207,15 +202,15 @@ impl Session<'_> {
 
     /// What to do about a build on one target, and the log if it is refused.
     fn judge_build(&mut self, id: ProgramId, target: usize) -> (Decision, String) {
-        let WatchedProgram { contents, ticket } = &mut self.programs[id as usize];
+        let WatchedProgram { contents, call_site } = &mut self.programs[id as usize];
         let text = match contents {
             Contents::Source(text) => text,
             Contents::Linked(_) => return Default::default(),
             Contents::Opaque(what) => {
-                let ticket = self
+                let call_site = self
                     .calls
                     .add(Problem::from(WithoutSource::Unread(what.clone())).on(target), None);
-                return (Decision { refusal: None, ticket }, String::new());
+                return (Decision { refusal: None, call_site }, String::new());
             }
         };
         let (device, settings) = (&self.results.targets[target], &self.watch.settings);
@@ -241,10 +236,10 @@ impl Session<'_> {
             for (capability, site) in lacks {
                 let problem = emulation.gap(Lack::Capability(capability), site).of(unit);
                 wants_caller |= needs_caller(&problem);
-                self.calls.add(problem, Some(*ticket));
+                self.calls.add(problem, Some(*call_site));
             }
         }
-        (Decision { refusal, ticket: wants_caller.then_some(*ticket) }, log)
+        (Decision { refusal, call_site: wants_caller.then_some(*call_site) }, log)
     }
 
     pub(super) fn built(
@@ -255,8 +250,8 @@ impl Session<'_> {
         log: String,
     ) -> Decision {
         self.run.builds.insert((id, target), true);
-        let WatchedProgram { contents, ticket } = &mut self.programs[id as usize];
-        let decision = Decision { refusal: None, ticket: (status != 0).then_some(*ticket) };
+        let WatchedProgram { contents, call_site } = &mut self.programs[id as usize];
+        let decision = Decision { refusal: None, call_site: (status != 0).then_some(*call_site) };
         let problem = match (contents, self.run.stage.emulation()) {
             (Contents::Source(text), None) => {
                 let reply = match status {
@@ -282,7 +277,7 @@ impl Session<'_> {
                     .on(target)
             }
         };
-        self.calls.add(problem, decision.ticket);
+        self.calls.add(problem, decision.call_site);
         decision
     }
 }
@@ -303,11 +298,11 @@ fn status_for(cause: &Problem, is_part: bool) -> i32 {
     let is_option =
         cause.code() == Code::BuildOption || capability == Some("cl_nv_compiler_options");
     match (is_option, is_part) {
-        _ if capability == Some("CL_DEVICE_COMPILER_AVAILABLE") => COMPILER_NOT_AVAILABLE,
-        (true, false) => INVALID_BUILD_OPTIONS,
-        (true, true) => INVALID_COMPILER_OPTIONS,
-        (false, false) => BUILD_PROGRAM_FAILURE,
-        (false, true) => COMPILE_PROGRAM_FAILURE,
+        _ if capability == Some("CL_DEVICE_COMPILER_AVAILABLE") => CL_COMPILER_NOT_AVAILABLE,
+        (true, false) => CL_INVALID_BUILD_OPTIONS,
+        (true, true) => CL_INVALID_COMPILER_OPTIONS,
+        (false, false) => CL_BUILD_PROGRAM_FAILURE,
+        (false, true) => CL_COMPILE_PROGRAM_FAILURE,
     }
 }
 
@@ -319,7 +314,7 @@ fn log_line(cause: &Problem, device: &str) -> String {
 /// Where the stand-in's log puts its first error.
 fn first_error(text: &Source, emulation: &Emulation, log: &str) -> Site {
     let honours_line = log::honours_line(&emulation.real);
-    let prelude = if honours_line { String::new() } else { emulation.stand_in.mask().prelude };
+    let prelude = if honours_line { String::new() } else { emulation.stand_in.overrides().prelude };
     let mut source = SourceText::of_file(&SourceFile::in_memory("prelude", prelude));
     source.append(&text.analysed.unit.source);
     let mut outlines = text.analysed.judgements().filter(|(target, _)| *target == emulation.target);

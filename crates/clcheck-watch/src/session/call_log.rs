@@ -28,14 +28,14 @@ fn is_refusal(problem: &Problem) -> bool {
 }
 
 impl CallLog {
-    pub(super) fn new_ticket(&mut self) -> u32 {
+    pub(super) fn new_call_site(&mut self) -> u32 {
         self.callers.push(Vec::new());
         (self.callers.len() - 1) as u32
     }
 
     /// Adds a problem unless it is known, and returns the number of its call site, which the call
     /// may have already.
-    pub(super) fn add(&mut self, problem: Problem, ticket: Option<u32>) -> Option<u32> {
+    pub(super) fn add(&mut self, problem: Problem, call_site: Option<u32>) -> Option<u32> {
         let subject = problem.kind.subject().or(problem.kind.capability().map(str::to_owned));
         let topic = (
             problem.targets.clone(),
@@ -51,11 +51,11 @@ impl CallLog {
             self.problems[**index].1 == sentence && self.problems[**index].0.site == problem.site
         };
         if let Some(&index) = similar.iter().find(is_same) {
-            let (known, _, ticket) = &mut self.problems[index];
+            let (known, _, call_site) = &mut self.problems[index];
             if is_refusal(&problem) {
                 *known = problem;
             }
-            return Some(*ticket);
+            return Some(*call_site);
         }
         // A refusal is never dropped for the sake of calls that went through.
         let counts =
@@ -64,14 +64,14 @@ impl CallLog {
             self.has_overflowed = true;
             return None;
         }
-        let ticket = ticket.unwrap_or_else(|| self.new_ticket());
+        let call_site = call_site.unwrap_or_else(|| self.new_call_site());
         self.by_topic.entry(topic).or_default().push(self.problems.len());
-        self.problems.push((problem, sentence, ticket));
-        Some(ticket)
+        self.problems.push((problem, sentence, call_site));
+        Some(call_site)
     }
 
-    pub(super) fn add_caller(&mut self, ticket: u32, place: Option<Place>) {
-        if let (Some(callers), Some(place)) = (self.callers.get_mut(ticket as usize), place)
+    pub(super) fn add_caller(&mut self, call_site: u32, place: Option<Place>) {
+        if let (Some(callers), Some(place)) = (self.callers.get_mut(call_site as usize), place)
             && !callers.contains(&place)
         {
             callers.push(place);
@@ -79,14 +79,14 @@ impl CallLog {
     }
 
     /// The first place that made the call of a call site.
-    pub(super) fn caller(&self, ticket: u32) -> Caller {
-        self.callers[ticket as usize].first().cloned().map_or(Caller::None, Caller::At)
+    pub(super) fn caller(&self, call_site: u32) -> Caller {
+        self.callers[call_site as usize].first().cloned().map_or(Caller::None, Caller::At)
     }
 
     /// Each problem, once for each place that made its call.
     pub(super) fn problems(&self) -> impl Iterator<Item = Problem> {
-        self.problems.iter().flat_map(|(problem, _, ticket)| {
-            let places = &self.callers[*ticket as usize];
+        self.problems.iter().flat_map(|(problem, _, call_site)| {
+            let places = &self.callers[*call_site as usize];
             let callers = places
                 .iter()
                 .cloned()

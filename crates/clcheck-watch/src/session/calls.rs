@@ -27,11 +27,11 @@ impl Session<'_> {
             self.run.launched.entry(kernel.program).or_default().insert(kernel.name.clone());
         }
         let Some((target, Refusal { problem, status, is_overlooked })) = self.refusal(call) else {
-            return Decision { refusal: None, ticket: self.doubt(call) };
+            return Decision { refusal: None, call_site: self.doubt(call) };
         };
         let refusal = self.run.stage.emulation().filter(|_| !is_overlooked).map(|_| status);
         let evidence = if refusal.is_some() { Evidence::Refused } else { Evidence::Tolerated };
-        Decision { refusal, ticket: self.log(call, problem.with(evidence).on(target)) }
+        Decision { refusal, call_site: self.log(call, problem.with(evidence).on(target)) }
     }
 
     /// Logs a call that no device refuses, if it still looks like a mistake.
@@ -50,7 +50,7 @@ impl Session<'_> {
                 .first()
                 .and_then(|&target| Some(self.explain(call, target, status)?.on(target))),
         };
-        Decision { refusal: None, ticket: problem.and_then(|problem| self.log(call, problem)) }
+        Decision { refusal: None, call_site: problem.and_then(|problem| self.log(call, problem)) }
     }
 
     /// Why the real driver refused a call that nothing is known against.

@@ -38,7 +38,7 @@ impl Session<'_> {
 
     fn note_unfinished_builds(&mut self, run: &Run, ending: &Ending) {
         for (&(id, target), _) in run.builds.iter().filter(|(_, is_done)| !**is_done) {
-            let WatchedProgram { contents: Contents::Source(text), ticket } =
+            let WatchedProgram { contents: Contents::Source(text), call_site } =
                 &mut self.programs[id as usize]
             else {
                 continue;
@@ -48,7 +48,7 @@ impl Session<'_> {
                 (_, Some(emulation)) => {
                     let gap =
                         emulation.gap(Lack::Unfinished, Site::default()).of(&text.analysed.unit);
-                    self.calls.add(gap, Some(*ticket));
+                    self.calls.add(gap, Some(*call_site));
                 }
                 (Ending::Failed(_) | Ending::Crashed(_), None) => {
                     let how = "ended with the application's process".into();
@@ -65,7 +65,8 @@ impl Session<'_> {
     }
 
     fn launched(&self, run: &Run) -> Vec<Launched> {
-        let prelude_lines = run.stage.mask().map_or(0, |mask| mask.prelude.lines().count());
+        let prelude_lines =
+            run.stage.overrides().map_or(0, |overrides| overrides.prelude.lines().count());
         let mut launched = Vec::new();
         for (&id, kernels) in &run.launched {
             for part in self.parts(id).unwrap_or_default() {
@@ -90,9 +91,9 @@ impl Session<'_> {
         // Every device that the application chose counts, whatever the others can do.
         let rules = Arc::new(Rules { requires_every_device: true, ..self.results.rules.clone() });
         let (mut captures, mut programs) = (Vec::new(), Vec::new());
-        for WatchedProgram { contents, ticket } in std::mem::take(&mut self.programs) {
+        for WatchedProgram { contents, call_site } in std::mem::take(&mut self.programs) {
             let Contents::Source(text) = contents else { continue };
-            let (Source { capture, analysed, .. }, caller) = (*text, self.calls.caller(ticket));
+            let (Source { capture, analysed, .. }, caller) = (*text, self.calls.caller(call_site));
             let mut checked = analysed.finish(&rules);
             let on_targets = checked.trials.iter_mut().flat_map(|trial| &mut trial.problems);
             let is_captured =

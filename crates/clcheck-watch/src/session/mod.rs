@@ -120,7 +120,7 @@ impl<'a> Session<'a> {
         match request {
             Request::Hello => {
                 self.run.coverage.has_layer = true;
-                Reply::Setup { mask: self.run.stage.mask() }
+                Reply::Setup { overrides: self.run.stage.overrides() }
             }
             Request::NoDevice => {
                 self.add_gap(Gap::DeviceMissing);
@@ -140,8 +140,8 @@ impl<'a> Session<'a> {
             Request::Refused { call, status } => {
                 Reply::Decision { decision: self.refused(&call, status) }
             }
-            Request::Backtrace { ticket, text } => {
-                self.calls.add_caller(ticket, self.sources.frame(&text));
+            Request::Backtrace { call_site, text } => {
+                self.calls.add_caller(call_site, self.sources.frame(&text));
                 Reply::Done
             }
             Request::GpuSearch { is_found } => {

@@ -10,7 +10,7 @@ use clcheck_frontend::Limit;
 use clcheck_profile::{HostValue, Profile};
 
 use self::shortfalls::Shortfalls;
-use crate::protocol::{DeviceName, Mask};
+use crate::protocol::{DeviceName, Overrides};
 
 /// The index of the local device that covers most of a profile; the first of equals.
 ///
@@ -40,10 +40,10 @@ impl StandIn {
     }
 
     /// What the layer needs to hide the real device.
-    pub fn mask(&self) -> Mask {
+    pub fn overrides(&self) -> Overrides {
         let (wanted, real) = (&self.wanted, &self.real);
         let stated_size = wanted.host.get(HostValue::StatedWorkGroupSize);
-        Mask {
+        Overrides {
             real: self.real_name.clone(),
             device_type: answers::selecting_types(wanted),
             device_answers: answers::of_device(wanted, real),

@@ -2,11 +2,12 @@
 
 use clcheck_frontend::types::basic::{Access, Space};
 use clcheck_frontend::{Limit, Parameter, ParameterKind};
+use clcheck_opencl::*;
 use clcheck_profile::Profile;
 use clcheck_profile::behaviour::Effect;
 
 use super::{Flaw, Launch};
-use crate::calls::{Checked, is_known_for, marking, refuse_unless, status};
+use crate::calls::{Checked, is_known_for, marking, refuse_unless};
 use crate::protocol::Argument;
 
 /// The limits on the number of parameters of this kind.
@@ -73,7 +74,7 @@ impl Launch<'_> {
         // No driver is known to overlook memory that arguments ask for.
         let is_overlooked = variables.is_some_and(|(bytes, _)| *bytes == total)
             && device.overlooks(limit, total).is_some();
-        refuse_unless(is_overlooked, status::OUT_OF_RESOURCES, problem)
+        refuse_unless(is_overlooked, CL_OUT_OF_RESOURCES, problem)
     }
 
     fn check_constant_buffers(&self, device: &Profile) -> Checked {
@@ -87,7 +88,7 @@ impl Launch<'_> {
                     self.problem(Flaw::ConstantBuffer(parameter.name.clone(), bytes, most));
                 let problem = marking(problem, &parameter.site, format!("given {bytes} bytes"));
                 let is_overlooked = is_known_for(device, Effect::OverlooksConstantArguments);
-                return refuse_unless(is_overlooked, status::OUT_OF_RESOURCES, problem);
+                return refuse_unless(is_overlooked, CL_OUT_OF_RESOURCES, problem);
             }
         }
         Ok(())
@@ -103,6 +104,6 @@ impl Launch<'_> {
         }
         let problem = self.problem(Flaw::Over(limit, count, most));
         let is_overlooked = device.overlooks(limit, count).is_some();
-        refuse_unless(is_overlooked, status::OUT_OF_RESOURCES, self.marked(problem))
+        refuse_unless(is_overlooked, CL_OUT_OF_RESOURCES, self.marked(problem))
     }
 }
