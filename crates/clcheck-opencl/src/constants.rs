@@ -98,10 +98,13 @@ constants! {
         CL_MAX_SIZE_RESTRICTION_EXCEEDED = -72, Core(220);
         CL_PLATFORM_NOT_FOUND_KHR = -1001, Extension("cl_khr_icd");
     }
-    /// The values of `cl_build_status`.
+    /// The values of `cl_build_status`, and the states of a command.
     BUILD_STATUSES: i32 {
         CL_BUILD_SUCCESS = 0, Core(100);
         CL_BUILD_ERROR = -2, Core(100);
+        CL_COMPLETE = 0x0, Core(100);
+        CL_RUNNING = 0x1, Core(100);
+        CL_SUBMITTED = 0x2, Core(100);
     }
     /// The channel orders of images.
     CHANNEL_ORDERS: u32 {
@@ -150,7 +153,14 @@ constants! {
     ENUMERATORS: u32 {
         CL_CONTEXT_DEVICES = 0x1081, Core(100);
         CL_CONTEXT_PLATFORM = 0x1084, Core(100);
+        CL_CONTEXT_INTEROP_USER_SYNC = 0x1085, Core(120);
+        CL_DEVICE_PARTITION_EQUALLY = 0x1086, Core(120);
+        CL_DEVICE_PARTITION_BY_COUNTS = 0x1087, Core(120);
+        CL_QUEUE_CONTEXT = 0x1090, Core(100);
         CL_QUEUE_DEVICE = 0x1091, Core(100);
+        CL_QUEUE_PROPERTIES = 0x1093, Core(100);
+        CL_QUEUE_SIZE = 0x1094, Core(200);
+        CL_QUEUE_DEVICE_DEFAULT = 0x1095, Core(210);
         CL_MEM_OBJECT_IMAGE2D = 0x10F1, Core(100);
         CL_MEM_OBJECT_IMAGE3D = 0x10F2, Core(100);
         CL_MEM_OBJECT_IMAGE2D_ARRAY = 0x10F3, Core(120);
@@ -159,8 +169,20 @@ constants! {
         CL_MEM_OBJECT_IMAGE1D_BUFFER = 0x10F6, Core(120);
         CL_MEM_FLAGS = 0x1101, Core(100);
         CL_MEM_SIZE = 0x1102, Core(100);
+        CL_MEM_HOST_PTR = 0x1103, Core(100);
+        CL_MEM_MAP_COUNT = 0x1104, Core(100);
         CL_MEM_CONTEXT = 0x1106, Core(100);
         CL_MEM_ASSOCIATED_MEMOBJECT = 0x1107, Core(110);
+        CL_IMAGE_BUFFER = 0x1118, Core(120);
+        CL_ADDRESS_NONE = 0x1130, Core(100);
+        CL_ADDRESS_CLAMP = 0x1132, Core(100);
+        CL_ADDRESS_MIRRORED_REPEAT = 0x1134, Core(110);
+        CL_FILTER_NEAREST = 0x1140, Core(100);
+        CL_FILTER_LINEAR = 0x1141, Core(100);
+        CL_SAMPLER_CONTEXT = 0x1151, Core(100);
+        CL_SAMPLER_NORMALIZED_COORDS = 0x1152, Core(100);
+        CL_SAMPLER_ADDRESSING_MODE = 0x1153, Core(100);
+        CL_SAMPLER_FILTER_MODE = 0x1154, Core(100);
         CL_PROGRAM_CONTEXT = 0x1161, Core(100);
         CL_PROGRAM_DEVICES = 0x1163, Core(100);
         CL_PROGRAM_SOURCE = 0x1164, Core(100);
@@ -173,6 +195,8 @@ constants! {
         CL_PROGRAM_BINARY_TYPE_NONE = 0x0, Core(120);
         CL_KERNEL_FUNCTION_NAME = 0x1190, Core(100);
         CL_KERNEL_NUM_ARGS = 0x1191, Core(100);
+        CL_KERNEL_CONTEXT = 0x1193, Core(100);
+        CL_KERNEL_PROGRAM = 0x1194, Core(100);
         CL_KERNEL_ARG_ADDRESS_GLOBAL = 0x119B, Core(120);
         CL_KERNEL_ARG_ADDRESS_LOCAL = 0x119C, Core(120);
         CL_KERNEL_ARG_ADDRESS_CONSTANT = 0x119D, Core(120);
@@ -180,6 +204,19 @@ constants! {
         CL_KERNEL_ARG_ACCESS_NONE = 0x11A3, Core(120);
         CL_KERNEL_WORK_GROUP_SIZE = 0x11B0, Core(100);
         CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE = 0x11B3, Core(100);
+        CL_KERNEL_EXEC_INFO_SVM_PTRS = 0x11B6, Core(200);
+        CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM = 0x11B7, Core(200);
+        CL_KERNEL_MAX_NUM_SUB_GROUPS = 0x11B9, Core(210);
+        CL_KERNEL_COMPILE_NUM_SUB_GROUPS = 0x11BA, Core(210);
+        CL_EVENT_COMMAND_QUEUE = 0x11D0, Core(100);
+        CL_EVENT_COMMAND_TYPE = 0x11D1, Core(100);
+        CL_EVENT_REFERENCE_COUNT = 0x11D2, Core(100);
+        CL_EVENT_COMMAND_EXECUTION_STATUS = 0x11D3, Core(100);
+        CL_EVENT_CONTEXT = 0x11D4, Core(110);
+        CL_COMMAND_MAP_BUFFER = 0x11FB, Core(100);
+        CL_COMMAND_UNMAP_MEM_OBJECT = 0x11FD, Core(100);
+        CL_BUFFER_CREATE_TYPE_REGION = 0x1220, Core(110);
+        CL_PROFILING_COMMAND_END = 0x1283, Core(100);
         CL_LAYER_API_VERSION = 0x4240, Extension("cl_loader_layers");
         CL_LAYER_NAME = 0x4241, Extension("cl_loader_layers");
         CL_LAYER_API_VERSION_100 = 100, Extension("cl_loader_layers");
@@ -219,16 +256,37 @@ constants! {
         CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT = 1 << 17, Extension("cl_ext_float_atomics");
         CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT = 1 << 18, Extension("cl_ext_float_atomics");
     }
+    /// The bits of `cl_mem_flags`.
+    MEM_FLAGS: u64 {
+        CL_MEM_READ_WRITE = 1, Core(100);
+        CL_MEM_WRITE_ONLY = 1 << 1, Core(100);
+        CL_MEM_READ_ONLY = 1 << 2, Core(100);
+        CL_MEM_USE_HOST_PTR = 1 << 3, Core(100);
+        CL_MEM_ALLOC_HOST_PTR = 1 << 4, Core(100);
+        CL_MEM_COPY_HOST_PTR = 1 << 5, Core(100);
+        CL_MEM_HOST_WRITE_ONLY = 1 << 7, Core(120);
+        CL_MEM_HOST_READ_ONLY = 1 << 8, Core(120);
+        CL_MEM_HOST_NO_ACCESS = 1 << 9, Core(120);
+        CL_MEM_SVM_FINE_GRAIN_BUFFER = 1 << 10, Core(200);
+        CL_MEM_SVM_ATOMICS = 1 << 11, Core(200);
+        CL_MEM_KERNEL_READ_AND_WRITE = 1 << 12, Core(200);
+    }
+    /// The bits of `cl_map_flags`.
+    MAP_FLAGS: u64 {
+        CL_MAP_READ = 1, Core(100);
+        CL_MAP_WRITE = 1 << 1, Core(100);
+        CL_MAP_WRITE_INVALIDATE_REGION = 1 << 2, Core(120);
+    }
+    /// The bits of `cl_command_queue_properties`.
+    QUEUE_PROPERTIES: u64 {
+        CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE = 1, Core(100);
+        CL_QUEUE_PROFILING_ENABLE = 1 << 1, Core(100);
+        CL_QUEUE_ON_DEVICE = 1 << 2, Core(200);
+        CL_QUEUE_ON_DEVICE_DEFAULT = 1 << 3, Core(200);
+    }
     /// The bits of other bit fields.
     FLAGS: u64 {
         CL_DEVICE_TYPE_ALL = 0xFFFFFFFF, Core(100);
-        CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE = 1, Core(100);
-        CL_QUEUE_PROFILING_ENABLE = 1 << 1, Core(100);
-        CL_MEM_USE_HOST_PTR = 1 << 3, Core(100);
-        CL_MEM_SVM_FINE_GRAIN_BUFFER = 1 << 10, Core(200);
-        CL_MEM_SVM_ATOMICS = 1 << 11, Core(200);
-        CL_MAP_READ = 1, Core(100);
-        CL_MAP_WRITE = 1 << 1, Core(100);
         CL_DEVICE_QUEUE_SUPPORTED = 1, Core(300);
         CL_DEVICE_ATOMIC_ORDER_RELAXED = 1, Core(300);
         CL_DEVICE_ATOMIC_ORDER_ACQ_REL = 1 << 1, Core(300);
@@ -243,5 +301,9 @@ constants! {
         CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR = 1, Extension("cl_khr_kernel_clock");
         CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR = 1 << 1, Extension("cl_khr_kernel_clock");
         CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR = 1 << 2, Extension("cl_khr_kernel_clock");
+        CL_MIGRATE_MEM_OBJECT_HOST = 1, Core(120);
+        CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT = 1 << 1, Core(300);
+        CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED = 1 << 1, Core(120);
+        CL_EXEC_NATIVE_KERNEL = 1 << 1, Core(100);
     }
 }

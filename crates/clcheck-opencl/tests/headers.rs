@@ -69,6 +69,7 @@ fn every_constant_has_the_headers_value_and_version() {
         rows(&[STATUSES, BUILD_STATUSES]),
         rows(&[CHANNEL_ORDERS, CHANNEL_TYPES, ENUMERATORS]),
         rows(&[DEVICE_TYPES, FP_CONFIG, SVM_CAPABILITIES, FP_ATOMIC_CAPABILITIES, FLAGS]),
+        rows(&[MEM_FLAGS, MAP_FLAGS, QUEUE_PROPERTIES]),
         QUERIES.iter().map(|(name, query)| (*name, query.number.into(), query.since())).collect(),
         vec![("CL_NAME_VERSION_MAX_NAME_SIZE", CL_NAME_VERSION_MAX_NAME_SIZE as i128, Core(300))],
     ];
@@ -119,8 +120,9 @@ fn every_function_has_its_index_in_the_dispatch_table() {
     let table = header.split_once("struct _cl_icd_dispatch {").unwrap().1.split_once('}');
     let fields = table.unwrap().0.split(';').filter_map(|field| field.split_whitespace().last());
     let names: Vec<_> = fields.collect();
-    assert_eq!(names[DISPATCH_TABLE_LENGTH - 1], "clSetContextDestructorCallback");
-    for &(function, _) in FUNCTIONS {
+    // Debian 12's headers end with OpenCL 3.0.
+    assert_eq!(names[DISPATCH_TABLE_LENGTH - 2], "clSetContextDestructorCallback");
+    for &(function, _) in FUNCTIONS.iter().filter(|(_, since)| *since != Core(310)) {
         assert_eq!(names[function as usize], format!("{function:?}"));
     }
 }
@@ -133,6 +135,8 @@ fn every_core_function_has_a_row_with_its_version() {
         is_function.then(|| (name.to_owned(), version))
     };
     let headers: BTreeMap<_, _> = core_lines().into_iter().filter_map(declared).collect();
-    let row = |&(function, since)| Some((format!("{function:?}"), core_version(since)?));
+    let row = |&(function, since)| {
+        Some((format!("{function:?}"), core_version(since).filter(|own| *own <= 300)?))
+    };
     assert_eq!(FUNCTIONS.iter().filter_map(row).collect::<BTreeMap<_, _>>(), headers);
 }
