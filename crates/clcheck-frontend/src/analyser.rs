@@ -200,6 +200,8 @@ impl Analyser {
             amounts = limits::amounts(&mut walk, &graph);
             if self.describes_kernels {
                 signatures = kernels::signatures(&tree, &self.locator(text), &amounts);
+                #[cfg(feature = "flow")]
+                kernels::follow_pointers(&tree, tokens, &mut signatures);
             }
             // These come last, so that they cannot use up the steps that a verdict needs.
             #[cfg(feature = "flow")]

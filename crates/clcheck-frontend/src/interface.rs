@@ -40,6 +40,10 @@ pub struct Parameter {
     pub written_type: String,
     /// What the host must pass.
     pub kind: ParameterKind,
+    /// Whether the kernel may read the memory behind it. Typed calls do not look.
+    pub reads: bool,
+    /// Whether the kernel may write that memory.
+    pub writes: bool,
     /// The type of the value or of a pointer's elements. `void` and incomplete structs have none.
     pub shape: Option<Shape>,
     /// The source's name for that type, such as `REAL`, without qualifiers and `*`.

@@ -7,6 +7,8 @@ pub(crate) mod flow;
 pub(crate) mod half;
 pub(crate) mod limits;
 pub(crate) mod lints;
+#[cfg(feature = "flow")]
+pub(crate) mod pointees;
 pub(crate) mod scan;
 
 use clcheck_text::words;

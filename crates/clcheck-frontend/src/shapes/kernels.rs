@@ -38,6 +38,8 @@ pub(crate) fn signatures(tree: &Tree, locator: &Locator<'_>, amounts: &[Amount])
         written_type: written_type(tokens, variable)
             .unwrap_or_else(|| tree.types.spelling(variable.ty.ty, tokens.symbols)),
         kind: kind(tree, variable.ty.ty),
+        reads: true,
+        writes: true,
         shape: None,
         type_name: String::new(),
         docs: String::new(),
@@ -51,6 +53,17 @@ pub(crate) fn signatures(tree: &Tree, locator: &Locator<'_>, amounts: &[Amount])
         docs: String::new(),
     };
     defined(tree).into_iter().map(signature).collect()
+}
+
+/// Narrows what the signatures say of reading and writing.
+#[cfg(feature = "flow")]
+pub(crate) fn follow_pointers(tree: &Tree, tokens: Tokens<'_>, signatures: &mut [Signature]) {
+    let pointees = crate::passes::pointees::Pointees::of(tree, tokens);
+    for (kernel, signature) in defined(tree).into_iter().zip(signatures) {
+        for (id, parameter) in kernel.parameters.iter().zip(&mut signature.parameters) {
+            (parameter.reads, parameter.writes) = pointees.of_variable(*id);
+        }
+    }
 }
 
 fn kind(tree: &Tree, ty: Type) -> ParameterKind {
