@@ -147,6 +147,16 @@ codes! {
     BuildOption = ("build-option", FIRM),
     /// A listed program is checked with values that nobody has confirmed.
     GuessedValue = ("guessed-value", FIRM),
+    /// The specification or the driver refuses a call.
+    InvalidCall = ("invalid-call", FIRM),
+    /// A function is newer than the device.
+    ApiVersion = ("api-version", FIRM),
+    /// A handle is used after its last release.
+    UseAfterRelease = ("use-after-release", FIRM),
+    /// Objects are never released.
+    Leak = ("leak", LINT),
+    /// Nothing orders two uses of the same memory by commands or the host.
+    Unsynchronised = ("unsynchronised", LINT),
 }
 
 impl Code {

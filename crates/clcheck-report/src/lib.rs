@@ -20,7 +20,7 @@ mod words;
 pub use cannot_check::CannotCheck;
 pub use conclude::conclude;
 pub use needs::{Need, Needs};
-pub use problem::{Caller, DriverFact, Evidence, Impact, Kind, Problem, Reason};
+pub use problem::{Caller, DriverFact, Evidence, Impact, Kind, Problem, Reason, Test};
 pub use report::{Finding, Level, Outcome, ProgramReport, Report, Verdict};
 pub use results::{
     Build, CheckedUnit, Ending, Message, Notice, Results, Rules, Target, TargetKind, Trial,

@@ -96,6 +96,19 @@ pub enum Evidence {
     Refused,
     /// It was seen to happen.
     Seen,
+    /// It is a mistake only if the application relies on it, which a failure suggests.
+    Suspected,
+    /// It is no mistake, but may help to explain a failure.
+    Circumstantial,
+}
+
+/// The part of a watched command that met a problem.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Test {
+    /// Its name; none for a process beside the tests, such as a build script.
+    pub name: Option<String>,
+    /// Whether it failed.
+    pub has_failed: bool,
 }
 
 impl Evidence {
@@ -169,6 +182,8 @@ pub struct Problem {
     pub site: Site,
     /// The call in a watched application that led to it.
     pub caller: Caller,
+    /// The tests that met it. With none, the whole command's outcome counts.
+    pub tests: Vec<Test>,
     /// The program that has it.
     pub unit: Option<Unit>,
     /// The indices of the targets that it holds for; none if it holds for any.
@@ -192,6 +207,7 @@ impl Problem {
             kind: Arc::new(kind),
             site: site.into(),
             caller: Caller::None,
+            tests: Vec::new(),
             unit: None,
             targets: Vec::new(),
             evidence: Evidence::Predicted,

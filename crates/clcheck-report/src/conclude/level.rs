@@ -27,7 +27,12 @@ impl<'a> Circumstances<'a> {
         let (mut level, mut caveat) = (self.by_evidence(&problem), None);
         // An application may probe for what a device takes, so a refusal that it survives only warns.
         let is_refusal = self.built_on.is_some() || matches!(problem.evidence, Evidence::Refused);
-        let is_survived = !self.runs.is_empty() && !self.has_ended(&problem, Ending::Failed);
+        let is_survived = !self.runs.is_empty() && !self.has_failed(&problem);
+        match problem.evidence {
+            Evidence::Circumstantial if is_survived => return None,
+            Evidence::Suspected if is_survived => level = Level::Warning,
+            _ => {}
+        }
         if level == Level::Error && is_refusal && is_survived && problem.code() != Code::CannotCheck
         {
             level = Level::Warning;
@@ -49,7 +54,7 @@ impl<'a> Circumstances<'a> {
         // A driver that takes a wrong argument often crashes on it.
         let has_crashed_on_it = matches!(problem.evidence, Evidence::Tolerated)
             && problem.code() == Code::ArgumentMismatch
-            && self.has_ended(problem, Ending::Failed);
+            && self.has_failed(problem);
         match problem.impact() {
             _ if has_crashed_on_it => Level::Error,
             Impact::None => Level::Note,
@@ -59,12 +64,22 @@ impl<'a> Circumstances<'a> {
         }
     }
 
+    /// Whether one of the problem's tests failed or, if it has none, the command.
+    fn has_failed(&self, problem: &Problem) -> bool {
+        match &problem.tests[..] {
+            [] => self.has_ended(problem, Ending::Failed),
+            tests => tests.iter().any(|test| test.has_failed),
+        }
+    }
+
     /// Whether a run on one of the problem's targets ended so.
     fn has_ended(&self, problem: &Problem, ending: Ending) -> bool {
         let targets =
             self.built_on.filter(|_| problem.targets.is_empty()).unwrap_or(&problem.targets);
         let mut runs = self.runs.iter().filter(|run| run.ending == ending);
-        runs.any(|run| run.targets.iter().any(|target| targets.contains(target)))
+        runs.any(|run| {
+            targets.is_empty() || run.targets.iter().any(|target| targets.contains(target))
+        })
     }
 }
 

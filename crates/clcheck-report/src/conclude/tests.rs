@@ -135,6 +135,8 @@ fn a_refusal_is_an_error_only_if_the_command_fails() {
         (Evidence::Refused, Interrupted, Warning),
         (Evidence::Seen, Succeeded, Error),
         (Evidence::Tolerated, Failed, Warning),
+        (Evidence::Suspected, Failed, Error),
+        (Evidence::Suspected, Succeeded, Warning),
     ];
     for (evidence, ending, level) in rows {
         let mut results = on(&[DEVICE], Vec::new());
@@ -148,6 +150,31 @@ fn a_refusal_is_an_error_only_if_the_command_fails() {
             if_unexplained: None,
         });
         assert_eq!(levels(&conclude(results)), [level], "{ending:?}");
+    }
+}
+
+#[test]
+fn a_tests_outcome_counts_in_place_of_the_commands() {
+    let rows = [
+        (Evidence::Refused, Impact::Breaks, false, vec![Level::Warning]),
+        (Evidence::Refused, Impact::Breaks, true, vec![Level::Error]),
+        (Evidence::Circumstantial, Impact::Risk, false, vec![]),
+        (Evidence::Circumstantial, Impact::Risk, true, vec![Level::Warning]),
+    ];
+    for (evidence, impact, has_failed, expected) in rows {
+        let mut results = on(&[DEVICE], Vec::new());
+        let tests = vec![Test { name: Some("adds".into()), has_failed }];
+        results.problems.push(Problem {
+            tests,
+            ..Problem::from(Sample(Code::InvalidCall, impact)).on(0).with(evidence)
+        });
+        results.runs.push(WatchedRun {
+            targets: vec![0],
+            ending: Ending::Failed,
+            if_explained: None,
+            if_unexplained: None,
+        });
+        assert_eq!(levels(&conclude(results)), expected, "{has_failed}");
     }
 }
 

@@ -127,6 +127,8 @@ fn finding(finding: &Text, root: &Path) -> Value {
         "variant": finding.variant(),
         "programs": finding.units.iter().map(|unit| unit.title()).collect::<Value>(),
         "targets": finding.targets.iter().map(|target| target.id()).collect::<Value>(),
+        "test": finding.tests.first(),
+        "tests": finding.tests,
         "capability": finding.capabilities.first(),
         "capabilities": finding.capabilities,
     });

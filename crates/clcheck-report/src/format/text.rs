@@ -36,6 +36,8 @@ pub struct Text<'a> {
     pub targets: Vec<&'a Target>,
     /// The units that have it.
     pub units: Vec<&'a Unit>,
+    /// The tests that met it, those that failed first.
+    pub tests: Vec<&'a str>,
 }
 
 /// A problem's own words, for a device that is not among a report's targets.
@@ -123,6 +125,14 @@ impl<'a> Text<'a> {
             let all = finding.occurrences.iter().flat_map(affected);
             targets = words::distinct(all.flat_map(|own| &own.problem.targets).copied());
         }
+        let mut tests: Vec<_> = finding.problems().flat_map(|own| &own.tests).collect();
+        tests.sort_by_key(|test| !test.has_failed);
+        let tests = words::distinct(tests.into_iter().filter_map(|test| test.name.as_deref()));
+        if !tests.is_empty() {
+            let names: Vec<_> = tests.iter().map(|name| format!("`{name}`")).collect();
+            let noun = if tests.len() == 1 { "test" } else { "tests" };
+            words.notes.push(format!("in the {noun} {}", words::first(&names, MOST_NAMED, "and")));
+        }
         let (site, label) = site_of(first, words.label);
         Self {
             code: first.code(),
@@ -135,6 +145,7 @@ impl<'a> Text<'a> {
             capabilities: first.kind.capabilities(),
             targets: targets.into_iter().map(|target| &report.targets[target]).collect(),
             units,
+            tests,
         }
     }
 
@@ -284,6 +295,9 @@ impl<'a> Writer<'a> {
         let caveat = caveats.find_map(|own| own.caveat).map(|caveat| match caveat {
             Caveat::CannotBeAllowed => {
                 "`allow` cannot silence this error; `overrides` corrects a device that misreports"
+            }
+            Caveat::MayBeExpected if first.tests.iter().any(|test| test.name.is_some()) => {
+                "the test went on to pass, so it may have expected this refusal"
             }
             Caveat::MayBeExpected => {
                 "the command went on to succeed, so it may have expected this refusal"
