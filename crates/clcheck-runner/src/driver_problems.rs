@@ -215,10 +215,11 @@ impl Reader<'_> {
                 .iter()
                 .any(|sign| text.to_lowercase().contains(sign));
             let likely = if is_unlinked { Code::PlainInline } else { Code::InlineAssembly };
+            let function =
+                if self.unit.declaration.is_part { "clCompileProgram" } else { "clBuildProgram" };
             let lines =
                 text.lines().map(str::trim).filter(|line| !line.is_empty()).take(MOST_LOG_ERRORS);
-            let quotes =
-                lines.map(quote).chain([format!("clBuildProgram gave {status}")]).collect();
+            let quotes = lines.map(quote).chain([format!("{function} gave {status}")]).collect();
             let words = errors.first().map_or(status, |error| &error.message);
             refused(
                 words,
