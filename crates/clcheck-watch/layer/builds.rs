@@ -2,9 +2,10 @@
 
 use clcheck_opencl::*;
 
+use crate::check::Check;
+use crate::model::program::ProgramInput;
 use crate::pointers::{List, Text};
 use crate::protocol::Origin;
-use crate::records::ProgramInput;
 use crate::running_build::{BuildArguments, RunningBuild};
 use crate::types::{Created, Handle, Outcome, Status};
 use crate::{devices, driver, programs};
@@ -14,7 +15,6 @@ pub fn build(
     arguments: BuildArguments,
     next: impl FnOnce(BuildArguments) -> Status,
 ) -> Option<Status> {
-    programs::adopt(program);
     let origin = programs::with(program, |program| Some(program.origin()))?;
     run(program, origin, arguments, CL_BUILD_PROGRAM_FAILURE, next)
 }
@@ -26,7 +26,6 @@ pub fn compile(
     arguments: BuildArguments,
     next: impl FnOnce(BuildArguments, List<Handle>) -> Status,
 ) -> Option<Status> {
-    programs::adopt(program);
     let (context, origin) = programs::with(program, |own| Some((own.context, own.origin())))?;
     let read_source = |header: Handle| {
         programs::with(header, |header| match &header.input {
@@ -92,6 +91,7 @@ fn run(
 }
 
 pub fn link(
+    check: &mut Check,
     context: Handle,
     parts: List<Handle>,
     arguments: BuildArguments,
@@ -106,7 +106,8 @@ pub fn link(
     let origin = Origin::Linked { parts: ids.clone() };
     let plan = arguments.plan(origin, || devices::of_context(context))?;
     let refusal = plan.refusal;
-    let build = RunningBuild::new(plan, arguments, CL_LINK_PROGRAM_FAILURE, Some((context, ids)));
+    let linked = programs::object(check, context, ProgramInput::Linked(ids));
+    let build = RunningBuild::new(plan, arguments, CL_LINK_PROGRAM_FAILURE, Some(linked));
     if let Some(status) = refusal {
         // The application needs a program to ask for the log.
         let handle = driver::create_program(context, b"\n").handle;

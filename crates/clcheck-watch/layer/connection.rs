@@ -1,37 +1,53 @@
 //! The process's connection to the command.
 
-use std::collections::BTreeSet;
+use std::collections::{HashMap, HashSet};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+use crate::call_sites::CallSite;
 use crate::os::{self, Socket};
 use crate::protocol::{
-    LOST_EXTENSION, Overrides, Reply, Request, SOCKET_LINK, SOCKET_VARIABLE, Unseen, wire,
+    CallResult, Decision, LOST_EXTENSION, Reply, Request, SOCKET_LINK, SOCKET_VARIABLE, Unseen,
+    Violation, wire,
 };
 
+/// When this many decisions or stacks are kept, they are dropped, and asked or sent again.
+const MOST_KEPT: usize = 8192;
+
+#[derive(Default)]
 pub struct Connection {
     /// The socket's path is kept, since an application may change its environment.
     path: Option<PathBuf>,
     link: Link,
-    /// Each call site, with the hash of each stack that was sent for it.
-    pub sent_stacks: BTreeSet<(u32, u64)>,
+    decisions: HashMap<Request, Decision>,
+    /// The keys of the violations and stacks that have been sent.
+    sent: HashSet<(u64, CallResult)>,
+    /// What to send if the process fails, with the stacks for each.
+    for_failure: Vec<(Violation, Vec<CallSite>)>,
 }
 
+#[derive(Default)]
 enum Link {
     /// Not yet made, as in the child of a `fork`.
+    #[default]
     Closed,
     Open(Socket),
     /// The command has gone, so every call is passed on.
     Lost,
 }
 
-fn greet(socket: &Path) -> io::Result<(Socket, Option<Overrides>)> {
+fn greet(socket: &Path) -> io::Result<(Socket, Reply)> {
     let mut stream = Socket::new(UnixStream::connect(socket)?)?;
-    match exchange(&mut stream, &Request::Hello)? {
-        Reply::Setup { overrides } => Ok((stream, overrides)),
-        _ => Err(io::ErrorKind::InvalidData.into()),
-    }
+    let setup = exchange(&mut stream, &Request::Hello { test: nextest_test() })?;
+    Ok((stream, setup))
+}
+
+/// nextest starts a process for each test, with `--exact NAME`.
+fn nextest_test() -> Option<String> {
+    env::var_os("NEXTEST")?;
+    let name = env::args_os().skip_while(|word| word != "--exact").nth(1)?;
+    name.into_string().ok()
 }
 
 fn exchange(stream: &mut Socket, request: &Request) -> io::Result<Reply> {
@@ -46,16 +62,52 @@ fn mark_as_lost(socket: &Path) {
 }
 
 impl Connection {
-    pub const fn new() -> Self {
-        Self { path: None, link: Link::Closed, sent_stacks: BTreeSet::new() }
-    }
-
-    /// Greets the command. If the command answers, returns the connection and the overrides.
-    pub fn open() -> Option<(Self, Option<Overrides>)> {
+    /// Greets the command. If the command answers, returns the connection and the reply.
+    pub fn open() -> Option<(Self, Reply)> {
         let linked = || fs::read_link(os::layer_path()?.with_file_name(SOCKET_LINK)).ok();
         let path = env::var_os(SOCKET_VARIABLE).map(PathBuf::from).or_else(linked)?;
-        let (stream, overrides) = greet(&path).inspect_err(|_| mark_as_lost(&path)).ok()?;
-        Some((Self { path: Some(path), link: Link::Open(stream), ..Self::new() }, overrides))
+        let (stream, setup) = greet(&path).inspect_err(|_| mark_as_lost(&path)).ok()?;
+        Some((Self { path: Some(path), link: Link::Open(stream), ..Self::default() }, setup))
+    }
+
+    /// The command's decision, which is asked for only once.
+    pub fn decide(&mut self, request: &Request) -> Decision {
+        if let Some(decision) = self.decisions.get(request) {
+            return *decision;
+        }
+        let Some(Reply::Decision { decision }) = self.ask(request) else {
+            return Decision::default();
+        };
+        if self.decisions.len() == MOST_KEPT {
+            self.decisions.clear();
+        }
+        self.decisions.insert(request.clone(), decision);
+        decision
+    }
+
+    /// Whether something is about to be sent for the first time.
+    pub fn is_first(&mut self, key: u64, result: CallResult) -> bool {
+        if self.sent.len() == MOST_KEPT {
+            self.sent.clear();
+        }
+        self.sent.insert((key, result))
+    }
+
+    pub fn keep_for_failure(&mut self, violation: Violation, sites: Vec<CallSite>) {
+        if self.for_failure.len() < MOST_KEPT {
+            self.for_failure.push((violation, sites));
+        }
+    }
+
+    /// Tells the command how the process ends.
+    pub fn end(&mut self, status: i32) {
+        for (mut violation, sites) in
+            std::mem::take(&mut self.for_failure).into_iter().filter(|_| status != 0)
+        {
+            violation.stacks = sites.iter().map(CallSite::text).collect();
+            self.ask(&Request::Violation { violation });
+        }
+        self.ask(&Request::Exit { status });
     }
 
     pub fn ask(&mut self, request: &Request) -> Option<Reply> {

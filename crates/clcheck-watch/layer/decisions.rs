@@ -1,16 +1,18 @@
-//! Asking the command about calls, once for each distinct call.
+//! Asking the command about the calls that need a profile or a kernel's source.
+//!
+//! Every limit is an upper bound. So a call is first screened with its sizes rounded up, and that
+//! answer holds for all the calls that round to the same. Only a call near a limit, or past it, is
+//! asked about by itself.
 
-use std::backtrace::Backtrace;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use clcheck_opencl::*;
 
-use crate::protocol::{Call, Decision, Reply, Request, Unseen};
+use crate::call_sites::CallSite;
+use crate::check::Check;
+use crate::protocol::{Argument, Call, CallResult, Decision, Request, Unseen};
+use crate::state;
 use crate::types::{Outcome, Status};
-use crate::{os, state};
-
-/// When this many decisions or stacks are kept, they are dropped, and asked or sent again.
-const MOST_KEPT: usize = 8192;
 
 /// Keeps a panic from reaching the application as anything but a failed call.
 pub fn catch_panic<R: Outcome>(hook: impl FnOnce() -> R) -> R {
@@ -21,24 +23,68 @@ pub fn catch_panic<R: Outcome>(hook: impl FnOnce() -> R) -> R {
     })
 }
 
-/// Makes a call unless the command refuses it, and reports a refusal by the driver.
-pub fn make<R: Outcome>(call: Call, next: impl FnOnce() -> R) -> R {
-    let request = Request::Call { call };
-    if let Some(status) = obey(decide(&request)) {
+/// Makes a call that breaks no rule unless the command refuses it, and reports the driver's refusal.
+pub fn make<R: Outcome>(check: &mut Check, call: Call, next: impl FnOnce() -> R) -> R {
+    if let Some(status) = check.refusal() {
+        return R::failure(status);
+    }
+    if !check.is_valid() {
+        return next();
+    }
+    check.settle();
+    if decide(&Request::Screen { call: rounded(&call) }).refusal.is_some()
+        && let Some(status) = obey(decide(&Request::Call { call: call.clone() }))
+    {
         return R::failure(status);
     }
     let outcome = next();
-    if let Request::Call { call } = request {
-        report(call, outcome.status());
-    }
+    report(check, call, outcome.status());
     outcome
 }
 
 /// Tells the command if the driver has refused a call.
-pub fn report(call: Call, status: Status) {
+pub fn report(check: &mut Check, call: Call, status: Status) {
     if status != CL_SUCCESS {
-        obey(decide(&Request::Refused { call, status }));
+        check.settle();
+        obey(decide(&Request::Refused { function: format!("{:?}", check.function), call, status }));
     }
+}
+
+/// A call that is refused whenever this one is, and that many calls share.
+fn rounded(call: &Call) -> Call {
+    let coarsely = |size: &mut u64| {
+        if *size > 0 {
+            *size = size.checked_next_power_of_two().unwrap_or(u64::MAX);
+        }
+    };
+    let round = |argument: &mut Argument| match argument {
+        Argument::Buffer { bytes } => coarsely(bytes),
+        // Kernels often come close to the limit on local memory, so four bits of this size are kept.
+        Argument::Size { bytes } => {
+            let step = 1 << (u64::BITS - bytes.leading_zeros()).saturating_sub(4);
+            *bytes = bytes.checked_next_multiple_of(step).unwrap_or(u64::MAX);
+        }
+        _ => {}
+    };
+    let mut call = call.clone();
+    match &mut call {
+        Call::CreateKernel { .. } => {}
+        Call::SetArgument { argument, .. } => round(argument),
+        Call::Buffer { bytes, .. } | Call::Svm { bytes, .. } => coarsely(bytes),
+        Call::Image { sizes, .. } => sizes.iter_mut().for_each(coarsely),
+        Call::Launch { arguments, global, local, .. } => {
+            arguments.iter_mut().for_each(round);
+            // What matters of a global size is whether it is empty, too wide or uneven.
+            for (axis, size) in
+                global.iter_mut().enumerate().filter(|(_, size)| (1..1 << 32).contains(&**size))
+            {
+                let group =
+                    local.as_ref().and_then(|own| own.get(axis)).map_or(1, |own| *own.max(&1));
+                *size = group.saturating_add(u64::from(*size % group != 0));
+            }
+        }
+    }
+    call
 }
 
 /// Tells the command of a call that could not be described, if the driver has accepted it.
@@ -55,42 +101,18 @@ pub fn tell(request: Request) {
 }
 
 fn decide(request: &Request) -> Decision {
-    if let Some(decision) = state::records().decisions.get(request) {
-        return *decision;
-    }
-    let Some(Reply::Decision { decision }) = state::ask(request) else {
-        return Decision::default();
-    };
-    let decisions = &mut state::records().decisions;
-    if decisions.len() == MOST_KEPT {
-        decisions.clear();
-    }
-    decisions.insert(request.clone(), decision);
-    decision
+    state::connection().decide(request)
 }
 
 /// Sends a backtrace if the command wants it. Returns the status to refuse the call with, if any.
 pub fn obey(decision: Decision) -> Option<Status> {
     if let Some(call_site) = decision.call_site {
-        let stack = os::stack_hash();
+        let site = CallSite::here();
         // The lock is kept, so that no thread ends the process while another still sends.
         let mut connection = state::connection();
-        let sent = &mut connection.sent_stacks;
-        if sent.len() == MOST_KEPT {
-            sent.clear();
-        }
-        if sent.insert((call_site, stack)) {
-            connection.ask(&Request::Backtrace { call_site, text: backtrace() });
+        if connection.is_first(site.hash() ^ u64::from(call_site), CallResult::Unaffected) {
+            connection.ask(&Request::Backtrace { call_site, text: site.text() });
         }
     }
     decision.refusal
-}
-
-/// The standard library shortens paths under the current directory, which the command lacks.
-fn backtrace() -> String {
-    let text = Backtrace::force_capture().to_string();
-    match std::env::current_dir() {
-        Ok(folder) => text.replace(" at ./", &format!(" at {}", folder.join("").display())),
-        Err(_) => text,
-    }
 }

@@ -1,12 +1,104 @@
-//! Real devices, and the command's numbers for them.
+//! Devices, as the application is told about them.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use clcheck_opencl::*;
 
-use crate::objects;
+use crate::pointers::Answer;
 use crate::protocol::{DeviceId, DeviceName, Reply, Request};
-use crate::records::Object;
-use crate::types::{Created, Handle, Outcome};
-use crate::{decisions, driver, state};
+use crate::types::{Handle, Status};
+use crate::{driver, overrides, state};
+
+/// The queries that the rules need. They are asked once, since no check may call the driver.
+const NEEDED: [Query; 15] = [
+    CL_DEVICE_MEM_BASE_ADDR_ALIGN,
+    CL_DEVICE_GLOBAL_MEM_SIZE,
+    CL_DEVICE_ADDRESS_BITS,
+    CL_DEVICE_IMAGE_SUPPORT,
+    CL_DEVICE_IMAGE_PITCH_ALIGNMENT,
+    CL_DEVICE_QUEUE_PROPERTIES,
+    CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES,
+    CL_DEVICE_EXECUTION_CAPABILITIES,
+    CL_DEVICE_SVM_CAPABILITIES,
+    CL_DEVICE_PIPE_MAX_PACKET_SIZE,
+    CL_DEVICE_MAX_NUM_SUB_GROUPS,
+    CL_DEVICE_MAX_COMPUTE_UNITS,
+    CL_DEVICE_PARTITION_MAX_SUB_DEVICES,
+    CL_DEVICE_LINKER_AVAILABLE,
+    CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES,
+];
+
+const NO_ID: DeviceId = DeviceId::MAX;
+
+pub struct Device {
+    /// The device that it is a part of, or else itself.
+    pub root: Handle,
+    /// The root's real name.
+    pub name: DeviceName,
+    /// Its version of OpenCL, such as 120.
+    pub version: i64,
+    extensions: String,
+    pub takes_il: bool,
+    numbers: [Option<u64>; NEEDED.len()],
+    id: AtomicU32,
+}
+
+impl Device {
+    /// The answer to one of the queries that the rules need, unless the device has none.
+    pub fn number(&self, query: Query) -> Option<u64> {
+        self.numbers[NEEDED.iter().position(|own| own.number == query.number)?]
+    }
+
+    /// Whether that answer is not zero.
+    pub fn has(&self, query: Query) -> Option<bool> {
+        self.number(query).map(|own| own != 0)
+    }
+
+    pub fn lists(&self, extension: &str) -> bool {
+        self.extensions.split(' ').any(|own| own == extension)
+    }
+
+    /// The bytes that a sub-buffer's origin must be a multiple of.
+    pub fn alignment(&self) -> usize {
+        (self.number(CL_DEVICE_MEM_BASE_ADDR_ALIGN).unwrap_or(0) as usize / 8).max(1)
+    }
+
+    /// The command's number for the root device. Asking makes it one of the run's targets.
+    pub fn id(&self) -> Option<DeviceId> {
+        if self.id.load(Ordering::Relaxed) == NO_ID
+            && let Reply::Id { id } = state::ask(&Request::Device { name: self.name.clone() })?
+        {
+            self.id.store(id, Ordering::Relaxed);
+        }
+        Some(self.id.load(Ordering::Relaxed)).filter(|id| *id != NO_ID)
+    }
+}
+
+/// `clGetDeviceInfo`, as the application gets it.
+pub fn info(device: Handle, name: u32, answer: Answer) -> Status {
+    overrides::device_info(device, name, answer)
+        .unwrap_or_else(|| driver::clGetDeviceInfo(device, name, answer))
+}
+
+/// Describes a device, unless the driver does not know the handle.
+pub fn get(handle: Handle) -> Option<Arc<Device>> {
+    if let Some(device) = state::model().devices.get(&handle) {
+        return Some(Arc::clone(device));
+    }
+    let root = root(handle);
+    let name = name(root)?;
+    let version = driver::text(info, handle, CL_DEVICE_VERSION.number);
+    let digits = version.split(' ').nth(1).unwrap_or_default().replace('.', "");
+    let version = digits.parse::<i64>().map_or(i64::MAX, |own| own * 10);
+    let extensions = driver::text(info, handle, CL_DEVICE_EXTENSIONS.number);
+    let takes_il = !driver::text(info, handle, CL_DEVICE_IL_VERSION.number).is_empty();
+    let numbers = NEEDED.map(|query| driver::number(info, handle, query));
+    let device =
+        Arc::new(Device { root, name, version, extensions, takes_il, numbers, id: NO_ID.into() });
+    state::model().devices.insert(handle, Arc::clone(&device));
+    Some(device)
+}
 
 /// The device that a sub-device is a part of, or else the device itself.
 pub fn root(mut device: Handle) -> Handle {
@@ -30,44 +122,12 @@ pub fn name(device: Handle) -> Option<DeviceName> {
     })
 }
 
-fn known_id(device: Handle) -> Option<DeviceId> {
-    objects::with(device, |object| match object {
-        Object::Device(id) => Some(*id),
-        _ => None,
-    })
-}
-
-/// A device's number. A sub-device has the number of its root device.
-pub fn id(device: Handle) -> Option<DeviceId> {
-    if let Some(id) = known_id(device) {
-        return Some(id);
-    }
-    let device = root(device);
-    if let Some(id) = known_id(device) {
-        return Some(id);
-    }
-    let Reply::Id { id } = state::ask(&Request::Device { name: name(device)? })? else {
-        return None;
-    };
-    objects::add(Created { handle: device, status: CL_SUCCESS }, Object::Device(id), None);
-    Some(id)
-}
-
-/// The distinct numbers of some devices, unless the list is empty or a device is not valid.
-pub fn ids(devices: &[Handle]) -> Option<Vec<DeviceId>> {
-    let mut ids: Vec<_> = devices.iter().map(|device| id(*device)).collect::<Option<_>>()?;
+/// The distinct numbers of some devices, unless there is none or the command has gone.
+pub fn ids(devices: &[Arc<Device>]) -> Option<Vec<DeviceId>> {
+    let mut ids: Vec<_> = devices.iter().map(|device| device.id()).collect::<Option<_>>()?;
     ids.sort_unstable();
     ids.dedup();
     if ids.is_empty() { None } else { Some(ids) }
-}
-
-/// Tells the command how a search for a GPU went, since a test may skip itself without a GPU.
-pub fn searched<R: Outcome>(types: u64, outcome: R) -> R {
-    let wants_gpu = types & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_CPU) == CL_DEVICE_TYPE_GPU;
-    if wants_gpu && matches!(outcome.status(), CL_SUCCESS | CL_DEVICE_NOT_FOUND) {
-        decisions::tell(Request::GpuSearch { is_found: outcome.status() == CL_SUCCESS });
-    }
-    outcome
 }
 
 pub fn of_context(context: Handle) -> Vec<Handle> {
@@ -76,8 +136,4 @@ pub fn of_context(context: Handle) -> Vec<Handle> {
 
 pub fn of_program(program: Handle) -> Vec<Handle> {
     driver::handles(driver::clGetProgramInfo, program, CL_PROGRAM_DEVICES)
-}
-
-pub fn of_queue(queue: Handle) -> Option<DeviceId> {
-    id(driver::word(driver::clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE)?)
 }

@@ -5,7 +5,7 @@
 
 use clcheck_opencl::*;
 
-use crate::pointers::{Answer, In, List, Out, Room, Slot};
+use crate::pointers::{Answer, In, List, Out, Properties, Room, Slot};
 use crate::signature::signature;
 use crate::types::{Created, Handle, ImageFormat, Outcome, Status};
 
@@ -23,21 +23,25 @@ functions! {
     clGetPlatformInfo(platform: Handle, name: u32, answer: Answer) -> Status;
     clGetDeviceInfo(device: Handle, name: u32, answer: Answer) -> Status;
     clGetContextInfo(context: Handle, name: u32, answer: Answer) -> Status;
-    clGetCommandQueueInfo(queue: Handle, name: u32, answer: Answer) -> Status;
     clGetMemObjectInfo(memory: Handle, name: u32, answer: Answer) -> Status;
     clGetProgramInfo(program: Handle, name: u32, answer: Answer) -> Status;
     clGetProgramBuildInfo(program: Handle, device: Handle, name: u32, answer: Answer) -> Status;
     clGetKernelInfo(kernel: Handle, name: u32, answer: Answer) -> Status;
-    clCreateContext(properties: Handle, devices: List<Handle>, notify: Handle, data: Handle)
+    clCreateContext(properties: Properties<usize>, devices: List<Handle>, notify: Handle, data: Handle)
         -> Created;
     clCreateBuffer(context: Handle, flags: u64, size: usize, host: Handle) -> Created;
-    clCreateKernelsInProgram(program: Handle, kernels: Room<Handle>, count: Slot<u32>) -> Status;
     clEnqueueCopyBuffer(queue: Handle, from: Handle, to: Handle, from_offset: usize,
         to_offset: usize, size: usize, waits: List<Handle>, event: Slot<Handle>) -> Status;
     clEnqueueMapBuffer(queue: Handle, buffer: Handle, blocks: u32, flags: u64, offset: usize,
         size: usize, waits: List<Handle>, event: Slot<Handle>) -> Created;
     clEnqueueUnmapMemObject(queue: Handle, memory: Handle, mapping: Handle, waits: List<Handle>,
         event: Slot<Handle>) -> Status;
+    clEnqueueReadBuffer(queue: Handle, buffer: Handle, blocks: u32, offset: usize, size: usize,
+        host: Handle, waits: List<Handle>, event: Slot<Handle>) -> Status;
+    clEnqueueWriteBuffer(queue: Handle, buffer: Handle, blocks: u32, offset: usize, size: usize,
+        host: Handle, waits: List<Handle>, event: Slot<Handle>) -> Status;
+    clWaitForEvents(events: List<Handle>) -> Status;
+    clRetainEvent(event: Handle) -> Status;
     clReleaseMemObject(memory: Handle) -> Status;
     clReleaseProgram(program: Handle) -> Status;
     clReleaseEvent(event: Handle) -> Status;
@@ -71,6 +75,17 @@ pub fn fixed<const SIZE: usize>(
 /// An answer that is a handle or a size.
 pub fn word(get_info: impl GetInfo, of: Handle, name: u32) -> Option<usize> {
     fixed(get_info, of, name).map(usize::from_ne_bytes)
+}
+
+/// The answer to a query of the table that is one number.
+pub fn number(get_info: impl GetInfo, of: Handle, query: Query) -> Option<u64> {
+    match query.answer {
+        AnswerType::Uint => {
+            fixed(get_info, of, query.number).map(|own| u32::from_ne_bytes(own).into())
+        }
+        AnswerType::Ulong => fixed(get_info, of, query.number).map(u64::from_ne_bytes),
+        _ => word(get_info, of, query.number).map(|own| own as u64),
+    }
 }
 
 /// An answer of any size; empty if the query fails.

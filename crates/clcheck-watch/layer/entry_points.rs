@@ -6,7 +6,7 @@ use crate::decisions::catch_panic;
 use crate::pointers::{Answer, In, List, Out, Slot};
 use crate::state::{self, NEXT_TABLE, OWN_TABLE};
 use crate::types::{Handle, Status};
-use crate::{hooks, os};
+use crate::{api, exit, os};
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn clGetLayerInfo(
@@ -47,7 +47,8 @@ unsafe extern "C" fn clInitLayer(
         state::prepare_for_forks();
         if state::connect() {
             os::pass_layer_on();
-            for (index, hook) in hooks::all() {
+            exit::prepare();
+            for (index, hook) in api::hooks() {
                 if table[index] != 0 {
                     table[index] = hook;
                 }

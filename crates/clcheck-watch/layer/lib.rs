@@ -1,12 +1,20 @@
 //! The OpenCL loader layer that runs inside a watched application.
 //!
-//! It keeps track of objects, describes calls to the command and obeys the command's decisions. The
-//! build script compiles it without cargo, so its only dependency is `clcheck-opencl`. No lock is
-//! ever held while the driver or one of the application's callbacks runs.
+//! `api` has a hook for each function, which checks the call against the `model` of the
+//! application's objects and commands. Only programs, broken rules and calls of a new shape are
+//! sent to the command. The build script compiles the layer without cargo, so its only dependency
+//! is `clcheck-opencl`. No lock is ever held while the driver or one of the application's
+//! callbacks runs.
 
 #![cfg(target_os = "linux")]
+#![allow(non_upper_case_globals, reason = "patterns name OpenCL's constants, such as `CL_RGBx`")]
 
+mod api;
 mod builds;
+#[allow(unsafe_code)]
+mod call_sites;
+mod check;
+mod command;
 mod connection;
 mod decisions;
 mod devices;
@@ -14,12 +22,11 @@ mod devices;
 mod driver;
 #[allow(unsafe_code)]
 mod entry_points;
-#[allow(unsafe_code)]
-mod hooks;
-mod host_writes;
-mod kernels;
-mod memory;
-mod objects;
+mod exit;
+mod fingerprint;
+mod host_memory;
+mod model;
+mod oclgrind;
 #[allow(unsafe_code)]
 mod os;
 mod overrides;
@@ -27,9 +34,10 @@ mod plan;
 #[allow(unsafe_code)]
 mod pointers;
 mod programs;
+#[allow(dead_code, reason = "only the command words a rule")]
 #[path = "../src/protocol/mod.rs"]
 mod protocol;
-mod records;
+mod report;
 mod running_build;
 mod signature;
 mod state;

@@ -3,9 +3,9 @@
 use std::env;
 use std::ffi::{CStr, OsStr, c_char, c_int, c_void};
 use std::fs::File;
-use std::hash::{DefaultHasher, Hasher};
 use std::io::{self, Read, Write};
 use std::mem::ManuallyDrop;
+use std::ops::Range;
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
@@ -14,11 +14,20 @@ use std::path::PathBuf;
 
 use crate::protocol::LAYERS_VARIABLE;
 
+pub const EFAULT: i32 = 14;
 const MSG_NOSIGNAL: c_int = 0x4000;
 
 unsafe extern "C" {
     fn send(socket: c_int, bytes: *const u8, length: usize, flags: c_int) -> isize;
-    fn backtrace(addresses: *mut *mut c_void, room: c_int) -> c_int;
+    fn process_vm_readv(
+        process: c_int,
+        to: &[usize; 2],
+        to_count: usize,
+        from: *const [usize; 2],
+        from_count: usize,
+        flags: usize,
+    ) -> isize;
+    pub safe fn on_exit(handler: extern "C" fn(c_int, usize), data: usize) -> c_int;
     fn dladdr(address: *const c_void, info: &mut [*const c_char; 4]) -> c_int;
     pub safe fn pthread_atfork(
         before: extern "C" fn(),
@@ -82,17 +91,40 @@ impl Write for Socket {
     }
 }
 
-/// A hash of the innermost return addresses. It costs far less than finding their names and lines.
-pub fn stack_hash() -> u64 {
-    let mut addresses = [std::ptr::null_mut(); 64];
-    // SAFETY: there is room for that many addresses.
-    unsafe { backtrace(addresses.as_mut_ptr(), addresses.len() as c_int) };
-    let mut hasher = DefaultHasher::new();
-    for address in addresses {
-        hasher.write_usize(address as usize);
+/// Copies pieces of the process's own memory, which may have been unmapped.
+///
+/// # Errors
+/// `EFAULT` if a piece is not mapped. Any other error means that the system forbids the call.
+pub fn read_memory(pieces: &[Range<usize>], into: &mut [u8]) -> io::Result<()> {
+    let from: Vec<[usize; 2]> = pieces.iter().map(|own| [own.start, own.len()]).collect();
+    let to = [into.as_mut_ptr() as usize, into.len()];
+    // SAFETY: the kernel checks the pieces, and writes no more than `into` holds.
+    let read = unsafe {
+        process_vm_readv(std::process::id() as c_int, &to, 1, from.as_ptr(), from.len(), 0)
+    };
+    match usize::try_from(read) {
+        Ok(read) if read == into.len() => Ok(()),
+        Ok(_) => Err(io::Error::from_raw_os_error(EFAULT)),
+        Err(_) => Err(io::Error::last_os_error()),
     }
-    hasher.finish()
 }
+
+/// Lets `read` see host memory that the application has just given to a call.
+pub fn with_host_memory<R>(range: Range<usize>, read: impl FnOnce(&[u8]) -> R) -> R {
+    // SAFETY: the application promises the driver that the range is valid during the call.
+    read(unsafe { std::slice::from_raw_parts(range.start as *const u8, range.len()) })
+}
+
+/// Writes to host memory that the application gave to a read which has not been waited for.
+pub fn write_host_memory(address: usize, bytes: &[u8]) {
+    // SAFETY: the application promises the driver that the range is valid until it has waited.
+    unsafe { std::ptr::copy_nonoverlapping(bytes.as_ptr(), address as *mut u8, bytes.len()) };
+}
+
+/// It runs after the application's own destructors and handlers of `exit`.
+#[used]
+#[unsafe(link_section = ".fini_array")]
+static FINISH: extern "C" fn() = crate::exit::finish;
 
 /// The path that this library was loaded from.
 pub fn layer_path() -> Option<PathBuf> {

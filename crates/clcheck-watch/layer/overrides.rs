@@ -7,24 +7,40 @@ use clcheck_opencl::*;
 
 use crate::pointers::{Answer, Room, Slot};
 use crate::protocol::{Overrides, Request};
-use crate::records::{DeviceSearch, RealDevice};
 use crate::state::{self, ask, overrides};
 use crate::types::{Created, Handle, ImageFormat, Outcome, Status};
 use crate::{devices, driver};
 
+/// The only platform and device that the application sees.
+#[derive(Clone, Copy, PartialEq)]
+pub struct RealDevice {
+    pub platform: Handle,
+    pub device: Handle,
+}
+
+/// The search for the real device. It starts on first use, since a loader cannot be called while
+/// it sets up layers. No lock is held meanwhile, since a starting driver may fork.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum DeviceSearch {
+    #[default]
+    NotStarted,
+    Running,
+    Done(Option<RealDevice>),
+}
+
 fn real(overrides: &Overrides) -> Option<RealDevice> {
     loop {
-        let mut records = state::records();
-        match records.device_search {
+        let mut model = state::model();
+        match model.device_search {
             DeviceSearch::Done(real) => return real,
-            DeviceSearch::NotStarted => break records.device_search = DeviceSearch::Running,
+            DeviceSearch::NotStarted => break model.device_search = DeviceSearch::Running,
             // PoCL hides its devices or crashes while another thread sets them up.
-            DeviceSearch::Running => drop(records),
+            DeviceSearch::Running => drop(model),
         }
         std::thread::sleep(Duration::from_millis(1));
     }
     let found = catch_unwind(|| find(overrides));
-    state::records().device_search = DeviceSearch::Done(*found.as_ref().unwrap_or(&None));
+    state::model().device_search = DeviceSearch::Done(*found.as_ref().unwrap_or(&None));
     found.unwrap_or_else(|panic| resume_unwind(panic))
 }
 

@@ -2,8 +2,8 @@
 
 use std::ffi::CString;
 
+use crate::model::program::BuildState;
 use crate::protocol::{DeviceId, Origin, ProgramId, Reply, Request};
-use crate::records::BuildState;
 use crate::types::{Handle, Status};
 use crate::{decisions, devices, state};
 
@@ -21,6 +21,7 @@ pub struct BuildPlan {
 
 impl BuildPlan {
     pub fn apply(&self, state: &mut BuildState) {
+        state.parameters.clear();
         state.ids.set(&self.device_ids, self.id);
         state.refusal = self.refusal.map(|_| self.log.clone());
         let is_hidden = self.new_options.is_some() || self.refusal.is_some();
@@ -29,7 +30,8 @@ impl BuildPlan {
 }
 
 pub fn announce(origin: Origin, given: &[u8], devices: Vec<Handle>) -> Option<BuildPlan> {
-    let device_ids = devices::ids(&devices)?;
+    let device_ids =
+        devices::ids(&devices.iter().map(|own| devices::get(*own)).collect::<Option<Vec<_>>>()?)?;
     let told = String::from_utf8_lossy(given);
     let folder = std::env::current_dir().unwrap_or_default().to_string_lossy().into_owned();
     let request =

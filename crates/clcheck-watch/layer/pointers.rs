@@ -16,6 +16,12 @@ use crate::types::{Handle, Status};
 #[derive(Clone, Copy)]
 pub struct In<'a, T>(*const T, PhantomData<&'a T>);
 
+impl<T> In<'_, T> {
+    pub fn is_null(self) -> bool {
+        self.0.is_null()
+    }
+}
+
 /// An array that the caller gives, or null.
 #[derive(Clone, Copy)]
 pub struct List<'a, T> {
@@ -24,6 +30,8 @@ pub struct List<'a, T> {
 }
 
 impl<'a, T: Copy> List<'a, T> {
+    pub const NULL: Self = Self { start: In(std::ptr::null(), PhantomData), count: 0 };
+
     pub fn new(values: &'a [T]) -> Self {
         Self { start: In(values.as_ptr(), PhantomData), count: values.len() }
     }
@@ -86,6 +94,57 @@ impl<T: Copy> One<'_, T> {
     }
 }
 
+/// Names and values that end with a zero name, or null.
+#[repr(transparent)]
+#[derive(Clone, Copy)]
+pub struct Properties<'a, T>(*const T, PhantomData<&'a T>);
+
+impl<T: Copy + Default + PartialEq> Properties<'_, T> {
+    pub fn is_null(self) -> bool {
+        self.0.is_null()
+    }
+
+    /// The words before the first zero that is at a multiple of `stride`.
+    pub fn words(self, stride: usize) -> Vec<T> {
+        let mut words = Vec::new();
+        while !self.is_null() {
+            // SAFETY: the list goes on until a zero name.
+            let word = unsafe { self.0.add(words.len()).read_unaligned() };
+            if word == T::default() && words.len() % stride == 0 {
+                break;
+            }
+            words.push(word);
+        }
+        words
+    }
+
+    pub fn pairs(self) -> Vec<[T; 2]> {
+        self.words(2).as_chunks().0.to_vec()
+    }
+}
+
+/// The `pfn_notify` of an event, or null.
+#[repr(transparent)]
+#[derive(Clone, Copy)]
+pub struct EventNotify(Option<unsafe extern "C" fn(Handle, Status, Handle)>);
+
+impl EventNotify {
+    pub fn new(notify: extern "C" fn(Handle, Status, Handle)) -> Self {
+        Self(Some(notify))
+    }
+
+    pub fn is_null(self) -> bool {
+        self.0.is_none()
+    }
+
+    pub fn call(self, event: Handle, status: Status, data: Handle) {
+        if let Some(notify) = self.0 {
+            // SAFETY: the application gave the function for this purpose.
+            unsafe { notify(event, status, data) };
+        }
+    }
+}
+
 /// A string that ends with a zero, or null.
 #[repr(transparent)]
 #[derive(Clone, Copy)]
@@ -94,6 +153,10 @@ pub struct Text<'a>(*const c_char, PhantomData<&'a CStr>);
 impl<'a> Text<'a> {
     pub fn new(text: &'a CStr) -> Self {
         Self(text.as_ptr(), PhantomData)
+    }
+
+    pub fn is_null(self) -> bool {
+        self.0.is_null()
     }
 
     /// The bytes before the zero; none if the pointer is null.
@@ -205,6 +268,11 @@ impl<'a, T: Copy> Slot<'a, T> {
 
     pub fn is_null(self) -> bool {
         self.0.is_null()
+    }
+
+    /// What the driver has written.
+    pub fn read(self) -> Option<T> {
+        One(self.0, PhantomData).read()
     }
 
     pub fn write(self, value: T) {

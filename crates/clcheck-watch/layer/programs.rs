@@ -2,35 +2,61 @@
 
 use clcheck_opencl::*;
 
-use crate::objects;
+use crate::check::Check;
+use crate::model::program::{BuildState, Program, ProgramIds, ProgramInput};
+use crate::model::{Details, Kind, Object};
 use crate::pointers::Answer;
-use crate::records::{BuildState, Object, Program, ProgramIds, ProgramInput};
-use crate::types::{Created, Handle, Status};
+use crate::types::{Created, Handle, Outcome, Status};
 use crate::{devices, driver, plan, state};
 
+pub const BUILT_IN: &str = "built-in kernels";
+pub const IL: &str = "SPIR-V";
+
+/// Reads or changes a live program. `visit` must not call the driver.
 pub fn with<R>(program: Handle, visit: impl FnOnce(&mut Program) -> Option<R>) -> Option<R> {
-    objects::with(program, |object| match object {
-        Object::Program(program) => visit(program),
+    match &mut state::model().find(program)?.1.details {
+        Details::Program(program) => visit(program),
         _ => None,
-    })
+    }
 }
 
-fn track(created: Created, context: Handle, input: ProgramInput) -> Created {
-    let state = BuildState::default();
-    objects::add(created, Object::Program(Box::new(Program { context, input, state })), None)
+/// A new program of a call's, for the model.
+pub fn object(check: &mut Check, context: Handle, input: ProgramInput) -> Object {
+    let details = Details::Program(Program { context, input, state: BuildState::default() }.into());
+    Object::new(Kind::Program, check.author(), check.context().cloned(), details, None)
 }
 
-pub fn opaque(created: Created, context: Handle, what: &'static str) -> Created {
-    track(created, context, ProgramInput::Opaque(what))
+fn track(check: &mut Check, created: Created, context: Handle, input: ProgramInput) -> Created {
+    let object = object(check, context, input);
+    state::model().add(created.handle, object);
+    created
+}
+
+pub fn opaque(
+    check: &mut Check,
+    context: Handle,
+    what: &'static str,
+    next: impl FnOnce() -> Created,
+) -> Created {
+    let created = check.make(next);
+    track(check, created, context, ProgramInput::Opaque(what))
 }
 
 /// Tracks a program whose creation the layer missed, so that it is reported as unchecked.
-pub fn adopt(handle: Handle) {
-    if with(handle, |_| Some(())).is_none()
+pub fn adopt(check: &mut Check, handle: Handle) {
+    if handle != 0
+        && with(handle, |_| Some(())).is_none()
         && let Some(context) = driver::word(driver::clGetProgramInfo, handle, CL_PROGRAM_CONTEXT)
     {
-        opaque(Created { handle, status: CL_SUCCESS }, context, "an extension's function");
+        let created = Created { handle, status: CL_SUCCESS };
+        track(check, created, context, ProgramInput::Opaque("an extension's function"));
     }
+}
+
+/// Whether it is made from source, and the application has never tried to build or compile it.
+pub fn is_unbuilt(program: Handle) -> bool {
+    with(program, |own| Some(matches!(own.input, ProgramInput::Source(_)) && !own.state.is_tried))
+        .unwrap_or(false)
 }
 
 pub fn prelude() -> Option<&'static str> {
@@ -40,11 +66,19 @@ pub fn prelude() -> Option<&'static str> {
 }
 
 pub fn from_source(
+    check: &mut Check,
     context: Handle,
     source: Option<Vec<u8>>,
     next: impl FnOnce() -> Created,
 ) -> Created {
-    let Some(source) = source else { return next() };
+    if let Some(status) = check.refusal() {
+        return Created::failure(status);
+    }
+    let Some(source) = source else {
+        let created = next();
+        adopt(check, created.handle);
+        return created;
+    };
     let created = match prelude() {
         Some(prelude) => {
             // A compiler takes a byte order mark only at the very start.
@@ -53,12 +87,11 @@ pub fn from_source(
         }
         None => next(),
     };
-    track(created, context, ProgramInput::Source(source))
+    track(check, created, context, ProgramInput::Source(source))
 }
 
 /// A program's numbers. A program that needs no build is announced to the command here.
 pub fn ids(handle: Handle) -> ProgramIds {
-    adopt(handle);
     let unannounced = with(handle, |program| match program.input {
         ProgramInput::Opaque(_) if program.state.ids.latest().is_none() => Some(program.origin()),
         _ => None,

@@ -5,12 +5,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use clcheck_opencl::*;
 
+use crate::model::{Details, Id, Object};
 use crate::plan::{self, BuildPlan};
 use crate::pointers::{Answer, Callback, List, Text};
-use crate::protocol::{Origin, ProgramId, Reply, Request};
-use crate::records::{BuildState, Object, Program, ProgramInput};
+use crate::protocol::{Origin, Reply, Request};
 use crate::types::{Created, Handle, Status};
-use crate::{decisions, devices, driver, objects, state};
+use crate::{decisions, devices, driver, state};
 
 /// The arguments that `clBuildProgram`, `clCompileProgram` and `clLinkProgram` share.
 #[derive(Clone, Copy)]
@@ -21,11 +21,8 @@ pub struct BuildArguments<'a> {
 }
 
 impl BuildArguments<'_> {
-    /// Announces the build, unless its arguments are not valid. `all` lists the default devices.
+    /// Announces the build. `all` lists the default devices.
     pub fn plan(self, origin: Origin, all: impl FnOnce() -> Vec<Handle>) -> Option<BuildPlan> {
-        if !self.devices.is_consistent() || !self.callback.is_consistent() {
-            return None;
-        }
         plan::announce(origin, self.options.bytes(), self.devices.to_vec().unwrap_or_else(all))
     }
 }
@@ -36,9 +33,8 @@ pub struct RunningBuild {
     failure: Status,
     /// The application's callback.
     callback: Callback,
-    /// For a link, its context and parts.
-    link: Option<(Handle, Vec<ProgramId>)>,
-    is_tracked: AtomicBool,
+    /// For a link, the number under which the model has the program until its handle is known.
+    linked: Option<Id>,
     is_reported: AtomicBool,
 }
 
@@ -47,16 +43,23 @@ impl RunningBuild {
         plan: BuildPlan,
         arguments: BuildArguments,
         failure: Status,
-        link: Option<(Handle, Vec<ProgramId>)>,
+        linked: Option<Object>,
     ) -> Arc<Self> {
-        let (is_tracked, is_reported) = Default::default();
+        let linked = linked.map(|mut object| {
+            if let Details::Program(program) = &mut object.details {
+                plan.apply(&mut program.state);
+            }
+            let mut model = state::model();
+            let id = model.new_id();
+            model.unborn.insert(id, object);
+            id
+        });
         Arc::new(Self {
             plan,
             failure,
             callback: arguments.callback,
-            link,
-            is_tracked,
-            is_reported,
+            linked,
+            is_reported: false.into(),
         })
     }
 
@@ -66,15 +69,15 @@ impl RunningBuild {
         given: BuildArguments,
         next: impl FnOnce(BuildArguments) -> Created,
     ) -> Created {
-        let key = Arc::as_ptr(&self) as Handle;
+        let key = state::model().new_id();
         let mut arguments = given;
         if let Some(options) = &self.plan.new_options {
             arguments.options = Text::new(options);
         }
         if !self.callback.is_null() {
             let build = Arc::clone(&self);
-            state::records().pending_builds.insert(key, Box::new(move |own| build.finish(own)));
-            arguments.callback = Callback::new(finished, key);
+            state::model().callbacks.insert(key, Box::new(move |own, _| build.finish(own)));
+            arguments.callback = Callback::new(finished, key as Handle);
         }
         let created = next(arguments);
         self.track_linked(created.handle);
@@ -83,21 +86,17 @@ impl RunningBuild {
         }
         // The build has not begun, so no callback is to come.
         if created.status != CL_SUCCESS && created.status != self.failure {
-            state::records().pending_builds.remove(&key);
+            state::model().callbacks.remove(&key);
         }
         created
     }
 
     /// Tracks a linked program, from the callback or the call's result, whichever comes first.
     pub fn track_linked(&self, handle: Handle) {
-        let Some((context, parts)) = &self.link else { return };
-        // Under the lock, so that the second caller finds the program tracked.
-        let mut records = state::records();
-        if !self.is_tracked.swap(true, Ordering::Relaxed) {
-            let input = ProgramInput::Linked(parts.clone());
-            let mut program = Program { context: *context, input, state: BuildState::default() };
-            self.plan.apply(&mut program.state);
-            objects::insert(&mut records, handle, Object::Program(Box::new(program)), None);
+        // Under one lock, so that the second caller finds the program tracked.
+        let mut model = state::model();
+        if let Some(object) = self.linked.and_then(|id| model.unborn.remove(&id)) {
+            model.add(handle, object);
         }
     }
 
@@ -108,7 +107,9 @@ impl RunningBuild {
         }
         let mut reported = Vec::new();
         for &handle in &self.plan.devices {
-            let Some(device) = devices::id(handle).filter(|id| !reported.contains(id)) else {
+            let Some(device) =
+                devices::get(handle).and_then(|own| own.id()).filter(|id| !reported.contains(id))
+            else {
                 continue;
             };
             reported.push(device);
@@ -146,6 +147,6 @@ impl RunningBuild {
 }
 
 extern "C" fn finished(program: Handle, key: Handle) {
-    let Some(finish) = state::records().pending_builds.remove(&key) else { return };
-    finish(program);
+    let Some(finish) = state::model().callbacks.remove(&(key as Id)) else { return };
+    finish(program, CL_SUCCESS);
 }

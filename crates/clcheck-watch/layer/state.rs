@@ -5,18 +5,16 @@
 
 use std::any::Any;
 use std::cell::Cell;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::hash::BuildHasherDefault;
 use std::mem::ManuallyDrop;
-use std::sync::atomic::AtomicBool;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError, TryLockError};
 
 use clcheck_opencl::{DISPATCH_TABLE_LENGTH, Function};
 
 use crate::connection::Connection;
-use crate::os;
+use crate::model::Model;
+use crate::overrides::DeviceSearch;
 use crate::protocol::{Overrides, Reply, Request, SANITIZER_VARIABLE, WORKER_VARIABLE};
-use crate::records::{DeviceSearch, Records};
+use crate::{exit, os};
 
 /// The addresses of functions. A missing function's address is zero.
 type DispatchTable = [usize; DISPATCH_TABLE_LENGTH];
@@ -26,44 +24,53 @@ pub static NEXT_TABLE: OnceLock<DispatchTable> = OnceLock::new();
 pub static OWN_TABLE: OnceLock<DispatchTable> = OnceLock::new();
 pub static SETUP: OnceLock<Setup> = OnceLock::new();
 
-// An extension's functions go straight to the driver. These say what such a function may have done.
-pub static MAKES_UNSEEN_OBJECTS: AtomicBool = AtomicBool::new(false);
-pub static SETS_UNSEEN_ARGUMENTS: AtomicBool = AtomicBool::new(false);
-
 /// What is kept from the start, since an application may change its environment.
 pub struct Setup {
     pub overrides: Option<Overrides>,
+    /// Whether to hold reads back, and to give a host-pointer buffer its own copy.
+    pub holds_back: bool,
     /// Whether the driver is Oclgrind, with its check for uninitialised values.
     pub finds_uninitialised: bool,
 }
 
+/// A thread that needs several takes them in this order.
+#[derive(Default)]
 struct Locks {
+    model: Mutex<Model>,
     connection: Mutex<Connection>,
-    records: Mutex<Records>,
+    /// It covers the standard library's own lock for backtraces.
+    unwinding: Mutex<()>,
 }
 
-static LOCKS: Locks = Locks {
-    connection: Mutex::new(Connection::new()),
-    records: Mutex::new(Records {
-        objects: BTreeMap::new(),
-        decisions: HashMap::with_hasher(BuildHasherDefault::new()),
-        pending_builds: BTreeMap::new(),
-        written_buffers: BTreeSet::new(),
-        kernel_buffers: BTreeMap::new(),
-        device_search: DeviceSearch::NotStarted,
-    }),
-};
+/// It is first used in `clInitLayer`.
+static LOCKS: LazyLock<Locks> = LazyLock::new(Locks::default);
 
 /// Connects to the command, unless this process is a worker. Returns whether the command answered.
 pub fn connect() -> bool {
     let is_worker = std::env::var_os(WORKER_VARIABLE).is_some();
-    let Some((opened, overrides)) = (!is_worker).then(Connection::open).flatten() else {
+    let Some((opened, Reply::Setup { overrides, holds_back })) =
+        (!is_worker).then(Connection::open).flatten()
+    else {
         return false;
     };
     let finds_uninitialised = std::env::var_os(SANITIZER_VARIABLE).is_some();
-    SETUP.get_or_init(|| Setup { overrides, finds_uninitialised });
+    SETUP.get_or_init(|| Setup { overrides, holds_back, finds_uninitialised });
     *connection() = opened;
     true
+}
+
+pub fn holds_back() -> bool {
+    SETUP.get().is_some_and(|setup| setup.holds_back)
+}
+
+/// Whether no thread has a lock just now. A signal's handler may end a thread that has one.
+pub fn is_unlocked() -> bool {
+    !matches!(LOCKS.model.try_lock(), Err(TryLockError::WouldBlock))
+        && !matches!(LOCKS.connection.try_lock(), Err(TryLockError::WouldBlock))
+}
+
+pub fn unwinding() -> MutexGuard<'static, ()> {
+    lock(&LOCKS.unwinding)
 }
 
 /// The command's reply, unless the command has gone.
@@ -85,8 +92,8 @@ pub fn connection() -> MutexGuard<'static, Connection> {
     lock(&LOCKS.connection)
 }
 
-pub fn records() -> MutexGuard<'static, Records> {
-    lock(&LOCKS.records)
+pub fn model() -> MutexGuard<'static, Model> {
+    lock(&LOCKS.model)
 }
 
 /// Locks, even after a panic in another thread.
@@ -103,8 +110,8 @@ thread_local! {
 pub fn prepare_for_forks() {
     extern "C" fn before() {
         // The pattern names every field, so a new lock cannot be left out.
-        let Locks { connection, records } = &LOCKS;
-        let guards = (lock(connection), lock(records));
+        let Locks { model, connection, unwinding } = &*LOCKS;
+        let guards = (lock(model), lock(connection), lock(unwinding));
         HELD.with(|held| held.set(Some(Box::new(guards))));
     }
     extern "C" fn in_parent() {
@@ -113,11 +120,13 @@ pub fn prepare_for_forks() {
     extern "C" fn in_child() {
         in_parent();
         connection().leave_to_parent();
+        exit::leave_to_parent();
         // The child lacks the thread that was searching.
-        let search = &mut records().device_search;
+        let search = &mut model().device_search;
         if *search == DeviceSearch::Running {
             *search = DeviceSearch::NotStarted;
         }
     }
+    LazyLock::force(&LOCKS);
     os::pthread_atfork(before, in_parent, in_child);
 }

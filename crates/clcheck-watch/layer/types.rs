@@ -1,5 +1,7 @@
 //! The few of OpenCL's types that the layer needs.
 
+use std::fmt;
+
 use clcheck_opencl::*;
 
 /// An object, or any other pointer that is only passed on.
@@ -50,8 +52,28 @@ impl Outcome for Handle {
     }
 }
 
+/// The result of `clSVMFree`.
+pub type Nothing = ();
+
+impl Outcome for Nothing {
+    fn failure(_: Status) {}
+
+    fn status(&self) -> Status {
+        CL_SUCCESS
+    }
+}
+
+/// Shows a handle or a bit field in a message.
+pub struct Hex(pub u64);
+
+impl fmt::Display for Hex {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:#X}", self.0)
+    }
+}
+
 #[repr(C)]
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct ImageFormat {
     pub order: u32,
     pub channel_type: u32,

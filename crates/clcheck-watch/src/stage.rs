@@ -110,6 +110,7 @@ fn only(device: &Profile) -> Overrides {
     let own = bits.iter().filter(|(name, _)| device.types.iter().any(|own| own == name));
     Overrides {
         real: name_of(device),
+        versions: None,
         device_type: own.map(|(_, bit)| bit).sum(),
         device_answers: Vec::new(),
         platform_answers: Vec::new(),

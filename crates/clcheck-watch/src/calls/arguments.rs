@@ -154,7 +154,6 @@ fn error_code(kind: ParameterKind, argument: Argument, device: &Profile) -> Opti
         (Wanted::Image { image, .. }, Given::Image { kind }) if images::kind_of(image) == kind => {
             None
         }
-        (_, Given::Size { .. }) => Some(CL_INVALID_ARG_VALUE),
         (Wanted::Sampler, _) => Some(CL_INVALID_SAMPLER),
         _ => Some(CL_INVALID_MEM_OBJECT),
     }

@@ -52,7 +52,8 @@ impl<'a> Launch<'a> {
             return Ok(());
         }
         self.check_required_size(device)?;
-        if let Some(local) = self.local {
+        let required = self.required_size().map(|(sizes, _)| sizes.map(u64::from));
+        if let Some(local) = self.local.or(required.as_ref().map(|sizes| &sizes[..])) {
             self.check_group_limits(local, device)?;
             self.check_division(local, device)?;
         }
@@ -169,7 +170,12 @@ impl<'a> Launch<'a> {
     /// Why the last work-group cannot be a smaller one; `None` if it may be.
     fn why_groups_are_uniform(&self, device: &Profile) -> Option<Uniformity> {
         let source = self.program.filter(|program| !program.judgements.is_empty());
-        let flags = options::parse(self.program.map_or("", |program| program.options));
+        let flags: Vec<_> = self
+            .program
+            .iter()
+            .flat_map(|own| &own.options)
+            .flat_map(|own| options::parse(own))
+            .collect();
         let has_flag = |flag: &str| flags.iter().any(|option| option.value == flag);
         if device.lists("cl_arm_non_uniform_work_group_size")
             && (source.is_none() || has_flag("-cl-arm-non-uniform-work-group-size"))

@@ -9,12 +9,15 @@ mod memory;
 
 #[cfg(test)]
 mod tests;
+mod violation;
 
 use std::sync::Arc;
 
 use clcheck_device::error_name;
-use clcheck_frontend::Signature;
+use clcheck_frontend::types::basic::{Access, Space};
+use clcheck_frontend::{Parameter, ParameterKind, Signature};
 use clcheck_judge::Judgement;
+use clcheck_opencl::{CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY};
 use clcheck_profile::Profile;
 use clcheck_profile::behaviour::Effect;
 use clcheck_program::{Code, Version};
@@ -24,16 +27,17 @@ use clcheck_text::{Site, words};
 pub use self::explain::explain;
 use self::images::NewImage;
 use self::launch::Launch;
-use crate::protocol::{Call, KernelName};
+pub(crate) use self::violation::BrokenRule;
+use crate::protocol::{self, Call, KernelName};
 
 /// The program that a call's kernel is in, as it reads on the device.
 pub struct Program<'a> {
     /// One for each part of a linked program; none if its source was not seen.
     pub judgements: Vec<&'a Judgement>,
-    /// The language that it is compiled as.
+    /// The oldest language that a part is compiled as.
     pub language: Version,
-    /// The options that the application gave.
-    pub options: &'a str,
+    /// The options that the application gave for each part.
+    pub options: Vec<&'a str>,
 }
 
 /// Why a device refuses a call.
@@ -74,6 +78,28 @@ pub fn judge(call: &Call, program: Option<&Program>, device: &Profile) -> Option
 pub fn doubt(call: &Call, program: Option<&Program>) -> Option<Problem> {
     let Call::SetArgument { kernel, index, argument } = call else { return None };
     arguments::doubt(signature(program, kernel)?, *index, *argument)
+}
+
+/// What the layer needs to know of a kernel's parameters.
+pub fn parameters(program: &Program, kernel: &KernelName) -> Vec<protocol::Parameter> {
+    let describe = |own: &Parameter| protocol::Parameter {
+        name: own.name.clone(),
+        takes_object: !matches!(
+            own.kind,
+            ParameterKind::Value { .. }
+                | ParameterKind::Unknown
+                | ParameterKind::Pointer { space: Space::Local, .. }
+        ),
+        is_constant: matches!(own.kind, ParameterKind::Pointer { space: Space::Constant, .. }),
+        forbidden_flags: match own.kind {
+            ParameterKind::Image { access: Access::ReadOnly, .. } => CL_MEM_WRITE_ONLY,
+            ParameterKind::Image { access: Access::WriteOnly, .. } => CL_MEM_READ_ONLY,
+            _ => 0,
+        },
+        reads: own.reads,
+        writes: own.writes,
+    };
+    signature(Some(program), kernel).iter().flat_map(|own| &own.parameters).map(describe).collect()
 }
 
 fn signature<'a>(program: Option<&Program<'a>>, kernel: &KernelName) -> Option<&'a Signature> {

@@ -79,7 +79,8 @@ impl Case {
         let mut checker = Checker::new(&unit, &LintLevels::new()).with_signatures();
         let (judgement, language) =
             (checker.judge(&self.profile), checker.language_on(&self.profile));
-        let program = Program { judgements: vec![&judgement], language, options: self.options };
+        let program =
+            Program { judgements: vec![&judgement], language, options: vec![self.options] };
         ask(Some(&program), &self.profile)
     }
 
@@ -124,6 +125,8 @@ fn each_kind_of_parameter_takes_its_own_arguments() {
         ("image2d_t a", BUFFER, CL_INVALID_MEM_OBJECT),
         ("image2d_t a", null, CL_INVALID_MEM_OBJECT),
         ("sampler_t a", Argument::Sampler, 0),
+        ("image2d_t a", Argument::Size { bytes: 8 }, CL_INVALID_MEM_OBJECT),
+        ("sampler_t a", Argument::Size { bytes: 8 }, CL_INVALID_SAMPLER),
         ("sampler_t a", BUFFER, CL_INVALID_SAMPLER),
         ("", value(4), CL_INVALID_ARG_INDEX),
         ("void", value(4), CL_INVALID_ARG_INDEX),
@@ -214,7 +217,7 @@ fn a_smaller_last_group_needs_the_device_the_language_and_the_options() {
     assert_eq!(uneven(three(), "-cl-std=CL3.0"), 0);
     assert_eq!(uneven(answering(1), "-cl-std=CL3.0"), 0);
     assert_eq!(uneven(answering(0), "-cl-std=CL3.0"), CL_INVALID_WORK_GROUP_SIZE);
-    let unseen = Program { judgements: Vec::new(), language: Version::V1_2, options: "" };
+    let unseen = Program { judgements: Vec::new(), language: Version::V1_2, options: Vec::new() };
     assert!(judge(&launch(&[], &[100], &[64]), Some(&unseen), &two().profile).is_none());
 }
 
@@ -227,6 +230,50 @@ fn a_required_size_is_required() {
     assert_eq!(labelled(&problem), ["reqd_work_group_size"]);
     assert_eq!(case.status(launch(&[], &[64], &[])), CL_INVALID_WORK_GROUP_SIZE);
     assert_eq!(case.version(Version::V3_0).status(launch(&[], &[64], &[])), 0);
+}
+
+#[test]
+fn a_required_size_is_held_to_the_limits_when_none_is_given() {
+    let case = kernel("__attribute__((reqd_work_group_size(512, 1, 1))) kernel void k() {}");
+    assert_eq!(
+        case.version(Version::V3_0).status(launch(&[], &[1024], &[])),
+        CL_INVALID_WORK_GROUP_SIZE
+    );
+}
+
+#[test]
+fn a_parameter_is_read_or_written_through_helpers_and_casts() {
+    let helpers =
+        "void put(global int *p) { *p = 1; } global int *next(global int *p) { return p + 1; }
+                   typedef struct { int n[2]; float4 v; } S;";
+    let rows = [
+        ("", "--"),
+        ("int n = sizeof *a + (a != 0);", "--"),
+        ("int n = a[0];", "r-"),
+        ("a[0] = 1;", "-w"),
+        ("a[0] += 1;", "rw"),
+        ("(*a)++;", "rw"),
+        ("put(&a[1]);", "-w"),
+        ("*next(a) = 1;", "-w"),
+        ("global int *p; p = a++; int n = *p;", "r-"),
+        ("((global S *)a)->n[1] = 1;", "-w"),
+        ("((global S *)a)[1].v.x = 1;", "-w"),
+        ("int n = ((global S *)a)->n[1];", "r-"),
+        ("vstore4(vload4(0, b), 0, a);", "-w"),
+        ("vstore4(vload4(0, a), 0, b);", "r-"),
+        ("atomic_inc(a);", "rw"),
+        ("(get_global_id(0) ? a : b)[0] = 1;", "-w"),
+        ("global int *both[] = {a, b}; both[0][0] = 1;", "rw"),
+        ("local int t[4]; async_work_group_copy(t, a, 4, 0);", "r-"),
+    ];
+    for (body, expected) in rows {
+        let case =
+            kernel(&format!("{helpers} kernel void k(global int *a, global int *b) {{ {body} }}"));
+        let own = case.with(|program, _| parameters(program.unwrap(), &name("k")).remove(0));
+        let found =
+            format!("{}{}", if own.reads { 'r' } else { '-' }, if own.writes { 'w' } else { '-' });
+        assert_eq!(found, expected, "{body}");
+    }
 }
 
 #[test]

@@ -15,6 +15,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use tempfile::TempDir;
 
 use super::Ending;
+use super::harness::Harness;
 use super::processes::{self, Family};
 use super::server::{Server, lock};
 use super::unwatched::Detector;
@@ -82,9 +83,16 @@ pub(crate) fn run(
     if watch.moves_output {
         command.stdout(std::io::stderr());
     }
-    let mut child = command.spawn().map_err(|error| {
-        CannotCheck::new(format!("cannot run `{}`: {error}", program.display()))
-    })?;
+    let cannot_run =
+        |error| CannotCheck::new(format!("cannot run `{}`: {error}", program.display()));
+    let runs_tests = Path::new(program).ends_with("cargo")
+        && arguments.iter().take(2).any(|word| word == "test" || word == "t");
+    let harness = runs_tests
+        .then(|| Harness::listen(&mut command, watch.moves_output))
+        .transpose()
+        .map_err(cannot_run)?;
+    let mut child = command.spawn().map_err(cannot_run)?;
+    drop(command);
     let mut running = Running {
         family: Family::new(child.id(), socket),
         detector: Detector::new(socket),
@@ -115,6 +123,7 @@ pub(crate) fn run(
         }
         running.detector.acquit(server.take_arrivals());
         server.stop();
+        lock(session).note_tests(harness.map(Harness::finish).unwrap_or_default());
         gaps.extend(running.detector.unwatched().map(Gap::Unwatched));
         gaps.into_iter().for_each(|gap| lock(session).add_gap(gap));
         ending

@@ -1,6 +1,8 @@
 //! Runs the watched command, and serves the layers in its processes.
 
 #[cfg(target_os = "linux")]
+mod harness;
+#[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "linux")]
 mod processes;

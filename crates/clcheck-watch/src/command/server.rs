@@ -110,6 +110,7 @@ impl Server {
 fn converse(stream: &UnixStream, session: &Mutex<Session<'_>>) {
     let (mut reader, mut writer) = (BufReader::new(stream), stream);
     let disconnect = |reason: &str| lock(session).add_gap(Gap::Disconnected(reason.into()));
+    let mut process = 0;
     loop {
         let request = match wire::receive(&mut reader) {
             Ok(request) => request,
@@ -119,7 +120,9 @@ fn converse(stream: &UnixStream, session: &Mutex<Session<'_>>) {
             Err(_) => return,
         };
         // A bug in clcheck must neither hang the application nor look like a pass.
-        let Ok(reply) = catch_unwind(AssertUnwindSafe(|| lock(session).answer(request))) else {
+        let Ok(reply) =
+            catch_unwind(AssertUnwindSafe(|| lock(session).answer(&mut process, request)))
+        else {
             return disconnect("clcheck met a bug of its own");
         };
         if wire::send(&mut writer, &reply).is_err() {

@@ -19,19 +19,44 @@ struct Frame<'a> {
     column: Option<usize>,
 }
 
-pub(super) fn innermost(workspace: &Workspace, backtrace: &str) -> Option<Place> {
-    let mut function = "";
+/// Each function of a backtrace from the innermost on, with its position if it has one.
+fn frames(backtrace: &str) -> Vec<(&str, Option<&str>)> {
+    let mut frames: Vec<(&str, Option<&str>)> = Vec::new();
     for line in backtrace.lines().map(str::trim) {
-        let Some(position) = line.strip_prefix("at ") else {
-            function = line;
-            continue;
-        };
-        let Some(frame) = Frame::parse(function, position) else { continue };
-        if let Some(place) = frame.file(workspace).and_then(|file| frame.call(&file)) {
-            return Some(place);
+        match (line.strip_prefix("at "), frames.last_mut()) {
+            (Some(position), Some((_, own @ None))) => *own = Some(position),
+            (Some(position), _) => frames.push(("", Some(position))),
+            (None, _) => frames.push((line.split_once(": ").map_or(line, |(_, name)| name), None)),
         }
     }
-    None
+    frames
+}
+
+fn place(workspace: &Workspace, (function, position): (&str, Option<&str>)) -> Option<Place> {
+    let frame = Frame::parse(function, position?)?;
+    frame.call(&frame.file(workspace)?)
+}
+
+pub(super) fn innermost(workspace: &Workspace, backtrace: &str) -> Option<Place> {
+    frames(backtrace).into_iter().find_map(|frame| place(workspace, frame))
+}
+
+/// The name of the Rust test that a stack is in, and the test's own call.
+///
+/// The harness calls a closure that is named after the test, and that closure calls the test.
+pub(super) fn test(workspace: &Workspace, backtrace: &str) -> Option<(String, Option<Place>)> {
+    let frames = frames(backtrace);
+    let is_harness = |(function, position): &(&str, Option<&str>)| {
+        function.starts_with("test::__rust_begin")
+            || position.is_some_and(|own| own.contains("/library/test/src/"))
+    };
+    let inner = &frames[..frames.iter().position(is_harness)?];
+    let closure = inner.iter().rposition(|(function, _)| {
+        !function.contains("FnOnce") && !function.starts_with("call_once")
+    })?;
+    let (path, last) = inner[closure].0.rsplit_once("::")?;
+    let (_, name) = path.split_once("::").filter(|_| last.contains("{closure"))?;
+    Some((name.to_owned(), closure.checked_sub(1).and_then(|index| place(workspace, inner[index]))))
 }
 
 impl<'a> Frame<'a> {

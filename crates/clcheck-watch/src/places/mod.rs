@@ -46,4 +46,9 @@ impl Sources {
     pub fn frame(&self, backtrace: &str) -> Option<Place> {
         frame::innermost(&self.workspace, backtrace)
     }
+
+    /// The Rust test that such a stack is in, with the place of the test's own call.
+    pub fn test(&self, backtrace: &str) -> Option<(String, Option<Place>)> {
+        frame::test(&self.workspace, backtrace)
+    }
 }

@@ -1,10 +1,13 @@
 //! What the layer in an application and the command say to each other.
 //!
 //! Both compile this module. Each process has one connection, on which every request gets one
-//! reply. The layer only describes calls; the command judges them.
+//! reply. The layer checks the [`rules`] by itself, and describes the calls that need a profile or
+//! a kernel's source to the command.
 
+pub mod rules;
 pub mod wire;
 
+use self::rules::Rule;
 use self::wire::{Wire, message};
 
 /// The variable that holds the path of the command's socket.
@@ -34,8 +37,9 @@ pub type DeviceId = u32;
 message! {
     /// From the layer.
     pub enum Request {
-        /// The first request on a connection. The reply is `Setup`.
-        Hello,
+        /// The first request on a connection. `test` is set if the process runs only that test.
+        /// The reply is `Setup`.
+        Hello { test: Option<String> },
         /// The process does not have the one real device. The reply is `Done`.
         NoDevice,
         /// A real device that the process uses. The reply is `Id`.
@@ -47,8 +51,17 @@ message! {
         Built { program: ProgramId, device: DeviceId, status: i32, log: String },
         /// A call is about to be made. The reply is `Decision`, which holds for every equal call.
         Call { call: Call },
-        /// The driver refused a call. The reply is `Decision`.
-        Refused { call: Call, status: i32 },
+        /// Whether a call would be objected to. It is not made. The reply is `Decision`, with a
+        /// refusal if so.
+        Screen { call: Call },
+        /// The driver refused a call to this function. The reply is `Decision`.
+        Refused { function: String, call: Call, status: i32 },
+        /// A kernel has been made. The reply is `Parameters`.
+        Kernel { kernel: KernelName },
+        /// A rule was broken. The reply is `Done`.
+        Violation { violation: Violation },
+        /// The process ends with this status. The reply is `Done`.
+        Exit { status: i32 },
         /// Where the application made the call that got this call site, as `std::backtrace` prints
         /// it. The reply is `Done`.
         Backtrace { call_site: u32, text: String },
@@ -71,6 +84,8 @@ message! {
         Allocation,
         /// The launches in command buffers, whose function the application has looked up.
         CommandBuffers,
+        /// The commands of an extension, whose function the application has looked up.
+        Commands,
         /// The application has closed the layer's socket, and so perhaps a driver's files.
         ClosedFiles,
         /// A call in which the layer panicked.
@@ -81,8 +96,10 @@ message! {
 message! {
     /// From the command.
     pub enum Reply {
-        /// The device to pretend to be, if any.
-        Setup { overrides: Option<Overrides> },
+        /// The device to pretend to be, if any, and whether to hold transfers back.
+        Setup { overrides: Option<Overrides>, holds_back: bool },
+        /// A kernel's parameters; none if its source was not understood.
+        Parameters { parameters: Vec<Parameter> },
         /// A device's number.
         Id { id: DeviceId },
         /// The options that the driver is to get, and the log of a build that is refused.
@@ -120,6 +137,9 @@ message! {
     pub struct Overrides {
         /// The device that does the work.
         pub real: DeviceName,
+        /// The versions of the other device and of its platform, such as 120. With none, the device
+        /// stays itself, and no call is refused.
+        pub versions: Option<(u32, u32)>,
         /// The bits of `CL_DEVICE_TYPE` that select the device.
         pub device_type: u64,
         /// Answers to `clGetDeviceInfo`; `None` is `CL_INVALID_VALUE`. The driver answers the rest.
@@ -213,5 +233,70 @@ message! {
             channel_type: u32,
             sizes: Vec<u64>,
         },
+    }
+}
+
+message! {
+    /// What the source says of a kernel's parameter.
+    #[derive(Default)]
+    pub struct Parameter {
+        /// Its name.
+        pub name: String,
+        /// Whether it takes a buffer, an image, a sampler or a pipe.
+        pub takes_object: bool,
+        /// Whether it points to `constant` memory.
+        pub is_constant: bool,
+        /// The flags that an image must not have for this parameter.
+        pub forbidden_flags: u64,
+        /// Whether the kernel may read through it.
+        pub reads: bool,
+        /// Whether the kernel may write through it.
+        pub writes: bool,
+    }
+}
+
+message! {
+    /// A broken rule.
+    pub struct Violation {
+        /// The same for every message about one violation. A later message replaces an earlier one.
+        pub key: u64,
+        /// The function that the words are about.
+        pub function: String,
+        /// The rule.
+        pub rule: Rule,
+        /// The values for its words.
+        pub values: Vec<String>,
+        /// What became of the call.
+        pub result: CallResult,
+        /// The device, if the call is about one.
+        pub device: Option<DeviceId>,
+        /// Where the call was made, and then the places for the rule's labels, as `std::backtrace`
+        /// prints them.
+        pub stacks: Vec<String>,
+    }
+}
+
+message! {
+    /// What became of a call that broke a rule.
+    #[derive(Copy)]
+    pub enum CallResult {
+        /// The driver is about to get it, and may not return.
+        Pending,
+        /// The driver took it, although the specification demands this status.
+        Taken { status: i32 },
+        /// The driver returned this status.
+        Returned { status: i32 },
+        /// The layer returned this status, and the driver did not get it.
+        Withheld { status: i32 },
+        /// The rule is not about refusing a call.
+        Unaffected,
+    }
+}
+
+impl Violation {
+    /// Whether the call has failed, and was no probe.
+    pub fn is_refusal(&self) -> bool {
+        matches!(self.result, CallResult::Returned { .. } | CallResult::Withheld { .. })
+            && self.rule.row().class != rules::Class::Probe
     }
 }

@@ -12,7 +12,7 @@ use clcheck_opencl::*;
 use clcheck_program::{Code, Unit};
 use clcheck_report::{Context, Evidence, Impact, Kind, Problem, Reason, Words, format};
 use clcheck_runner::Analysed;
-use clcheck_text::{Home, Site, SourceFile, SourceText, files, words};
+use clcheck_text::{Site, SourceFile, SourceText, files, words};
 
 use super::Session;
 use super::stand_in_gap::Lack;
@@ -73,11 +73,6 @@ impl Source {
             .flat_map(|(_, own)| &own.problems)
             .chain(&self.analysed.needs.problems)
     }
-}
-
-/// Whether a problem can point only at the call, or at text that the user did not write.
-fn needs_caller(problem: &Problem) -> bool {
-    problem.site.place.as_ref().is_none_or(|place| place.file().home() != Home::Disk)
 }
 
 /// The problem of a program that has no source of its own.
@@ -223,7 +218,7 @@ impl Session<'_> {
         let refusal = causes.first().map(|cause| status_for(cause, is_part));
         let log = causes.iter().map(|cause| log_line(cause, &device.title())).collect();
 
-        let mut wants_caller = text.problems().any(needs_caller);
+        let mut wants_caller = text.problems().next().is_some();
         if let Some(emulation) = emulation
             && refusal.is_none()
             && !text.has_gap.contains_key(&target)
@@ -235,7 +230,7 @@ impl Session<'_> {
             text.has_gap.insert(target, !lacks.is_empty());
             for (capability, site) in lacks {
                 let problem = emulation.gap(Lack::Capability(capability), site).of(unit);
-                wants_caller |= needs_caller(&problem);
+                wants_caller = true;
                 self.calls.add(problem, Some(*call_site));
             }
         }

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use clcheck_program::Code;
-use clcheck_report::{Caller, Evidence, Problem, format};
-use clcheck_text::Place;
+use clcheck_report::{Caller, Evidence, Problem, Test, format};
+
+use super::outcomes::{Occasion, Outcomes};
 
 /// Calls that differ only in their numbers get this many problems, each of which costs a backtrace.
 const MOST_OF_A_KIND: usize = 256;
@@ -17,8 +18,10 @@ pub(super) struct CallLog {
     /// Each with its sentence, and the number of its call site.
     problems: Vec<(Problem, String, u32)>,
     by_topic: HashMap<Topic, Vec<usize>>,
-    /// For each call site, the places in the user's code that made its call.
-    callers: Vec<Vec<Place>>,
+    /// For each call site, the occasions on which its call was made.
+    callers: Vec<Vec<Occasion>>,
+    /// The number of each of the layers' violations, by its process and its key.
+    violations: HashMap<(usize, u64), usize>,
     /// Whether a problem was dropped, since there were too many like it.
     pub(super) has_overflowed: bool,
 }
@@ -70,29 +73,72 @@ impl CallLog {
         Some(call_site)
     }
 
-    pub(super) fn add_caller(&mut self, call_site: u32, place: Option<Place>) {
-        if let (Some(callers), Some(place)) = (self.callers.get_mut(call_site as usize), place)
-            && !callers.contains(&place)
+    /// Adds a violation, or replaces what an earlier message said of it.
+    pub(super) fn add_violation(&mut self, key: u64, problem: Problem, occasion: Occasion) {
+        let index = *self.violations.entry((occasion.process, key)).or_insert(self.problems.len());
+        if let Some((known, _, call_site)) = self.problems.get_mut(index) {
+            (*known, self.callers[*call_site as usize]) = (problem, vec![occasion]);
+        } else {
+            let call_site = self.new_call_site();
+            self.add_caller(call_site, occasion);
+            self.problems.push((problem, String::new(), call_site));
+        }
+    }
+
+    pub(super) fn add_caller(&mut self, call_site: u32, occasion: Occasion) {
+        if let Some(callers) =
+            self.callers.get_mut(call_site as usize).filter(|own| !own.contains(&occasion))
         {
-            callers.push(place);
+            callers.push(occasion);
         }
     }
 
     /// The first place that made the call of a call site.
     pub(super) fn caller(&self, call_site: u32) -> Caller {
-        self.callers[call_site as usize].first().cloned().map_or(Caller::None, Caller::At)
+        self.callers[call_site as usize]
+            .iter()
+            .find_map(|own| own.place.clone())
+            .map_or(Caller::None, Caller::At)
     }
 
-    /// Each problem, once for each place that made its call.
-    pub(super) fn problems(&self) -> impl Iterator<Item = Problem> {
-        self.problems.iter().flat_map(|(problem, _, call_site)| {
-            let places = &self.callers[*call_site as usize];
-            let callers = places
-                .iter()
-                .cloned()
-                .map(Caller::At)
-                .chain(places.is_empty().then_some(Caller::Unknown));
-            callers.map(|caller| Problem { caller, ..problem.clone() })
-        })
+    /// The tests that made it; none unless it was made only by tests.
+    pub(super) fn tests(&self, call_site: u32, outcomes: &Outcomes) -> Vec<Test> {
+        self.callers[call_site as usize]
+            .iter()
+            .map(|own| outcomes.test_of(own))
+            .collect::<Option<_>>()
+            .unwrap_or_default()
+    }
+
+    /// Each problem, once for each occasion of its call.
+    pub(super) fn problems(&self, outcomes: &Outcomes) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        for (problem, _, call_site) in &self.problems {
+            let occasions = &self.callers[*call_site as usize];
+            if occasions.is_empty() {
+                problems.push(Problem { caller: Caller::Unknown, ..problem.clone() });
+            }
+            for occasion in occasions {
+                let has_succeeded = outcomes.processes[occasion.process].status == Some(0);
+                if has_succeeded && matches!(problem.evidence, Evidence::Circumstantial) {
+                    continue;
+                }
+                let (caller, tests) = (
+                    occasion.place.clone().map_or(Caller::Unknown, Caller::At),
+                    outcomes.test_of(occasion),
+                );
+                let mut problem =
+                    Problem { caller, tests: Vec::from_iter(tests), ..problem.clone() };
+                let in_test = occasion.test.as_ref().and_then(|(_, place)| place.clone());
+                problem.site.add_note(
+                    in_test.filter(|own| {
+                        occasion.place.as_ref().is_some_and(|call| !call.is_on_line_of(own))
+                    }),
+                    "reached from this line of the test",
+                );
+                problems.push(problem);
+            }
+        }
+        problems
     }
 }

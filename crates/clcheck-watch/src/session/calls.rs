@@ -1,13 +1,16 @@
 //! The calls that an application makes with its kernels and its memory.
 
+use clcheck_opencl::*;
 use clcheck_program::Code;
 use clcheck_report::{Evidence, Problem};
+use clcheck_text::Site;
 
 use super::Session;
 use super::builds::{Contents, Source};
 use super::stand_in_gap::{Lack, StandInGap};
-use crate::calls::{self, Refusal};
-use crate::protocol::{Call, Decision, KernelName, ProgramId};
+use crate::calls::{self, BrokenRule, Refusal};
+use crate::protocol::rules::Rule;
+use crate::protocol::{Call, CallResult, Decision, KernelName, Parameter, ProgramId, Violation};
 
 fn kernel_of(call: &Call) -> Option<&KernelName> {
     match call {
@@ -19,13 +22,58 @@ fn kernel_of(call: &Call) -> Option<&KernelName> {
 }
 
 impl Session<'_> {
-    /// A call that is about to be made. It is refused only in the name of a wanted device.
-    pub(super) fn call(&mut self, call: &Call) -> Decision {
+    /// Whether anything speaks against a call that stands for many.
+    pub(super) fn screen(&mut self, call: &Call) -> Decision {
         if let Call::Launch { kernel, .. } = call
             && self.watch.sanitize
         {
             self.run.launched.entry(kernel.program).or_default().insert(kernel.name.clone());
         }
+        let is_doubted =
+            |&target: &usize| calls::doubt(call, self.program_of(call, target).as_ref()).is_some();
+        let is_objected_to =
+            self.refusal(call).is_some() || self.targets_of(call).iter().any(is_doubted);
+        Decision { refusal: is_objected_to.then_some(CL_INVALID_OPERATION), call_site: None }
+    }
+
+    pub(super) fn parameters(&self, kernel: &KernelName) -> Vec<Parameter> {
+        let call = Call::CreateKernel { kernel: kernel.clone() };
+        let program =
+            self.targets_of(&call).first().and_then(|&target| self.program_of(&call, target));
+        program.map(|program| calls::parameters(&program, kernel)).unwrap_or_default()
+    }
+
+    pub(super) fn violation(&mut self, process: usize, violation: Violation) {
+        let Violation { key, function, rule, values, result, device, stacks } = violation;
+        // The object is null because the stand-in could not make it.
+        if rule == Rule::NullObject && self.outcomes.processes[process].is_hindered {
+            return;
+        }
+        let mut problem = self.blame(process, BrokenRule { function, rule, values, result });
+        for (stack, label) in stacks.iter().skip(1).zip(rule.row().labels) {
+            problem.site.add_note(self.sources.frame(stack), *label);
+        }
+        problem.targets =
+            Vec::from_iter(device.map(|own| own as usize).or(self.run.targets.first().copied()));
+        let occasion = self.occasion(process, stacks.first().map_or("", String::as_str));
+        self.calls.add_violation(key, problem, occasion);
+    }
+
+    /// A stand-in's refusal of a call that breaks no rule is the stand-in's own gap.
+    fn blame(&mut self, process: usize, broken: BrokenRule) -> Problem {
+        let is_own_doing = broken.result
+            == CallResult::Returned { status: CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST };
+        match self.run.stage.emulation().filter(|_| broken.rule == Rule::Refused && !is_own_doing) {
+            Some(emulation) => {
+                self.outcomes.processes[process].is_hindered = true;
+                emulation.gap(Lack::Call(broken.problem().into()), Site::default())
+            }
+            None => broken.problem(),
+        }
+    }
+
+    /// A call that is about to be made. It is refused only in the name of a wanted device.
+    pub(super) fn call(&mut self, call: &Call) -> Decision {
         let Some((target, Refusal { problem, status, is_overlooked })) = self.refusal(call) else {
             return Decision { refusal: None, call_site: self.doubt(call) };
         };
@@ -42,15 +90,39 @@ impl Session<'_> {
     }
 
     /// A call that the real driver has refused.
-    pub(super) fn refused(&mut self, call: &Call, status: i32) -> Decision {
-        let problem = match self.refusal(call).filter(|(_, refusal)| !refusal.is_overlooked) {
-            Some((target, refusal)) => Some(refusal.problem.with(Evidence::Refused).on(target)),
-            None => self
-                .targets_of(call)
-                .first()
-                .and_then(|&target| Some(self.explain(call, target, status)?.on(target))),
-        };
-        Decision { refusal: None, call_site: problem.and_then(|problem| self.log(call, problem)) }
+    pub(super) fn refused(
+        &mut self,
+        process: usize,
+        function: String,
+        call: &Call,
+        status: i32,
+    ) -> Decision {
+        let (target, problem) =
+            match self.refusal(call).filter(|(_, refusal)| !refusal.is_overlooked) {
+                Some((target, refusal)) => {
+                    (Some(target), Some(refusal.problem.with(Evidence::Refused)))
+                }
+                None => {
+                    let target = self.targets_of(call).first().copied();
+                    (target, target.and_then(|target| self.explain(call, target, status)))
+                }
+            };
+        let mut problem = problem.unwrap_or_else(|| {
+            let values =
+                vec![STATUSES.name(status).map_or(format!("the status {status}"), str::to_owned)];
+            self.blame(
+                process,
+                BrokenRule {
+                    function,
+                    rule: Rule::Refused,
+                    values,
+                    result: CallResult::Returned { status },
+                },
+            )
+        });
+        self.outcomes.processes[process].is_hindered |= problem.kind::<StandInGap>().is_some();
+        problem.targets = Vec::from_iter(target);
+        Decision { refusal: None, call_site: self.log(call, problem) }
     }
 
     /// Why the real driver refused a call that nothing is known against.
@@ -121,11 +193,12 @@ impl Session<'_> {
     fn program_of(&self, call: &Call, target: usize) -> Option<calls::Program<'_>> {
         let parts = self.parts(kernel_of(call)?.program).unwrap_or_default();
         let judgements = parts.iter().flat_map(|part| part.analysed.judgements());
-        let stds = parts.iter().filter_map(|part| part.analysed.unit.std());
+        let default = self.results.targets[target].profile.default_language();
+        let languages = parts.iter().map(|part| part.analysed.unit.std().unwrap_or(default));
         Some(calls::Program {
             judgements: judgements.filter(|(own, _)| *own == target).map(|(_, own)| own).collect(),
-            language: stds.max().unwrap_or(self.results.targets[target].profile.default_language()),
-            options: parts.first().map_or("", |part| part.capture.options()),
+            language: languages.min().unwrap_or(default),
+            options: parts.iter().map(|part| part.capture.options()).collect(),
         })
     }
 

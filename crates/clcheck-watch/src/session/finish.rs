@@ -28,6 +28,8 @@ impl Session<'_> {
         if std::mem::take(&mut self.calls.has_overflowed) {
             run.coverage.gaps.push(Gap::TooManyFindings);
         }
+        let has_failed = ending.failure().is_some();
+        self.outcomes.runs.push((run.tests, has_failed));
         self.ended.push(EndedRun {
             ending,
             title: run.stage.title(),
@@ -94,7 +96,8 @@ impl Session<'_> {
         for WatchedProgram { contents, call_site } in std::mem::take(&mut self.programs) {
             let Contents::Source(text) = contents else { continue };
             let (Source { capture, analysed, .. }, caller) = (*text, self.calls.caller(call_site));
-            let mut checked = analysed.finish(&rules);
+            let (mut checked, tests) =
+                (analysed.finish(&rules), self.calls.tests(call_site, &self.outcomes));
             let on_targets = checked.trials.iter_mut().flat_map(|trial| &mut trial.problems);
             let is_captured =
                 |own: &&mut Problem| own.site.place.iter().any(|place| capture.holds(place));
@@ -103,13 +106,13 @@ impl Session<'_> {
                 for place in places_of(problem) {
                     *place = capture.place_in_header(place).unwrap_or_else(|| place.clone());
                 }
-                problem.caller = caller.clone();
+                (problem.caller, problem.tests) = (caller.clone(), tests.clone());
             }
             programs.push(Arc::clone(&checked.unit.declaration));
             self.results.programs.push(vec![checked]);
             captures.push(capture);
         }
-        self.results.problems.splice(0..0, self.calls.problems());
+        self.results.problems.splice(0..0, self.calls.problems(&self.outcomes));
         for run in std::mem::take(&mut self.ended) {
             self.finish_run(run);
         }

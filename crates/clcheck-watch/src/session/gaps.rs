@@ -106,6 +106,9 @@ impl RunProblem {
                 .note("its devices, headers or parts were made where clcheck could not see"),
             Gap::Unseen(Unseen::Launch) => unchecked("a launch")
                 .note("its kernel or queue was made where clcheck could not see"),
+            Gap::Unseen(Unseen::Commands) => it(
+                "can enqueue an extension's commands, so the order of its commands is not checked",
+            ),
             Gap::Unseen(Unseen::Allocation) => {
                 unchecked("an allocation").note("the driver did not name its context's devices")
             }
@@ -180,7 +183,7 @@ impl RunProblem {
                 it(how).note("the cause may be what the stand-in cannot do")
             }
             Gap::Failed(how, Blame::Command) => {
-                it(how).note("none of its OpenCL calls was refused, so see its own output")
+                it(how).note("no error in its OpenCL calls explains that, so see its own output")
             }
         }
     }
@@ -191,7 +194,7 @@ impl Kind for RunProblem {
     fn class(&self) -> (Code, Impact) {
         use Gap::*;
         match self.gap {
-            Unseen(self::Unseen::CommandBuffers)
+            Unseen(self::Unseen::CommandBuffers | self::Unseen::Commands)
             | UnlistedDevice(_)
             | LeftRunning(_)
             | NotStopped(_)

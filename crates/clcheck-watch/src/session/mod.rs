@@ -8,6 +8,7 @@ mod call_log;
 mod calls;
 mod finish;
 mod gaps;
+mod outcomes;
 mod stand_in_gap;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -20,6 +21,8 @@ use clcheck_settings::Settings;
 use self::builds::{Key, WatchedProgram};
 use self::call_log::CallLog;
 pub(crate) use self::gaps::Gap;
+pub(crate) use self::outcomes::TestResults;
+use self::outcomes::{Occasion, Outcomes, Process};
 use crate::Watch;
 use crate::command::Ending;
 use crate::places::Sources;
@@ -38,6 +41,7 @@ pub(crate) struct Session<'a> {
     /// How many programs have each name.
     names: HashMap<String, usize>,
     calls: CallLog,
+    outcomes: Outcomes,
     run: Run,
     ended: Vec<EndedRun>,
 }
@@ -47,6 +51,7 @@ pub(crate) struct Session<'a> {
 struct Run {
     stage: Stage,
     coverage: Coverage,
+    tests: TestResults,
     /// Whether the command has ended, so that requests come from processes that it left.
     is_late: bool,
     targets: BTreeSet<usize>,
@@ -94,6 +99,7 @@ impl<'a> Session<'a> {
             known: HashMap::new(),
             names: HashMap::new(),
             calls: CallLog::default(),
+            outcomes: Outcomes::default(),
             run: Run::default(),
             ended: Vec::new(),
         }
@@ -104,23 +110,46 @@ impl<'a> Session<'a> {
         self.run = Run { stage, targets, ..Run::default() };
     }
 
-    pub(crate) fn answer(&mut self, request: Request) -> Reply {
+    /// `process` is the asking process's number, which its first request sets.
+    pub(crate) fn answer(&mut self, process: &mut usize, request: Request) -> Reply {
         let is_failure =
-            matches!(request, Request::Refused { .. } | Request::Built { status: ..0, .. });
-        let reply = self.reply(request);
+            matches!(request, Request::Refused { .. } | Request::Built { status: ..0, .. })
+                || matches!(&request, Request::Violation { violation } if violation.is_refusal());
+        let is_screening = matches!(request, Request::Screen { .. });
+        let reply = self.reply(process, request);
         let is_refusal = matches!(&reply, Reply::Decision { decision } | Reply::Program { decision, .. }
             if decision.refusal.is_some());
-        if self.run.is_late && (is_failure || is_refusal) {
+        if self.run.is_late && (is_failure || (is_refusal && !is_screening)) {
             self.add_gap(Gap::LateRefusal);
         }
         reply
     }
 
-    fn reply(&mut self, request: Request) -> Reply {
+    fn reply(&mut self, process: &mut usize, request: Request) -> Reply {
         match request {
-            Request::Hello => {
+            Request::Hello { test } => {
                 self.run.coverage.has_layer = true;
-                Reply::Setup { overrides: self.run.stage.overrides() }
+                *process = self.outcomes.processes.len();
+                self.outcomes.processes.push(Process {
+                    run: self.ended.len(),
+                    test,
+                    status: None,
+                    is_hindered: false,
+                });
+                let holds_back = self.watch.sanitize || self.run.stage.emulation().is_some();
+                Reply::Setup { overrides: self.run.stage.overrides(), holds_back }
+            }
+            Request::Exit { status } => {
+                self.outcomes.processes[*process].status = Some(status);
+                Reply::Done
+            }
+            Request::Screen { call } => Reply::Decision { decision: self.screen(&call) },
+            Request::Kernel { kernel } => {
+                Reply::Parameters { parameters: self.parameters(&kernel) }
+            }
+            Request::Violation { violation } => {
+                self.violation(*process, violation);
+                Reply::Done
             }
             Request::NoDevice => {
                 self.add_gap(Gap::DeviceMissing);
@@ -137,11 +166,12 @@ impl<'a> Session<'a> {
                 Reply::Decision { decision: self.built(program, device as usize, status, log) }
             }
             Request::Call { call } => Reply::Decision { decision: self.call(&call) },
-            Request::Refused { call, status } => {
-                Reply::Decision { decision: self.refused(&call, status) }
+            Request::Refused { function, call, status } => {
+                Reply::Decision { decision: self.refused(*process, function, &call, status) }
             }
             Request::Backtrace { call_site, text } => {
-                self.calls.add_caller(call_site, self.sources.frame(&text));
+                let occasion = self.occasion(*process, &text);
+                self.calls.add_caller(call_site, occasion);
                 Reply::Done
             }
             Request::GpuSearch { is_found } => {
@@ -156,6 +186,18 @@ impl<'a> Session<'a> {
                 Reply::Decision { decision: Decision::default() }
             }
         }
+    }
+
+    fn occasion(&self, process: usize, backtrace: &str) -> Occasion {
+        Occasion {
+            process,
+            place: self.sources.frame(backtrace),
+            test: self.sources.test(backtrace),
+        }
+    }
+
+    pub(crate) fn note_tests(&mut self, tests: TestResults) {
+        self.run.tests = tests;
     }
 
     pub(crate) fn note_command_end(&mut self) {

@@ -42,9 +42,11 @@ impl StandIn {
     /// What the layer needs to hide the real device.
     pub fn overrides(&self) -> Overrides {
         let (wanted, real) = (&self.wanted, &self.real);
+        let version = lists::version(wanted, real).as_macro() as u32;
         let stated_size = wanted.host.get(HostValue::StatedWorkGroupSize);
         Overrides {
             real: self.real_name.clone(),
+            versions: Some((version, version)),
             device_type: answers::selecting_types(wanted),
             device_answers: answers::of_device(wanted, real),
             platform_answers: answers::of_platform(wanted, real),

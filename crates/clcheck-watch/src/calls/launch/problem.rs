@@ -98,7 +98,8 @@ impl Kind for LaunchProblem {
                 launched(groups).help("pass no work-group size to let the driver choose one")
             }
             Flaw::Indivisible(reason) => launched(format!(
-                "{groups}, which do not divide its global size of {global}"
+                "{}, which do not divide its global size of {global}",
+                if self.local.is_some() { &groups } else { "in its required work-groups" }
             ))
             .note(match reason {
                 Uniformity::Device => format!("{device} has no non-uniform work-groups"),
