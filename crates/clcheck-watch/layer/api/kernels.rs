@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::prelude::*;
 use super::{lifetimes, svm};
-use crate::model::kernel::Kernel;
+use crate::model::kernel::{Given, Kernel};
 use crate::model::memory::Shape;
 use crate::model::{Id, Object};
 use crate::protocol::{Argument, Call, KernelName, Parameter, Reply, Request};
@@ -115,7 +115,8 @@ fn track(check: &mut Check, handle: Handle, program: Handle, program_id: Option<
             .latest()
             .and_then(|id| parameters(program, id, &name))
             .filter(|own| own.len() == count as usize);
-        let arguments = vec![(Argument::Unset, None); count as usize];
+        let arguments =
+            vec![Given { argument: Argument::Unset, object: None, author: None }; count as usize];
         Details::Kernel(
             Kernel {
                 program: program_id,
@@ -161,15 +162,16 @@ fn set(
         (own.ids.latest(), own.name.clone(), Arc::clone(&own.parameters))
     });
     let Some((Some(program), name, parameters)) = found else { return check.make(next) };
-    let given = describe(check, &name, parameters.get(index as usize));
-    let call = Call::SetArgument { kernel: KernelName { program, name }, index, argument: given.0 };
+    let (argument, object) = describe(check, &name, parameters.get(index as usize));
+    let author = matches!(argument, Argument::Image { .. }).then(|| check.author());
+    let call = Call::SetArgument { kernel: KernelName { program, name }, index, argument };
     let status = decisions::make(check, call, next);
     if status == CL_SUCCESS
         && let Some((_, Object { details: Details::Kernel(kernel), .. })) =
             state::model().find(handle)
         && let Some(old) = kernel.arguments.get_mut(index as usize)
     {
-        *old = given;
+        *old = Given { argument, object, author };
     }
     status
 }

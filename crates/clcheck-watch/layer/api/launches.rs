@@ -6,7 +6,7 @@ use super::prelude::*;
 use super::{buffers, kernels};
 use crate::model::Id;
 use crate::model::accesses::Use;
-use crate::model::kernel::Kernel;
+use crate::model::kernel::{Given, Kernel};
 use crate::model::memory::{Memory, Shape};
 use crate::protocol::{Argument, Call, KernelName, Unseen};
 use crate::{host_memory, oclgrind};
@@ -99,7 +99,7 @@ fn launch(
         return decisions::unchecked(Unseen::Launch, command.submit(|| next(&storages)));
     };
     let has_unseen = state::model().has_unseen_arguments;
-    let given = |(index, (argument, _)): (usize, &(Argument, _))| match argument {
+    let given = |(index, Given { argument, .. }): (usize, &Given)| match argument {
         Argument::Unset if has_unseen => Argument::Unknown,
         // Only a `constant` buffer's size is limited.
         Argument::Buffer { .. }
@@ -133,9 +133,9 @@ fn sizes(given: List<usize>) -> Option<Vec<u64>> {
 /// Requires that a kernel's objects are alive, and returns its memory objects with their indices.
 fn arguments(check: &mut Check, kernel: &Kernel) -> Vec<(usize, Arc<Memory>)> {
     let (model, mut memories) = (state::model(), Vec::new());
-    for (index, (_, id)) in kernel.arguments.iter().enumerate() {
+    for (index, given) in kernel.arguments.iter().enumerate() {
         // An extension's function may have replaced the argument.
-        let Some(id) = id.filter(|_| !model.has_unseen_arguments) else { continue };
+        let Some(id) = given.object.filter(|_| !model.has_unseen_arguments) else { continue };
         let object = model.objects.get(&id);
         let lifetime = object.into_iter().flat_map(|own| own.lifetime());
         match object.filter(|own| own.is_alive()) {
@@ -178,12 +178,9 @@ fn note_uses(command: &mut Command, kernel: &Kernel, memories: &[(usize, Arc<Mem
         {
             let values: Values =
                 &[&kernel.name, &kernel.parameters[*reader].name, &kernel.parameters[*index].name];
-            command
-                .check
-                .author()
-                .report(Rule::ImageReadAndWritten, values)
-                .labelled([&memory.made])
-                .tell();
+            let launch = command.check.author();
+            let author = kernel.arguments[*index].author.as_ref().unwrap_or(&launch);
+            author.report(Rule::ImageReadAndWritten, values).labelled([&launch.site]).tell();
         }
     }
 }

@@ -181,7 +181,7 @@ rules! {
     UsesMapped: Race, CL_SUCCESS, "{} bytes that are mapped for {}", help "unmap them first", labels MAPPING;
     MayUseMapped: PossibleRace, CL_SUCCESS, "{} memory that is mapped for {}", help "unmap it first", labels MAPPING;
     ImageReadAndWritten: Race, CL_SUCCESS, "gives kernel `{}` one image to read as `{}` and to write as `{}`",
-        help "write to a second image, or use one `read_write` parameter", labels ORIGIN;
+        help "write to a second image, or use one `read_write` parameter", labels &["the launch"];
     HostChanged: Race, CL_SUCCESS, "does not block, and its host memory was {} before anything waited for it",
         help "wait for the transfer first, or make it blocking", labels &["the first wait"];
     HostMayBeFreed: PossibleRace, CL_SUCCESS,
