@@ -209,7 +209,9 @@ fn totals(report: &Report) -> String {
         words::count(report.targets.len() - devices, "profile"),
     );
     match report.programs.len() {
-        0 => format!("clcheck: nothing was checked: {}\n", tally(report)),
+        0 if report.findings().iter().all(|own| own.first().targets.is_empty()) => {
+            format!("clcheck: nothing was checked: {}\n", tally(report))
+        }
         _ => format!(
             "clcheck: {programs} on {} and {profiles}: {}\n",
             words::count(devices, "device"),
