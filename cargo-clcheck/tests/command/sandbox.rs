@@ -56,6 +56,23 @@ impl Sandbox {
         sandbox
     }
 
+    /// One for each driver that runs kernels at speed, with those whose `.icd` files are named in
+    /// `MORE_TEST_DRIVERS`.
+    #[cfg(target_os = "linux")]
+    pub fn with_each_driver() -> Vec<Self> {
+        let more = std::env::var_os("MORE_TEST_DRIVERS").unwrap_or_default();
+        let with_file = |file: PathBuf| {
+            let sandbox = Self::new();
+            sandbox.write("vendors/more.icd", std::fs::read(file).expect("a driver is missing"));
+            sandbox
+        };
+        let more = std::env::split_paths(&more).filter(|file| !file.as_os_str().is_empty());
+        [Self::with_drivers(&["pocl"]), Self::with_drivers(&["rusticl"])]
+            .into_iter()
+            .chain(more.map(with_file))
+            .collect()
+    }
+
     pub fn new() -> Self {
         Self::with_drivers(&[])
     }

@@ -131,14 +131,15 @@ fn no_child_hangs_on_a_lock_that_another_thread_held_at_the_fork() {
 /// The fork handlers cover only what `state.rs` holds.
 #[test]
 fn only_one_module_of_the_layer_has_locks() {
-    let files = std::fs::read_dir(repository().join("crates/clcheck-watch/layer")).unwrap();
+    let layer = repository().join("crates/clcheck-watch/layer");
+    let files = clcheck_text::walk::files(&layer, usize::MAX, |_| true);
     let has_lock = |path: &std::path::PathBuf| {
-        let text = std::fs::read_to_string(path).unwrap();
+        let text = std::fs::read_to_string(layer.join(path)).unwrap();
         let words = text.split(|c: char| !c.is_alphanumeric());
         let locks = ["Mutex", "RwLock", "Condvar", "Once", "OnceLock", "LazyLock"];
         words.into_iter().any(|word| locks.contains(&word))
     };
-    let found: Vec<_> = files.map(|file| file.unwrap().path()).filter(has_lock).collect();
+    let found: Vec<_> = files.into_iter().filter(has_lock).collect();
     assert!(matches!(&found[..], [only] if only.ends_with("state.rs")), "{found:?}");
 }
 

@@ -31,7 +31,7 @@ fn requests(source: &str, decide: impl Fn(&Request) -> Option<Decision>) -> Vec<
     while let Ok(request) = wire::receive::<Request>(&mut stream) {
         let Some(decision) = decide(&request) else { break };
         let reply = match &request {
-            Request::Hello => Reply::Setup { mask: None },
+            Request::Hello { .. } => Reply::Setup { overrides: None, holds_back: false },
             Request::Device { .. } => Reply::Id { id: 7 },
             Request::Program { options, .. } => {
                 programs += 1;
@@ -42,7 +42,7 @@ fn requests(source: &str, decide: impl Fn(&Request) -> Option<Decision>) -> Vec<
             _ => Reply::Decision { decision },
         };
         wire::send(&mut stream, &reply).unwrap();
-        requests.push(request);
+        requests.extend((!matches!(request, Request::Exit { .. })).then_some(request));
     }
     drop(stream);
     Ran::from(waiter.join().unwrap()).exits(0);
@@ -55,7 +55,7 @@ fn allow(_: &Request) -> Option<Decision> {
 
 fn calls(requests: &[Request]) -> Vec<&Call> {
     let calls = requests.iter().filter_map(|request| match request {
-        Request::Call { call } => Some(call),
+        Request::Screen { call } => Some(call),
         _ => None,
     });
     calls.collect()
@@ -81,18 +81,39 @@ const LOOP: &str = r#"int main() {
 #[test]
 fn a_repeated_call_costs_no_message_and_each_place_sends_one_backtrace() {
     let requests = requests(LOOP, |request| {
+        let is_doubted = matches!(request, Request::Screen { call: Call::Launch { .. } });
         let is_launch = matches!(request, Request::Call { call: Call::Launch { .. } });
-        Some(Decision { refusal: None, ticket: is_launch.then_some(3) })
+        Some(Decision { refusal: is_doubted.then_some(-1), call_site: is_launch.then_some(3) })
     });
     assert_eq!(calls(&requests).len(), 4, "a buffer, two arguments and a launch: {requests:#?}");
     let traces = requests.iter().filter_map(|request| match request {
-        Request::Backtrace { ticket: 3, text } => Some(text),
+        Request::Backtrace { call_site: 3, text } => Some(text),
         _ => None,
     });
     let traces: Vec<_> = traces.collect();
     assert_eq!(traces.len(), 2);
     assert!(traces[0].contains("/app.c:11") && traces[1].contains("/app.c:12"), "{traces:#?}");
     assert!(!traces[0].contains(" at ./"), "{}", traces[0]);
+}
+
+#[test]
+fn calls_that_differ_only_in_harmless_sizes_cost_few_messages() {
+    let source = r#"int main() {
+        start();
+        cl_kernel kernel = clCreateKernel(build("kernel void k(global int *v) {}", ""), "k", NULL);
+        for (size_t n = 1, one = 1; n <= 1024; n++) {
+            cl_mem buffer = ints(n, 0);
+            CHECK(!clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
+            CHECK(!clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &n, &one, 0, NULL, NULL));
+            CHECK(!clEnqueueFillBuffer(queue, buffer, "", 1, 0, n, 0, NULL, NULL) && !clReleaseMemObject(buffer));
+        }
+        return clFinish(queue);
+    }"#;
+    assert_eq!(
+        calls(&requests(source, allow)).len(),
+        11 + 11 + 1,
+        "each power of two, made and given"
+    );
 }
 
 #[test]
@@ -139,7 +160,7 @@ fn arguments_are_told_apart_and_freed_objects_are_forgotten() {
         CHECK(clEnqueueNDRangeKernel(queue, kernel, 2, NULL, global, NULL, 0, NULL, NULL) == -52);
     }"#;
     let requests = requests(source, allow);
-    let Some(Request::Refused { call, status: -52 }) = requests.last() else {
+    let Some(Request::Refused { call, status: -52, .. }) = requests.last() else {
         panic!("{requests:#?}")
     };
     let Call::Launch { kernel, device: 7, arguments, global, local: None } = call else {
@@ -147,8 +168,8 @@ fn arguments_are_told_apart_and_freed_objects_are_forgotten() {
     };
     assert_eq!((kernel.program, kernel.name.as_str(), &global[..]), (1, "k", &[4, 2][..]));
     let expected = [
-        Argument::Buffer { bytes: 4096 },
-        Argument::Buffer { bytes: 64 },
+        Argument::Buffer { bytes: 0 },
+        Argument::Buffer { bytes: 0 },
         Argument::Image { kind: 0x10F1 },
         Argument::Sampler,
         Argument::Size { bytes: 12 },
@@ -222,7 +243,7 @@ fn a_refused_build_or_link_looks_like_a_failed_one() {
             Request::Program { options, .. } if options == "-w" => Some(-11),
             _ => None,
         };
-        Some(Decision { refusal, ticket: None })
+        Some(Decision { refusal, call_site: None })
     });
     let built = requests.iter().filter(|request| matches!(request, Request::Built { .. }));
     assert_eq!(built.count(), 3, "the driver never saw the other two");

@@ -5,12 +5,16 @@ mod calls;
 mod cargo;
 mod command;
 mod gaps;
+mod held_back;
+mod host_rules;
 mod layer;
 mod messages;
+mod order;
 mod places;
 mod sanitizer;
 mod settings;
 mod stand_in;
+mod tests;
 
 use crate::sandbox::Sandbox;
 
@@ -39,6 +43,14 @@ static void start(void) {
     queue = clCreateCommandQueue(context, device, 0, NULL);
 }
 
+/* A buffer of `count` ints, each of them `value`. */
+static cl_mem ints(size_t count, int value) {
+    int *data = malloc(count * sizeof(int));
+    for (size_t n = 0; n < count; n++) data[n] = value;
+    cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, count * sizeof(int), data, NULL);
+    return free(data), buffer;
+}
+
 /* NULL if it does not build. */
 static cl_program build(const char *source, const char *options) {
     cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
@@ -58,6 +70,39 @@ impl Sandbox {
             compiler.args([&format!("{name}.c"), "-o", name, "-lOpenCL"]).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         self
+    }
+
+    /// Watches a C application, whose lines end with `// LEVEL[CODE] WORDS` where a finding is due.
+    #[track_caller]
+    pub fn assert_marked(&self, flags: &[&str], source: &str) {
+        self.c_application("app", source);
+        let ran = self.run(&[&["exec", "--format", "json"], flags, &["--", "./app"]].concat());
+        let mut found: Vec<_> = ran
+            .list("findings")
+            .iter()
+            .map(|own| {
+                let text = |key: &str| own[key].as_str().unwrap_or_default().to_owned();
+                (
+                    own["line"].as_u64().unwrap_or(0),
+                    format!("{}[{}] {}", text("level"), text("code"), text("message")),
+                )
+            })
+            .collect();
+        for (line, text) in (1..).zip(source.lines()) {
+            let Some((head, words)) =
+                text.split_once("// ").and_then(|(_, mark)| mark.split_once("] "))
+            else {
+                continue;
+            };
+            let is_it = |(own, text): &(u64, String)| {
+                *own == line && text.starts_with(head) && text.contains(words)
+            };
+            let index = found.iter().position(is_it).unwrap_or_else(|| {
+                panic!("{flags:?}: none for `{text}` in {found:#?}\n{}", ran.stderr)
+            });
+            found.remove(index);
+        }
+        assert!(found.is_empty(), "{flags:?}: {found:#?}\n{}", ran.stderr);
     }
 }
 

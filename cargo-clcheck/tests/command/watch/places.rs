@@ -13,6 +13,7 @@ unsafe extern "C" {
     fn clCreateContext(_: usize, count: u32, all: &usize, _: usize, _: usize, _: usize) -> usize;
     fn clCreateProgramWithSource(_: usize, n: u32, _: &*const u8, _: &usize, _: usize) -> usize;
     fn clBuildProgram(_: usize, n: u32, _: usize, _: *const u8, _: usize, _: usize) -> i32;
+    fn clReleaseProgram(_: usize) -> i32;
 }
 fn source(n: usize) -> String {
     match n % 3 {
@@ -32,6 +33,7 @@ fn main() {
         for text in (0..std::env::args().nth(1).unwrap().parse().unwrap()).map(source) {
             let program = clCreateProgramWithSource(context, 1, &text.as_ptr(), &text.len(), 0);
             clBuildProgram(program, 0, 0, null(), 0, 0);
+            clReleaseProgram(program);
         }
     }
     std::process::exit(1);
@@ -57,8 +59,8 @@ fn two_hundred_programs_with_three_causes_give_three_findings() {
         let ran = sandbox.run(&arguments.concat()).exits(1);
         let found = ran.findings();
         assert_eq!(found.len(), 3, "{found:?}");
-        assert_eq!(found[0], "error[invalid-code] src/app.rs:13:70");
-        assert_eq!(found[1], "error[missing-capability] src/app.rs:15:28");
+        assert_eq!(found[0], "error[invalid-code] src/app.rs:14:70");
+        assert_eq!(found[1], "error[missing-capability] src/app.rs:16:28");
         assert!(found[2].contains("clcheck/captured/c2-"), "{found:?}");
         let captured = &ran.list("findings")[2];
         assert!(sandbox.read(captured["file"].as_str().unwrap()).contains("*v = filled;"));
@@ -73,7 +75,7 @@ fn two_hundred_programs_with_three_causes_give_three_findings() {
 fn every_format_points_into_the_template() {
     let sandbox = sandbox();
     for (format, parts) in [
-        ("human", &["--> src/app.rs:15:28"][..]),
+        ("human", &["--> src/app.rs:16:28"][..]),
         ("json", &[r#""file":"src/app.rs""#, r#""line":15,"column":28"#]),
         ("github", &["file=src/app.rs,line=15,", "col=28"]),
         ("sarif", &[r#""uri":"src/app.rs""#, r#""startLine":15"#, r#""startColumn":28"#]),
