@@ -4,6 +4,7 @@ mod accuracy;
 mod bench;
 mod builtins;
 mod cache;
+mod calls;
 mod corpus;
 mod preprocessor;
 
@@ -14,13 +15,14 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + 
 
 const CLANG: &str = "clang-19";
 const USAGE: &str =
-    "usage: cargo xtask preprocessor | builtins | accuracy CHECK [FLAGS] | bench [WORD]";
+    "usage: cargo xtask preprocessor | builtins | calls | accuracy CHECK [FLAGS] | bench [WORD]";
 
 fn main() -> ExitCode {
     clcheck_device::workers::serve_if_worker();
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let outcome = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["preprocessor"] => preprocessor::run(),
+        ["calls"] => calls::run(),
         ["builtins"] => builtins::run(),
         ["accuracy", ref flags @ ..] => accuracy::run(flags),
         ["bench", ref filter @ ..] => bench::run(filter.first().copied().unwrap_or_default()),
@@ -41,6 +43,14 @@ fn repository() -> &'static Path {
         .ancestors()
         .nth(2)
         .expect("xtask is inside the repository")
+}
+
+/// Builds the command for release, and returns its path.
+fn release_command() -> Result<PathBuf> {
+    run(Command::new(env!("CARGO"))
+        .args(["build", "--quiet", "--release", "-p", "cargo-clcheck"])
+        .current_dir(repository()))?;
+    Ok(repository().join("target/release/cargo-clcheck"))
 }
 
 /// A folder for downloads and scratch files, which git ignores.

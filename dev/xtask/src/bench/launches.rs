@@ -1,4 +1,4 @@
-//! What a watched run costs an application that does nothing but launch kernels.
+//! What a watched run costs an application that does nothing but enqueue commands.
 
 use std::process::Command;
 
@@ -16,25 +16,34 @@ pub fn watched() -> Result {
     run(Command::new("cc").arg("-O2").arg(source).arg("-o").arg(&application).arg("-lOpenCL"))?;
 
     let clcheck = repository().join("target/release/cargo-clcheck");
-    let launch = |is_watched: bool, launches: &str| {
+    let launch = |is_watched: bool, kind: &str, count: &str| {
         let mut command = Command::new("env");
         command.arg("--chdir").arg(project.path()).arg(ONLY_POCL);
         if is_watched {
             command.arg(&clcheck).args(["exec", "--"]);
         }
-        command.arg(&application).arg(launches);
+        command.arg(&application).args([kind, count]);
         command
     };
-    // The first run fills the driver's cache.
-    run(&mut launch(true, "1"))?;
-    let time = |is_watched| wall_seconds(&mut launch(is_watched, "100000"));
-    let times = medians(7, [&|| time(true), &|| time(false)])?;
-    row("100,000 tiny launches watched, against unwatched", "s", times, Goal::AtMost(1.5));
-    row(
-        "Peak memory for 100,000 watched launches, against 10,000",
-        "MiB",
-        [mebibytes(&launch(true, "100000"))?, mebibytes(&launch(true, "10000"))?],
-        Goal::AtMost(1.1),
-    );
+    for kind in ["launches", "transfers"] {
+        // The first run fills the driver's cache.
+        run(&mut launch(true, kind, "100"))?;
+        let time = |is_watched| wall_seconds(&mut launch(is_watched, kind, "100000"));
+        let times = medians(7, [&|| time(true), &|| time(false)])?;
+        row(
+            &format!("100,000 tiny {kind} watched, against unwatched"),
+            "s",
+            times,
+            Goal::AtMost(1.5),
+        );
+        let sizes =
+            [mebibytes(&launch(true, kind, "100000"))?, mebibytes(&launch(true, kind, "10000"))?];
+        row(
+            &format!("Peak memory for 100,000 watched {kind}, against 10,000"),
+            "MiB",
+            sizes,
+            Goal::AtMost(1.1),
+        );
+    }
     Ok(())
 }

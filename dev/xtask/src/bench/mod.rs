@@ -29,12 +29,7 @@ pub fn run(filter: &str) -> Result {
         ("cold", builds::cold),
         ("rebuild", builds::rebuild),
     ];
-    crate::run(measure::cargo(crate::repository()).args([
-        "build",
-        "--release",
-        "--package",
-        "cargo-clcheck",
-    ]))?;
+    crate::release_command()?;
     println!("| Work | clcheck | Baseline | Ratio | Goal | Met |\n|---|---|---|---|---|---|");
     scenarios
         .iter()
