@@ -23,15 +23,20 @@ install_drivers() {
 # install_rust FOLDER ARGUMENT...: puts conda-forge's packages of Rust there, unless they are there.
 # They are its official builds, and need none of the C toolchain that they would bring along.
 install_rust() {
+    install_conda "$1" --no-deps "${@:2}"
+}
+
+# install_conda FOLDER ARGUMENT...: puts packages of conda-forge there, unless they are there.
+install_conda() {
     local folder=$1
     shift
     [[ $(cat "$folder/installed" 2>/dev/null) != "$*" ]] || return 0
     if ! command -v micromamba >/dev/null; then
-        echo "error: micromamba is needed to install Rust from conda-forge; put it on the PATH" >&2
+        echo "error: micromamba is needed to install from conda-forge; put it on the PATH" >&2
         exit 1
     fi
     echo "installing $*" >&2
     rm -rf "$folder"
-    micromamba create --quiet --yes --no-deps --channel conda-forge --prefix "$folder" "$@"
+    micromamba create --quiet --yes --channel conda-forge --prefix "$(realpath -m "$folder")" "$@"
     echo "$*" >"$folder/installed"
 }
