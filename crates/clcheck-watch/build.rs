@@ -35,7 +35,8 @@ fn variable(name: &str) -> String {
 fn compile(out: &Path, name: &str, file: &str, add: impl FnOnce(&mut Command) -> &mut Command) {
     let mut rustc = Command::new(env::var_os("RUSTC").expect("cargo sets RUSTC"));
     rustc.args(["--crate-name", name, "--edition=2024", "--cap-lints=allow"]);
-    rustc.args(["--target", &variable("TARGET"), "-Copt-level=2", "-Cstrip=debuginfo"]);
+    rustc.args(["--target", &variable("TARGET"), "-Cstrip=debuginfo"]);
+    rustc.arg(format!("-Copt-level={}", variable("OPT_LEVEL")));
     if let Some(linker) = env::var_os("RUSTC_LINKER") {
         rustc.arg(OsString::from_iter(["-Clinker=".into(), linker]));
     }
