@@ -138,6 +138,37 @@ impl Analyser {
         analysis
     }
 
+    /// Reads the program for one target, and lends its tree.
+    ///
+    /// # Errors
+    /// If the reading stops early.
+    #[cfg(feature = "flow")]
+    pub fn with_tree<T>(
+        &mut self,
+        language: Version,
+        target: &dyn Target,
+        visit: impl FnOnce(&crate::Typed) -> T,
+    ) -> Result<T, Box<Diagnostic>> {
+        let language = language.clamp(Version::V1_2, Version::V2_0);
+        let mut text = preprocess(&mut self.input, language, target, Extent::Whole, None);
+        let undecided = text.undecided.first().cloned();
+        let undecided =
+            undecided.map(|(test, site)| Diagnostic::new(Cause::DependsOnDisk, &[test], site));
+        if let Some(stop) = self.unreadable().or(text.stops.first().cloned()).or(undecided) {
+            return Err(stop.into());
+        }
+        end_tokens(&mut text);
+        let (mut semantics, locator) =
+            (parse(self.semantics(&text, language, target)), self.locator(&text));
+        if semantics.has_given_up
+            && let Some(last) = semantics.diagnostics.list.pop()
+        {
+            return Err(Diagnostic { site: locator.site(last.at), ..last.diagnostic }.into());
+        }
+        let (has_generic, is_modern) = (semantics.has_generic_space(), language >= Version::V2_0);
+        Ok(visit(&crate::Typed { tree: &semantics.tree, has_generic, is_modern, locator }))
+    }
+
     /// Reads the types and kernels that the host sees on one target. The result is not cached.
     pub fn shapes(&mut self, language: Version, target: &dyn Target) -> Reading {
         let language = language.clamp(Version::V1_2, Version::V2_0);

@@ -19,9 +19,11 @@ mod semantics;
 pub mod shapes;
 mod target;
 mod tokens;
-// Only the flow lints read what statements hold.
-#[cfg_attr(not(feature = "flow"), allow(dead_code))]
-mod tree;
+#[allow(missing_docs, reason = "a part that its name explains has no comment")]
+pub mod tree;
+#[cfg(feature = "flow")]
+mod typed;
+#[allow(missing_docs, reason = "a part that its name explains has no comment")]
 pub mod types;
 
 pub use analyser::{Analyser, spellings};
@@ -31,3 +33,5 @@ pub use interface::{Parameter, ParameterKind, Signature};
 pub use limit::Limit;
 pub use preprocess::{Extent, LineMark};
 pub use target::{Question, Target};
+#[cfg(feature = "flow")]
+pub use typed::Typed;

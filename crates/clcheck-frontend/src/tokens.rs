@@ -7,7 +7,7 @@ macro_rules! ids {
     ($($(#[$doc:meta])+ $name:ident,)+) => {$(
         $(#[$doc])+
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub(crate) struct $name(pub(crate) u32);
+        pub struct $name(pub u32);
     )+};
 }
 pub(crate) use ids;

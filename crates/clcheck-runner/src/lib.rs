@@ -18,4 +18,4 @@ pub use overrides::without_effect as idle_overrides;
 pub use package::{adopt, off_notices, open_record};
 pub use run::{Batch, Progress, Run};
 pub use targets::{resolve_profiles, select_devices, settings_problem};
-pub use trial::Analysed;
+pub use trial::{Analysed, profile_for};

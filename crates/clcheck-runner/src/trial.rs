@@ -1,5 +1,6 @@
 //! What is known of a unit on each target, while drivers are still being asked.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use clcheck_device::workers::{BuildReply, Failure};
@@ -96,21 +97,31 @@ impl Analysed {
     }
 }
 
-/// A live compiler is asked only what the program makes relevant: whether it takes a language that
-/// it does not list, and which macros it defines.
 pub(crate) fn judge(
     checker: &mut Checker,
     target: &Target,
     live: Option<&Live>,
     settings: &Settings,
 ) -> Judgement {
-    let Some(device) = target.device() else { return checker.judge(&target.profile) };
+    let profile = profile_for(checker, target, live, settings);
+    if target.device().is_some() { checker.judge_live(&profile) } else { checker.judge(&profile) }
+}
+
+/// A target's profile. A live compiler is asked only what the program makes relevant: whether it
+/// takes a language that it does not list, and which macros it defines.
+pub fn profile_for<'a>(
+    checker: &mut Checker,
+    target: &'a Target,
+    live: Option<&Live>,
+    settings: &Settings,
+) -> Cow<'a, Profile> {
+    let Some(device) = target.device() else { return Cow::Borrowed(&target.profile) };
     let language = checker.language_on(&target.profile);
     let is_listed = target.profile.lists_language(language) == Support::Yes;
     let has_question = target.profile.compiler != Some(false)
         && (!is_listed || checker.reads_macros_of(&target.profile));
     let Some(live) = live.filter(|live| has_question && device < live.listing.devices.len()) else {
-        return checker.judge_live(&target.profile);
+        return Cow::Borrowed(&target.profile);
     };
     let mut profile = Profile::clone(&target.profile);
     let defined = live.macros(device, language, settings.time_limit());
@@ -120,5 +131,5 @@ pub(crate) fn judge(
     if profile.lists_language(language) == Support::No {
         profile.taken_languages = Some(defined.map(|_| language).into_iter().collect());
     }
-    checker.judge_live(&profile)
+    Cow::Owned(profile)
 }

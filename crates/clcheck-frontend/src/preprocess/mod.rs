@@ -31,6 +31,7 @@ use crate::diagnostic::{Cause, Diagnostic};
 use crate::lex::literal::{self, LiteralError};
 use crate::lex::{Buffer, Buffers, Kind, LexError, Role, Sym, Token, sym};
 use crate::target::Target;
+use crate::tokens::TokenId;
 
 /// How much of a program is read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -89,6 +90,8 @@ pub(crate) struct Preprocessed {
     /// The numbers that conditions compare those macros with.
     pub(crate) comparisons: Vec<(String, i64)>,
     pub(crate) pragmas: Vec<ExtensionPragma>,
+    /// The pragmas that change a layout or a result, each with the token that it precedes.
+    pub(crate) kept_pragmas: Vec<(TokenId, String)>,
     pub(crate) packing: Packing,
     pub(crate) stops: Vec<Diagnostic>,
     /// The first live `#warning`s.

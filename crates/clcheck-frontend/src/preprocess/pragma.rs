@@ -3,6 +3,7 @@
 use super::{ExtensionPragma, MacroSlot, Preprocessor};
 use crate::diagnostic::Cause;
 use crate::lex::{Kind, Token, literal, sym, tokenize};
+use crate::tokens::TokenId;
 
 impl Preprocessor<'_> {
     pub(super) fn pragma(&mut self, operands: &[Token]) {
@@ -10,6 +11,9 @@ impl Preprocessor<'_> {
         let symbols = &self.input.buffers.symbols;
         let words: Vec<&str> =
             operands.iter().take(8).map(|token| symbols.text(token.sym)).collect();
+        if matches!(words[..], ["pack", ..] | [_, "FP_CONTRACT", _] | ["clang", "fp", ..]) {
+            self.out.kept_pragmas.push((TokenId(self.out.tokens.len() as u32), words.join(" ")));
+        }
         match words[..] {
             ["OPENCL", "EXTENSION", name, ":", state @ ("enable" | "disable"), ..] => {
                 let pragma = ExtensionPragma {

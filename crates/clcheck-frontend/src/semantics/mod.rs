@@ -243,7 +243,7 @@ impl<'a> Semantics<'a> {
         }
     }
 
-    fn has_generic_space(&mut self) -> bool {
+    pub(crate) fn has_generic_space(&mut self) -> bool {
         self.dialect.is_modern && self.answers.ask(Question::Has(GENERIC))
     }
 

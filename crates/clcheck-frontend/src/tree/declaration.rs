@@ -7,7 +7,7 @@ use crate::builtins::{RuleId, Syntax};
 use crate::types::{PrototypeId, Qualified, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Storage {
+pub enum Storage {
     Parameter,
     /// Declared in a function, without `static` or `extern`.
     Automatic,
@@ -18,46 +18,46 @@ pub(crate) enum Storage {
 }
 
 #[derive(Clone)]
-pub(crate) struct Variable {
+pub struct Variable {
     /// Its name, or for a parameter without one, its type.
-    pub(crate) at: TokenId,
-    pub(crate) has_name: bool,
+    pub at: TokenId,
+    pub has_name: bool,
     /// The token that names its type.
-    pub(crate) type_at: TokenId,
+    pub type_at: TokenId,
     /// Its type, with the address space that it lives in, whether or not that is written.
-    pub(crate) ty: Qualified,
-    pub(crate) storage: Storage,
-    pub(crate) initializer: Option<ExpressionId>,
+    pub ty: Qualified,
+    pub storage: Storage,
+    pub initializer: Option<ExpressionId>,
     /// The variable's value, if it is a constant.
-    pub(crate) value: Constant,
+    pub value: Constant,
     /// How many block literals enclose its declaration.
-    pub(crate) block_depth: u16,
+    pub block_depth: u16,
 }
 
 #[derive(Clone)]
-pub(crate) struct Function {
+pub struct Function {
     /// Its name in the definition, or else in the first declaration.
-    pub(crate) at: TokenId,
-    pub(crate) prototype: PrototypeId,
+    pub at: TokenId,
+    pub prototype: PrototypeId,
     /// The parameters of the definition.
-    pub(crate) parameters: Vec<VariableId>,
-    pub(crate) body: Option<StatementId>,
+    pub parameters: Vec<VariableId>,
+    pub body: Option<StatementId>,
     /// The part of the arena that the body fills.
-    pub(crate) expressions: Range<u32>,
+    pub expressions: Range<u32>,
     /// The previous function of the same name.
-    pub(crate) overloads: Option<FunctionId>,
-    pub(crate) is_overloadable: bool,
-    pub(crate) is_static: bool,
-    pub(crate) is_kernel: bool,
+    pub overloads: Option<FunctionId>,
+    pub is_overloadable: bool,
+    pub is_static: bool,
+    pub is_kernel: bool,
     /// Whether it is a kernel, or follows an undeclared word that may stand for `kernel`.
-    pub(crate) may_be_kernel: bool,
+    pub may_be_kernel: bool,
     /// The `inline` of a C99 inline definition, of which the compiler need not keep a copy.
-    pub(crate) plain_inline: Option<TokenId>,
+    pub plain_inline: Option<TokenId>,
     /// The `inline` of `extern inline`, which means the same to compilers with GNU C89's rules.
-    pub(crate) extern_inline: Option<TokenId>,
+    pub extern_inline: Option<TokenId>,
     /// The name of `reqd_work_group_size`, and its sizes.
-    pub(crate) work_group: Option<(TokenId, [u32; 3])>,
-    pub(crate) sub_group: Option<(TokenId, u32)>,
+    pub work_group: Option<(TokenId, [u32; 3])>,
+    pub sub_group: Option<(TokenId, u32)>,
 }
 
 /// Something that is written outside expressions, and may need a capability.

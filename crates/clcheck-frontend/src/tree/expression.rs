@@ -6,23 +6,23 @@ use crate::lex::Sym;
 use crate::types::{Qualifiers, Type};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Expression {
-    pub(crate) kind: ExpressionKind,
-    pub(crate) ty: Type,
+pub struct Expression {
+    pub kind: ExpressionKind,
+    pub ty: Type,
     /// The object's qualifiers, if the expression is an lvalue.
-    pub(crate) qualifiers: Qualifiers,
-    pub(crate) category: Category,
-    pub(crate) constant: Constant,
+    pub qualifiers: Qualifiers,
+    pub category: Category,
+    pub constant: Constant,
     /// Its first token, not counting parentheses.
-    pub(crate) first: TokenId,
+    pub first: TokenId,
     /// Its operator, or else its name or literal.
-    pub(crate) at: TokenId,
+    pub at: TokenId,
     /// False inside `sizeof` and the like.
-    pub(crate) is_evaluated: bool,
+    pub is_evaluated: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Category {
+pub enum Category {
     Value,
     /// An lvalue.
     Object,
@@ -34,7 +34,7 @@ pub(crate) enum Category {
 
 /// What is known of a value before the program runs.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Constant {
+pub enum Constant {
     /// The value is no arithmetic constant.
     No,
     /// The value may be a constant, but is not known.
@@ -44,7 +44,7 @@ pub(crate) enum Constant {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum ExpressionKind {
+pub enum ExpressionKind {
     /// Something wrong or not understood, with those of its operands that were read.
     Error(List),
     /// A number or a character.
@@ -91,7 +91,7 @@ pub(crate) enum ExpressionKind {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Callee {
+pub enum Callee {
     Function(FunctionId),
     /// The built-in's name is at [`Expression::at`].
     Builtin(&'static Overload),

@@ -10,10 +10,11 @@ mod statement;
 
 use std::cell::Cell;
 
-pub(crate) use self::declaration::{Function, Mention, Storage, Variable};
-pub(crate) use self::expression::{Callee, Category, Constant, Expression, ExpressionKind};
-pub(crate) use self::statement::{Statement, StatementKind};
-pub(crate) use crate::tokens::TokenId;
+pub(crate) use self::declaration::Mention;
+pub use self::declaration::{Function, Storage, Variable};
+pub use self::expression::{Callee, Category, Constant, Expression, ExpressionKind};
+pub use self::statement::{Statement, StatementKind};
+pub use crate::tokens::TokenId;
 use crate::tokens::ids;
 use crate::types::{Scalar, Type, Types};
 
@@ -30,17 +31,17 @@ ids! {
 
 /// A run of ids in one of the tree's lists.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct List {
+pub struct List {
     start: u32,
     end: u32,
 }
 
-pub(crate) struct Tree {
-    pub(crate) types: Types,
-    pub(crate) expressions: Vec<Expression>,
-    pub(crate) statements: Vec<Statement>,
-    pub(crate) variables: Vec<Variable>,
-    pub(crate) functions: Vec<Function>,
+pub struct Tree {
+    pub types: Types,
+    pub expressions: Vec<Expression>,
+    pub statements: Vec<Statement>,
+    pub variables: Vec<Variable>,
+    pub functions: Vec<Function>,
     /// The constructs outside expressions that may need a capability.
     pub(crate) mentions: Vec<(TokenId, Mention)>,
     expression_lists: Vec<ExpressionId>,
@@ -77,22 +78,22 @@ impl Tree {
     // These are inlined even in an unoptimised build script, where they run for every node.
 
     #[inline(always)]
-    pub(crate) fn expression(&self, id: ExpressionId) -> &Expression {
+    pub fn expression(&self, id: ExpressionId) -> &Expression {
         &self.expressions.as_slice()[id.0 as usize]
     }
 
     #[inline(always)]
-    pub(crate) fn statement(&self, id: StatementId) -> &Statement {
+    pub fn statement(&self, id: StatementId) -> &Statement {
         &self.statements.as_slice()[id.0 as usize]
     }
 
     #[inline(always)]
-    pub(crate) fn variable(&self, id: VariableId) -> &Variable {
+    pub fn variable(&self, id: VariableId) -> &Variable {
         &self.variables.as_slice()[id.0 as usize]
     }
 
     #[inline(always)]
-    pub(crate) fn function(&self, id: FunctionId) -> &Function {
+    pub fn function(&self, id: FunctionId) -> &Function {
         &self.functions.as_slice()[id.0 as usize]
     }
 
@@ -125,16 +126,16 @@ impl Tree {
         List { start, end: start + items.len() as u32 }
     }
 
-    pub(crate) fn expression_list(&self, list: List) -> &[ExpressionId] {
+    pub fn expression_list(&self, list: List) -> &[ExpressionId] {
         &self.expression_lists[list.start as usize..list.end as usize]
     }
 
-    pub(crate) fn statement_list(&self, list: List) -> &[StatementId] {
+    pub fn statement_list(&self, list: List) -> &[StatementId] {
         &self.statement_lists[list.start as usize..list.end as usize]
     }
 
     /// An expression as it was written, without the implicit conversions around it.
-    pub(crate) fn unconverted(&self, mut id: ExpressionId) -> ExpressionId {
+    pub fn unconverted(&self, mut id: ExpressionId) -> ExpressionId {
         while let ExpressionKind::Convert(operand) = self.expression(id).kind {
             id = operand;
         }
@@ -143,7 +144,7 @@ impl Tree {
 
     /// Calls `visit` for each operand that is evaluated, from left to right. It does not enter
     /// the statements of a block or a statement expression.
-    pub(crate) fn for_each_operand(&self, id: ExpressionId, mut visit: impl FnMut(ExpressionId)) {
+    pub fn for_each_operand(&self, id: ExpressionId, mut visit: impl FnMut(ExpressionId)) {
         use ExpressionKind as Kind;
         match self.expression(id).kind {
             Kind::Literal | Kind::Text | Kind::Named(_) | Kind::Variable(_) | Kind::Measure => {}

@@ -4,14 +4,14 @@ use super::{ExpressionId, List, StatementId, TokenId, VariableId};
 use crate::lex::Sym;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Statement {
-    pub(crate) kind: StatementKind,
+pub struct Statement {
+    pub kind: StatementKind,
     /// Its first token; for a block in braces, the closing one.
-    pub(crate) at: TokenId,
+    pub at: TokenId,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum StatementKind {
+pub enum StatementKind {
     /// Something that was skipped, and may do anything.
     Error,
     /// Inline assembly, which may do anything too.

@@ -5,9 +5,9 @@ use crate::lex::Sym;
 use crate::tokens::TokenId;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Layout {
-    pub(crate) size: u64,
-    pub(crate) align: u64,
+pub struct Layout {
+    pub size: u64,
+    pub align: u64,
     /// Whether the layout depends on the width of the target's addresses.
     pub(crate) holds_address: bool,
 }
@@ -36,7 +36,7 @@ fn round_up(size: u64, align: u64) -> u64 {
 
 impl Types {
     /// `None` for an incomplete type, and where only the compiler knows.
-    pub(crate) fn layout(&self, ty: Type) -> Option<Layout> {
+    pub fn layout(&self, ty: Type) -> Option<Layout> {
         let (scalar, width) = match ty {
             Type::Number(scalar, width) => (scalar, width),
             Type::Enum(id) => (self.enumeration(id).scalar?, 1),

@@ -27,7 +27,7 @@ ids! {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Type {
+pub enum Type {
     /// The type of something that is wrong or not understood. Every check accepts it.
     Unknown,
     Void,
@@ -102,7 +102,7 @@ impl Image {
 
 impl Space {
     /// Whether a kernel's argument can point into this space.
-    pub(crate) fn is_shared(self) -> bool {
+    pub fn is_shared(self) -> bool {
         !matches!(self, Self::Unqualified | Self::Private | Self::Generic)
     }
 }
@@ -116,16 +116,16 @@ impl Qualifiers {
     }
 
     /// Whether an object with these qualifiers cannot be written.
-    pub(crate) fn is_read_only(self) -> bool {
+    pub fn is_read_only(self) -> bool {
         self.is_const || matches!(self.space, Space::Constant)
     }
 }
 
 /// A type as a declaration gives it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Qualified {
-    pub(crate) ty: Type,
-    pub(crate) qualifiers: Qualifiers,
+pub struct Qualified {
+    pub ty: Type,
+    pub qualifiers: Qualifiers,
     /// The alignment from a typedef's `aligned` attribute, or 0.
     pub(crate) align: u32,
 }
@@ -137,7 +137,7 @@ impl Qualified {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Length {
+pub enum Length {
     Known(u64),
     /// `[]`
     Open,
@@ -146,9 +146,9 @@ pub(crate) enum Length {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Array {
+pub struct Array {
     pub(crate) element: Type,
-    pub(crate) length: Length,
+    pub length: Length,
     /// The element of the innermost dimension.
     pub(crate) leaf: Type,
     /// The alignment from the element's typedef, or 0.
@@ -208,7 +208,7 @@ pub(crate) struct Prototype {
 
 /// The derived types of one program.
 #[derive(Default)]
-pub(crate) struct Types {
+pub struct Types {
     pub(crate) address_bytes: u64,
     interned: Vec<Type>,
     ids: HashMap<Type, TypeId>,
@@ -243,7 +243,7 @@ impl Types {
     }
 
     #[inline(always)]
-    pub(crate) fn get(&self, id: TypeId) -> Type {
+    pub fn get(&self, id: TypeId) -> Type {
         self.interned.as_slice()[id.0 as usize]
     }
 
@@ -264,7 +264,7 @@ impl Types {
     }
 
     #[inline(always)]
-    pub(crate) fn array(&self, id: ArrayId) -> &Array {
+    pub fn array(&self, id: ArrayId) -> &Array {
         &self.arrays.as_slice()[id.0 as usize]
     }
 
@@ -307,7 +307,7 @@ impl Types {
     }
 
     /// A type without its array dimensions.
-    pub(crate) fn leaf(&self, ty: Type) -> Type {
+    pub fn leaf(&self, ty: Type) -> Type {
         if let Type::Array(id) = ty { self.array(id).leaf } else { ty }
     }
 

@@ -87,6 +87,20 @@ impl Checker {
         analysis.uses.iter().map(|used| used.rule.id).collect()
     }
 
+    /// Lends the program's tree, as a target reads it.
+    ///
+    /// # Errors
+    /// If the reading stops early.
+    #[cfg(feature = "flow")]
+    pub fn with_tree<T>(
+        &mut self,
+        profile: &Profile,
+        visit: impl FnOnce(&clcheck_frontend::Typed) -> T,
+    ) -> Result<T, Box<clcheck_frontend::Diagnostic>> {
+        let view = View::new(profile, self.language_on(profile));
+        self.analyser.with_tree(view.language, &view, visit)
+    }
+
     fn analyse(&mut self, view: &View<'_>) -> Arc<Analysis> {
         self.read(view, Extent::Whole)
     }
