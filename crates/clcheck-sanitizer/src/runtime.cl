@@ -1,0 +1,379 @@
+// The checks that every checked kernel calls. The generator defines the _CC_ settings before this.
+
+// A pointer's origin: the object that it may point into, and that object's shadows.
+typedef struct {
+    ulong base, size;
+    // The object's number, with its space and flags.
+    uint id;
+    // A cell for each granule, or null if nothing can race.
+    volatile global uint *cells;
+    // A byte for each byte, which is 1 once it is stored; or null if all count as stored.
+    volatile global uchar *stored;
+    private uchar *own;
+} _cc_origin;
+
+// How a work-item signs the cells of one space: with its group, its barrier interval and itself.
+typedef struct {
+    uint tag, group_shift;
+} _cc_signature;
+
+// What a work-item knows of itself.
+typedef struct {
+    global uint *log;
+    // The group's votes, and then the cells of its local memory; or null.
+    volatile global uint *slab;
+    volatile global uint *slot;
+    uint group, item, item_bits, items, wave;
+    _cc_signature global_, local_;
+    uint barriers, votes;
+    _cc_origin result;
+#if _CC_OBJECTS
+    _cc_origin objects[_CC_OBJECTS];
+#endif
+} _cc_state;
+
+#define _CC_INLINE static inline __attribute__((always_inline))
+#define _CC_COLD static __attribute__((noinline))
+#define _CC_FENCES (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+
+#define _CC_GLOBAL 0u
+#define _CC_LOCAL 1u
+#define _CC_PRIVATE 2u
+#define _CC_CONSTANT 3u
+#define _CC_GENERIC 4u
+#define _CC_SPACE(space, m) ((space) == _CC_GENERIC ? (m).id >> 30 : (space))
+#define _CC_READ_ONLY (1u << 20)
+#define _CC_WRITE_ONLY (1u << 21)
+// The origin was lost, as for a pointer that was kept in memory.
+#define _CC_LOST (1u << 22)
+
+// A cell has the kind of the last accesses, how widely they are spread, a flag and a tag.
+#define _CC_READ 1u
+#define _CC_ATOMIC 2u
+#define _CC_WRITE 3u
+#define _CC_ONE 0u
+#define _CC_GROUP 1u
+#define _CC_ALL 2u
+// In local memory: it is stored. In global memory: the tag's group has written it.
+#define _CC_FLAG (1u << 27)
+#define _CC_TAG (_CC_FLAG - 1)
+
+#define _CC_SAME(a, b) ((a) == (b) || ((a) != (a) && (b) != (b)))
+#define _CC_SAME_VECTOR(a, b) all(((a) == (b)) | (((a) != (a)) & ((b) != (b))))
+
+_CC_INLINE _cc_origin _cc_object(ulong base, ulong size, uint id, volatile global uint *cells,
+                                 volatile global uchar *stored, private uchar *own) {
+    _cc_origin m;
+    m.base = base, m.size = size, m.id = id, m.cells = cells, m.stored = stored, m.own = own;
+    return m;
+}
+#define _CC_TRUSTED _cc_object(0, LONG_MAX, _CC_CONSTANT << 30, 0, 0, 0)
+#define _CC_UNKNOWN _cc_object(0, LONG_MAX, _CC_CONSTANT << 30 | _CC_LOST, 0, 0, 0)
+
+// Each site logs each kind of problem once.
+_CC_COLD void _cc_log(global uint *log, uint site, uint kind, uint id, long offset, uint size,
+                      uint group, uint item, uint other) {
+    volatile global uint *seen = log + _CC_LOG_WORDS + site;
+    if (*seen >> kind & 1 || atomic_or(seen, 1u << kind) >> kind & 1) return;
+    uint index = atomic_inc(log);
+    if (index >= _CC_RECORDS) return;
+    global uint *r = log + _CC_HEADER_WORDS + index * _CC_RECORD_WORDS;
+    r[0] = site, r[1] = kind, r[2] = id, r[3] = offset, r[4] = offset >> 32, r[5] = size;
+    r[6] = group, r[7] = item, r[8] = other;
+}
+
+_CC_INLINE void _cc_report(private _cc_state *c, uint site, uint kind, _cc_origin m, long offset, uint other) {
+    _cc_log(c->log, site, kind, m.id, offset, m.size, c->group, c->item, other);
+}
+
+_CC_INLINE void _cc_note(private _cc_state *c, uint site, uint kind, uint id, long value, uint size) {
+    _cc_log(c->log, site, kind, id, value, size, c->group, c->item, 0);
+}
+
+// A lost origin is looked up by address. That cannot tell an overrun into the next object.
+_CC_INLINE _cc_origin _cc_find(private _cc_state *c, uint site, uint space, _cc_origin m, ulong address) {
+#if _CC_OBJECTS
+    if (m.id & _CC_LOST) {
+        for (uint n = 0; n < _CC_OBJECTS; n++) {
+            _cc_origin own = c->objects[n];
+            if (address - own.base < own.size && (space == _CC_GENERIC || own.id >> 30 == space)) return own;
+        }
+        _cc_note(c, site, _CC_NO_ORIGIN, 0, 0, 0);
+    }
+#endif
+    return m;
+}
+
+// Whether an access is within its object. `forbidden` is the flag that rules it out.
+_CC_INLINE bool _cc_inside(private _cc_state *c, uint site, _cc_origin m, long offset, ulong bytes, uint align, uint forbidden) {
+    if (__builtin_expect(offset < 0 || offset + bytes > m.size, 0)) {
+        if (m.size == LONG_MAX) return true;
+        _cc_report(c, site, _CC_OUTSIDE, m, offset, bytes);
+        return false;
+    }
+    if (__builtin_expect((m.base + offset) & (align - 1), 0)) _cc_report(c, site, _CC_MISALIGNED, m, offset, align);
+    if (__builtin_expect(m.id & forbidden, 0)) _cc_report(c, site, _CC_FORBIDDEN, m, offset, m.id & forbidden);
+    return true;
+}
+
+_CC_INLINE bool _cc_index(private _cc_state *c, uint site, long index, uint length) {
+    if (__builtin_expect((ulong)index < length, 1)) return true;
+    _cc_note(c, site, _CC_BAD_INDEX, 0, index, length);
+    return false;
+}
+
+// Whether nothing orders this work-item's access after those in a cell.
+_CC_INLINE bool _cc_is_concurrent(uint cell, _cc_signature s, uint item_bits) {
+    uint d = (cell ^ s.tag) & _CC_TAG, spread = cell >> 28 & 3, last = (1u << (s.group_shift - item_bits)) - 1;
+    // The last interval stands for all that come after it.
+    bool is_counted = last == 0 || (s.tag >> item_bits & last) != last;
+    return cell >> 30 && (spread == _CC_ALL || d >> s.group_shift || (d >> item_bits == 0 && (d || spread) && is_counted));
+}
+
+// Notes an access in a cell. Returns the old cell, with bit 32 set if the two race.
+_CC_COLD ulong _cc_touch(volatile global uint *cell, uint kind, uint tag, uint group_shift, uint item_bits, uint flag) {
+    _cc_signature s;
+    s.tag = tag, s.group_shift = group_shift;
+    for (uint old = *cell;;) {
+        uint was = old >> 30, d = (old ^ tag) & _CC_TAG;
+        uint next = kind << 30 | (kind == _CC_WRITE ? flag : flag | (old & _CC_FLAG)) | tag;
+        bool is_foreign = (old >> 28 & 3) == _CC_ALL || d >> group_shift, races = false;
+        if (_cc_is_concurrent(old, s, item_bits)) {
+            races = was != kind || kind == _CC_WRITE || (is_foreign && old & _CC_FLAG);
+            if (was == kind && kind != _CC_WRITE) next = (old & ~(3u << 28)) | flag | (is_foreign ? _CC_ALL : _CC_GROUP) << 28;
+            else if (was > kind) next = old;
+        } else if (was > kind && d == 0) {
+            next = old | flag;
+        }
+#if _CC_IS_SEQUENTIAL
+        *cell = next;
+#else
+        uint found = next == old ? old : atomic_cmpxchg(cell, old, next);
+        if (found != old) {
+            old = found;
+            continue;
+        }
+#endif
+        return (ulong)races << 32 | old;
+    }
+}
+
+#define _CC_SHIFT(space) ((space) == _CC_LOCAL ? _CC_LOCAL_SHIFT : _CC_GLOBAL_SHIFT)
+
+_CC_INLINE _cc_signature _cc_signature_in(private _cc_state *c, uint space) {
+    if (space == _CC_LOCAL) return c->local_;
+    return c->global_;
+}
+
+// `kind` is this access's. A value can be compared only for a pair of plain writes.
+_CC_INLINE void _cc_race(private _cc_state *c, uint site, uint space, _cc_origin m, long offset, uint kind, uint cell) {
+    _cc_signature s = _cc_signature_in(c, _CC_SPACE(space, m));
+    uint was = cell >> 30, item = cell & ((1u << c->item_bits) - 1), group = (cell & _CC_TAG) >> s.group_shift;
+    bool is_own_group = ((cell ^ s.tag) & _CC_TAG) >> s.group_shift == 0 && (cell >> 28 & 3) != _CC_ALL;
+    bool is_near = is_own_group && item / c->wave == c->item / c->wave;
+    bool is_with_atomic = was + kind == _CC_READ + _CC_ATOMIC && (is_own_group || !(cell & _CC_FLAG));
+    if ((is_near && _CC_HAS_SUB_GROUP_BARRIERS) || (is_with_atomic && _CC_HAS_EXCHANGES)) return;
+    uint other = (cell & ~_CC_TAG) | group << c->item_bits | item;
+    _cc_report(c, site, is_with_atomic ? _CC_RACE_WITH_ATOMIC : is_near ? _CC_NEAR_RACE : _CC_RACE, m, offset, other);
+}
+
+// How many of some bytes are stored: 0 for none, 1 for some and 2 for all.
+_CC_INLINE uint _cc_stored(uint space, _cc_origin m, long offset, uint bytes) {
+    uint every = 1, some = 0;
+    if (space == _CC_PRIVATE && m.own) {
+        for (uint n = 0; n < bytes; n++) every &= m.own[offset + n], some |= m.own[offset + n];
+    } else if (space != _CC_PRIVATE && m.stored && bytes % 4 == 0 && offset % 4 == 0) {
+        for (uint n = 0; n < bytes; n += 4) {
+            uint word = *(volatile global uint *)(m.stored + offset + n);
+            every &= word == 0x01010101, some |= word != 0;
+        }
+    } else if (space != _CC_PRIVATE && m.stored) {
+        for (uint n = 0; n < bytes; n++) every &= m.stored[offset + n], some |= m.stored[offset + n];
+    } else {
+        return 2;
+    }
+    return every + some;
+}
+
+_CC_INLINE void _cc_mark(uint space, _cc_origin m, long offset, uint bytes, bool is_stored) {
+    if (space == _CC_PRIVATE && m.own) {
+        for (uint n = 0; n < bytes; n++) m.own[offset + n] = is_stored;
+    } else if (space == _CC_GLOBAL && m.stored && is_stored) {
+        // The host marks what it writes ahead of time, so a mark is never taken back.
+        if (bytes % 4 == 0 && offset % 4 == 0) {
+            for (uint n = 0; n < bytes; n += 4) *(volatile global uint *)(m.stored + offset + n) = 0x01010101;
+        } else {
+            for (uint n = 0; n < bytes; n++) m.stored[offset + n] = 1;
+        }
+    }
+}
+
+// The granules of some bytes, for an access that is aligned to its size or to a granule.
+#define _CC_GRANULES(bytes, shift) (((bytes) + (1u << (shift)) - 1) >> (shift))
+
+// A read or an atomic operation. Returns how many of the bytes were stored.
+_CC_INLINE uint _cc_read(private _cc_state *c, uint site, uint given, _cc_origin m, long offset, uint bytes, uint kind) {
+    uint space = _CC_SPACE(given, m), every = 1, some = 0;
+    if (space <= _CC_LOCAL && m.cells) {
+        _cc_signature s = _cc_signature_in(c, space);
+        uint flag = space == _CC_LOCAL && kind == _CC_ATOMIC ? _CC_FLAG : 0;
+        uint shared = kind << 30 | _CC_GROUP << 28 | (space == _CC_LOCAL ? _CC_FLAG : 0) | s.tag;
+        for (uint n = 0; n < _CC_GRANULES(bytes, _CC_SHIFT(space)); n++) {
+            volatile global uint *cell = m.cells + (offset >> _CC_SHIFT(space)) + n;
+            uint old = *cell;
+            if (__builtin_expect((old ^ shared) >> c->item_bits != 0 && old >> 27 != (kind << 3 | _CC_ALL << 1), 0)) {
+                if (_CC_IS_SEQUENTIAL && old == 0) {
+                    *cell = kind << 30 | flag | s.tag;
+                } else {
+                    ulong result = _cc_touch(cell, kind, s.tag, s.group_shift, c->item_bits, flag);
+                    old = result;
+                    if (result >> 32) _cc_race(c, site, space, m, offset, kind, old);
+                }
+            }
+            every &= old >> 27, some |= old >> 27 & 1;
+        }
+        if (space == _CC_LOCAL) return every + some;
+    }
+    uint stored = _cc_stored(space, m, offset, bytes);
+    if (kind == _CC_ATOMIC) _cc_mark(space, m, offset, bytes, true);
+    return stored;
+}
+
+// Whether another work-item's write, which races with one here, is in memory by now.
+_CC_INLINE bool _cc_peek(private _cc_state *c, uint given, _cc_origin m, long offset) {
+    uint space = _CC_SPACE(given, m);
+    if (space > _CC_LOCAL || !m.cells) return false;
+    uint cell = m.cells[offset >> _CC_SHIFT(space)];
+    return __builtin_expect(cell >> 30 == _CC_WRITE && _cc_is_concurrent(cell, _cc_signature_in(c, space), c->item_bits), 0);
+}
+
+// A write that has been made. `differs` says that it has replaced another work-item's other value.
+// Returns the cell of a write whose value is still to be compared, or 0.
+_CC_INLINE uint _cc_write(private _cc_state *c, uint site, uint given, _cc_origin m, long offset, uint bytes, bool differs, bool is_stored) {
+    uint space = _CC_SPACE(given, m), open = 0;
+    _cc_mark(space, m, offset, bytes, is_stored);
+    if (space <= _CC_LOCAL && m.cells) {
+        _cc_signature s = _cc_signature_in(c, space);
+        uint flag = space == _CC_GLOBAL || is_stored ? _CC_FLAG : 0;
+        for (uint n = 0; n < _CC_GRANULES(bytes, _CC_SHIFT(space)); n++) {
+            volatile global uint *cell = m.cells + (offset >> _CC_SHIFT(space)) + n;
+#if _CC_IS_SEQUENTIAL
+            uint old = *cell;
+            *cell = _CC_WRITE << 30 | flag | s.tag;
+#else
+            uint old = atomic_xchg(cell, _CC_WRITE << 30 | flag | s.tag);
+#endif
+            if (__builtin_expect(_cc_is_concurrent(old, s, c->item_bits), 0)) {
+                if (old >> 30 != _CC_WRITE || differs) _cc_race(c, site, space, m, offset, _CC_WRITE, old);
+                else open = old;
+            }
+        }
+    }
+    return open;
+}
+
+// An asynchronous copy, which the group shares. `stride` and `bytes` are those of one element.
+_CC_INLINE bool _cc_copy(private _cc_state *c, uint site, uint space, _cc_origin m, long offset, ulong count, ulong stride, uint bytes, bool writes) {
+    if (count == 0) return true;
+    if (!_cc_inside(c, site, m, offset, (count - 1) * stride + bytes, 1, writes ? _CC_READ_ONLY : _CC_WRITE_ONLY)) return false;
+    for (ulong n = c->item; writes && n < count; n += c->items) {
+        _cc_mark(space, m, offset + n * stride, bytes, true);
+        for (uint byte = 0; space == _CC_LOCAL && m.cells && byte < bytes; byte += 1u << _CC_LOCAL_SHIFT)
+            atomic_or(m.cells + ((offset + n * stride + byte) >> _CC_LOCAL_SHIFT), _CC_FLAG);
+    }
+    return true;
+}
+
+_CC_INLINE void _cc_advance(private _cc_state *c, uint site, private _cc_signature *s) {
+    uint last = (1u << (s->group_shift - c->item_bits)) - 1;
+    if ((s->tag >> c->item_bits & last) != last) s->tag += 1u << c->item_bits;
+    else _cc_note(c, site, _CC_TOO_MANY_BARRIERS, 0, 0, 0);
+}
+
+// Before a barrier: no work-item of the group may have returned, or be on its way to.
+_CC_INLINE void _cc_arrive(private _cc_state *c, uint site) {
+    if (c->slot && (c->slot[1] | c->slab[0])) _cc_note(c, site, _CC_DIVERGENCE, 0, 0, 0);
+}
+
+_CC_INLINE void _cc_pass(private _cc_state *c, uint site, uint flags) {
+    c->barriers++, c->votes = 0;
+    if (flags & CLK_LOCAL_MEM_FENCE) _cc_advance(c, site, &c->local_);
+    if (flags & CLK_GLOBAL_MEM_FENCE && _CC_HAS_GLOBAL_BARRIERS) _cc_advance(c, site, &c->global_);
+}
+
+// A condition on which a barrier depends. It is compared before the branch, since a driver may
+// take one work-item's branch for all. `is_exit` says that it decides only whether to return.
+_CC_INLINE bool _cc_vote(private _cc_state *c, uint site, uint number, bool is_exit, bool value) {
+    if (c->slab && c->barriers < 0xFFFF && c->votes < 64) {
+        uint own = (c->barriers + 1) << 16 | c->votes << 10 | number << 1 | value;
+        volatile global uint *cell = c->slab + 1 + (number + c->votes++) % (_CC_VOTE_WORDS - 1);
+        if (*cell != own && (atomic_xchg(cell, own) ^ own) == 1) {
+            if (is_exit) c->slab[0] = 1;
+            else _cc_note(c, site, _CC_DIVERGENCE, 0, 0, 0);
+        }
+    }
+    return value;
+}
+
+_CC_INLINE void _cc_leave(private _cc_state *c) {
+    if (!c->slot) return;
+#if _CC_IS_SEQUENTIAL
+    uint left = c->slot[1]++;
+#else
+    uint left = atomic_inc(c->slot + 1);
+#endif
+    if (left == c->items - 1) atomic_xchg(c->slot + 1, 0), atomic_xchg(c->slot, 0);
+}
+
+#if _CC_HAS_UNEVEN_GROUPS
+#define _CC_SIZE(axis) ((uint)get_enqueued_local_size(axis))
+#else
+#define _CC_SIZE(axis) ((uint)get_local_size(axis))
+#endif
+
+// `slots` has the number of slabs, where their owners and the slabs start, and a slab's words.
+_CC_INLINE void _cc_enter(private _cc_state *c, global uint *log, uint4 slots) {
+    c->log = log, c->slab = c->slot = 0, c->barriers = c->votes = 0, c->wave = _CC_WAVE;
+    c->group = (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0);
+    c->item = (get_local_id(2) * _CC_SIZE(1) + get_local_id(1)) * _CC_SIZE(0) + get_local_id(0);
+    c->items = get_local_size(0) * get_local_size(1) * get_local_size(2);
+    c->item_bits = 32 - clz(_CC_SIZE(0) * _CC_SIZE(1) * _CC_SIZE(2) - 1);
+    uint group_bits = 32 - clz((uint)(get_num_groups(0) * get_num_groups(1) * get_num_groups(2) - 1));
+    // Groups may share a number, which can hide a race but never makes one up.
+    uint interval_bits = _CC_HAS_GLOBAL_BARRIERS ? max(27 - (int)(c->item_bits + group_bits), 6) : 0;
+    c->global_.group_shift = c->item_bits + interval_bits, c->local_.group_shift = 27;
+    c->global_.tag = (c->group << c->global_.group_shift | c->item) & _CC_TAG, c->local_.tag = c->item;
+    if (c->group == 0 && c->item == 0) {
+        log[1] = _CC_SIZE(0), log[2] = _CC_SIZE(1), log[3] = _CC_SIZE(2), log[4] = get_num_groups(0), log[5] = get_num_groups(1);
+        log[6] = get_global_offset(0), log[7] = get_global_offset(1), log[8] = get_global_offset(2);
+        log[9] = get_work_dim(), log[10] = group_bits + c->global_.group_shift <= 27;
+    }
+#if _CC_HAS_SLABS
+    // The groups that run at one time share a few slabs, so memory does not grow with the launch.
+    volatile global uint *owners = log + slots.y;
+    for (uint n = 0; c->item == 0 && n < 4 * slots.x; n++)
+        if (atomic_cmpxchg(owners + (c->group + n) % slots.x * _CC_SLOT_WORDS, 0, c->group + 1) == 0) break;
+    barrier(_CC_FENCES);
+    for (uint n = 0, slot = c->group % slots.x; n < slots.x; n++, slot = slot + 1 == slots.x ? 0 : slot + 1) {
+        if (owners[slot * _CC_SLOT_WORDS] == c->group + 1) {
+            c->slot = owners + slot * _CC_SLOT_WORDS, c->slab = log + slots.z + slot * slots.w;
+            break;
+        }
+    }
+    if (!c->slot) _cc_note(c, 0, _CC_NO_SLAB, 0, 0, 0);
+    uint dense = (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
+    for (uint n = dense; c->slab && n < slots.w; n += c->items) c->slab[n] = 0;
+    barrier(_CC_FENCES);
+#endif
+}
+
+// `info` has a buffer's size, where its stored bytes and its cells start, and its flags. A shared
+// allocation has no stored bytes, and that place says how far into it the pointer is.
+_CC_INLINE _cc_origin _cc_buffer(private _cc_state *c, ulong base, uint id, uint4 info, global uchar *stored) {
+    return _cc_object(stored ? base : base - info.y, info.x, id | info.w, info.z ? c->log + info.z : 0, stored ? stored + info.y : 0, 0);
+}
+
+// `start` is where it lies among the group's local memory.
+_CC_INLINE _cc_origin _cc_local(private _cc_state *c, ulong base, uint id, uint size, uint start) {
+    return _cc_object(base, size, id, c->slab ? c->slab + _CC_VOTE_WORDS + (start >> _CC_LOCAL_SHIFT) : 0, 0, 0);
+}
