@@ -76,10 +76,10 @@ fn every_format_points_into_the_template() {
     let sandbox = sandbox();
     for (format, parts) in [
         ("human", &["--> src/app.rs:16:28"][..]),
-        ("json", &[r#""file":"src/app.rs""#, r#""line":15,"column":28"#]),
-        ("github", &["file=src/app.rs,line=15,", "col=28"]),
-        ("sarif", &[r#""uri":"src/app.rs""#, r#""startLine":15"#, r#""startColumn":28"#]),
-        ("cargo-json", &[r#""file_name":"src/app.rs""#, r#""line_start":15"#]),
+        ("json", &[r#""file":"src/app.rs""#, r#""line":16,"column":28"#]),
+        ("github", &["file=src/app.rs,line=16,", "col=28"]),
+        ("sarif", &[r#""uri":"src/app.rs""#, r#""startLine":16"#, r#""startColumn":28"#]),
+        ("cargo-json", &[r#""file_name":"src/app.rs""#, r#""line_start":16"#]),
     ] {
         let ran = sandbox.run(&[&WATCH[..], &["--format", format, "--", "./app", "2"]].concat());
         let squeeze = |text: &str| text.split_whitespace().collect::<String>();

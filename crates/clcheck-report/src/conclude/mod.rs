@@ -17,7 +17,7 @@ use clcheck_text::words;
 use self::group::Groups;
 use self::level::Circumstances;
 use self::verdict::Program;
-use crate::{Message, Notice, Problem, Report, Results};
+use crate::{Evidence, Message, Notice, Problem, Report, Results};
 
 /// Draws the findings, the verdicts and the exit status from all that a run has found out.
 pub fn conclude(results: Results) -> Report {
@@ -27,7 +27,7 @@ pub fn conclude(results: Results) -> Report {
     let (mut reports, mut undecided) = (Vec::new(), Vec::new());
 
     // What went wrong before any program was read comes first.
-    let (early, late): (Vec<_>, Vec<_>) =
+    let (early, mut late): (Vec<_>, Vec<_>) =
         problems.into_iter().partition(|problem| problem.unit.is_none() && runs.is_empty());
     let alone = Circumstances { runs: &runs, ..Circumstances::new(&rules) };
     early.into_iter().filter_map(|own| alone.level(own)).for_each(|own| groups.add_alone(own));
@@ -40,7 +40,15 @@ pub fn conclude(results: Results) -> Report {
             reports.push(concluded.report);
         }
     }
+    // A probe that a driver refused is shown only if nothing else explains a failure.
+    let is_probe = |own: &Problem| {
+        matches!(own.evidence, Evidence::Circumstantial) && own.code() == Code::InvalidCall
+    };
+    late.sort_by_key(is_probe);
     for levelled in late.into_iter().filter_map(|own| alone.level(own)) {
+        if is_probe(&levelled.problem) && groups.has_error_on(&levelled.problem.targets) {
+            continue;
+        }
         if levelled.problem.code() == Code::NotAnalysed && rules.requires_whole_check {
             let program = levelled.problem.unit.as_ref().map(|unit| unit.title());
             undecided.extend(program.or(command.clone()));
