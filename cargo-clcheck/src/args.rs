@@ -110,7 +110,7 @@ pub struct Watch {
     /// Run as if on this device: a built-in profile or group, a saved profile, or clinfo output
     #[arg(long = "as", value_name = "NAME|FILE")]
     pub as_devices: Vec<String>,
-    /// Run the kernels on Oclgrind, which finds races and accesses out of bounds
+    /// Run the kernels with checks for accesses out of bounds, unstored memory and races
     #[arg(long)]
     pub sanitize: bool,
     /// Write each distinct program, with its options, into this folder

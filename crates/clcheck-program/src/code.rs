@@ -157,6 +157,8 @@ codes! {
     Leak = ("leak", LINT),
     /// Nothing orders two uses of the same memory by commands or the host.
     Unsynchronised = ("unsynchronised", LINT),
+    /// An operation whose result is undefined, so that devices differ.
+    UndefinedResult = ("undefined-result", LINT),
 }
 
 impl Code {

@@ -86,6 +86,8 @@ fn run(
     // The driver has kept the old build, as it does while the program has kernels.
     if status == CL_INVALID_OPERATION {
         programs::with(program, |program| Some(std::mem::replace(&mut program.state, before)));
+    } else {
+        programs::with(program, |program| Some(std::mem::take(&mut program.twins)));
     }
     Some(status)
 }

@@ -308,7 +308,7 @@ fn report_mappings(storage: &Storage, what: &Use, author: &Author) {
 
 /// Follows a kernel's result in a host-pointer object, until something reads it.
 fn note_use(storage: &mut Storage, memory: &Memory, what: &Use, author: &Author) {
-    storage.is_newly_written |= what.writes && what.is_exact;
+    storage.unstored.take_if(|own| what.writes && what.is_exact && own.write(what.region.rows()));
     let Some(host) = &mut storage.host else { return };
     host.is_settled &= !what.writes;
     if let Some(writer) = host.unread_result.take()

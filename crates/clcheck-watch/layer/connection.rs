@@ -1,6 +1,7 @@
 //! The process's connection to the command.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -8,9 +9,9 @@ use std::{env, fs, io};
 use crate::call_sites::CallSite;
 use crate::os::{self, Socket};
 use crate::protocol::{
-    CallResult, Decision, LOST_EXTENSION, Reply, Request, SOCKET_LINK, SOCKET_VARIABLE, Unseen,
-    Violation, wire,
+    Decision, LOST_EXTENSION, Reply, Request, SOCKET_LINK, SOCKET_VARIABLE, Violation, wire,
 };
+use crate::state;
 
 /// When this many decisions or stacks are kept, they are dropped, and asked or sent again.
 const MOST_KEPT: usize = 8192;
@@ -22,7 +23,7 @@ pub struct Connection {
     link: Link,
     decisions: HashMap<Request, Decision>,
     /// The keys of the violations and stacks that have been sent.
-    sent: HashSet<(u64, CallResult)>,
+    sent: HashSet<u64>,
     /// What to send if the process fails, with the stacks for each.
     for_failure: Vec<(Violation, Vec<CallSite>)>,
 }
@@ -86,11 +87,11 @@ impl Connection {
     }
 
     /// Whether something is about to be sent for the first time.
-    pub fn is_first(&mut self, key: u64, result: CallResult) -> bool {
+    pub fn is_first(&mut self, key: impl Hash) -> bool {
         if self.sent.len() == MOST_KEPT {
             self.sent.clear();
         }
-        self.sent.insert((key, result))
+        self.sent.insert(state::hash(key))
     }
 
     pub fn keep_for_failure(&mut self, violation: Violation, sites: Vec<CallSite>) {
@@ -119,10 +120,9 @@ impl Connection {
     }
 
     /// Connects again if the application has closed the socket, for example by closing every file.
-    pub fn repair(&mut self) {
+    fn repair(&mut self) {
         if matches!(&self.link, Link::Open(stream) if !stream.is_intact()) {
             self.link = Link::Closed;
-            self.ask(&Request::Unseen { what: Unseen::ClosedFiles });
         }
     }
 

@@ -10,7 +10,7 @@ use clcheck_opencl::*;
 
 use crate::call_sites::CallSite;
 use crate::check::Check;
-use crate::protocol::{Argument, Call, CallResult, Decision, Request, Unseen};
+use crate::protocol::{Argument, Call, Decision, Request, Unseen};
 use crate::state;
 use crate::types::{Outcome, Status};
 
@@ -110,7 +110,7 @@ pub fn obey(decision: Decision) -> Option<Status> {
         let site = CallSite::here();
         // The lock is kept, so that no thread ends the process while another still sends.
         let mut connection = state::connection();
-        if connection.is_first(site.hash() ^ u64::from(call_site), CallResult::Unaffected) {
+        if connection.is_first((site.hash(), call_site)) {
             connection.ask(&Request::Backtrace { call_site, text: site.text() });
         }
     }

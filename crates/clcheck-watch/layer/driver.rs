@@ -3,9 +3,11 @@
 //! A `Handle` that is given to these functions must be null, or come from the application or the
 //! driver.
 
+use std::ops::Range;
+
 use clcheck_opencl::*;
 
-use crate::pointers::{Answer, In, List, Out, Properties, Room, Slot};
+use crate::pointers::{Answer, Callback, In, List, Notify, Out, Properties, Room, Slot, Text};
 use crate::signature::signature;
 use crate::types::{Created, Handle, ImageFormat, Outcome, Status};
 
@@ -23,19 +25,12 @@ functions! {
     clGetPlatformInfo(platform: Handle, name: u32, answer: Answer) -> Status;
     clGetDeviceInfo(device: Handle, name: u32, answer: Answer) -> Status;
     clGetContextInfo(context: Handle, name: u32, answer: Answer) -> Status;
-    clGetMemObjectInfo(memory: Handle, name: u32, answer: Answer) -> Status;
     clGetProgramInfo(program: Handle, name: u32, answer: Answer) -> Status;
     clGetProgramBuildInfo(program: Handle, device: Handle, name: u32, answer: Answer) -> Status;
     clGetKernelInfo(kernel: Handle, name: u32, answer: Answer) -> Status;
     clCreateContext(properties: Properties<usize>, devices: List<Handle>, notify: Handle, data: Handle)
         -> Created;
     clCreateBuffer(context: Handle, flags: u64, size: usize, host: Handle) -> Created;
-    clEnqueueCopyBuffer(queue: Handle, from: Handle, to: Handle, from_offset: usize,
-        to_offset: usize, size: usize, waits: List<Handle>, event: Slot<Handle>) -> Status;
-    clEnqueueMapBuffer(queue: Handle, buffer: Handle, blocks: u32, flags: u64, offset: usize,
-        size: usize, waits: List<Handle>, event: Slot<Handle>) -> Created;
-    clEnqueueUnmapMemObject(queue: Handle, memory: Handle, mapping: Handle, waits: List<Handle>,
-        event: Slot<Handle>) -> Status;
     clEnqueueReadBuffer(queue: Handle, buffer: Handle, blocks: u32, offset: usize, size: usize,
         host: Handle, waits: List<Handle>, event: Slot<Handle>) -> Status;
     clEnqueueWriteBuffer(queue: Handle, buffer: Handle, blocks: u32, offset: usize, size: usize,
@@ -45,6 +40,72 @@ functions! {
     clReleaseMemObject(memory: Handle) -> Status;
     clReleaseProgram(program: Handle) -> Status;
     clReleaseEvent(event: Handle) -> Status;
+    clGetCommandQueueInfo(queue: Handle, name: u32, answer: Answer) -> Status;
+    clGetEventInfo(event: Handle, name: u32, answer: Answer) -> Status;
+    clCreateCommandQueue(context: Handle, device: Handle, properties: u64) -> Created;
+    clFinish(queue: Handle) -> Status;
+    clReleaseCommandQueue(queue: Handle) -> Status;
+    clBuildProgram(program: Handle, devices: List<Handle>, options: Text, callback: Callback) -> Status;
+    clCreateKernel(program: Handle, name: Text) -> Created;
+    clSetKernelArg(kernel: Handle, index: u32, value: Bytes) -> Status;
+    clSetKernelArgSVMPointer(kernel: Handle, index: u32, address: Handle) -> Status;
+    clSetKernelExecInfo(kernel: Handle, name: u32, value: Bytes) -> Status;
+    clReleaseKernel(kernel: Handle) -> Status;
+}
+
+/// A reference of the layer's own to an object.
+pub struct Owned {
+    pub handle: Handle,
+    release: fn(Handle) -> Status,
+}
+
+impl Owned {
+    pub fn new(created: Created, release: fn(Handle) -> Status) -> Result<Self, Status> {
+        succeeded(created.status).map(|()| Self { handle: created.handle, release })
+    }
+
+    pub fn buffer(context: Handle, size: usize) -> Result<Self, Status> {
+        Self::new(clCreateBuffer(context, CL_MEM_READ_WRITE, size, 0), clReleaseMemObject)
+    }
+
+    /// The event of the command that `enqueue` enqueues.
+    pub fn event(enqueue: impl FnOnce(Slot<Handle>) -> Status) -> Result<Self, Status> {
+        let mut handle = 0;
+        let status = enqueue(Slot::new(&mut handle));
+        Self::new(Created { handle, status }, clReleaseEvent)
+    }
+}
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        (self.release)(self.handle);
+    }
+}
+
+pub fn succeeded(status: Status) -> Result<(), Status> {
+    if status == CL_SUCCESS { Ok(()) } else { Err(status) }
+}
+
+pub fn fill(
+    queue: Handle,
+    buffer: Handle,
+    pattern: &[u8],
+    bytes: Range<usize>,
+    waits: List<Handle>,
+    event: Slot<Handle>,
+) -> Status {
+    signature!(fn clEnqueueFillBuffer(queue: Handle, buffer: Handle, pattern: In<u8>, pattern_size: usize,
+        offset: usize, size: usize, waits: List<Handle>, event: Slot<Handle>) -> Status);
+    clEnqueueFillBuffer(
+        queue,
+        buffer,
+        List::new(pattern).start(),
+        pattern.len(),
+        bytes.start,
+        bytes.len(),
+        waits,
+        event,
+    )
 }
 
 /// Makes a program of exactly this source, which the layer does not track.

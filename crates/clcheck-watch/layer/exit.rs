@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::model::{Id, Kind, Model, Object};
 use crate::protocol::rules::Rule;
-use crate::{decisions, os, state};
+use crate::{decisions, os, sanitizer, state};
 
 /// This many live objects from one place are a leak. Fewer may be meant to last.
 const PILE: usize = 100;
@@ -42,6 +42,7 @@ pub extern "C" fn finish() {
         return;
     }
     decisions::catch_panic(|| {
+        sanitizer::logs::finish();
         let mut model = state::model();
         model.host.report_end(None);
         model.storages.values().for_each(|storage| storage.report_end());

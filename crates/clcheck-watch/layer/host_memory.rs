@@ -216,6 +216,9 @@ pub fn open_to_kernels() {
 /// Notes that the application has learnt of the end of all that a clock has.
 pub fn observe(clock: &Clock) {
     clock.mark_done();
+    if state::sanitizes() {
+        crate::sanitizer::logs::collect();
+    }
     let_through(|own| own.access.stamp.is_done());
     state::model().host.transfers.retain_mut(|transfer| {
         let is_over = transfer.held.is_none() && transfer.access.stamp.is_done();

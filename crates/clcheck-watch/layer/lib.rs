@@ -26,7 +26,6 @@ mod exit;
 mod fingerprint;
 mod host_memory;
 mod model;
-mod oclgrind;
 #[allow(unsafe_code)]
 mod os;
 mod overrides;
@@ -39,6 +38,7 @@ mod programs;
 mod protocol;
 mod report;
 mod running_build;
+mod sanitizer;
 mod signature;
 mod state;
 mod types;

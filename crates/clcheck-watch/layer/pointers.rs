@@ -32,6 +32,11 @@ pub struct List<'a, T> {
 impl<'a, T: Copy> List<'a, T> {
     pub const NULL: Self = Self { start: In(std::ptr::null(), PhantomData), count: 0 };
 
+    /// A count with no values, as the size of `local` memory is given.
+    pub fn null_of(count: usize) -> Self {
+        Self { count, ..Self::NULL }
+    }
+
     pub fn new(values: &'a [T]) -> Self {
         Self { start: In(values.as_ptr(), PhantomData), count: values.len() }
     }
@@ -320,6 +325,8 @@ pub type Notify = Option<unsafe extern "C" fn(program: Handle, data: Handle)>;
 pub struct Callback(Notify, Handle);
 
 impl Callback {
+    pub const NONE: Self = Self(None, 0);
+
     pub fn new(notify: extern "C" fn(Handle, Handle), data: Handle) -> Self {
         Self(Some(notify), data)
     }

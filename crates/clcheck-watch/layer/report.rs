@@ -1,7 +1,6 @@
 //! Telling the command of a broken rule, once for each place.
 
 use std::fmt::Display;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use clcheck_opencl::Function;
@@ -54,12 +53,8 @@ impl Report {
 
     pub fn send(&self, result: CallResult) {
         let others: Vec<u64> = self.others.iter().map(CallSite::hash).collect();
-        let key = BuildHasherDefault::<DefaultHasher>::new().hash_one((
-            self.rule,
-            self.author.site.hash(),
-            others,
-        ));
-        if !state::connection().is_first(key, result) {
+        let key = state::hash((self.rule, self.author.site.hash(), others));
+        if !state::connection().is_first((key, result)) {
             return;
         }
         let device = self.author.device.as_ref().and_then(|device| device.id());

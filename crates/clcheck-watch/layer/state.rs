@@ -5,6 +5,7 @@
 
 use std::any::Any;
 use std::cell::Cell;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::mem::ManuallyDrop;
 use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError, TryLockError};
 
@@ -13,7 +14,7 @@ use clcheck_opencl::{DISPATCH_TABLE_LENGTH, Function};
 use crate::connection::Connection;
 use crate::model::Model;
 use crate::overrides::DeviceSearch;
-use crate::protocol::{Overrides, Reply, Request, SANITIZER_VARIABLE, WORKER_VARIABLE};
+use crate::protocol::{Overrides, Reply, Request, WORKER_VARIABLE};
 use crate::{exit, os};
 
 /// The addresses of functions. A missing function's address is zero.
@@ -29,8 +30,8 @@ pub struct Setup {
     pub overrides: Option<Overrides>,
     /// Whether to hold reads back, and to give a host-pointer buffer its own copy.
     pub holds_back: bool,
-    /// Whether the driver is Oclgrind, with its check for uninitialised values.
-    pub finds_uninitialised: bool,
+    /// Whether kernels run with checks.
+    pub sanitizes: bool,
 }
 
 /// A thread that needs several takes them in this order.
@@ -48,19 +49,37 @@ static LOCKS: LazyLock<Locks> = LazyLock::new(Locks::default);
 /// Connects to the command, unless this process is a worker. Returns whether the command answered.
 pub fn connect() -> bool {
     let is_worker = std::env::var_os(WORKER_VARIABLE).is_some();
-    let Some((opened, Reply::Setup { overrides, holds_back })) =
+    let Some((opened, Reply::Setup { overrides, holds_back, sanitizes })) =
         (!is_worker).then(Connection::open).flatten()
     else {
         return false;
     };
-    let finds_uninitialised = std::env::var_os(SANITIZER_VARIABLE).is_some();
-    SETUP.get_or_init(|| Setup { overrides, holds_back, finds_uninitialised });
+    SETUP.get_or_init(|| Setup { overrides, holds_back, sanitizes });
     *connection() = opened;
     true
 }
 
 pub fn holds_back() -> bool {
     SETUP.get().is_some_and(|setup| setup.holds_back)
+}
+
+pub fn sanitizes() -> bool {
+    SETUP.get().is_some_and(|setup| setup.sanitizes)
+}
+
+pub fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
+}
+
+/// Runs a callback of the application's, within which the layer must not wait for the driver.
+pub fn in_callback(run: impl FnOnce()) {
+    let outer = IS_IN_CALLBACK.replace(true);
+    run();
+    IS_IN_CALLBACK.set(outer);
+}
+
+pub fn is_in_callback() -> bool {
+    IS_IN_CALLBACK.get()
 }
 
 /// Whether no thread has a lock just now. A signal's handler may end a thread that has one.
@@ -102,6 +121,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 thread_local! {
+    static IS_IN_CALLBACK: Cell<bool> = const { Cell::new(false) };
     /// The guards of a `fork`. There is no destructor, so a thread can fork while it ends.
     static HELD: ManuallyDrop<Cell<Option<Box<dyn Any>>>> =
         const { ManuallyDrop::new(Cell::new(None)) };

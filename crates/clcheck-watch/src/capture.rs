@@ -100,11 +100,6 @@ impl Capture {
         self.file.path()
     }
 
-    /// Whether a place is in the copy, and not in text that the user wrote.
-    pub(crate) fn holds(&self, place: &Place) -> bool {
-        place.file().path() == self.file.path()
-    }
-
     /// The user's own text for a place in a header that the application passed as a program.
     pub(crate) fn place_in_header(&self, place: &Place) -> Option<Place> {
         let name = Path::new(place.file().path()).strip_prefix(&self.header_folder).ok()?;

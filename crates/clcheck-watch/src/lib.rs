@@ -15,7 +15,7 @@ pub mod loader;
 pub mod places;
 pub mod protocol;
 mod run;
-pub mod sanitizer;
+mod sanitizer;
 mod session;
 mod stage;
 pub mod stand_in;

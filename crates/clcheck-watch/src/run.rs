@@ -11,7 +11,6 @@ use clcheck_runner::Cache;
 use clcheck_settings::Settings;
 
 use crate::command::{self, Ending};
-use crate::sanitizer::Sanitizer;
 use crate::session::Session;
 use crate::stage::{self, Drivers};
 use crate::{cargo, loader};
@@ -22,7 +21,7 @@ pub struct Watch {
     pub command: Vec<OsString>,
     /// The settings in force. `against` holds the devices to stand in for.
     pub settings: Settings,
-    /// Whether the kernels run on Oclgrind.
+    /// Whether the kernels run with checks.
     pub sanitize: bool,
     /// How long each run of the command may take.
     pub time_limit: Option<Duration>,
@@ -62,23 +61,15 @@ impl Watch {
         // Otherwise it would build most programs from binaries, which cannot be checked.
         variables.push(("PYOPENCL_NO_CACHE".into(), "1".into()));
         let mut results = Results::default();
-        let mut listed_with = variables.clone();
-        if let Some(sanitizer) = self.start_sanitizer(&private.path().join("listing"))? {
-            listed_with.extend(sanitizer.variables());
-            results.notices.extend(sanitizer.notice().map(Notice::Other));
-            sanitizer.finish(&[]);
-        }
-        let drivers = Drivers::new(self, listed_with);
+        let drivers = Drivers::new(self, variables.clone());
         results.notices.extend(loader::notice(&variables).map(Notice::Other));
         let stages = stage::plan(&self.settings, &drivers, &mut results)?;
         let mut session = Mutex::new(Session::new(self, &drivers, results));
 
         for (index, stage) in stages.into_iter().enumerate() {
-            let sanitizer = self.start_sanitizer(&private.path().join(index.to_string()))?;
             let mut variables = variables.clone();
-            variables.extend(sanitizer.iter().flat_map(Sanitizer::variables));
             let mut words = self.command.clone();
-            if let Some(name) = stage.build_name(self.sanitize) {
+            if let Some(name) = stage.build_name() {
                 cargo::isolate(&mut words, &mut variables, &self.target, &name);
             }
             if let Some(title) = stage.title() {
@@ -93,22 +84,12 @@ impl Watch {
             });
             let ending = ending.map_err(one)?;
             let is_interrupted = ending == Ending::Interrupted;
-            unshared(&mut session).end(ending, sanitizer);
+            unshared(&mut session).end(ending);
             if is_interrupted {
                 break;
             }
         }
         Ok(session.into_inner().unwrap_or_else(PoisonError::into_inner).finish())
-    }
-
-    fn start_sanitizer(&self, folder: &Path) -> Result<Option<Sanitizer>, Vec<Problem>> {
-        if !self.sanitize {
-            return Ok(None);
-        }
-        std::fs::create_dir(folder).map_err(|error| {
-            one(CannotCheck::new(format!("cannot make a temporary folder: {error}")))
-        })?;
-        Sanitizer::start(folder).map(Some).map_err(one)
     }
 
     /// How messages name the command.

@@ -68,15 +68,14 @@ impl Stage {
     }
 
     /// A folder's name that differs for every view of the devices, unless they are as usual.
-    pub(crate) fn build_name(&self, sanitize: bool) -> Option<String> {
+    pub(crate) fn build_name(&self) -> Option<String> {
         let id = match self {
-            Self::Machine if !sanitize => return None,
-            Self::Machine => "sanitize",
+            Self::Machine => return None,
             Self::Only(device) => &device.id,
             Self::As(emulation) => &emulation.id,
         };
         // Two profiles may have one id, and a profile's file may be edited.
-        let hash = clcheck_text::hash((self.overrides(), sanitize));
+        let hash = clcheck_text::hash(self.overrides());
         let plain = id.chars().take(40).map(|c| if c.is_ascii_alphanumeric() { c } else { '-' });
         Some(format!("{}-{:08x}", String::from_iter(plain), hash as u32))
     }

@@ -32,7 +32,7 @@ kernel void k(global int *limits) {
     if (get_local_id(0) > limits[0]) barrier(CLK_LOCAL_MEM_FENCE); // here
 }";
 
-/// Correct, although Oclgrind objects to most of it.
+/// Correct, although much of it looks like a mistake.
 const IDIOMS: &str = "
 typedef struct { char tag; int value; } Padded;
 typedef struct { int length; int items[1]; } Open;

@@ -48,7 +48,6 @@ fn a_process_that_closes_every_file_is_still_watched_and_keeps_its_own_files() {
     let sandbox = with_application(ESCAPING);
     let ran = watch(&sandbox, AS_APPLE, "./app close").exits(1).says("exited with status 1");
     assert_eq!(codes(&ran), ["error[missing-capability]"]);
-    watch(&sandbox, &["--sanitize"], "./app close").exits(2).says("reports on a process may be");
 }
 
 #[test]
@@ -111,13 +110,6 @@ fn a_process_without_the_layer_is_named_beside_a_watched_one() {
         let ran = watch(&sandbox, flags, script).exits(status).says("`app` was not watched");
         assert_eq!(ran.findings(), ["warning[not-analysed]"]);
     }
-}
-
-#[test]
-fn a_process_on_another_driver_is_not_taken_for_sanitized() {
-    let script = "OCL_ICD_VENDORS=vendors ./app plain";
-    let ran = watch(&with_application(ESCAPING), &["--sanitize"], script);
-    ran.exits(2).says("nothing is sanitized").says("not among the devices that clcheck finds");
 }
 
 #[test]

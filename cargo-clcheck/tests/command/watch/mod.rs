@@ -77,7 +77,15 @@ impl Sandbox {
     pub fn assert_marked(&self, flags: &[&str], source: &str) {
         self.c_application("app", source);
         let ran = self.run(&[&["exec", "--format", "json"], flags, &["--", "./app"]].concat());
-        let mut found: Vec<_> = ran
+        ran.assert_marked(source);
+    }
+}
+
+impl Ran {
+    /// Requires just the findings that the lines of a source are marked with.
+    #[track_caller]
+    fn assert_marked(&self, source: &str) {
+        let mut found: Vec<_> = self
             .list("findings")
             .iter()
             .map(|own| {
@@ -97,12 +105,13 @@ impl Sandbox {
             let is_it = |(own, text): &(u64, String)| {
                 *own == line && text.starts_with(head) && text.contains(words)
             };
-            let index = found.iter().position(is_it).unwrap_or_else(|| {
-                panic!("{flags:?}: none for `{text}` in {found:#?}\n{}", ran.stderr)
-            });
+            let index = found
+                .iter()
+                .position(is_it)
+                .unwrap_or_else(|| panic!("none for `{text}` in {found:#?}\n{}", self.stderr));
             found.remove(index);
         }
-        assert!(found.is_empty(), "{flags:?}: {found:#?}\n{}", ran.stderr);
+        assert!(found.is_empty(), "{found:#?}\n{}", self.stderr);
     }
 }
 

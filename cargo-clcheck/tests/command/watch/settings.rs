@@ -33,9 +33,8 @@ fn settings_without_effect_are_named() {
 #[test]
 fn variables_and_flags_without_effect_are_named() {
     let sandbox = application().env("CLCHECK_AGAINST", "apple").env("CLCHECK_DEVICE", "gpu");
-    watch(&sandbox.env("OCLGRIND_QUICK", "1"), &["--sanitize", "--all-features"])
+    watch(&sandbox, &["--all-features"])
         .says("`CLCHECK_AGAINST` has no effect")
         .says("`CLCHECK_DEVICE` has no effect")
-        .says("`--all-features` has no effect")
-        .says("replaces your value of `OCLGRIND_QUICK`");
+        .says("`--all-features` has no effect");
 }

@@ -8,6 +8,7 @@ use crate::model::memory::{HostPointer, Memory, Shape, Storage};
 use crate::model::region::Region;
 use crate::model::{Model, Object};
 use crate::protocol::{Call, Unseen};
+use crate::sanitizer::stored::Unstored;
 use crate::{devices, host_memory};
 
 const KERNEL_ACCESS: u64 = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
@@ -270,10 +271,13 @@ pub fn track(check: &mut Check, created: Created, new: NewMemory) -> Created {
         });
         let is_on_device = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR) == 0;
         let counted_on = is_on_device.then(|| count(check, &mut model, size)).flatten();
-        let is_newly_written = flags & CL_MEM_USE_HOST_PTR != 0;
-        model
-            .storages
-            .insert(id, Storage { host, counted_on, is_newly_written, ..Storage::default() });
+        // A shadow could lose marks as it moves between devices.
+        let starts_unstored = shape == Shape::Buffer
+            && flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) == 0
+            && flags < FIRST_OF_EXTENSIONS
+            && check.devices().len() == 1;
+        let unstored = (state::sanitizes() && starts_unstored).then(|| Unstored::new(size));
+        model.storages.insert(id, Storage { host, counted_on, unstored, ..Storage::default() });
     }
     let (kind, memory) =
         (if shape == Shape::Svm { Kind::Svm } else { Kind::Memory }, Arc::new(memory));

@@ -91,7 +91,7 @@ fn expect_callback<F: FnOnce()>(
 ) -> Id {
     let run = move |handle, status| {
         lifetimes::give_back(handle);
-        prepare(handle, status)();
+        state::in_callback(|| prepare(handle, status)());
         end_callback(event);
     };
     let mut model = state::model();

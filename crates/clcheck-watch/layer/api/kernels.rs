@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::prelude::*;
 use super::{lifetimes, svm};
-use crate::model::kernel::{Given, Kernel};
+use crate::model::kernel::{Given, Kernel, Value};
 use crate::model::memory::Shape;
 use crate::model::{Id, Object};
 use crate::protocol::{Argument, Call, KernelName, Parameter, Reply, Request};
@@ -41,14 +41,17 @@ hooks! {
     };
 
     clSetKernelArg(kernel: Handle, index: u32, value: Bytes) -> Status
-        = |check, next| set(check, kernel, index, |check, name, parameter| argument(check, value, name, parameter), next);
+        = |check, next| {
+        let copy = || value.to_vec().filter(|_| !value.is_null()).map_or(Value::Size(value.count()), |own| Value::Bytes(own.into()));
+        set(check, kernel, index, |check, name, parameter| argument(check, value, name, parameter), copy, next)
+    };
     clSetKernelArgSVMPointer(kernel: Handle, index: u32, address: Handle) -> Status = |check, next| {
         host_memory::open_to_kernels();
         let describe = |check: &mut Check, _: &str, _: Option<&Parameter>| {
             svm::needs_svm(check);
             (Argument::Svm, state::model().svm_at(address).map(|(_, memory)| memory.id))
         };
-        set(check, kernel, index, describe, next)
+        set(check, kernel, index, describe, || Value::Svm(address), next)
     };
     clSetKernelExecInfo(kernel: Handle, name: u32, value: Bytes) -> Status = |check, next| {
         check.object(kernel, Kind::Kernel, "kernel");
@@ -67,7 +70,11 @@ hooks! {
             _ => check.value(name > 0x11B7, "param_name", Hex(name.into()), "one of CL_KERNEL_EXEC_INFO_*"),
         };
         host_memory::open_to_kernels();
-        check.make(next)
+        let status = check.make(next);
+        if status == CL_SUCCESS && state::sanitizes() {
+            read(check, kernel, |own| own.execution_info.insert(name, value.to_vec().unwrap_or_default()));
+        }
+        status
     };
 }
 
@@ -116,7 +123,10 @@ fn track(check: &mut Check, handle: Handle, program: Handle, program_id: Option<
             .and_then(|id| parameters(program, id, &name))
             .filter(|own| own.len() == count as usize);
         let arguments =
-            vec![Given { argument: Argument::Unset, object: None, author: None }; count as usize];
+            vec![
+                Given { argument: Argument::Unset, object: None, author: None, value: None };
+                count as usize
+            ];
         Details::Kernel(
             Kernel {
                 program: program_id,
@@ -124,6 +134,7 @@ fn track(check: &mut Check, handle: Handle, program: Handle, program_id: Option<
                 name,
                 arguments,
                 parameters: parameters.unwrap_or_default(),
+                execution_info: Default::default(),
             }
             .into(),
         )
@@ -151,11 +162,13 @@ fn parameters(handle: Handle, program: u32, name: &str) -> Option<Arc<[Parameter
 }
 
 /// `describe` takes the kernel's name and the parameter, and gives the argument with its object.
+/// `copy` reads the whole argument, which is safe once the driver has taken it.
 fn set(
     check: &mut Check,
     handle: Handle,
     index: u32,
     describe: impl FnOnce(&mut Check, &str, Option<&Parameter>) -> (Argument, Option<Id>),
+    copy: impl FnOnce() -> Value,
     next: impl FnOnce() -> Status,
 ) -> Status {
     let found = read(check, handle, |own| {
@@ -171,7 +184,7 @@ fn set(
             state::model().find(handle)
         && let Some(old) = kernel.arguments.get_mut(index as usize)
     {
-        *old = Given { argument, object, author };
+        *old = Given { argument, object, author, value: state::sanitizes().then(copy) };
     }
     status
 }

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::prelude::*;
 use super::{buffers, kernels};
-use crate::model::Id;
+use crate::host_memory;
 use crate::model::accesses::Use;
 use crate::model::kernel::{Given, Kernel};
 use crate::model::memory::{Memory, Shape};
-use crate::protocol::{Argument, Call, KernelName, Unseen};
-use crate::{host_memory, oclgrind};
+use crate::protocol::{Argument, Call, Unseen};
+use crate::sanitizer::{Launch, stored};
 
 /// No device has more dimensions, so sizes past these are not read.
 const MOST_DIMENSIONS: usize = 3;
@@ -21,15 +21,11 @@ hooks! {
     clEnqueueNDRangeKernel(queue: Handle, kernel: Handle, work_dim: u32, offset: In<usize>, global: In<usize>, local: In<usize>, waits: List<Handle>, event: Slot<Handle>) -> Status = |check, _| {
         // SAFETY: each array has a size for each dimension.
         let sizes = [offset, global, local].map(|start| unsafe { List::from_raw(work_dim as usize, start) });
-        launch(Command::new(check, queue, waits, event), kernel, sizes, |storages| {
-            oclgrind::launch(queue, storages, waits, |waits| clEnqueueNDRangeKernel(queue, kernel, work_dim, offset, global, local, waits, event))
-        })
+        launch(check, [queue, kernel], sizes, waits, event, |kernel, waits, event| clEnqueueNDRangeKernel(queue, kernel, work_dim, offset, global, local, waits, event))
     };
     clEnqueueTask(queue: Handle, kernel: Handle, waits: List<Handle>, event: Slot<Handle>) -> Status = |check, _| {
         let sizes = [List::NULL, List::new(&[1]), List::new(&[1])];
-        launch(Command::new(check, queue, waits, event), kernel, sizes, |storages| {
-            oclgrind::launch(queue, storages, waits, |waits| clEnqueueTask(queue, kernel, waits, event))
-        })
+        launch(check, [queue, kernel], sizes, waits, event, |kernel, waits, event| clEnqueueTask(queue, kernel, waits, event))
     };
     clGetKernelSuggestedLocalWorkSize(queue: Handle, kernel: Handle, work_dim: u32, offset: In<usize>, global: In<usize>, local: Slot<usize>) -> Status = |check, next| {
         Command::new(check, queue, List::NULL, Slot::NULL);
@@ -48,7 +44,7 @@ hooks! {
         check.require(arguments == 0 || size > 0, Rule::Zero, &[&"cb_args"]);
         check.require((places == 0) == (buffers.count() == 0), Rule::BadCount, &[&buffers.count(), &"args_mem_loc", &if places == 0 { "null" } else { "not null" }]);
         for buffer in check.list(buffers, "mem_list", CL_INVALID_VALUE) {
-            buffers::buffer(check, buffer, "mem_list");
+            buffers::buffer(check, buffer, "mem_list").inspect(|own| stored::trust(own));
         }
         host_memory::open_to_kernels();
         command.submit(next)
@@ -59,14 +55,17 @@ fn dimensions(check: &mut Check, count: usize) {
     check.require_or(CL_INVALID_WORK_DIMENSION, count > 0, Rule::Zero, &[&"work_dim"]);
 }
 
-/// `next` takes the storages that the kernel is given.
 fn launch(
-    mut command: Command,
-    kernel: Handle,
+    check: &mut Check,
+    [queue, handle]: [Handle; 2],
     [offset, global, local]: Sizes,
-    next: impl FnOnce(&[Id]) -> Status,
+    waits: List<Handle>,
+    event: Slot<Handle>,
+    enqueue: impl Fn(Handle, List<Handle>, Slot<Handle>) -> Status,
 ) -> Status {
-    let kernel = kernels::read(command.check, kernel, |own| own.clone());
+    let (mut command, next) =
+        (Command::new(check, queue, waits, event), || enqueue(handle, waits, event));
+    let kernel = kernels::read(command.check, handle, |own| own.clone());
     dimensions(command.check, global.count());
     // Null global sizes mean no work, as zeros do.
     let global = sizes(global).unwrap_or_else(|| vec![0; global.count().min(MOST_DIMENSIONS + 1)]);
@@ -87,16 +86,19 @@ fn launch(
             values,
         );
     }
-    let (Some(kernel), Some(device)) = (kernel, device.and_then(|own| own.id())) else {
-        return decisions::unchecked(Unseen::Launch, command.submit(|| next(&[])));
+    let (Some(kernel), Some((id, device))) =
+        (kernel, device.and_then(|own| Some((own.id()?, own))))
+    else {
+        return decisions::unchecked(Unseen::Launch, command.submit(next));
     };
     let memories = arguments(command.check, &kernel);
-    let storages: Vec<Id> = memories.iter().map(|(_, own)| own.storage).collect();
-    if !global.contains(&0) {
+    let is_empty = global.contains(&0);
+    if !is_empty {
         note_uses(&mut command, &kernel, &memories);
     }
-    let Some(program) = kernel.ids.on(device) else {
-        return decisions::unchecked(Unseen::Launch, command.submit(|| next(&storages)));
+    let Some(name) = kernel.name_on(id) else {
+        memories.iter().for_each(|(_, own)| stored::trust(own));
+        return decisions::unchecked(Unseen::Launch, command.submit(next));
     };
     let has_unseen = state::model().has_unseen_arguments;
     let given = |(index, Given { argument, .. }): (usize, &Given)| match argument {
@@ -110,14 +112,14 @@ fn launch(
         _ => *argument,
     };
     let arguments = kernel.arguments.iter().enumerate().map(given).collect();
-    let call = Call::Launch {
-        kernel: KernelName { program, name: kernel.name },
-        device,
-        arguments,
-        global,
-        local,
-    };
-    command.submit_with(|check| decisions::make(check, call, || next(&storages)))
+    let call = Call::Launch { kernel: name, device: id, arguments, global, local };
+    if !state::sanitizes() || is_empty || !command.check.is_valid() {
+        return command.submit_with(|check| decisions::make(check, call, next));
+    }
+    let (waits, site) = (&waits.to_vec().unwrap_or_default(), command.check.site());
+    let launch =
+        Launch { queue, kernel: &kernel, device: &device, memories: &memories, waits, event, site };
+    command.submit_with(|check| decisions::make(check, call, || launch.run(handle, &enqueue)))
 }
 
 /// The sizes of a launch. Too many dimensions are shown as one too many.

@@ -115,7 +115,12 @@ fn create(
         known.references += 1;
         return created;
     }
-    let queue = Queue { device: check.device.clone(), properties, order: Default::default() };
+    let queue = Queue {
+        device: check.device.clone(),
+        properties,
+        order: Default::default(),
+        workspace: Default::default(),
+    };
     lifetimes::track(check, created, Kind::Queue, Details::Queue(queue.into()), None)
 }
 

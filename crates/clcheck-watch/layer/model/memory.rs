@@ -12,6 +12,7 @@ use crate::fingerprint::Fingerprint;
 use crate::protocol::Argument;
 use crate::protocol::rules::Rule;
 use crate::report::Author;
+use crate::sanitizer::stored::Unstored;
 use crate::types::{Handle, ImageFormat};
 
 pub struct Memory {
@@ -106,8 +107,8 @@ pub struct Storage {
     pub counted_on: Option<Handle>,
     /// Whether the application learns of its commands' end from a destructor's callback.
     pub has_destructor: bool,
-    /// Whether the host has written to it since its last launch.
-    pub is_newly_written: bool,
+    /// Under the sanitizer, what has been stored, unless that is all of it.
+    pub unstored: Option<Unstored>,
 }
 
 #[derive(Clone)]

@@ -25,6 +25,8 @@ use crate::devices::Device;
 use crate::host_memory::HostMemory;
 use crate::overrides::DeviceSearch;
 use crate::report::Author;
+use crate::sanitizer::Workspace;
+use crate::sanitizer::logs::Log;
 use crate::types::{Handle, Status};
 
 /// How many dead objects are remembered, to tell where they were made and released.
@@ -82,6 +84,7 @@ pub struct Queue {
     pub device: Option<Arc<Device>>,
     pub properties: u64,
     pub order: QueueOrder,
+    pub workspace: Workspace,
 }
 
 #[derive(Clone)]
@@ -205,6 +208,8 @@ pub struct Model {
     pub svm: BTreeMap<usize, Arc<Memory>>,
     pub host: HostMemory,
     pub open_races: Vec<OpenRace>,
+    /// The logs of the sanitizer's launches that are under way.
+    pub logs: Vec<Arc<Log>>,
     /// By the `user_data` that the driver has in the place of the application's.
     pub callbacks: HashMap<Id, PendingCallback>,
 }

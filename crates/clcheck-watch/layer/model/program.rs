@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::protocol::{DeviceId, Origin, Parameter, ProgramId, wire};
+use crate::sanitizer::twins::Twins;
 use crate::types::Handle;
 
 pub enum ProgramInput {
@@ -50,6 +51,7 @@ pub struct Program {
     pub context: Handle,
     pub input: ProgramInput,
     pub state: BuildState,
+    pub twins: Twins,
 }
 
 impl Program {

@@ -5,9 +5,11 @@
 //! a kernel's source to the command.
 
 pub mod rules;
+mod twins;
 pub mod wire;
 
 use self::rules::Rule;
+pub use self::twins::{Obstacle, Pointee, TwinLayout};
 use self::wire::{Wire, message};
 
 /// The variable that holds the path of the command's socket.
@@ -24,9 +26,6 @@ pub const SOCKET_LINK: &str = "socket";
 
 /// The extension of a folder beside the socket, which a layer makes if it cannot reach the command.
 pub const LOST_EXTENSION: &str = "lost";
-
-/// The variable that is set when the driver is Oclgrind, with its check for uninitialised values.
-pub const SANITIZER_VARIABLE: &str = "CLCHECK_WATCH_SANITIZER";
 
 /// A distinct program: its source, headers and options.
 pub type ProgramId = u32;
@@ -58,6 +57,13 @@ message! {
         Refused { function: String, call: Call, status: i32 },
         /// A kernel has been made. The reply is `Parameters`.
         Kernel { kernel: KernelName },
+        /// A kernel is about to be launched under the sanitizer. The reply is `Twin`, or `Done` if it
+        /// can have none.
+        Twin { kernel: KernelName, device: DeviceId },
+        /// A twin has logged something, in a launch from this stack. The reply is `Done`.
+        Log { twin: u32, words: Vec<u32>, stack: String },
+        /// A kernel ran in the place of its twin. The reply is `Done`.
+        Unsanitized { kernel: KernelName, device: DeviceId, obstacle: Obstacle, stack: String },
         /// A rule was broken. The reply is `Done`.
         Violation { violation: Violation },
         /// The process ends with this status. The reply is `Done`.
@@ -86,8 +92,8 @@ message! {
         CommandBuffers,
         /// The commands of an extension, whose function the application has looked up.
         Commands,
-        /// The application has closed the layer's socket, and so perhaps a driver's files.
-        ClosedFiles,
+        /// A launch under the sanitizer, whose log never came.
+        Log,
         /// A call in which the layer panicked.
         Panic,
     }
@@ -96,8 +102,11 @@ message! {
 message! {
     /// From the command.
     pub enum Reply {
-        /// The device to pretend to be, if any, and whether to hold transfers back.
-        Setup { overrides: Option<Overrides>, holds_back: bool },
+        /// The device to pretend to be, if any, whether to hold transfers back, and whether kernels
+        /// run with checks.
+        Setup { overrides: Option<Overrides>, holds_back: bool, sanitizes: bool },
+        /// The program of a kernel's checked twin.
+        Twin { source: String, options: String, layout: TwinLayout },
         /// A kernel's parameters; none if its source was not understood.
         Parameters { parameters: Vec<Parameter> },
         /// A device's number.

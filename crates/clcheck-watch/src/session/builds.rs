@@ -19,7 +19,6 @@ use super::stand_in_gap::Lack;
 use crate::capture::names::{self, Name};
 use crate::capture::{Capture, includes};
 use crate::protocol::{Decision, DeviceId, Origin, ProgramId, Reply};
-use crate::sanitizer;
 use crate::stage::Emulation;
 
 /// How many lines of a driver's log a finding quotes.
@@ -106,13 +105,10 @@ impl Kind for WithoutSource {
 impl Session<'_> {
     pub(super) fn program(&mut self, key: Key, devices: &[DeviceId]) -> Reply {
         let mut options = key.options.clone();
-        if matches!(key.origin, Origin::Source { .. } | Origin::Object { .. }) {
-            if let Some(emulation) = self.run.stage.emulation() {
-                options = emulation.stand_in.options(&options);
-            }
-            if self.watch.sanitize {
-                options = sanitizer::options(&options);
-            }
+        if matches!(key.origin, Origin::Source { .. } | Origin::Object { .. })
+            && let Some(emulation) = self.run.stage.emulation()
+        {
+            options = emulation.stand_in.options(&options);
         }
         let id = self.identify(key, devices);
         let (mut decision, mut log) = (Decision::default(), String::new());

@@ -24,11 +24,6 @@ fn kernel_of(call: &Call) -> Option<&KernelName> {
 impl Session<'_> {
     /// Whether anything speaks against a call that stands for many.
     pub(super) fn screen(&mut self, call: &Call) -> Decision {
-        if let Call::Launch { kernel, .. } = call
-            && self.watch.sanitize
-        {
-            self.run.launched.entry(kernel.program).or_default().insert(kernel.name.clone());
-        }
         let is_doubted =
             |&target: &usize| calls::doubt(call, self.program_of(call, target).as_ref()).is_some();
         let is_objected_to =
@@ -128,14 +123,6 @@ impl Session<'_> {
     /// Why the real driver refused a call that nothing is known against.
     fn explain(&self, call: &Call, target: usize, status: i32) -> Option<Problem> {
         let program = self.program_of(call, target);
-        if let (Call::CreateKernel { kernel }, true) = (call, self.watch.sanitize) {
-            let mut judgements = program.iter().flat_map(|program| &program.judgements);
-            if judgements
-                .any(|own| own.outline.kernels.iter().any(|(name, _)| *name == kernel.name))
-            {
-                return Some(StandInGap::of_sanitizer(&kernel.name));
-            }
-        }
         let explained =
             calls::explain(call, program.as_ref(), status).map(|own| own.with(Evidence::Refused));
         let Some(emulation) = self.run.stage.emulation() else { return explained };

@@ -15,16 +15,12 @@ use crate::Watched;
 use crate::capture::Capture;
 use crate::command::Ending;
 use crate::protocol::Unseen;
-use crate::sanitizer::{Launched, Sanitizer};
 
 impl Session<'_> {
-    pub(crate) fn end(&mut self, ending: Ending, sanitizer: Option<Sanitizer>) {
+    pub(crate) fn end(&mut self, ending: Ending) {
         let mut run = std::mem::take(&mut self.run);
         self.note_unfinished_builds(&run, &ending);
         let targets = Vec::from_iter(run.targets.iter().copied());
-        for seen in sanitizer.map(|own| own.finish(&self.launched(&run))).unwrap_or_default() {
-            self.results.problems.push(Problem { targets: targets.clone(), ..seen });
-        }
         if std::mem::take(&mut self.calls.has_overflowed) {
             run.coverage.gaps.push(Gap::TooManyFindings);
         }
@@ -66,25 +62,6 @@ impl Session<'_> {
         }
     }
 
-    fn launched(&self, run: &Run) -> Vec<Launched> {
-        let prelude_lines =
-            run.stage.overrides().map_or(0, |overrides| overrides.prelude.lines().count());
-        let mut launched = Vec::new();
-        for (&id, kernels) in &run.launched {
-            for part in self.parts(id).unwrap_or_default() {
-                let mut judgements = part.analysed.judgements();
-                let own = judgements.find(|(target, _)| run.targets.contains(target));
-                launched.extend(own.map(|(_, judgement)| Launched {
-                    unit: part.analysed.unit.clone(),
-                    outline: Arc::clone(&judgement.outline),
-                    kernels: kernels.iter().cloned().collect(),
-                    prelude_lines,
-                }));
-            }
-        }
-        launched
-    }
-
     pub(crate) fn finish(mut self) -> Watched {
         let profiles: Vec<_> = self.results.targets.iter().map(|own| &*own.profile).collect();
         self.results
@@ -99,10 +76,7 @@ impl Session<'_> {
             let (mut checked, tests) =
                 (analysed.finish(&rules), self.calls.tests(call_site, &self.outcomes));
             let on_targets = checked.trials.iter_mut().flat_map(|trial| &mut trial.problems);
-            let is_captured =
-                |own: &&mut Problem| own.site.place.iter().any(|place| capture.holds(place));
-            let seen = self.results.problems.iter_mut().filter(is_captured);
-            for problem in checked.needs.problems.iter_mut().chain(on_targets).chain(seen) {
+            for problem in checked.needs.problems.iter_mut().chain(on_targets) {
                 for place in places_of(problem) {
                     *place = capture.place_in_header(place).unwrap_or_else(|| place.clone());
                 }
@@ -219,7 +193,7 @@ impl Session<'_> {
     }
 }
 
-fn places_of(problem: &mut Problem) -> impl Iterator<Item = &mut Place> {
+pub(super) fn places_of(problem: &mut Problem) -> impl Iterator<Item = &mut Place> {
     let labels = problem.site.labels.iter_mut().map(|label| &mut label.place);
     problem.site.place.iter_mut().chain(labels).chain(&mut problem.site.repeats)
 }

@@ -16,8 +16,6 @@ pub(crate) enum Gap {
     Disconnected(String),
     /// The layer passed something on unchecked.
     Unseen(Unseen),
-    /// Under `--sanitize`, a process used this device, which is not Oclgrind.
-    NotSanitized(String),
     /// A process used this device, which clcheck's own listing lacks.
     UnlistedDevice(String),
     /// A process did not find the one device that it was to see.
@@ -116,16 +114,13 @@ impl RunProblem {
                 Words::new("a call failed because of a bug in clcheck's layer")
                     .note("the application got CL_OUT_OF_HOST_MEMORY")
             }
-            Gap::Unseen(Unseen::ClosedFiles) => {
-                Words::new("the sanitizer's reports on a process may be lost")
-                    .note("the process closed files that it had not opened, perhaps Oclgrind's log")
+            Gap::Unseen(Unseen::Log) => {
+                Words::new("the sanitizer's checks of a launch were never read")
+                    .note("its process ended before the launch did")
+                    .help("wait for the queue before the process ends, as with `clFinish`")
             }
             Gap::Unseen(Unseen::CommandBuffers) => {
                 it("may use command buffers, whose launches are not checked")
-            }
-            Gap::NotSanitized(device) => {
-                Words::new(format!("a process used {device}, where nothing is sanitized"))
-                    .help("pass `OCL_ICD_VENDORS` on to it unchanged")
             }
             Gap::UnlistedDevice(device) => Words::new(format!(
                 "{device} is not among the devices that clcheck finds, so only its driver checked its \
@@ -211,9 +206,7 @@ impl Kind for RunProblem {
             | Interrupted
             | NoLayer(_)
             | Failed(..) => (Code::CannotCheck, Impact::Unchecked),
-            Unwatched(_) | Unseen(_) | NotSanitized(_) | LateRefusal => {
-                (Code::NotAnalysed, Impact::Unknown)
-            }
+            Unwatched(_) | Unseen(_) | LateRefusal => (Code::NotAnalysed, Impact::Unknown),
         }
     }
 

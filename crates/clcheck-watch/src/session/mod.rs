@@ -10,6 +10,7 @@ mod finish;
 mod gaps;
 mod outcomes;
 mod stand_in_gap;
+mod twins;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -26,7 +27,7 @@ use self::outcomes::{Occasion, Outcomes, Process};
 use crate::Watch;
 use crate::command::Ending;
 use crate::places::Sources;
-use crate::protocol::{Decision, DeviceName, Origin, ProgramId, Reply, Request, Unseen};
+use crate::protocol::{Decision, DeviceName, Origin, ProgramId, Reply, Request};
 use crate::stage::{self, Drivers, Stage};
 
 /// All the runs of one command.
@@ -41,6 +42,7 @@ pub(crate) struct Session<'a> {
     /// How many programs have each name.
     names: HashMap<String, usize>,
     calls: CallLog,
+    twins: Vec<twins::GivenTwin>,
     outcomes: Outcomes,
     run: Run,
     ended: Vec<EndedRun>,
@@ -57,8 +59,6 @@ struct Run {
     targets: BTreeSet<usize>,
     /// For each program and target, whether the driver has finished building it.
     builds: BTreeMap<(ProgramId, usize), bool>,
-    /// The kernels that were launched, if the sanitizer needs them.
-    launched: BTreeMap<ProgramId, BTreeSet<String>>,
 }
 
 /// How much of a run was seen.
@@ -99,6 +99,7 @@ impl<'a> Session<'a> {
             known: HashMap::new(),
             names: HashMap::new(),
             calls: CallLog::default(),
+            twins: Vec::new(),
             outcomes: Outcomes::default(),
             run: Run::default(),
             ended: Vec::new(),
@@ -137,7 +138,11 @@ impl<'a> Session<'a> {
                     is_hindered: false,
                 });
                 let holds_back = self.watch.sanitize || self.run.stage.emulation().is_some();
-                Reply::Setup { overrides: self.run.stage.overrides(), holds_back }
+                Reply::Setup {
+                    overrides: self.run.stage.overrides(),
+                    holds_back,
+                    sanitizes: self.watch.sanitize,
+                }
             }
             Request::Exit { status } => {
                 self.outcomes.processes[*process].status = Some(status);
@@ -149,6 +154,15 @@ impl<'a> Session<'a> {
             }
             Request::Violation { violation } => {
                 self.violation(*process, violation);
+                Reply::Done
+            }
+            Request::Twin { kernel, device } => self.twin(kernel, device as usize),
+            Request::Log { twin, words, stack } => {
+                self.twin_log(*process, twin, &words, &stack);
+                Reply::Done
+            }
+            Request::Unsanitized { kernel, device, obstacle, stack } => {
+                self.unsanitized(*process, &kernel, device as usize, obstacle, &stack);
                 Reply::Done
             }
             Request::NoDevice => {
@@ -179,10 +193,7 @@ impl<'a> Session<'a> {
                 Reply::Decision { decision: Decision::default() }
             }
             Request::Unseen { what } => {
-                // The layer has connected again, so only the sanitizer's log may be lost.
-                if what != Unseen::ClosedFiles || self.watch.sanitize {
-                    self.add_gap(Gap::Unseen(what));
-                }
+                self.add_gap(Gap::Unseen(what));
                 Reply::Decision { decision: Decision::default() }
             }
         }
@@ -211,9 +222,6 @@ impl<'a> Session<'a> {
     }
 
     fn device(&mut self, name: &DeviceName) -> usize {
-        if self.watch.sanitize && !name.platform.contains("Oclgrind") {
-            self.add_gap(Gap::NotSanitized(name.device.clone()));
-        }
         if let Some(emulation) = self.run.stage.emulation() {
             return emulation.target;
         }

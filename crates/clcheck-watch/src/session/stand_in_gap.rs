@@ -23,19 +23,11 @@ pub(super) enum Lack {
     Unfinished,
     /// It refuses a call, for this reason.
     Call(Box<Problem>),
-    /// Oclgrind does not create this kernel, and says why only on the application's standard error.
-    Kernel(String),
 }
 
 impl Emulation {
     pub(super) fn gap(&self, lack: Lack, site: Site) -> Problem {
         Problem::new(StandInGap { real: self.real.title(), lack }, site).on(self.target)
-    }
-}
-
-impl StandInGap {
-    pub(super) fn of_sanitizer(kernel: &str) -> Problem {
-        Self { real: "Oclgrind".into(), lack: Lack::Kernel(kernel.into()) }.into()
     }
 }
 
@@ -63,8 +55,6 @@ impl Kind for StandInGap {
             Lack::Call(refusal) => {
                 since("refuses this call").note(format::words_of(refusal, real).message)
             }
-            Lack::Kernel(name) => Words::new(format!("{real} cannot run `{name}`"))
-                .note("the command's output has its reason, such as a function that it lacks"),
         }
     }
 }

@@ -1,0 +1,11 @@
+// OpenCL C 3.0, with the arguments that mistakes.cl has.
+#define ARGUMENTS global int *v, global int *fresh, local int *s
+#define ID get_global_id(0)
+global int calls;
+
+void put(int *to, int at) { to[at] = 1; } // error[out-of-bounds] which has 8 ints
+int get(const int *from) { return *from + 1; } // warning[uninitialised] `fresh[
+kernel void generic_pointers(ARGUMENTS) { int own[1]; put(own, 0), put(v, ID), put(s, get_local_id(0) + own[0]); }
+kernel void generic_read(ARGUMENTS) { v[ID] = get(fresh + ID); }
+kernel void counted(ARGUMENTS) { atomic_fetch_add((global atomic_int *)v, 1); if (!ID) calls++; }
+kernel void past_an_atomic(ARGUMENTS) { atomic_store((global atomic_int *)v + 64 * calls, 1); } // error[out-of-bounds] `v[64]`

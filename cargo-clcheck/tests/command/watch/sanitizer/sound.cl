@@ -1,0 +1,44 @@
+// Correct kernels, with the arguments that mistakes.cl has.
+#define ARGUMENTS global int *v, global int *fresh, local int *s
+#define ID get_global_id(0)
+#define ITEM get_local_id(0)
+typedef struct { char tag; int value; } Padded;
+typedef struct { int length; int items[1]; } Open;
+typedef struct __attribute__((packed)) { char tag; short value; } Packed;
+typedef union { float real; uint bits; } Bits;
+
+int sum(local int *s, int own) {
+    s[ITEM] = own;
+    for (int step = 4; step; step /= 2) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (ITEM < step) s[ITEM] += s[ITEM + step];
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return s[0];
+}
+void swap(int *a, int *b) { int own = *a; *a = *b, *b = own; }
+float2 pair(float x) { float2 own; own.x = x, own.y = -x; return own; }
+
+kernel void reduction(ARGUMENTS) { v[ID] = sum(s, ID); }
+kernel void equal_writes(ARGUMENTS) { v[0] = 7; }
+kernel void neighbouring_bytes(ARGUMENTS) { ((global char *)v)[ID] = ID; }
+kernel void components(ARGUMENTS) { if (ID == 0) ((global int4 *)v)->x = 1; if (ID == 9) ((global int4 *)v)->yz = 2; }
+kernel void padding(ARGUMENTS) { Padded own; own.tag = 1, own.value = ID; ((global Padded *)fresh)[ID] = own; v[ID] = ((global Padded *)fresh)[ID].value; }
+kernel void open_array(ARGUMENTS) { ((global Open *)v)->items[ID] = ID; }
+kernel void packed(ARGUMENTS) { ((global Packed *)v)[ID].value = ID; }
+kernel void copied_only(ARGUMENTS) { int own = fresh[ID]; fresh[ID + 16] = own; v[ID] = ID; }
+kernel void atomics(ARGUMENTS) { atomic_add(v, ID); int seen; do seen = v[1]; while (atomic_cmpxchg(v + 1, seen, seen + 2) != seen); }
+kernel void global_fence(ARGUMENTS) { fresh[ID] = ID; barrier(CLK_GLOBAL_MEM_FENCE); v[ID] = fresh[ID ^ 1]; }
+kernel void uniform_branch(ARGUMENTS) { if (get_group_id(0)) { s[ITEM] = ID; barrier(CLK_LOCAL_MEM_FENCE); v[ID] = s[7 - ITEM]; } }
+kernel void one_past_the_end(ARGUMENTS) { int own[2] = {1, 2}; global int *end = v + 64; end[-1 - (int)ID] = (&own[2])[-1]; }
+kernel void private_pointers(ARGUMENTS) { int a = ID, b = 3, *p = ID & 1 ? &a : &b; swap(&a, &b); float c; v[ID] = *p + 8 * sincos(0.f, &c) + c; }
+kernel void effects_once(ARGUMENTS) { int at = 4 * ID; v[at++] = 1; v[at++] += 2; v[at]++; global int *p = v + at; *++p = sizeof v[99]; }
+kernel void unions(ARGUMENTS) { Bits own; own.real = ID; v[ID] = own.bits >> 20; v[ID + 16] = pair(ID).y; }
+kernel void jumps(ARGUMENTS) { switch (ID % 3) { case 0: goto end; case 1: v[ID] = 5; default: v[ID]++; } end: v[ID] += 2; }
+kernel void copy(ARGUMENTS) { event_t e = async_work_group_copy(s, v + 32, 8, 0); wait_group_events(1, &e); v[ID] = s[7 - ITEM] + 1; }
+kernel void halves(ARGUMENTS) { vstore_half((float)ID, ID, (global half *)fresh); v[ID] = vload_half(ID, (global half *)fresh); }
+kernel void contracted(ARGUMENTS) {
+#pragma OPENCL FP_CONTRACT OFF
+    v[ID] = as_int(ID * 0.1f - 0.7f);
+}
+kernel void calls_a_kernel(ARGUMENTS) { effects_once(v, fresh, s); }

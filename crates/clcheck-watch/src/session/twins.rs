@@ -1,0 +1,121 @@
+//! Answers the layers' requests about the sanitizer.
+
+use clcheck_judge::Checker;
+use clcheck_report::Problem;
+use clcheck_sanitizer::Twin;
+use clcheck_text::{Site, hash, limits};
+
+use super::Session;
+use super::builds::Source;
+use super::finish::places_of;
+use crate::protocol::{KernelName, Obstacle, Reply};
+use crate::sanitizer::{self, Cause, Unchecked};
+
+/// A twin that a layer has been given, without its source.
+pub(super) struct GivenTwin {
+    kernel: KernelName,
+    target: usize,
+    twin: Twin,
+}
+
+impl Session<'_> {
+    pub(super) fn twin(&mut self, kernel: KernelName, target: usize) -> Reply {
+        // A program without source has been reported as such.
+        let Some((part, _)) = self.definition(&kernel, target) else {
+            if self.parts(kernel.program).is_some() {
+                let cause = Cause::Source("clcheck does not see its definition".into());
+                self.calls
+                    .add(Problem::from(Unchecked { kernel: kernel.name, cause }).on(target), None);
+            }
+            return Reply::Done;
+        };
+        let (device, unit, settings) =
+            (&self.results.targets[target], &part.analysed.unit, &self.watch.settings);
+        let emulation = self.run.stage.emulation();
+        let (real, live) =
+            (emulation.map_or(&*device.profile, |own| &own.real), self.drivers.live());
+        let (made, language) = limits::with_stack(|| {
+            let mut checker = Checker::new(unit, &settings.lints);
+            let profile = clcheck_runner::profile_for(&mut checker, device, Some(live), settings);
+            (
+                sanitizer::twin(&mut checker, &profile, real, &kernel.name),
+                checker.language_on(&profile),
+            )
+        });
+        let mut twin = match made {
+            Ok(twin) => twin,
+            Err(problem) => {
+                let problem = self.placed(problem, &kernel, target);
+                self.calls.add(problem, None);
+                return Reply::Done;
+            }
+        };
+        let options = sanitizer::options(part.capture.options(), language);
+        let options = emulation.map_or(options.clone(), |own| own.stand_in.options(&options))
+            + sanitizer::tuning(real);
+        let prelude = self.run.stage.overrides().map(|own| own.prelude).unwrap_or_default();
+        let source = prelude + &std::mem::take(&mut twin.source);
+        let known = self.twins.iter().position(|own| own.kernel == kernel && own.target == target);
+        let layout = sanitizer::layout(&twin, known.unwrap_or(self.twins.len()) as u32);
+        self.twins.extend(known.is_none().then_some(GivenTwin { kernel, target, twin }));
+        Reply::Twin { source, options, layout }
+    }
+
+    pub(super) fn twin_log(&mut self, process: usize, twin: u32, words: &[u32], stack: &str) {
+        let Some(GivenTwin { kernel, target, twin }) = self.twins.get(twin as usize) else {
+            return;
+        };
+        let occasion = self.occasion(process, stack);
+        let launch = occasion.place.as_ref().map(ToString::to_string).unwrap_or_default();
+        for problem in sanitizer::problems(twin, &kernel.name, words, &launch) {
+            let problem = self.placed(problem, kernel, *target);
+            let key = hash((
+                stack,
+                problem.code(),
+                problem.impact() as u8,
+                problem.site.place.as_ref().map(ToString::to_string),
+            ));
+            self.calls.add_violation(key, problem, occasion.clone());
+        }
+    }
+
+    pub(super) fn unsanitized(
+        &mut self,
+        process: usize,
+        kernel: &KernelName,
+        target: usize,
+        obstacle: Obstacle,
+        stack: &str,
+    ) {
+        let site =
+            self.definition(kernel, target).map(|(_, site)| site.clone()).unwrap_or_default();
+        let key = hash((stack, kernel, &obstacle));
+        let problem = Problem::new(
+            Unchecked { kernel: kernel.name.clone(), cause: Cause::Launch(obstacle) },
+            site,
+        );
+        let (problem, occasion) =
+            (self.placed(problem, kernel, target), self.occasion(process, stack));
+        self.calls.add_violation(key, problem, occasion);
+    }
+
+    /// The part of a program that defines a kernel, and the kernel's name in it.
+    fn definition(&self, kernel: &KernelName, target: usize) -> Option<(&Source, &Site)> {
+        self.parts(kernel.program)?.into_iter().find_map(|part| {
+            let (_, judgement) = part.analysed.judgements().find(|(own, _)| *own == target)?;
+            let (_, site) =
+                judgement.outline.kernels.iter().find(|(name, _)| *name == kernel.name)?;
+            Some((part, site))
+        })
+    }
+
+    fn placed(&self, mut problem: Problem, kernel: &KernelName, target: usize) -> Problem {
+        if let Some((part, _)) = self.definition(kernel, target) {
+            for place in places_of(&mut problem) {
+                *place = part.capture.place_in_header(place).unwrap_or_else(|| place.clone());
+            }
+            problem = problem.of(&part.analysed.unit);
+        }
+        problem.on(target)
+    }
+}
