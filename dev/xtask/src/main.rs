@@ -6,6 +6,7 @@ mod builtins;
 mod cache;
 mod calls;
 mod corpus;
+mod launch;
 mod preprocessor;
 
 use std::path::{Path, PathBuf};
@@ -45,8 +46,11 @@ fn repository() -> &'static Path {
         .expect("xtask is inside the repository")
 }
 
-/// Builds the command for release, and returns its path.
+/// Builds the command for release, and returns its path. `XTASK_COMMAND` can name another build.
 fn release_command() -> Result<PathBuf> {
+    if let Some(built) = std::env::var_os("XTASK_COMMAND") {
+        return Ok(built.into());
+    }
     run(Command::new(env!("CARGO"))
         .args(["build", "--quiet", "--release", "-p", "cargo-clcheck"])
         .current_dir(repository()))?;

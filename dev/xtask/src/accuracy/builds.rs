@@ -19,36 +19,36 @@ use super::verdict::Verdict;
 use crate::{Result, cache, corpus};
 
 /// clang gets one in this many of the kernels of hashcat that clcheck passes.
-const HASHCAT_SAMPLE: u64 = 24;
+pub const HASHCAT_SAMPLE: u64 = 24;
 
-enum Compiler<'a> {
+pub enum Compiler<'a> {
     Clang(Clang),
     Driver(Box<Driver<'a>>),
 }
 
 impl Compiler<'_> {
-    fn name(&self) -> &str {
+    pub fn name(&self) -> &str {
         match self {
             Self::Clang(clang) => &clang.name,
             Self::Driver(driver) => driver.name,
         }
     }
 
-    fn profile(&self, input: &Input) -> &Profile {
+    pub fn profile(&self, input: &Input) -> &Profile {
         match self {
             Self::Clang(clang) => clang.profile(input),
             Self::Driver(driver) => &driver.profile,
         }
     }
 
-    fn answer(&self, input: &Input) -> Result<Answer> {
+    pub fn answer(&self, input: &Input) -> Result<Answer> {
         match self {
             Self::Clang(clang) => clang.answer(input),
             Self::Driver(driver) => driver.answer(input),
         }
     }
 
-    fn takes(&self, input: &Input) -> bool {
+    pub fn takes(&self, input: &Input) -> bool {
         // hashcat's programs would keep the others busy for hours.
         let is_too_slow = input.name.starts_with(corpus::HASHCAT) && self.name() != "clang-all";
         !is_too_slow && self.profile(input).accepts(input.language()) == Support::Yes

@@ -15,6 +15,7 @@ mod ledger;
 mod limits;
 mod lints;
 mod outcome;
+mod sanitizer;
 mod sema;
 mod slips;
 mod tokens;
@@ -24,7 +25,8 @@ use self::flags::Flags;
 use crate::Result;
 
 const USAGE: &str = "usage: cargo xtask accuracy CHECK [FLAGS]
-checks: inputs | slips | sema | fuzz | limits | lints | export FOLDER | compare FOLDER PROFILE
+checks: inputs | slips | sema | fuzz | limits | lints | twins | results | seeded
+        export FOLDER | compare FOLDER PROFILE
 flags:  --seed N  --count N  --slice N  --only TEXT  --on COMPILER,...
         --packages NAME,...  --without NAME,...  --group real|mutated|generated";
 
@@ -36,6 +38,9 @@ pub fn run(words: &[&str]) -> Result {
         ["fuzz", flags @ ..] => fuzz::run(&Flags::parse(flags)?),
         ["limits", flags @ ..] => limits::run(&Flags::parse(flags)?),
         ["lints", flags @ ..] => lints::run(&Flags::parse(flags)?),
+        ["twins", flags @ ..] => sanitizer::twins::run(&Flags::parse(flags)?),
+        ["results", flags @ ..] => sanitizer::results::run(&Flags::parse(flags)?),
+        ["seeded", flags @ ..] => sanitizer::seeded::run(&Flags::parse(flags)?),
         ["export", folder, flags @ ..] => elsewhere::export(folder.as_ref(), &Flags::parse(flags)?),
         ["compare", folder, profile] => elsewhere::compare(folder.as_ref(), profile),
         _ => Err(USAGE.into()),

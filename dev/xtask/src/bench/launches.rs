@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use super::measure::{Goal, mebibytes, medians, row, wall_seconds};
-use crate::{Result, repository, run};
+use crate::{Result, run};
 
 const ONLY_POCL: &str = "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd";
 
@@ -15,7 +15,7 @@ pub fn watched() -> Result {
     std::fs::write(&source, include_str!("launches.c"))?;
     run(Command::new("cc").arg("-O2").arg(source).arg("-o").arg(&application).arg("-lOpenCL"))?;
 
-    let clcheck = repository().join("target/release/cargo-clcheck");
+    let clcheck = crate::release_command()?;
     let launch = |is_watched: bool, kind: &str, count: &str| {
         let mut command = Command::new("env");
         command.arg("--chdir").arg(project.path()).arg(ONLY_POCL);

@@ -5,6 +5,7 @@ mod checks;
 mod hashcat;
 mod launches;
 mod measure;
+mod sanitizer;
 mod suite;
 mod typed;
 
@@ -15,7 +16,7 @@ type Scenario = fn() -> Result;
 
 /// Runs the scenarios whose names contain `filter`, and prints a Markdown table.
 pub fn run(filter: &str) -> Result {
-    let scenarios: [(&str, Scenario); 12] = [
+    let scenarios: [(&str, Scenario); 13] = [
         ("hashcat", hashcat::against_clang),
         ("memory", hashcat::memory),
         ("large", checks::large_file),
@@ -25,6 +26,7 @@ pub fn run(filter: &str) -> Result {
         ("live", checks::live),
         ("launches", launches::watched),
         ("suite", suite::watched),
+        ("sanitizer", sanitizer::kernels),
         ("typed", typed::launches),
         ("cold", builds::cold),
         ("rebuild", builds::rebuild),
