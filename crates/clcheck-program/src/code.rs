@@ -138,7 +138,7 @@ codes! {
     /// An image format is not allowed, or a device lacks it.
     ImageFormat = ("image-format", FIRM),
     /// Work-items use the same memory with nothing to order them.
-    DataRace = ("data-race", FIRM),
+    DataRace = ("data-race", LINT),
     /// A watched command failed, and no finding explains it.
     CommandFailed = ("command-failed", FIRM),
     /// A type or a kernel is left out of the bindings for typed calls.

@@ -26,6 +26,8 @@ pub const SLOT_WORDS: u32 = 32;
 pub struct Device {
     /// Whether it runs a group's work-items one after another, so that cells need no atomics.
     pub is_sequential: bool,
+    /// Whether it is NVIDIA's, whose warps some kernels expect to run in step.
+    pub has_warps: bool,
 }
 
 /// A kernel with its checks.
@@ -44,6 +46,8 @@ pub struct Twin {
     pub fixed_words: u32,
     /// A cell covers two to this power of the bytes of global memory, and of local memory.
     pub shifts: [u32; 2],
+    /// What its logs are marked with. After a device's fault, a driver may return another log.
+    stamp: u32,
     /// The bytes of the kernel's `local` variables, if its groups need slabs.
     pub local_bytes: Option<u32>,
     /// The checks, by the numbers that the log has.

@@ -101,6 +101,9 @@ impl Twin {
         let Some((header, records)) = log.split_first_chunk::<{ HEADER_WORDS as usize }>() else {
             return Default::default();
         };
+        if header[11] != self.stamp {
+            return Default::default();
+        }
         let [count, x, y, z, groups_x, groups_y, ..] = *header;
         let item_bits = (x.saturating_mul(y).saturating_mul(z).max(1) - 1)
             .checked_ilog2()

@@ -31,6 +31,9 @@ pub(crate) struct Plan {
     pub(crate) loses_private_pointers: bool,
     /// Whether a pointer changes its type, so that it may be misaligned.
     pub(crate) casts_pointers: bool,
+    /// Whether a pointer to shared memory loses its space. A compiler that takes this has generic
+    /// pointers, whether or not it says so.
+    pub(crate) mixes_spaces: bool,
     builtins: HashSet<String>,
     uses_program_variables: bool,
 }
@@ -88,7 +91,11 @@ impl Plan {
         let (tree, function) = (program.tree, program.tree.function(id));
         let name = program.text(function.at);
         let Some(body) = function.body else {
-            return Err(unsupported(program, function.at, format!("`{name}` is defined elsewhere")));
+            return Err(unsupported(
+                program,
+                function.at,
+                format!("`{name}` is defined elsewhere"),
+            ));
         };
         if callers.contains(&id) || callers.len() > MOST_DEPTH as usize {
             return Err(unsupported(program, function.at, format!("`{name}` calls itself")));
@@ -174,8 +181,10 @@ impl Plan {
             }
             Kind::Cast(operand) | Kind::Convert(operand) | Kind::Reinterpret(operand) => {
                 match (tree.expression(operand).ty, own.ty) {
-                    (Type::Pointer(from, _), Type::Pointer(to, _)) => {
-                        self.casts_pointers |= from != to
+                    (Type::Pointer(from, before), Type::Pointer(to, after)) => {
+                        self.casts_pointers |= from != to;
+                        self.mixes_spaces |=
+                            before.space.is_shared() && after.space == Space::Unqualified;
                     }
                     (_, Type::Pointer(..)) => self.casts_pointers = true,
                     _ => {

@@ -104,14 +104,17 @@ _CC_INLINE _cc_origin _cc_find(private _cc_state *c, uint site, uint space, _cc_
     return m;
 }
 
-// Whether an access is within its object. `forbidden` is the flag that rules it out.
+// Whether an access can be made: it is aligned and within its object. `forbidden` is the flag that rules it out.
 _CC_INLINE bool _cc_inside(private _cc_state *c, uint site, _cc_origin m, long offset, ulong bytes, uint align, uint forbidden) {
     if (__builtin_expect(offset < 0 || offset + bytes > m.size, 0)) {
         if (m.size == LONG_MAX) return true;
         _cc_report(c, site, _CC_OUTSIDE, m, offset, bytes);
         return false;
     }
-    if (__builtin_expect((m.base + offset) & (align - 1), 0)) _cc_report(c, site, _CC_MISALIGNED, m, offset, align);
+    if (__builtin_expect((m.base + offset) & (align - 1), 0)) {
+        _cc_report(c, site, _CC_MISALIGNED, m, offset, align);
+        return false;
+    }
     if (__builtin_expect(m.id & forbidden, 0)) _cc_report(c, site, _CC_FORBIDDEN, m, offset, m.id & forbidden);
     return true;
 }
@@ -211,27 +214,58 @@ _CC_INLINE void _cc_mark(uint space, _cc_origin m, long offset, uint bytes, bool
 // The granules of some bytes, for an access that is aligned to its size or to a granule.
 #define _CC_GRANULES(bytes, shift) (((bytes) + (1u << (shift)) - 1) >> (shift))
 
+#if _CC_IS_SEQUENTIAL
+#define _CC_LOOK(cell) (*(cell))
+#define _CC_REPLACE(cell, old, next) (*(cell) = (next), (old))
+#define _CC_ADD_BITS(cell, old, bits) (*(cell) = (old) | (bits))
+#else
+// An old value does no harm, since every change is atomic. So the load may come from a cache.
+#define _CC_LOOK(cell) (*(global uint *)(cell))
+#define _CC_REPLACE(cell, old, next) atomic_cmpxchg(cell, old, next)
+#define _CC_ADD_BITS(cell, old, bits) atomic_or(cell, bits)
+#endif
+
+// Code for NVIDIA may rely on a warp running in step, so the checks' own branches must not part it.
+#if _CC_KEEPS_WARPS
+_CC_INLINE uint _cc_warp(void) {
+    uint warp;
+    __asm__ volatile("activemask.b32 %0;" : "=r"(warp));
+    return warp;
+}
+_CC_INLINE void _cc_rejoin(uint warp) { __asm__ volatile("bar.warp.sync %0;" : : "r"(warp) : "memory"); }
+#else
+#define _cc_warp() 0
+#define _cc_rejoin(warp)
+#endif
+
 // A read or an atomic operation. Returns how many of the bytes were stored.
 _CC_INLINE uint _cc_read(private _cc_state *c, uint site, uint given, _cc_origin m, long offset, uint bytes, uint kind) {
     uint space = _CC_SPACE(given, m), every = 1, some = 0;
     if (space <= _CC_LOCAL && m.cells) {
+        uint warp = _cc_warp();
         _cc_signature s = _cc_signature_in(c, space);
-        uint flag = space == _CC_LOCAL && kind == _CC_ATOMIC ? _CC_FLAG : 0;
+        uint flag = space == _CC_LOCAL && kind == _CC_ATOMIC ? _CC_FLAG : 0, own = kind << 30 | flag | s.tag;
         uint shared = kind << 30 | _CC_GROUP << 28 | (space == _CC_LOCAL ? _CC_FLAG : 0) | s.tag;
         for (uint n = 0; n < _CC_GRANULES(bytes, _CC_SHIFT(space)); n++) {
             volatile global uint *cell = m.cells + (offset >> _CC_SHIFT(space)) + n;
-            uint old = *cell;
-            if (__builtin_expect((old ^ shared) >> c->item_bits != 0 && old >> 27 != (kind << 3 | _CC_ALL << 1), 0)) {
-                if (_CC_IS_SEQUENTIAL && old == 0) {
-                    *cell = kind << 30 | flag | s.tag;
-                } else {
+            uint old = _CC_LOOK(cell);
+            // The common steps need no call: the first access of an interval, and one more like it.
+            if ((old ^ shared) >> c->item_bits != 0 && old >> 27 != (kind << 3 | _CC_ALL << 1)) {
+                bool is_past = old == 0 || (space == _CC_LOCAL && ((old ^ own) & _CC_TAG) >> c->item_bits);
+                uint found = is_past ? _CC_REPLACE(cell, old, own | (old & _CC_FLAG)) : old;
+                if (is_past && found == old) {
+                } else if (space == _CC_LOCAL && ((found ^ own) & ~(7u << 27)) >> c->item_bits == 0) {
+                    if ((found ^ own) & _CC_TAG) _CC_ADD_BITS(cell, found, _CC_GROUP << 28);
+                    old = found;
+                } else if (found != own) {
                     ulong result = _cc_touch(cell, kind, s.tag, s.group_shift, c->item_bits, flag);
                     old = result;
-                    if (result >> 32) _cc_race(c, site, space, m, offset, kind, old);
+                    if (__builtin_expect(result >> 32, 0)) _cc_race(c, site, space, m, offset, kind, old);
                 }
             }
             every &= old >> 27, some |= old >> 27 & 1;
         }
+        _cc_rejoin(warp);
         if (space == _CC_LOCAL) return every + some;
     }
     uint stored = _cc_stored(space, m, offset, bytes);
@@ -248,9 +282,8 @@ _CC_INLINE bool _cc_peek(private _cc_state *c, uint given, _cc_origin m, long of
 }
 
 // A write that has been made. `differs` says that it has replaced another work-item's other value.
-// Returns the cell of a write whose value is still to be compared, or 0.
-_CC_INLINE uint _cc_write(private _cc_state *c, uint site, uint given, _cc_origin m, long offset, uint bytes, bool differs, bool is_stored) {
-    uint space = _CC_SPACE(given, m), open = 0;
+_CC_INLINE void _cc_write(private _cc_state *c, uint site, uint given, _cc_origin m, long offset, uint bytes, bool differs, bool is_stored) {
+    uint space = _CC_SPACE(given, m), warp = _cc_warp();
     _cc_mark(space, m, offset, bytes, is_stored);
     if (space <= _CC_LOCAL && m.cells) {
         _cc_signature s = _cc_signature_in(c, space);
@@ -263,13 +296,22 @@ _CC_INLINE uint _cc_write(private _cc_state *c, uint site, uint given, _cc_origi
 #else
             uint old = atomic_xchg(cell, _CC_WRITE << 30 | flag | s.tag);
 #endif
-            if (__builtin_expect(_cc_is_concurrent(old, s, c->item_bits), 0)) {
-                if (old >> 30 != _CC_WRITE || differs) _cc_race(c, site, space, m, offset, _CC_WRITE, old);
-                else open = old;
-            }
+            if (__builtin_expect(_cc_is_concurrent(old, s, c->item_bits) && (old >> 30 != _CC_WRITE || differs), 0))
+                _cc_race(c, site, space, m, offset, _CC_WRITE, old);
         }
     }
-    return open;
+    _cc_rejoin(warp);
+}
+
+// Two work-items may write at the same moment, so that neither sees the other's cell beforehand.
+// One of them then finds that memory has not kept its value.
+_CC_INLINE bool _cc_may_be_replaced(uint given, _cc_origin m) {
+    return !_CC_IS_SEQUENTIAL && _CC_SPACE(given, m) <= _CC_LOCAL && m.cells;
+}
+
+_CC_INLINE void _cc_replaced(private _cc_state *c, uint site, uint given, _cc_origin m, long offset) {
+    uint space = _CC_SPACE(given, m);
+    _cc_race(c, site, space, m, offset, _CC_WRITE, m.cells[offset >> _CC_SHIFT(space)] | _CC_WRITE << 30);
 }
 
 // An asynchronous copy, which the group shares. `stride` and `bytes` are those of one element.
@@ -346,7 +388,7 @@ _CC_INLINE void _cc_enter(private _cc_state *c, global uint *log, uint4 slots) {
     if (c->group == 0 && c->item == 0) {
         log[1] = _CC_SIZE(0), log[2] = _CC_SIZE(1), log[3] = _CC_SIZE(2), log[4] = get_num_groups(0), log[5] = get_num_groups(1);
         log[6] = get_global_offset(0), log[7] = get_global_offset(1), log[8] = get_global_offset(2);
-        log[9] = get_work_dim(), log[10] = group_bits + c->global_.group_shift <= 27;
+        log[9] = get_work_dim(), log[10] = group_bits + c->global_.group_shift <= 27, log[11] = _CC_STAMP;
     }
 #if _CC_HAS_SLABS
     // The groups that run at one time share a few slabs, so memory does not grow with the launch.

@@ -88,16 +88,12 @@ impl Access {
         )
     }
 
-    /// An expression for the write, and for the cell of a write that may have had another value.
+    /// An expression for the write.
     pub(super) fn write(&self, differs: &str, is_stored: &str) -> String {
         let write = |&(start, length): &(u64, u64)| {
             format!("_cc_write({}, {length}, {differs}, {is_stored})", self.arguments(start))
         };
-        self.runs
-            .iter()
-            .map(write)
-            .reduce(|all, next| format!("max({all}, {next})"))
-            .unwrap_or("0".into())
+        Vec::from_iter(self.runs.iter().map(write)).join(", ")
     }
 
     /// The statements for a store of which `is_same` tells whether memory has its value.
@@ -112,9 +108,11 @@ impl Access {
         let peek =
             format!("_cc_peek(_cc, {}, {}, {own} + {start})", space_name(self.space), self.origin);
         format!(
-            "bool {own}d = {peek} && !({is_same}); {store}; uint {own}c = {}; \
-             if (!_CC_IS_SEQUENTIAL && {own}c && !({is_same})) _cc_race({}, _CC_WRITE, {own}c);",
+            "bool {own}d = {peek} && !({is_same}); {store}; {}; \
+             if (_cc_may_be_replaced({}, {}) && !({is_same})) _cc_replaced({});",
             self.write(&format!("{own}d"), is_stored),
+            space_name(self.space),
+            self.origin,
             self.arguments(start),
         )
     }

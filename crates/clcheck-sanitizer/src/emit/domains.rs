@@ -72,6 +72,10 @@ impl Emitter<'_> {
                 emitter.tested(own.at, operand, BEYOND_INTEGER, &condition).into()
             }),
             None if matches!(own.kind, Kind::Convert(_)) => self.value(operand),
+            // After a vector's type, a comma in parentheses would part a literal's elements.
+            None if matches!(own.ty, Type::Number(_, 2..)) => {
+                self.splice(id, |own, _| format!("({})", own.value(operand).text).into())
+            }
             None => self.splice(id, Self::value),
         }
     }

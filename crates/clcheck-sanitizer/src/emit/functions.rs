@@ -6,7 +6,7 @@
 use std::fmt::Write;
 
 use clcheck_frontend::tree::{
-    ExpressionId, Function, FunctionId, StatementId, StatementKind, TokenId,
+    ExpressionId, Function, FunctionId, StatementId, StatementKind, TokenId, VariableId,
 };
 use clcheck_frontend::types::Type;
 use clcheck_frontend::types::basic::Space;
@@ -77,7 +77,13 @@ impl Emitter<'_> {
                 self.edits.insert(at, (last + 1, String::new()));
             }
         }
-        let (linkage, leave) = if is_kernel { ("", "_cc_leave(_cc);") } else { ("static ", "") };
+        // PoCL loses a `local` variable whose address its optimiser has put into another function.
+        let takes_local = |id: &VariableId| matches!(self.tree.variable(*id).ty.ty, Type::Pointer(_, to) if matches!(self.space(to.space), Space::Local | Space::Generic));
+        let (linkage, leave) = match is_kernel {
+            true => ("", "_cc_leave(_cc);"),
+            false if function.parameters.iter().any(takes_local) => ("_CC_INLINE ", ""),
+            false => ("static ", ""),
+        };
         let contraction = self.contraction_at(start);
         // `local` variables must stay in the outermost block, and a pragma must come first in it.
         let added = |at| match at {

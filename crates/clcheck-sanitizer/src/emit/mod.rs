@@ -115,8 +115,10 @@ pub(crate) fn twin(
         return Err(failure);
     }
     let shifts = own.granules.map(u64::trailing_zeros);
+    let stamp = clcheck_text::hash(&functions) as u32;
     let source =
-        [own.settings(device, shifts), RUNTIME.to_owned(), own.declarations(), functions].concat();
+        [own.settings(device, shifts, stamp), RUNTIME.to_owned(), own.declarations(), functions]
+            .concat();
     let space = |id: &VariableId| match own.tree.variable(*id).ty.ty {
         Type::Pointer(_, to) => Some(to.space),
         _ => None,
@@ -127,6 +129,7 @@ pub(crate) fn twin(
         spaces: kernel.parameters.iter().map(space).collect(),
         fixed_words: LOG_WORDS + own.sites.len() as u32,
         shifts,
+        stamp,
         local_bytes: own.needs_slabs.then_some(own.local_bytes),
         may_lock: plan.calls("xchg")
             || plan.calls("exchange")
@@ -140,7 +143,7 @@ pub(crate) fn twin(
 }
 
 impl<'a> Emitter<'a> {
-    fn settings(&self, device: Device, shifts: [u32; 2]) -> String {
+    fn settings(&self, device: Device, shifts: [u32; 2], stamp: u32) -> String {
         let mut text = String::new();
         // The tokens are right only if the compiler has the macros that they were read with.
         for (name, value) in self.program.macros() {
@@ -159,6 +162,7 @@ impl<'a> Emitter<'a> {
         let numbers = [
             ("LOG_WORDS", LOG_WORDS),
             ("HEADER_WORDS", HEADER_WORDS),
+            ("STAMP", stamp),
             ("RECORDS", RECORDS),
             ("RECORD_WORDS", RECORD_WORDS),
             ("VOTE_WORDS", VOTE_WORDS),
@@ -167,6 +171,10 @@ impl<'a> Emitter<'a> {
             ("LOCAL_SHIFT", shifts[1]),
             ("OBJECTS", if self.loses_origins { self.most_objects.max(1) as u32 } else { 0 }),
             ("IS_SEQUENTIAL", device.is_sequential.into()),
+            (
+                "KEEPS_WARPS",
+                (device.has_warps && self.sites.iter().any(|own| own.is_volatile)).into(),
+            ),
             ("HAS_SLABS", self.needs_slabs.into()),
             ("HAS_GLOBAL_BARRIERS", self.has_global_barriers.into()),
             ("HAS_SUB_GROUP_BARRIERS", self.plan.calls("sub_group_barrier").into()),
@@ -263,10 +271,14 @@ impl<'a> Emitter<'a> {
         self.tree.types.layout(ty).map(|layout| layout.size)
     }
 
+    fn has_generic(&self) -> bool {
+        self.program.has_generic || self.plan.mixes_spaces
+    }
+
     /// The space that a pointee or an object with no space written is in.
     fn space(&self, space: Space) -> Space {
         match space {
-            Space::Unqualified | Space::Unknown if self.program.has_generic => Space::Generic,
+            Space::Unqualified | Space::Unknown if self.has_generic() => Space::Generic,
             Space::Unqualified | Space::Unknown => Space::Private,
             space => space,
         }
@@ -274,7 +286,7 @@ impl<'a> Emitter<'a> {
 
     /// A pointer as a number, which is the same whether or not the pointer is generic.
     fn address(&self, pointer: &str, space: Space) -> String {
-        let as_generic = if self.program.has_generic && space != Space::Constant {
+        let as_generic = if self.has_generic() && space != Space::Constant {
             "(const volatile void *)"
         } else {
             ""

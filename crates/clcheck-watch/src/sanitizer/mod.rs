@@ -31,7 +31,11 @@ pub(crate) fn twin(
     let is_sequential = has_platform(real, "Portable Computing Language")
         && real.types.iter().any(|own| own == "cpu");
     let made = checker.with_tree(profile, |program| {
-        clcheck_sanitizer::twin(program, kernel, Device { is_sequential })
+        clcheck_sanitizer::twin(
+            program,
+            kernel,
+            Device { is_sequential, has_warps: has_platform(real, "NVIDIA") },
+        )
     });
     let (reason, site) = match made {
         Ok(Ok(twin)) => return Ok(twin),

@@ -155,7 +155,9 @@ impl Sighting {
         let (size, array) = (u64::from(*size), self.object.as_ref().filter(|own| own.is_array));
         let has = match array.map(|own| &own.element) {
             _ if size == 0 => "is null".into(),
-            Some((ty, bytes)) if size % bytes == 0 && ty.chars().all(char::is_alphanumeric) => {
+            Some((ty, bytes))
+                if size % bytes == 0 && ty.chars().all(char::is_alphanumeric) && ty != "half" =>
+            {
                 format!("has {}", words::count((size / bytes) as usize, ty))
             }
             Some((_, bytes)) if size % bytes == 0 => {
