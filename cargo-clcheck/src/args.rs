@@ -29,9 +29,12 @@ pub struct Arguments {
     /// Fail on warnings too
     #[arg(long, short = 'D', global = true, value_name = "WHAT", value_parser = ["warnings"])]
     deny: Option<String>,
-    /// Add and remove `requires` entries in the source or the manifest
-    #[arg(long, conflicts_with = "files")]
+    /// Make the fixes that cannot change a result: `requires` entries and missing pragmas
+    #[arg(long)]
     pub fix: bool,
+    /// Also check each program with each macro that it tests and nothing defines
+    #[arg(long)]
+    pub each_switch: bool,
     #[command(flatten)]
     pub targets: Targets,
     #[command(flatten)]
@@ -58,6 +61,9 @@ pub enum Command {
     Test {
         #[command(flatten)]
         watch: Watch,
+        /// Run the tests with `cargo nextest run`
+        #[arg(long)]
+        nextest: bool,
         /// Arguments for `cargo test`
         #[arg(last = true, value_name = "ARGS")]
         rest: Vec<OsString>,
@@ -113,6 +119,9 @@ pub struct Watch {
     /// Run the kernels with checks for accesses out of bounds, unstored memory and races
     #[arg(long)]
     pub sanitize: bool,
+    /// End the command after this many launches, as a success
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    pub stop_after: Option<u64>,
     /// Write each distinct program, with its options, into this folder
     #[arg(long, value_name = "DIR")]
     pub save: Option<PathBuf>,
@@ -130,6 +139,9 @@ pub struct Targets {
     /// Programs must also fit this device: a built-in profile or group, a saved profile, or clinfo output
     #[arg(long, global = true, value_name = "NAME|FILE")]
     pub against: Vec<String>,
+    /// Leave this profile or group out of --against or --as
+    #[arg(long, global = true, value_name = "NAME")]
+    pub except: Vec<String>,
     /// Whether any or all of this machine's devices must support each program [default: any]
     #[arg(long, global = true, value_name = "any|all", value_parser = ["any", "all"], hide_possible_values = true)]
     require: Option<String>,
@@ -264,6 +276,8 @@ impl Arguments {
                 .iter()
                 .filter_map(|format| Some(format.to_possible_value()?.get_name().to_owned()));
             Err(format!("here `--format` must be {}", clcheck_text::words::list(names, "or")))
+        } else if self.command.is_some() && self.each_switch {
+            Err("`--each-switch` takes no subcommand".into())
         } else if self.command.is_some() && (self.fix || !self.files.is_empty()) {
             Err("files go after the subcommand, and `--fix` takes none".into())
         } else if self.files().is_empty()
@@ -292,7 +306,8 @@ impl Arguments {
             ("--timeout", targets.timeout.is_some()),
             ("--require-device", targets.require_device),
         ];
-        let against = [("--against", !targets.against.is_empty())];
+        let against =
+            [("--against", !targets.against.is_empty()), ("--except", !targets.except.is_empty())];
         let require = [("--require", targets.require.is_some())];
         let deny = [("--deny", self.deny.is_some())];
         let packages = [
@@ -360,6 +375,7 @@ impl Arguments {
             |texts: &[String]| (!texts.is_empty()).then(|| texts.iter().map(Entry::new).collect());
         let flags = Settings {
             against: entries(&targets.against),
+            except: entries(&targets.except),
             devices: entries(&targets.device),
             no_devices: targets.no_devices.then_some(true),
             require_all: targets.require.as_ref().map(|require| require == "all"),

@@ -35,7 +35,9 @@ fn run(arguments: &Arguments) -> Status {
         None => commands::check::run(arguments),
         Some(Command::Requirements { .. }) => commands::requirements::run(arguments),
         Some(Command::Matrix { .. }) => commands::matrix::run(arguments),
-        Some(Command::Test { watch, rest }) => commands::watch::test(arguments, watch, rest),
+        Some(Command::Test { watch, nextest, rest }) => {
+            commands::watch::test(arguments, watch, *nextest, rest)
+        }
         Some(Command::Exec { watch, command }) => commands::watch::exec(arguments, watch, command),
         Some(Command::Devices { save, audit }) => {
             commands::devices::run(arguments, save.as_deref(), *audit)

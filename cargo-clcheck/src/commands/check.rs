@@ -1,5 +1,8 @@
 //! `cargo clcheck`, without a subcommand.
 
+use clcheck_program::Code;
+use clcheck_report::Finding;
+
 use super::{matrix, undeclared};
 use crate::args::{Arguments, Format};
 use crate::error::Status;
@@ -13,7 +16,7 @@ pub fn run(arguments: &Arguments) -> Status {
     for _ in 0..if arguments.fix { MOST_FIX_ROUNDS } else { 0 } {
         let mut project = Project::find(arguments)?;
         let report = project.check_offline(arguments, &["devices"]);
-        if !edit::requires::fix(&report, &project)? {
+        if !edit::fix::apply(&report, &project)? {
             break;
         }
     }
@@ -21,7 +24,15 @@ pub fn run(arguments: &Arguments) -> Status {
     if let Some(workspace) = project.undeclared_workspace() {
         return undeclared::run(arguments, &project, workspace);
     }
+    let untried = if arguments.each_switch { project.add_switches() } else { Vec::new() };
     let mut report = project.check(arguments);
+    report.notices.extend(untried);
+    let is_about_requires =
+        |own: &Finding| matches!(own.code(), Code::UndeclaredRequirement | Code::UnusedRequirement);
+    if arguments.format() != Format::Human && report.findings().iter().any(is_about_requires) {
+        let offline = project.check_offline(arguments, &["devices"]);
+        report.add_fixes(|problem| edit::requires::fix_for(problem, &offline));
+    }
     report.notices.extend(discover::unlisted_notices(&project));
     let status = output::print(arguments, &report, &project);
     // With nothing to check on, say at least where the programs would run.

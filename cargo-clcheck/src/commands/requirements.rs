@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use clcheck_discover::Switch;
 use clcheck_frontend::Limit;
 use clcheck_program::Code;
 use clcheck_report::ProgramReport;
@@ -80,6 +81,14 @@ pub fn describe(program: &ProgramReport, root: &Path) -> String {
     rows.extend(notable.map(|(limit, (amount, site))| {
         row("uses", format!("{amount} {}", limit.noun()), at(site), "")
     }));
+    for switch in Switch::all_of(&unit.declaration) {
+        let remark = if switch.trials.is_empty() {
+            "not defined"
+        } else {
+            "not defined; `--each-switch` tries it"
+        };
+        rows.push(row("switch", switch.name, at(&Site::at(switch.place)), remark));
+    }
     let last = match (needs.is_complete, needs.capabilities.is_empty()) {
         (false, _) => "  it was not fully analysed, and may need more\n",
         (true, true) => "  needs no extension or feature\n",

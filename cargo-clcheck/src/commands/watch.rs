@@ -2,10 +2,11 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::process::Command;
 
 use clcheck_program::Record;
 use clcheck_report::format::{self, terminal as human};
-use clcheck_report::{Notice, Results};
+use clcheck_report::{CannotCheck, Notice, Results};
 use clcheck_runner::{Batch, Cache, settings_problem};
 use clcheck_settings::{Entry, Manifest, Settings};
 use clcheck_text::words::{self, printable};
@@ -14,13 +15,29 @@ use clcheck_watch::{Watch, Watched};
 use super::matrix;
 use crate::args::{self, Arguments, Format};
 use crate::error::{CommandError, Status};
-use crate::project::{Project, Workspace, cargo_program, select_packages};
+use crate::project::{Project, Workspace, cargo_program, declarations_for_allow, select_packages};
 use crate::{output, terminal};
 
-/// Runs `cargo test` with these arguments.
-pub fn test(arguments: &Arguments, flags: &args::Watch, rest: &[OsString]) -> Status {
+/// Runs `cargo test` or `cargo nextest run` with these arguments.
+pub fn test(
+    arguments: &Arguments,
+    flags: &args::Watch,
+    uses_nextest: bool,
+    rest: &[OsString],
+) -> Status {
     let workspace = Workspace::open(&arguments.cargo)?;
-    let mut command = vec![cargo_program(), "test".into()];
+    let mut command = vec![cargo_program()];
+    if uses_nextest {
+        let version = Command::new(cargo_program()).args(["nextest", "--version"]).output();
+        if !version.is_ok_and(|output| output.status.success()) {
+            let reason = CannotCheck::new("`--nextest` needs cargo-nextest, which does not run")
+                .help("install it with `cargo install --locked cargo-nextest`");
+            return Err(CommandError(vec![reason.into()]));
+        }
+        command.extend(["nextest".into(), "run".into()]);
+    } else {
+        command.push("test".into());
+    }
     command.extend(select_packages(&arguments.cargo));
     command.extend_from_slice(rest);
     run(arguments, flags, command, Some(workspace), Vec::new())
@@ -79,6 +96,11 @@ fn run(
         settings: applied_settings(arguments, flags, given),
         sanitize: flags.sanitize,
         time_limit: arguments.targets.timeout,
+        stop_after: flags.stop_after,
+        declarations: workspace
+            .as_ref()
+            .map(|own| declarations_for_allow(own, &arguments.cargo))
+            .unwrap_or_default(),
         moves_output: arguments.format() != Format::Human,
         root,
         captured: target.join("clcheck").join("captured"),
@@ -98,7 +120,7 @@ fn run(
         return Ok(output::print(arguments, &report, &project));
     }
     terminal::print(&human::brief_report(&report, terminal::stdout_style()));
-    if flags.as_devices.is_empty() && !programs.is_empty() {
+    if watch.settings.against.is_none() && !programs.is_empty() {
         let record = Record { programs, ..Record::default() };
         project.batches.push(Batch { package: None, settings: watch.settings, record });
         let offline = project.check_offline(arguments, &["devices"]);
@@ -130,7 +152,8 @@ fn applied_settings(arguments: &Arguments, flags: &args::Watch, given: Settings)
     let entries =
         |texts: &[String]| (!texts.is_empty()).then(|| texts.iter().map(Entry::new).collect());
     Settings {
-        against: entries(&flags.as_devices),
+        against: entries(&flags.as_devices)
+            .or(given.as_devices.clone().filter(|own| !own.is_empty())),
         devices: entries(&arguments.targets.device),
         no_devices: None,
         require_device: None,
@@ -147,12 +170,16 @@ fn ignored_settings(arguments: &Arguments, given: &Settings) -> Vec<String> {
         no_devices,
         require_all,
         timeout,
+        as_devices,
+        except: _,
         require_device: _,
         lints: _,
         overrides: _,
     } = given;
     let (cargo, targets) = (&arguments.cargo, &arguments.targets);
-    let has_against = against.as_ref().is_some_and(|names| !names.is_empty());
+    // With both settings, each is plainly meant for its own kind of run.
+    let has_against =
+        against.as_ref().is_some_and(|names| !names.is_empty()) && as_devices.is_none();
     let notices = [
         ignored(
             "a watched run, which takes its profiles from `--as`",

@@ -2,6 +2,7 @@
 
 pub mod build_script;
 mod exits;
+pub mod fix;
 pub mod generated;
 pub mod manifest;
 pub mod origin;

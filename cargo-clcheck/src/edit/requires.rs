@@ -1,6 +1,5 @@
-//! `--fix`: adds and removes entries of `requires`.
+//! The edits that add and remove entries of `requires`.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -9,63 +8,48 @@ use clcheck_profile::Support;
 use clcheck_program::{UnitSettings, names};
 use clcheck_report::{Problem, ProgramReport, Report, Target};
 use clcheck_text::words::{self, printable};
-use clcheck_text::{Place, SourceFile};
+use clcheck_text::{Fix, Place, SourceFile};
 
-use super::{Document, indent_before, line_end, line_start};
-use crate::error::CommandError;
-use crate::project::Project;
+use super::{indent_before, line_end, line_start};
 use crate::terminal;
 
-struct Edit {
-    file: Arc<SourceFile>,
-    /// Each range and its new text, in the order of the file.
-    changes: Vec<(Range<usize>, String)>,
-    summary: String,
+/// `changes` are ranges with their new texts, in the order of the file.
+fn fix(file: &Arc<SourceFile>, changes: Vec<(Range<usize>, String)>, message: String) -> Fix {
+    let edits = changes.into_iter().map(|(range, text)| (Place::new(file, range), text));
+    Fix { message, edits: edits.collect(), is_safe: true }
 }
 
-/// Makes one round of changes. False if there were none to make.
-pub fn fix(report: &Report, project: &Project) -> Result<bool, CommandError> {
-    let declarations =
-        report.programs.chunk_by(|a, b| Arc::ptr_eq(&a.unit.declaration, &b.unit.declaration));
-    let generated = project
-        .workspace
-        .as_ref()
-        .map(|workspace| workspace.metadata.target_directory.as_std_path());
-    let mut by_file: BTreeMap<String, Vec<Edit>> = BTreeMap::new();
-    for edit in declarations.flat_map(|programs| edits_of(programs, report)) {
-        if generated.is_none_or(|target| !project.root().join(edit.file.path()).starts_with(target))
-        {
-            by_file.entry(edit.file.path_from(&report.root).into_owned()).or_default().push(edit);
+fn declarations(report: &Report) -> impl Iterator<Item = &[ProgramReport]> {
+    report.programs.chunk_by(|a, b| Arc::ptr_eq(&a.unit.declaration, &b.unit.declaration))
+}
+
+/// One round of changes, for a report on the known devices.
+pub fn fixes(report: &Report) -> impl Iterator<Item = Fix> {
+    declarations(report).flat_map(|programs| edits_of(programs, report))
+}
+
+/// The change for one problem. `report` is that of the same programs on the known devices.
+pub fn fix_for(problem: &Problem, report: &Report) -> Option<Fix> {
+    let unit = problem.unit.as_ref()?;
+    let need = match problem.kind()? {
+        RequirementProblem::Unused(required) => {
+            return Some(removal(required.place.as_ref()?, unit.name()));
         }
-    }
-    for (path, edits) in &mut by_file {
-        let document = Document::open_or_new(&project.root().join(path))?;
-        if edits.iter().any(|edit| edit.file.text() != document.text()) {
-            return Err(
-                format!("`{path}` changed while it was being fixed; run `--fix` again").into()
-            );
-        }
-        edits.sort_by_key(|edit| std::cmp::Reverse(edit.changes[0].0.start));
-        let (mut text, mut untouched) = (document.text().to_owned(), usize::MAX);
-        let mut summary = String::new();
-        for edit in edits.iter() {
-            // One that touches another is left for the next round.
-            if edit.changes.iter().all(|(range, _)| range.end < untouched) {
-                edit.changes
-                    .iter()
-                    .rev()
-                    .for_each(|(range, new)| text.replace_range(range.clone(), new));
-                untouched = edit.changes[0].0.start;
-                summary += &(printable(&format!("fixed {path}: {}", edit.summary)) + "\n");
-            }
-        }
-        document.replace(&text)?;
-        terminal::eprint(&summary);
-    }
-    if by_file.is_empty() {
-        report.programs.iter().for_each(|program| explain_what_is_left(program, report));
-    }
-    Ok(!by_file.is_empty())
+        RequirementProblem::Undeclared(need, ..) => &need.usable,
+    };
+    let programs = declarations(report)
+        .find(|own| Arc::ptr_eq(&own[0].unit.declaration, &unit.declaration))?;
+    let program = programs
+        .iter()
+        .find(|own| (own.unit.instance, own.unit.variant) == (unit.instance, unit.variant))?;
+    let is_listed = unit.declaration.is_listed();
+    let fix = addition(
+        home_of(need, program, programs)?,
+        &[entry(need, is_listed)],
+        unit.name(),
+        is_listed,
+    )?;
+    Some(Fix { is_safe: would_lose(need, program, report).is_none(), ..fix })
 }
 
 /// A target that runs a program without any of these capabilities, since a guard avoids their use.
@@ -81,7 +65,8 @@ pub fn would_lose<'a>(
         .find(|target| alternatives.iter().all(|name| target.profile.support(name) != Support::Yes))
 }
 
-fn explain_what_is_left(program: &ProgramReport, report: &Report) {
+/// Says why an entry that a program lacks is not added.
+pub fn explain_what_is_left(program: &ProgramReport, report: &Report) {
     for alternatives in undeclared(program) {
         if let Some(target) = would_lose(alternatives, program, report) {
             let text = format!(
@@ -108,13 +93,13 @@ pub fn undeclared(program: &ProgramReport) -> impl Iterator<Item = &[String]> {
 }
 
 /// The edits for the units of one declaration: removals if there are any, and otherwise additions.
-fn edits_of(programs: &[ProgramReport], report: &Report) -> Vec<Edit> {
+fn edits_of(programs: &[ProgramReport], report: &Report) -> Vec<Fix> {
     let (name, is_listed) = (programs[0].unit.name(), programs[0].unit.declaration.is_listed());
     let unused = programs.iter().flat_map(differences).filter_map(|difference| match difference {
         RequirementProblem::Unused(required) => required.place.as_ref(),
         RequirementProblem::Undeclared(..) => None,
     });
-    let removals: Vec<Edit> =
+    let removals: Vec<Fix> =
         words::distinct(unused).into_iter().map(|place| removal(place, name)).collect();
     if !removals.is_empty() {
         return removals;
@@ -191,7 +176,7 @@ fn comma_after(text: &str, end: usize) -> Option<usize> {
     Some(skip_trivia(text, end)).filter(|at| text[*at..].starts_with(','))
 }
 
-fn removal(place: &Place, name: &str) -> Edit {
+fn removal(place: &Place, name: &str) -> Fix {
     let (text, Range { mut start, mut end }) = (place.file().text(), place.range());
     let blanks = |from: usize| {
         from + text[from..].len() - text[from..].trim_start_matches([' ', '\t']).len()
@@ -209,11 +194,7 @@ fn removal(place: &Place, name: &str) -> Edit {
         (start, end) = (line_start(text, start), end + line_end(text).len());
     }
     changes.insert(0, (start..end, String::new()));
-    Edit {
-        file: Arc::clone(place.file()),
-        changes,
-        summary: format!("`{name}` no longer requires {}", place.text()),
-    }
+    fix(place.file(), changes, format!("`{name}` no longer requires {}", place.text()))
 }
 
 fn addition(
@@ -221,7 +202,7 @@ fn addition(
     entries: &[String],
     name: &str,
     is_listed: bool,
-) -> Option<Edit> {
+) -> Option<Fix> {
     let brackets = settings.requires_list.as_ref().or(settings.body.as_ref())?;
     let (text, Range { start, end }) = (brackets.file().text(), brackets.range());
     let (newline, listed) = (line_end(text), entries.join(", "));
@@ -263,11 +244,11 @@ fn addition(
     };
     let owner =
         if settings.name == name { name.to_owned() } else { format!("{name}[{}]", settings.name) };
-    Some(Edit {
-        file: Arc::clone(brackets.file()),
+    Some(fix(
+        brackets.file(),
         changes,
-        summary: format!("`{owner}` now requires {}", words::list(entries, "and")),
-    })
+        format!("`{owner}` now requires {}", words::list(entries, "and")),
+    ))
 }
 
 /// What to insert where, so that a TOML table gets another pair. `last` is its last pair, or the

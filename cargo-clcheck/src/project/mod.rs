@@ -6,15 +6,17 @@ mod flags;
 mod loose;
 mod metadata;
 mod packages;
+mod switches;
 mod workspace;
 
 use std::path::PathBuf;
 
+use clcheck_profile::stored;
 use clcheck_report::{Notice, Problem, Report, Results, conclude};
 use clcheck_runner::{Batch, Cache, Run, off_notices};
 
 pub use self::cargo_check::{cargo_program, select_packages};
-pub use self::packages::folder_of;
+pub use self::packages::{declarations_for_allow, folder_of};
 pub use self::workspace::Workspace;
 use crate::args::Arguments;
 use crate::error::CommandError;
@@ -85,8 +87,12 @@ impl Project {
     pub fn check_offline(&mut self, arguments: &Arguments, against: &[&str]) -> Report {
         for batch in &mut self.batches {
             let against = Some(against.iter().copied().map(clcheck_settings::Entry::new).collect());
+            // The user's own profiles are not among these.
+            let mut except = batch.settings.except.take().unwrap_or_default();
+            except.retain(|entry| !stored::built_in(&entry.text).is_empty());
             let offline = clcheck_settings::Settings {
                 against,
+                except: Some(except),
                 no_devices: Some(true),
                 ..Default::default()
             };

@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use cargo_metadata::{DependencyKind, Package};
-use clcheck_program::{Record, Skipped};
+use clcheck_program::{Declaration, Record, Skipped};
 use clcheck_report::{CannotCheck, Problem};
 use clcheck_runner::{Batch, adopt, open_record, settings_problem};
 use clcheck_rust::listed;
-use clcheck_rust::scan::{self, Found};
+use clcheck_rust::scan::{self, Configuration, Found};
 use clcheck_settings::{Manifest, Settings};
 use clcheck_text::words;
 
@@ -120,7 +121,11 @@ fn scanned(
     workspace: &Workspace,
     cargo: &Cargo,
 ) -> Result<Record, CommandError> {
-    let found = scan_package(package, manifest, answers.as_ref().unwrap_or(&Answers::none()));
+    let found = scan_package(
+        package,
+        manifest,
+        answers.as_ref().unwrap_or(&Answers::none()).configuration(package),
+    );
     if !found.has_kernels && !uses_clcheck(package) {
         return Ok(Record::default());
     }
@@ -128,9 +133,28 @@ fn scanned(
     let has_flags = !cargo.features.is_empty() || cargo.target.is_some();
     if answers.is_none() && (has_flags || !found.record.skipped.is_empty()) {
         let answers = answers.insert(Answers::ask(workspace, cargo)?);
-        return Ok(scan_package(package, manifest, answers).record);
+        return Ok(scan_package(package, manifest, answers.configuration(package)).record);
     }
     Ok(found.record)
+}
+
+/// The programs that the selected packages and their tests declare, found without compiling; none if
+/// none of them has an `allow`. Whatever cannot be read is left for a check to report.
+pub fn declarations_for_allow(workspace: &Workspace, cargo: &Cargo) -> Vec<Arc<Declaration>> {
+    let (mut programs, mut answers) = (Vec::new(), None);
+    for package in &workspace.selected {
+        let Ok(manifest) = Manifest::load(folder_of(package)) else { continue };
+        programs.extend(listed::assemble(&manifest.programs).programs);
+        if uses_clcheck(package) {
+            let answers = answers.get_or_insert_with(|| {
+                Answers::ask(workspace, cargo).unwrap_or_else(|_| Answers::none())
+            });
+            let mut configuration = answers.configuration(package);
+            configuration.set("test");
+            programs.extend(scan_package(package, &manifest, configuration).record.programs);
+        }
+    }
+    if programs.iter().all(|own| own.allow.is_empty()) { Vec::new() } else { programs }
 }
 
 fn has_kernels_on(record: &Record) -> bool {
@@ -156,8 +180,7 @@ fn uses_clcheck(package: &Package) -> bool {
 }
 
 /// What the build helper would record, found without compiling.
-fn scan_package(package: &Package, manifest: &Manifest, answers: &Answers) -> Found {
-    let configuration = answers.configuration(package);
+fn scan_package(package: &Package, manifest: &Manifest, configuration: Configuration) -> Found {
     let folder = folder_of(package);
     let variables = [
         ("CARGO_MANIFEST_DIR", folder.to_string_lossy().into_owned()),

@@ -9,8 +9,12 @@ mod devices;
 mod discovery;
 mod documents;
 mod drivers;
+#[cfg(target_os = "linux")]
+mod editor;
+mod except;
 mod faults;
 mod files;
+mod fixes;
 mod fixing;
 mod formats;
 mod guesses;
@@ -27,8 +31,11 @@ mod rust_versions;
 mod sandbox;
 mod settings;
 mod setup;
+mod silencing;
 #[cfg(target_os = "linux")]
 mod snapshots;
+mod switches;
+mod typed;
 #[cfg(target_os = "linux")]
 mod watch;
 #[cfg(windows)]

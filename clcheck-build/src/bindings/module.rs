@@ -13,6 +13,7 @@ const ALLOWED: &str = "#[allow(
     non_snake_case,
     non_upper_case_globals,
     type_alias_bounds,
+    unnameable_types,
     unreachable_pub,
     unused_qualifications,
     clippy::all,

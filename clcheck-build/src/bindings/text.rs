@@ -66,6 +66,17 @@ impl Type {
         if width == 1 { element } else { Self::library(format!("Vector{width}"), element) }
     }
 
+    /// Whether it depends on the form that generic code is given.
+    pub fn is_generic(&self) -> bool {
+        match self {
+            Self::Form | Self::Associated(_) => true,
+            Self::Library(_, Some(inner))
+            | Self::Generated(_, Some(inner))
+            | Self::Array(inner, _) => inner.is_generic(),
+            _ => false,
+        }
+    }
+
     pub fn library(name: impl Into<String>, argument: Self) -> Self {
         Self::Library(name.into(), Some(Box::new(argument)))
     }

@@ -2,6 +2,7 @@
 
 use clcheck_frontend::shapes::{Annotation, DefinitionKind};
 use clcheck_frontend::types::basic::Scalar;
+use clcheck_text::words;
 
 use super::associated::{Bound, Column};
 use super::items::{Item, ItemId, Member};
@@ -200,6 +201,46 @@ impl<'a> Module<'a> {
         put!(text, "{} {{", unsafe_impl(generics, "Fields", applied));
         let str = scope.primitive("str");
         put!(text, "    const NAMES: &'static [&'static {str}] = &{listed:?};\n}} }}\n");
+        self.write_named(text, scope, header, fields);
+    }
+
+    /// Writes the struct behind `typed::Named`. It is in a block, so that it takes no name of the module.
+    fn write_named(&self, text: &mut String, scope: &Scope, header: &Header, fields: &[RustField]) {
+        let Header { name, generics, applied } = header;
+        let types: Vec<_> = fields.iter().map(|field| scope.show(&field.value)).collect();
+        let is_mentioned = |word: &str| {
+            let mut words = types
+                .iter()
+                .chain([generics])
+                .flat_map(|own| own.split(|c: char| !c.is_alphanumeric() && c != '_'));
+            words.any(|own| own == word.replace('-', "_"))
+        };
+        let own = words::unique(&format!("{}Fields", bare(name)), is_mentioned).replace('-', "_");
+        let (declared, named) = match fields.iter().any(|field| field.value.is_generic()) {
+            true => (format!("{own}<{generics}>"), format!("{own}<{}>", scope.form)),
+            false => (own.clone(), own),
+        };
+        put!(
+            text,
+            "const _: () = {{\n    /// The fields of `{name}`.\n    pub struct {declared} {{"
+        );
+        for (field, value) in fields.iter().zip(&types) {
+            docs(
+                text,
+                "        ",
+                &field.member.field.docs.0,
+                &format!("The field `{}`.", bare(&field.member.name)),
+            );
+            put!(text, "        pub {}: {value},", field.member.name);
+        }
+        let head = header.of_impl();
+        put!(text, "    }}\n\n    {head} {TYPED}::Struct for {applied} {{");
+        put!(text, "        type Named = {named};\n    }}\n");
+        let values: Vec<_> =
+            fields.iter().map(|field| format!("_named.{}", field.member.name)).collect();
+        put!(text, "    {head} ::core::convert::From<{named}> for {applied} {{");
+        put!(text, "        fn from(_named: {named}) -> Self {{");
+        put!(text, "            Self::new({})\n        }}\n    }}\n}};\n", values.join(", "));
     }
 
     /// A union is bytes, since Rust's own would leave those beyond a short member uninitialised.

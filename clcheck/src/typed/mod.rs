@@ -24,6 +24,7 @@ mod half;
 mod image;
 mod layout;
 mod message;
+mod named;
 #[cfg(feature = "ocl")]
 pub mod ocl;
 #[cfg(feature = "opencl3")]
@@ -44,6 +45,7 @@ pub use image::{
     Dimension, Image, Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d, Sampler,
 };
 pub use layout::{Fields, Mirrors};
+pub use named::{Named, Struct};
 pub use plain::Plain;
 pub use program::{Bound, Built, Unbound};
 pub use scalar::{Arithmetic, Float, Integer, Scalar};

@@ -11,10 +11,12 @@ mod join;
 mod samples;
 mod search;
 mod sources;
+mod switches;
 mod symbols;
 mod walk;
 
 pub use crate::coverage::Coverage;
 pub use crate::found::{Found, Kind, Lacks, Listing};
 pub use crate::search::{Search, search, seems_to_have_kernels, unlisted};
+pub use crate::switches::Switch;
 pub use crate::walk::{Contents, walk};

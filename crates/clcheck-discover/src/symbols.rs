@@ -15,6 +15,8 @@ pub struct Symbols {
     pub used: HashSet<String>,
     /// The macros in its conditions, each with the numbers that it is tested to equal.
     tested: BTreeMap<String, Vec<String>>,
+    /// The names outside conditions: in the code, and in the bodies of macros.
+    in_code: HashSet<String>,
     /// Whether a template's placeholder may choose between branches.
     pub has_hole_in_condition: bool,
     /// Whether the source has braces, and closes every bracket that it opens.
@@ -24,10 +26,13 @@ pub struct Symbols {
 impl Symbols {
     pub fn of(text: &str) -> Self {
         let (mut symbols, mut code) = (Self::default(), Vec::new());
-        let tokens = skim::tokens(text);
+        let (tokens, mut in_code) = (skim::tokens(text), HashSet::new());
         for line in tokens.split(|token| *token == "\n") {
             match line {
-                ["#", "define", name, ..] => drop(symbols.macros.insert((*name).to_owned())),
+                ["#", "define", name, body @ ..] => {
+                    symbols.macros.insert((*name).to_owned());
+                    in_code.extend(body.iter().copied());
+                }
                 ["#", "if" | "elif" | "ifdef" | "ifndef", condition @ ..] => {
                     symbols.read_condition(condition)
                 }
@@ -37,6 +42,9 @@ impl Symbols {
         }
         let used: HashSet<&str> = tokens.iter().copied().filter(|token| is_name(token)).collect();
         symbols.used = used.into_iter().map(str::to_owned).collect();
+        in_code.extend(code.iter().copied());
+        symbols.in_code =
+            in_code.into_iter().filter(|token| is_name(token)).map(str::to_owned).collect();
         symbols.read_code(&code);
         symbols
     }
@@ -90,6 +98,10 @@ impl Symbols {
             }
         }
         self.is_finished = depth == 0 && code.contains(&"{");
+    }
+
+    pub fn is_used_in_code(&self, name: &str) -> bool {
+        self.in_code.contains(name)
     }
 
     pub fn defines(&self, name: &str) -> bool {

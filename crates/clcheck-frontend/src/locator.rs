@@ -8,7 +8,7 @@ use clcheck_text::{Place, Site, words};
 
 use crate::analysis::{Analysis, Demand, Outline, Use};
 use crate::builtins;
-use crate::diagnostic::{Cause, Diagnostic, Diagnostics, Severity, Unplaced};
+use crate::diagnostic::{Cause, Diagnostic, Diagnostics, MOST_FOLDED, Severity, Unplaced};
 use crate::lex::{Buffers, Kind, Token, sym};
 use crate::passes::limits::Amount;
 use crate::preprocess::Preprocessed;
@@ -79,21 +79,15 @@ impl<'a> Locator<'a> {
         // An error in a macro's body is reported once, however often the macro is used.
         let mut spelt_at = HashSet::new();
         let mut names = 0;
-        for Unplaced { mut diagnostic, at, related } in diagnostics.list {
+        for unplaced in diagnostics.list {
+            let (at, diagnostic) = (unplaced.at, &unplaced.diagnostic);
             let token = self.text.tokens[at.0 as usize];
             if diagnostic.severity == Severity::Error
                 && !spelt_at.insert((token.at, diagnostic.message.clone()))
             {
                 continue;
             }
-            if self.text.may_lack_names && diagnostic.undeclared.is_some() {
-                diagnostic =
-                    Diagnostic::new(Cause::ForeignName, &[self.spelling(at)], Site::default());
-            }
-            diagnostic.site = self.site(at);
-            if let Some((other, label)) = related {
-                diagnostic.site.add_note(self.site(other).place, label);
-            }
+            let mut diagnostic = self.placed(unplaced);
             if diagnostic.undeclared.is_some() && names < MOST_GUARDS {
                 names += 1;
                 (diagnostic.is_in_dead_branch, diagnostic.guard) = self.guard_of(at);
@@ -106,6 +100,20 @@ impl<'a> Locator<'a> {
         }
     }
 
+    fn placed(&self, unplaced: Unplaced) -> Diagnostic {
+        let fix = self.fix(&unplaced);
+        let Unplaced { mut diagnostic, at, related, folded, .. } = unplaced;
+        diagnostic.fix = fix;
+        if self.text.may_lack_names && diagnostic.undeclared.is_some() {
+            diagnostic = Diagnostic::new(Cause::ForeignName, &[self.spelling(at)], Site::default());
+        }
+        diagnostic.site = self.site(at);
+        if let Some((other, label)) = related {
+            diagnostic.site.add_note(self.site(other).place, label);
+        }
+        diagnostic.folding(folded.into_iter().map(|own| self.placed(own)))
+    }
+
     /// Adds the pragmas, and the diagnostics that are about directives.
     pub(crate) fn add_directives(&self, analysis: &mut Analysis) {
         let (text, site) = (self.text, |token| self.text.site(self.buffers, token));
@@ -116,23 +124,21 @@ impl<'a> Locator<'a> {
                 analysis.pragmas.push((pragma.name.clone(), site(pragma.token)));
             }
         }
-        let mut add = |cause, subjects: &[String], site, repeats| {
-            analysis
-                .diagnostics
-                .push(Diagnostic { repeats, ..Diagnostic::new(cause, subjects, site) });
+        let mut add = |cause, subjects: &[String], sites: &mut dyn Iterator<Item = Site>| {
+            let mut each = sites.map(|site| Diagnostic::new(cause, subjects, site));
+            if let Some(first) = each.next() {
+                let first = first.folding(each.by_ref().take(MOST_FOLDED));
+                analysis.diagnostics.push(Diagnostic { repeats: each.count(), ..first });
+            }
         };
         if let Some((test, site)) = text.undecided.first().cloned() {
-            add(Cause::DependsOnDisk, &[test], site, 0);
+            add(Cause::DependsOnDisk, &[test], &mut [site].into_iter());
         }
         if let Some((what, token)) = text.foreign {
-            add(Cause::ForeignSyntax, &[what.into()], site(token), 0);
+            add(Cause::ForeignSyntax, &[what.into()], &mut [site(token)].into_iter());
         }
-        if let [dots, others @ ..] = &text.variadics[..] {
-            add(Cause::VariadicMacro, &[], site(*dots), others.len());
-        }
-        if let [(_, site), others @ ..] = &text.headers[..] {
-            add(Cause::RuntimeInclude, &[], site.clone(), others.len());
-        }
+        add(Cause::VariadicMacro, &[], &mut text.variadics.iter().map(|dots| site(*dots)));
+        add(Cause::RuntimeInclude, &[], &mut text.headers.iter().map(|(_, site)| site.clone()));
     }
 
     pub(crate) fn outline(&self, kernels: &[TokenId], has_unknown_inputs: bool) -> Outline {

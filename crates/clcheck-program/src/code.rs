@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use clcheck_text::words;
+use clcheck_text::{Place, words};
 
 /// Users may silence or lower an error with this code.
 const LINT: bool = true;
@@ -99,6 +99,8 @@ codes! {
     ForbiddenConstruct = ("forbidden-construct", LINT),
     /// A header that must be on disk when the application runs.
     RuntimeInclude = ("runtime-include", LINT),
+    /// A comment silences nothing.
+    UnusedAllow = ("unused-allow", LINT),
     /// A mistake in the settings.
     InvalidSettings = ("invalid-settings", FIRM),
     /// The check could not be made.
@@ -162,6 +164,11 @@ codes! {
 }
 
 impl Code {
+    /// Where comments allow this code on the first line of a place.
+    pub fn allowed_at(self, place: &Place) -> impl Iterator<Item = Place> {
+        place.allowed_codes().filter(move |name| name.text().replace('_', "-") == self.as_str())
+    }
+
     /// Looks up a code, with `-` or `_` between its words.
     pub fn parse(name: &str) -> Result<Self, String> {
         let dashed = name.replace('_', "-");

@@ -79,6 +79,8 @@ pub struct Declaration {
     pub is_captured: bool,
     /// Whether it is compiled alone and linked later, so that other parts may define its functions.
     pub is_part: bool,
+    /// The options that `--each-switch` has added to a declared program to make this one.
+    pub switches: Option<String>,
 }
 
 /// One source with one option string: what a driver builds.

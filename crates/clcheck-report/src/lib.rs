@@ -23,7 +23,7 @@ pub use needs::{Need, Needs};
 pub use problem::{Caller, DriverFact, Evidence, Impact, Kind, Problem, Reason, Test};
 pub use report::{Finding, Level, Outcome, ProgramReport, Report, Verdict};
 pub use results::{
-    Build, CheckedUnit, Ending, Message, Notice, Results, Rules, Target, TargetKind, Trial,
-    WatchedRun,
+    Build, CheckedUnit, Ending, Message, Notice, Results, Rules, RunSummary, Scope, Target,
+    TargetKind, Trial, WatchedRun,
 };
 pub use words::{Context, Words};

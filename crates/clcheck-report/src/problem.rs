@@ -7,7 +7,7 @@ use std::sync::Arc;
 use clcheck_frontend::{Cause, Limit};
 use clcheck_profile::behaviour::Behaviour;
 use clcheck_program::{Code, Unit, Version};
-use clcheck_text::{Place, Site};
+use clcheck_text::{Fix, Place, Site};
 
 use crate::{Context, Words};
 
@@ -42,6 +42,22 @@ pub trait Kind: Any + fmt::Debug + Send + Sync {
     /// What it is about, if it decides a verdict.
     fn reason(&self) -> Reason {
         Reason::Other(self.class().0)
+    }
+
+    /// The edit that cures it at its own place.
+    fn fix(&self) -> Option<Fix> {
+        None
+    }
+
+    /// How it reads at each of the other places that it stands for, if they have words or fixes of
+    /// their own.
+    fn folded(&self) -> Vec<(Arc<dyn Kind>, Site)> {
+        Vec::new()
+    }
+
+    /// Whether it has more places than its site lists.
+    fn has_unlisted_places(&self) -> bool {
+        false
     }
 
     /// What it turns into where a driver takes the code all the same.

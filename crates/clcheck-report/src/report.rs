@@ -1,12 +1,13 @@
 //! What is concluded from a run.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use clcheck_program::{Code, Unit};
-use clcheck_text::Place;
+use clcheck_text::{Fix, Home, Place};
 
-use crate::{Needs, Notice, Problem, Reason, Target};
+use crate::{Needs, Notice, Problem, Reason, RunSummary, Target};
 
 /// How serious a finding is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,6 +75,8 @@ pub struct Finding {
     pub(crate) level: Level,
     /// Never empty. The first is as serious as any.
     pub(crate) occurrences: Vec<Occurrence>,
+    /// Those that only the whole report can give.
+    pub(crate) fixes: Vec<Fix>,
 }
 
 impl Finding {
@@ -95,6 +98,22 @@ impl Finding {
     /// What it is about.
     pub fn code(&self) -> Code {
         self.first().code()
+    }
+
+    /// The edits to the user's files that cure it, at most one for each of its places.
+    pub fn fixes(&self) -> Vec<Fix> {
+        let first = self.first();
+        let key = |place: &Place| (place.file().path().to_owned(), place.range());
+        let mut open: HashSet<_> = first.site.repeats.iter().map(key).collect();
+        let folded = first
+            .kind
+            .folded()
+            .into_iter()
+            .filter(|(_, site)| site.place.iter().any(|own| open.remove(&key(own))));
+        let own = first.kind.fix().into_iter().chain(folded.filter_map(|(kind, _)| kind.fix()));
+        own.chain(self.fixes.iter().cloned())
+            .filter(|fix| fix.place().file().home() == Home::Disk)
+            .collect()
     }
 
     /// Its problems, in every program and on every target.
@@ -187,6 +206,8 @@ pub struct Report {
     pub programs: Vec<ProgramReport>,
     /// The notices.
     pub notices: Vec<Notice>,
+    /// The runs of a watched command.
+    pub runs: Vec<RunSummary>,
     pub(crate) findings: Vec<Finding>,
     pub(crate) undecided: Vec<String>,
 }
@@ -205,6 +226,13 @@ impl Report {
     /// Keeps only the findings that bear on what a command shows.
     pub fn retain(&mut self, is_wanted: impl Fn(&Finding) -> bool) {
         self.findings.retain(is_wanted);
+    }
+
+    /// Gives findings the fixes that take more than one problem to work out.
+    pub fn add_fixes(&mut self, fix_for: impl Fn(&Problem) -> Option<Fix>) {
+        for finding in &mut self.findings {
+            finding.fixes = clcheck_text::words::distinct(finding.problems().filter_map(&fix_for));
+        }
     }
 
     /// For a command that shows open verdicts and promises nothing.

@@ -127,6 +127,36 @@ pub struct WatchedRun {
     pub if_explained: Option<Message>,
     /// What to say of it otherwise.
     pub if_unexplained: Option<Message>,
+    /// What became of the command and its tests.
+    pub summary: RunSummary,
+}
+
+/// What became of a watched command and its tests in one run.
+#[derive(Clone, Debug, Default)]
+pub struct RunSummary {
+    /// The id of the one device that it saw, unless it saw the machine as it is.
+    pub device: Option<String>,
+    /// How it ended, unless it succeeded: `exited with status 101`.
+    pub failure: Option<String>,
+    /// The tests that are known to have passed.
+    pub passed: Vec<String>,
+    /// The tests that are known to have failed.
+    pub failed: Vec<String>,
+}
+
+/// What a run has looked for, and so which comments it can call unused.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Scope {
+    /// Less than a check does, as in a build script.
+    #[default]
+    Partial,
+    /// All that the source shows.
+    Source,
+    /// That, and what an application did.
+    Watched {
+        /// Whether its kernels were checked as they ran.
+        sanitizes: bool,
+    },
 }
 
 /// Something to tell the user.
@@ -175,6 +205,8 @@ pub struct Results {
     pub runs: Vec<WatchedRun>,
     /// The notices.
     pub notices: Vec<Notice>,
+    /// What it has looked for.
+    pub scope: Scope,
     /// Whether every warning is to be an error.
     pub denies_warnings: bool,
 }

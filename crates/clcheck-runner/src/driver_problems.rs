@@ -17,7 +17,7 @@ const MOST_LOG_ERRORS: usize = 5;
 #[derive(Debug)]
 enum DriverProblem {
     /// With the driver's words, the lint that it likely tripped over, and one whose advice may help.
-    Refused { words: String, cause: Option<Problem>, hint: Option<Problem> },
+    Refused { words: String, cause: Option<Problem>, hint: Box<Option<Problem>> },
     /// A kernel of this name cannot be created.
     NoKernel(String),
     /// The driver cannot be asked, for this reason.
@@ -193,7 +193,7 @@ impl Reader<'_> {
         let mut refused = |words: &str, cause: Option<Problem>, hint, site: Site, quotes| {
             let site = cause.as_ref().map_or(site, |cause| cause.site.clone());
             problems.push(self.refusal(
-                DriverProblem::Refused { words: words.into(), cause, hint },
+                DriverProblem::Refused { words: words.into(), cause, hint: Box::new(hint) },
                 site,
                 quotes,
             ));

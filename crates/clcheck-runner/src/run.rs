@@ -7,7 +7,7 @@ use clcheck_device::workers::BuildRequest;
 use clcheck_judge::{Checker, parallel, reconcile, skipped};
 use clcheck_profile::Profile;
 use clcheck_program::{Declaration, Record, Unit};
-use clcheck_report::{CheckedUnit, Impact, Notice, Results, Rules, Target, TargetKind};
+use clcheck_report::{CheckedUnit, Impact, Notice, Results, Rules, Scope, Target, TargetKind};
 use clcheck_settings::Settings;
 use clcheck_text::words;
 
@@ -43,7 +43,8 @@ pub struct Run {
 impl Run {
     /// Resolves each batch's profiles and devices. No driver is loaded if none is wanted.
     pub fn prepare(batches: &[Batch], cache: Option<Cache>) -> Self {
-        let mut run = Self { results: Results::default(), live: None, selections: Vec::new() };
+        let results = Results { scope: Scope::Source, ..Results::default() };
+        let mut run = Self { results, live: None, selections: Vec::new() };
         let profiles: Vec<_> = batches
             .iter()
             .map(|batch| resolve_profiles(&batch.settings, &mut run.results))

@@ -16,38 +16,14 @@ pub fn settings_problem(error: SettingsError) -> Problem {
     CannotCheck::in_settings(error.message).at(error.place)
 }
 
-/// The profiles that `against` names, with the user's corrections. Problems go into the results.
+/// The profiles that `against` names and `except` does not, with the user's corrections. Problems go
+/// into the results.
 pub fn resolve_profiles(settings: &Settings, results: &mut Results) -> Vec<Profile> {
     let mut profiles = Vec::new();
     for entry in settings.against.iter().flatten() {
-        let path = entry.folder.join(&entry.text);
-        match stored::built_in(&entry.text) {
-            built_in if !built_in.is_empty() => profiles.extend(built_in),
-            _ if path.is_dir() => {
-                let mut saved: Vec<_> = std::fs::read_dir(&path)
-                    .into_iter()
-                    .flatten()
-                    .flatten()
-                    .map(|file| file.path())
-                    .collect();
-                saved.retain(|file| {
-                    file.extension().is_some_and(|extension| {
-                        ["toml", "txt", "json"].iter().any(|known| extension == *known)
-                    })
-                });
-                saved.sort();
-                if saved.is_empty() {
-                    results.problems.push(at_entry(
-                        format!("the folder `{}` holds no profile", entry.text),
-                        entry,
-                    ));
-                }
-                profiles.extend(saved.iter().flat_map(|file| read(file, entry, results)));
-            }
-            _ if path.exists() => profiles.extend(read(&path, entry, results)),
-            _ => results.problems.push(unknown_name(entry)),
-        }
+        profiles.extend(named(entry, results));
     }
+    leave_out(&mut profiles, settings, results);
     for (limit, _) in settings.overrides.iter().flat_map(|corrections| &corrections.limits) {
         if Limit::from_key(&limit.text).is_none() {
             let message = format!(
@@ -61,6 +37,62 @@ pub fn resolve_profiles(settings: &Settings, results: &mut Results) -> Vec<Profi
         }
     }
     profiles.into_iter().map(|profile| corrected(profile, settings)).collect()
+}
+
+/// The profiles of a built-in name, a file or a folder.
+fn named(entry: &Entry, results: &mut Results) -> Vec<Profile> {
+    let (built_in, path) = (stored::built_in(&entry.text), entry.folder.join(&entry.text));
+    if !built_in.is_empty() {
+        return built_in;
+    }
+    if !path.exists() {
+        results.problems.push(unknown_name(entry));
+        return Vec::new();
+    }
+    if !path.is_dir() {
+        return read(&path, entry, results);
+    }
+    let listed = std::fs::read_dir(&path).into_iter().flatten().flatten();
+    let mut saved: Vec<_> = listed.map(|file| file.path()).collect();
+    saved.retain(|file| {
+        file.extension()
+            .is_some_and(|own| ["toml", "txt", "json"].iter().any(|known| own == *known))
+    });
+    saved.sort();
+    if saved.is_empty() {
+        results
+            .problems
+            .push(at_entry(format!("the folder `{}` holds no profile", entry.text), entry));
+    }
+    saved.iter().flat_map(|file| read(file, entry, results)).collect()
+}
+
+/// Applies `except`.
+fn leave_out(profiles: &mut Vec<Profile>, settings: &Settings, results: &mut Results) {
+    let all: Vec<String> = profiles.iter().map(|profile| profile.id.clone()).collect();
+    let flags = || settings.against.iter().flatten().filter(|entry| entry.place.is_none());
+    for entry in settings.except.iter().flatten() {
+        let mut ids = match all.contains(&entry.text) {
+            true => vec![entry.text.clone()],
+            false => named(entry, results).into_iter().map(|profile| profile.id).collect(),
+        };
+        if entry.place.is_some() {
+            // A flag that names a single device beats the manifest.
+            ids.retain(|id| flags().all(|flag| flag.text != *id));
+        } else if !ids.is_empty() && !ids.iter().any(|id| all.contains(id)) {
+            let notice =
+                format!("`--except {}` has no effect: it names no profile of this run", entry.text);
+            results.notices.push(Notice::Other(notice));
+        }
+        let had_any = !profiles.is_empty();
+        profiles.retain(|profile| !ids.contains(&profile.id));
+        if had_any && profiles.is_empty() {
+            results.problems.push(at_entry(
+                format!("no profile is left once `{}` is left out", entry.text),
+                entry,
+            ));
+        }
+    }
 }
 
 fn at_entry(message: String, entry: &Entry) -> Problem {

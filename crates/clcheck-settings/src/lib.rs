@@ -62,6 +62,10 @@ pub struct Override {
 pub struct Settings {
     /// Profiles, groups and files that programs must fit.
     pub against: Option<Vec<Entry>>,
+    /// The setting `as`: profiles, groups and files that a watched run stands in for.
+    pub as_devices: Option<Vec<Entry>>,
+    /// Profiles, groups and files to leave out of those two.
+    pub except: Option<Vec<Entry>>,
     /// Patterns that select live devices.
     pub devices: Option<Vec<Entry>>,
     /// Whether to load no driver.
@@ -93,6 +97,8 @@ impl Settings {
         weaker.overrides.extend(self.overrides);
         Self {
             against: self.against.or(weaker.against),
+            as_devices: self.as_devices.or(weaker.as_devices),
+            except: self.except.or(weaker.except),
             devices: self.devices.or(weaker.devices),
             no_devices: self.no_devices.or(weaker.no_devices),
             require_all: self.require_all.or(weaker.require_all),

@@ -11,8 +11,10 @@ use toml::de::DeValue;
 
 use crate::{Entry, Override, Settings, SettingsError, parse_timeout};
 
-const KEYS: [&str; 9] = [
+const KEYS: [&str; 11] = [
     "against",
+    "as",
+    "except",
     "devices",
     "no-devices",
     "require",
@@ -36,6 +38,8 @@ pub(crate) fn read(
     for (key, value) in reader.pairs(value) {
         match key.text.as_str() {
             "against" => settings.against = Some(reader.entries(value)),
+            "as" => settings.as_devices = Some(reader.entries(value)),
+            "except" => settings.except = Some(reader.entries(value)),
             "devices" => {
                 settings.devices =
                     Some(reader.entries(value)).filter(|patterns| !patterns.is_empty())

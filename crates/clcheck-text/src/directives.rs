@@ -77,6 +77,25 @@ impl Outline {
         outline
     }
 
+    /// Whether a condition decides on the text at an offset. The guard of a header, an `#ifndef X`
+    /// that `#define X` follows, does not count.
+    pub fn is_conditional(&self, offset: usize) -> bool {
+        let mut open = Vec::new();
+        let before = self.directives.iter().take_while(|own| own.range.start < offset);
+        for (index, directive) in before.enumerate() {
+            let defines_it =
+                |next: &Directive| next.name == "define" && next.rest == directive.subject();
+            match directive.name.as_str() {
+                "ifndef" => open.push(!self.directives.get(index + 1).is_some_and(defines_it)),
+                "if" | "ifdef" => open.push(true),
+                "else" | "elif" => open.last_mut().into_iter().for_each(|last| *last = true),
+                "endif" => _ = open.pop(),
+                _ => {}
+            }
+        }
+        open.contains(&true)
+    }
+
     /// The macro of an `#ifndef X`, `#define X` … `#endif` that encloses the whole text.
     pub fn include_guard(&self) -> Option<&str> {
         let [open, define, body @ .., close] = &self.directives[..] else { return None };

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use crate::directives::Outline;
-use crate::paths;
+use crate::{AllowComment, allow, paths};
 
 /// Where a text lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +29,7 @@ pub struct SourceFile {
     text: String,
     line_starts: OnceLock<Vec<usize>>,
     outline: OnceLock<Outline>,
+    allow_comments: OnceLock<Vec<AllowComment>>,
 }
 
 /// A line and a column, both counted from 1; the column is in characters.
@@ -73,6 +74,7 @@ impl SourceFile {
             text: text.into(),
             line_starts: OnceLock::new(),
             outline: OnceLock::new(),
+            allow_comments: OnceLock::new(),
         })
     }
 
@@ -107,6 +109,11 @@ impl SourceFile {
     /// Its directives, which are found once however many programs include it.
     pub fn outline(&self) -> &Outline {
         self.outline.get_or_init(|| Outline::of(&self.text))
+    }
+
+    /// Its comments that silence findings, in the order of the lines that they silence.
+    pub fn allow_comments(&self) -> &[AllowComment] {
+        self.allow_comments.get_or_init(|| allow::find(self))
     }
 
     fn line_starts(&self) -> &[usize] {
@@ -209,6 +216,15 @@ impl Place {
                 .as_bytes()
                 .get(first..last)
                 .is_some_and(|between| !between.iter().any(|byte| matches!(byte, b'\n' | b'\r')))
+    }
+
+    /// Where comments name the codes that are silenced on its first line.
+    pub fn allowed_codes(&self) -> impl Iterator<Item = Self> {
+        let comments = self.file.allow_comments();
+        let line = if comments.is_empty() { 0 } else { self.start().line };
+        let own = comments[comments.partition_point(|own| own.line < line)..].iter();
+        let codes = own.take_while(move |own| own.line == line).flat_map(|own| &own.codes);
+        codes.map(|code| Self::new(&self.file, code.clone()))
     }
 
     /// `path:line:column`, with the path relative to `root`.

@@ -1,5 +1,7 @@
 //! A place, with the other places that explain it.
 
+use std::collections::HashSet;
+
 use crate::Place;
 
 /// A few words about a place.
@@ -20,8 +22,10 @@ pub struct Site {
     pub place: Option<Place>,
     /// The related places.
     pub labels: Vec<Label>,
-    /// Later lines that have the same cause.
+    /// Later places that have the same cause.
     pub repeats: Vec<Place>,
+    /// If a macro brought the token, the call that is written outside any macro.
+    pub outermost_call: Option<Box<Place>>,
 }
 
 /// A longer chain of expansions keeps its first and last steps.
@@ -51,6 +55,35 @@ impl Site {
                 self.repeats.push(place.clone());
             }
         }
+    }
+
+    /// Adds the call of a macro that brought the token. Outer calls come later.
+    pub fn add_expansion(&mut self, call: Option<Place>, name: &str) {
+        self.add_note(call.clone(), format!("in this expansion of `{name}`"));
+        self.outermost_call = call.map(Box::new).or(self.outermost_call.take());
+    }
+
+    /// Makes other sites the repeats. A macro's body is listed once, and after that its calls.
+    pub fn repeat_at<'a>(&mut self, others: impl IntoIterator<Item = &'a Self>) {
+        let key = |place: &Place| (place.file().path().to_owned(), place.range());
+        let mut seen: HashSet<_> =
+            self.place.iter().chain(self.outermost_call.as_deref()).map(key).collect();
+        let first_new = |other: &Self| {
+            other
+                .place
+                .iter()
+                .chain(other.outermost_call.as_deref())
+                .find(|place| seen.insert(key(place)))
+                .cloned()
+        };
+        self.repeats = others.into_iter().filter_map(first_new).collect();
+    }
+
+    /// Replaces the repeats. A place that comes twice is kept once.
+    pub fn set_repeats(&mut self, places: impl IntoIterator<Item = Place>) {
+        let key = |place: &Place| (place.file().path().to_owned(), place.range());
+        let mut seen: HashSet<_> = self.place.iter().map(key).collect();
+        self.repeats = places.into_iter().filter(|place| seen.insert(key(place))).collect();
     }
 
     /// Adds a related place.

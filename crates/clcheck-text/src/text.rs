@@ -205,6 +205,17 @@ impl SourceText {
         self.pieces.iter().map(|piece| (&piece.origin, piece.replacement.as_deref()))
     }
 
+    /// Where in this text a place of the user's first appears.
+    pub fn offset_of(&self, place: &Place) -> Option<usize> {
+        let at = place.range().start;
+        let piece = self.pieces.iter().find(|Piece { origin, replacement, .. }| {
+            replacement.is_none()
+                && origin.range().contains(&at)
+                && origin.file().path() == place.file().path()
+        })?;
+        Some(piece.start + at - piece.origin.range().start)
+    }
+
     /// Where each line of the assembled text starts.
     pub fn line_starts(&self) -> &[usize] {
         self.line_starts.get_or_init(|| line_starts(self.as_str()))

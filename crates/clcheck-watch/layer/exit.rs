@@ -47,6 +47,7 @@ pub extern "C" fn finish() {
         model.host.report_end(None);
         model.storages.values().for_each(|storage| storage.report_end());
         report_leaks(&model);
+        crate::launch_limit::report();
         state::connection().end(STATUS.load(Ordering::Relaxed));
     });
 }

@@ -25,6 +25,7 @@ mod entry_points;
 mod exit;
 mod fingerprint;
 mod host_memory;
+mod launch_limit;
 mod model;
 #[allow(unsafe_code)]
 mod os;

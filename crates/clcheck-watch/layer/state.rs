@@ -32,6 +32,8 @@ pub struct Setup {
     pub holds_back: bool,
     /// Whether kernels run with checks.
     pub sanitizes: bool,
+    /// After how many launches the command is to end.
+    pub launches_left: Option<u64>,
 }
 
 /// A thread that needs several takes them in this order.
@@ -49,12 +51,12 @@ static LOCKS: LazyLock<Locks> = LazyLock::new(Locks::default);
 /// Connects to the command, unless this process is a worker. Returns whether the command answered.
 pub fn connect() -> bool {
     let is_worker = std::env::var_os(WORKER_VARIABLE).is_some();
-    let Some((opened, Reply::Setup { overrides, holds_back, sanitizes })) =
+    let Some((opened, Reply::Setup { overrides, holds_back, sanitizes, launches_left })) =
         (!is_worker).then(Connection::open).flatten()
     else {
         return false;
     };
-    SETUP.get_or_init(|| Setup { overrides, holds_back, sanitizes });
+    SETUP.get_or_init(|| Setup { overrides, holds_back, sanitizes, launches_left });
     *connection() = opened;
     true
 }

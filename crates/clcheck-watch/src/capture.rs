@@ -24,6 +24,8 @@ pub(crate) struct Capture {
     options: String,
     /// The headers of `clCompileProgram` by name, each mapped to where the user wrote it.
     headers: Vec<(PathBuf, SourceText)>,
+    /// The codes that the declarations of this source allow.
+    allow: Vec<Code>,
     /// The folder that the headers are written to, for the analysis to find.
     header_folder: PathBuf,
 }
@@ -56,6 +58,7 @@ impl Capture {
             file: SourceFile::at_home(Home::Captured, shown(&stem.with_extension("cl")), text),
             options: options.to_owned(),
             headers: headers.collect(),
+            allow: allowed(&watch.declarations, text, options),
             header_folder,
         }
     }
@@ -68,7 +71,7 @@ impl Capture {
             is_captured: true,
             is_part,
             // A missing kernel is reported at the call that asks for it.
-            allow: vec![Code::NoKernel],
+            allow: [&self.allow[..], &[Code::NoKernel]].concat(),
             ..Declaration::default()
         };
         declaration.outer.name.clone_from(&self.name);
@@ -120,4 +123,24 @@ impl Capture {
     fn headers_in(&self, folder: &Path) -> Vec<write::File<'_>> {
         self.headers.iter().map(|(name, text)| (folder.join(name), text.as_str())).collect()
     }
+}
+
+/// The `allow` of the declaration that a text was made from, perhaps with more around it. Of several
+/// with this source, those with these options count, and only what all of them allow.
+fn allowed(declarations: &[Arc<Declaration>], text: &str, options: &str) -> Vec<Code> {
+    let is_in_text = |own: &&Arc<Declaration>| {
+        let mut rest = text;
+        let mut parts = own.source.parts().map(str::trim);
+        !own.source.is_empty()
+            && parts.all(|part| rest.split_once(part).map(|(_, after)| rest = after).is_some())
+    };
+    let fit = |own: &Arc<Declaration>| {
+        let given = own.outer.options.as_str().trim();
+        (own.source.len(), options.contains(given).then_some(given.len()))
+    };
+    let found: Vec<_> = declarations.iter().filter(is_in_text).collect();
+    let best = found.iter().map(|own| fit(own)).max();
+    let mut lists = found.into_iter().filter(|own| Some(fit(own)) == best).map(|own| &own.allow);
+    let first = lists.next().into_iter().flatten().copied();
+    first.filter(|code| lists.clone().all(|list| list.contains(code))).collect()
 }

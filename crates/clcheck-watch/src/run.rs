@@ -25,6 +25,10 @@ pub struct Watch {
     pub sanitize: bool,
     /// How long each run of the command may take.
     pub time_limit: Option<Duration>,
+    /// After how many launches each run of the command is ended, as a success.
+    pub stop_after: Option<u64>,
+    /// The programs that the user's packages declare, whose `allow` holds here too.
+    pub declarations: Vec<Arc<Declaration>>,
     /// Whether the command's output goes to standard error, to leave room for a machine format.
     pub moves_output: bool,
     /// The absolute folder of the user's files, which the paths in findings start from.
@@ -66,6 +70,7 @@ impl Watch {
         let stages = stage::plan(&self.settings, &drivers, &mut results)?;
         let mut session = Mutex::new(Session::new(self, &drivers, results));
 
+        let count = stages.len();
         for (index, stage) in stages.into_iter().enumerate() {
             let mut variables = variables.clone();
             let mut words = self.command.clone();
@@ -73,7 +78,11 @@ impl Watch {
                 cargo::isolate(&mut words, &mut variables, &self.target, &name);
             }
             if let Some(title) = stage.title() {
-                announce(&title);
+                announce(&if count > 1 {
+                    format!("[{}/{count}] {title}", index + 1)
+                } else {
+                    title
+                });
             }
             unshared(&mut session).begin(stage);
             let socket = private.path().join(format!("{index}.socket"));

@@ -67,13 +67,18 @@ impl Stage {
         }
     }
 
+    /// The id of the one device that the run sees.
+    pub(crate) fn device(&self) -> Option<&str> {
+        match self {
+            Self::Machine => None,
+            Self::Only(device) => Some(&device.id),
+            Self::As(emulation) => Some(&emulation.id),
+        }
+    }
+
     /// A folder's name that differs for every view of the devices, unless they are as usual.
     pub(crate) fn build_name(&self) -> Option<String> {
-        let id = match self {
-            Self::Machine => return None,
-            Self::Only(device) => &device.id,
-            Self::As(emulation) => &emulation.id,
-        };
+        let id = self.device()?;
         // Two profiles may have one id, and a profile's file may be edited.
         let hash = clcheck_text::hash(self.overrides());
         let plain = id.chars().take(40).map(|c| if c.is_ascii_alphanumeric() { c } else { '-' });
@@ -153,9 +158,11 @@ pub(crate) fn plan(
         let target = results.add_target(profile, TargetKind::StandIn);
         let (profile, real) = (&results.targets[target].profile, real[chosen]);
         let stand_in = StandIn::new(profile, real, name_of(real));
-        results.notices.extend(stand_in.notices().into_iter().map(Notice::Other));
         let emulation = Emulation { target, id: profile.id.clone(), real: real.clone(), stand_in };
         stages.push(Stage::As(emulation.into()));
     }
+    let stand_ins: Vec<_> =
+        stages.iter().filter_map(Stage::emulation).map(|own| &own.stand_in).collect();
+    results.notices.extend(stand_in::notices(&stand_ins).into_iter().map(Notice::Other));
     Ok(stages)
 }

@@ -31,7 +31,12 @@ fn requests(source: &str, decide: impl Fn(&Request) -> Option<Decision>) -> Vec<
     while let Ok(request) = wire::receive::<Request>(&mut stream) {
         let Some(decision) = decide(&request) else { break };
         let reply = match &request {
-            Request::Hello { .. } => Reply::Setup { overrides: None, holds_back: false },
+            Request::Hello { .. } => Reply::Setup {
+                overrides: None,
+                holds_back: false,
+                sanitizes: false,
+                launches_left: None,
+            },
             Request::Device { .. } => Reply::Id { id: 7 },
             Request::Program { options, .. } => {
                 programs += 1;

@@ -4,6 +4,7 @@ mod app;
 mod calls;
 mod cargo;
 mod command;
+mod daily;
 mod gaps;
 mod held_back;
 mod host_rules;
@@ -16,7 +17,7 @@ mod settings;
 mod stand_in;
 mod tests;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Ran, Sandbox};
 
 /// What every C application starts with. It is a header, so that lines are the test's own.
 const START: &str = r#"

@@ -1,11 +1,15 @@
 //! The front end's errors and warnings, as data.
 
 mod catalogue;
+mod fixes;
+
+use std::sync::Arc;
 
 use clcheck_program::Code;
-use clcheck_text::{Place, Site};
+use clcheck_text::{Fix, Place, Site};
 
 pub use self::catalogue::Cause;
+pub(crate) use self::fixes::Cure;
 use crate::tokens::TokenId;
 
 /// What a diagnostic means for a build.
@@ -41,7 +45,11 @@ pub struct Diagnostic {
     pub site: Site,
     /// The capability whose presence makes this an error.
     pub capability: Option<&'static str>,
-    /// How many more places have the same problem.
+    /// The edit that cures it at its own place.
+    pub fix: Option<Fix>,
+    /// The later diagnostics with the same cause, which are reported with this one.
+    pub folded: Arc<[Diagnostic]>,
+    /// How many more places have the same problem, beyond those in `folded`.
     pub repeats: usize,
     /// The undeclared name, if the diagnostic is about such a name.
     pub undeclared: Option<String>,
@@ -65,11 +73,36 @@ impl Diagnostic {
             notes: Vec::new(),
             site,
             capability: None,
+            fix: None,
+            folded: Arc::default(),
             repeats: 0,
             undeclared: None,
             is_in_dead_branch: false,
             guard: None,
         }
+    }
+
+    /// Sets the edit that cures it.
+    #[must_use]
+    pub fn with_fix(self, fix: Option<Fix>) -> Self {
+        Self { fix, ..self }
+    }
+
+    /// Makes other diagnostics a part of this one, and their places the repeats of its site.
+    #[must_use]
+    pub fn folding(mut self, others: impl IntoIterator<Item = Self>) -> Self {
+        let mut folded = self.folded.to_vec();
+        for other in others {
+            self.repeats += other.repeats;
+            let inner = Arc::clone(&other.folded);
+            folded.push(other);
+            folded.extend_from_slice(&inner);
+        }
+        if !folded.is_empty() {
+            self.site.repeat_at(folded.iter().map(|own| &own.site));
+            self.folded = folded.into();
+        }
+        self
     }
 }
 
@@ -96,6 +129,27 @@ pub(crate) struct Unplaced {
     pub(crate) diagnostic: Diagnostic,
     pub(crate) at: TokenId,
     pub(crate) related: Option<(TokenId, &'static str)>,
+    pub(crate) cure: Option<Cure>,
+    pub(crate) folded: Vec<Unplaced>,
+}
+
+/// Further places with one cause are only counted.
+pub(crate) const MOST_FOLDED: usize = 2000;
+
+impl Unplaced {
+    pub(crate) fn new(diagnostic: Diagnostic, at: TokenId) -> Self {
+        Self { diagnostic, at, related: None, cure: None, folded: Vec::new() }
+    }
+
+    /// Adds a later place with the same cause.
+    pub(crate) fn fold(&mut self, other: impl FnOnce(&Self) -> Self) -> Added<'_> {
+        if self.folded.len() == MOST_FOLDED {
+            self.diagnostic.repeats += 1;
+            return Added(None);
+        }
+        self.folded.push(other(self));
+        Added(self.folded.last_mut())
+    }
 }
 
 /// More errors than this, or more places that were not understood, tell the user nothing new.
@@ -134,13 +188,17 @@ impl Diagnostics {
         at: TokenId,
         subjects: impl FnOnce() -> Vec<String>,
     ) -> Added<'_> {
+        let new = || {
+            let diagnostic = Diagnostic::new(cause, &subjects(), Site::default());
+            Unplaced::new(Diagnostic { severity, ..diagnostic }, at)
+        };
         if matches!(severity, Severity::Warning | Severity::Unguarded) {
-            let is_same = |known: &&mut Unplaced| {
+            let is_same = |known: &Unplaced| {
                 (known.diagnostic.cause, known.diagnostic.severity) == (cause, severity)
             };
-            if let Some(known) = self.list.iter_mut().find(is_same) {
-                known.diagnostic.repeats += usize::from(known.at != at);
-                return Added(None);
+            if let Some(index) = self.list.iter().position(is_same) {
+                let known = &mut self.list[index];
+                return if known.at == at { Added(None) } else { known.fold(|_| new()) };
             }
         } else {
             self.problems += 1;
@@ -151,14 +209,12 @@ impl Diagnostics {
                 return Added(None);
             }
         }
-        let diagnostic =
-            Diagnostic { severity, ..Diagnostic::new(cause, &subjects(), Site::default()) };
-        self.list.push(Unplaced { diagnostic, at, related: None });
+        self.list.push(new());
         Added(self.list.last_mut())
     }
 }
 
-/// The diagnostic that was just added, unless it was folded or dropped.
+/// The diagnostic that was just added, unless it was dropped.
 pub(crate) struct Added<'a>(pub(crate) Option<&'a mut Unplaced>);
 
 impl Added<'_> {
@@ -172,6 +228,16 @@ impl Added<'_> {
     /// Replaces the catalogue's advice, where there is better.
     pub(crate) fn help(self, help: Option<String>) -> Self {
         self.with(|added| added.diagnostic.help = help.or(added.diagnostic.help.take()))
+    }
+
+    /// Suggests a name in the place of the token.
+    pub(crate) fn nearest(self, name: Option<&str>) -> Self {
+        self.help(name.map(|name| format!("did you mean `{name}`?")))
+            .cure(name.map(|name| Cure::Rename(name.to_owned())))
+    }
+
+    pub(crate) fn cure(self, cure: Option<Cure>) -> Self {
+        self.with(|added| added.cure = cure)
     }
 
     pub(crate) fn notes(self, notes: impl IntoIterator<Item = String>) -> Self {

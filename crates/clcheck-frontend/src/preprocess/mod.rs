@@ -147,7 +147,7 @@ impl Preprocessed {
                     site.add_note(place, format!("`{}` is defined here", text(step.name)));
                 }
                 (Some(name), _) if site.place.is_some() => {
-                    site.add_note(place, format!("in this expansion of `{}`", text(name)));
+                    site.add_expansion(place, text(name));
                 }
                 _ => site.place = place,
             }

@@ -203,11 +203,11 @@ impl Semantics<'_> {
             self.report(Cause::Incomplete, name, &[&ty, &"its members are not known"]);
         } else if member.is_none() && !is_partial {
             let names = self.tree.types.member_names(id);
-            let help =
+            let nearest =
                 if self.spend(name, 50 * names.len()) { self.suggest(name, &names) } else { None };
             // A guard may have removed the member, as with any other name.
             let text = self.tokens.text(name);
-            self.report(Cause::NoMember, name, &[&ty, &name]).help(help).undeclared(text);
+            self.report(Cause::NoMember, name, &[&ty, &name]).nearest(nearest).undeclared(text);
         }
         member
     }

@@ -3,7 +3,7 @@
 use super::compatibility::{Convertible, Pointees, convertible, drops_qualifier};
 use super::{GENERIC, Semantics};
 use crate::builtins::Syntax;
-use crate::diagnostic::Cause;
+use crate::diagnostic::{Cause, Cure};
 use crate::tree::{Constant, ExpressionId, ExpressionKind, Mention, TokenId};
 use crate::types::{Opaque, Scalar, Space, Type};
 
@@ -111,7 +111,9 @@ impl Semantics<'_> {
             ),
         };
         let help = self.conversion_help(from, to);
-        self.report(Cause::Mismatch, at, &[&from, &to, &context]).help(help);
+        let cure = matches!((from, to), (Type::Number(_, m), Type::Number(_, n)) if m == n)
+            .then(|| Cure::Convert(format!("convert_{}", self.spell(to)), self.node(value).first));
+        self.report(Cause::Mismatch, at, &[&from, &to, &context]).help(help).cure(cure);
         self.error(at, &[value])
     }
 

@@ -5,7 +5,7 @@ use clcheck_text::words;
 
 use super::{Binding, Semantics};
 use crate::builtins::{self, Builtin, Meaning};
-use crate::diagnostic::Cause;
+use crate::diagnostic::{Cause, Unplaced};
 use crate::lex::{Sym, Token, is_reserved, sym};
 use crate::tree::{Category, Constant, Expression, ExpressionId, ExpressionKind, TokenId};
 use crate::types::{Basic, Length, Qualifiers, Scalar, Space, Type};
@@ -132,13 +132,16 @@ impl<'a> Semantics<'a> {
             return;
         }
         if let Some(&first) = self.undeclared.get(&name) {
-            return self.diagnostics.list[first].diagnostic.repeats += 1;
+            self.diagnostics.list[first].fold(|first| Unplaced {
+                cure: first.cure.clone(),
+                ..Unplaced::new(first.diagnostic.clone(), at)
+            });
+            return;
         }
         let nearest = self.nearest_name(text);
         let cause = if may_be_foreign(text, nearest) { Cause::ForeignName } else { cause };
-        let help = nearest.map(|nearest| format!("did you mean `{nearest}`?"));
         let index = self.diagnostics.list.len();
-        if self.report(cause, at, &[&at]).help(help).undeclared(text).0.is_some() {
+        if self.report(cause, at, &[&at]).nearest(nearest).undeclared(text).0.is_some() {
             self.undeclared.insert(name, index);
         }
     }
@@ -157,10 +160,10 @@ impl<'a> Semantics<'a> {
         words::closest(text, own.chain(builtins::names().map(|name| -> &str { name })))
     }
 
-    /// The nearest of some names, as advice.
-    pub(super) fn suggest(&self, at: TokenId, names: &[TokenId]) -> Option<String> {
+    /// The nearest of some names.
+    pub(super) fn suggest(&self, at: TokenId, names: &[TokenId]) -> Option<&'a str> {
         let names = names.iter().map(|name| self.tokens.text(*name));
-        words::closest(self.tokens.text(at), names).map(|name| format!("did you mean `{name}`?"))
+        words::closest(self.tokens.text(at), names)
     }
 
     /// Binds a name that the innermost scope must not have yet.

@@ -49,8 +49,8 @@ impl Semantics<'_> {
             if !body.labels.contains_key(&self.tokens.sym(name))
                 && self.spend(name, 50 * labels.len())
             {
-                let help = self.suggest(name, &labels);
-                self.report(Cause::NoLabel, name, &[&name]).help(help);
+                let nearest = self.suggest(name, &labels);
+                self.report(Cause::NoLabel, name, &[&name]).nearest(nearest);
             }
         }
         body.result

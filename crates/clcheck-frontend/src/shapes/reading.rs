@@ -40,8 +40,6 @@ pub struct Reading {
 /// How a reading failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Failure {
-    /// A function's body has an error. The declarations were read.
-    InBody,
     /// There is an error outside the function bodies, with these dependencies.
     InDeclarations(Dependencies),
     /// The program may compile, but its declarations were not understood.
@@ -84,33 +82,36 @@ impl Reading {
         trace: &Trace,
         locator: &Locator<'_>,
     ) -> Self {
-        let all = &semantics.diagnostics.list;
+        // A name that is first missed in a body may be missed in a declaration too.
+        let listed = semantics.diagnostics.list.iter();
+        let all: Vec<&Unplaced> =
+            listed.flat_map(|own| [own].into_iter().chain(&own.folded)).collect();
         let is_outside = |own: &&Unplaced| !spans.is_in_body(own.at.0);
         let is_error = |own: &&Unplaced| own.diagnostic.code == Code::InvalidCode;
         let is_undecided = |own: &&Unplaced| own.diagnostic.severity == Severity::Undecided;
         // These causes leave one type unknown. After the others, whole declarations may be missing.
         let (local, wide): (Vec<_>, Vec<_>) =
-            all.iter().filter(is_outside).filter(is_undecided).partition(|own| {
+            all.iter().copied().filter(is_outside).filter(is_undecided).partition(|own| {
                 use Cause::{ObscureAttribute, UnknownArguments, UnknownSize};
                 matches!(own.diagnostic.cause, ObscureAttribute | UnknownArguments | UnknownSize)
             });
         let placed =
             |own: &Unplaced| Diagnostic { site: locator.site(own.at), ..own.diagnostic.clone() };
-        let past_limit = all.iter().find(|own| own.diagnostic.code == Code::CannotCheck);
+        let past_limit = all.iter().copied().find(|own| own.diagnostic.code == Code::CannotCheck);
         if let Some(own) = past_limit.or(wide.first().copied()) {
             return Self::failed(Failure::NotUnderstood, placed(own));
         }
         let unread: Vec<_> = local.iter().map(|own| own.at).collect();
         let map = DependencyMap::of(semantics, spans, trace, &unread);
-        let mut reading = match all.iter().filter(is_outside).find(is_error) {
+        let mut reading = match all.iter().copied().filter(is_outside).find(is_error) {
             Some(own) => Self::failed(Failure::InDeclarations(map.error(own.at)), placed(own)),
-            None => {
-                let failure = all.iter().find(is_error).map(|own| (Failure::InBody, placed(own)));
-                Self { failure, ..describe(semantics, spans, &map, locator) }
-            }
+            // A mistake in a body changes nothing that the host sees, and the check reports it.
+            None => describe(semantics, spans, &map, locator),
         };
         // Some of the dropped diagnostics may have been outside the function bodies.
-        if semantics.diagnostics.has_dropped_any()
+        let has_unlisted =
+            |own: &&Unplaced| (is_error(own) || is_undecided(own)) && own.diagnostic.repeats > 0;
+        if (semantics.diagnostics.has_dropped_any() || all.iter().any(has_unlisted))
             && let Some(last) = all.last()
         {
             reading.failure = Some((Failure::NotUnderstood, placed(last)));

@@ -1,26 +1,28 @@
 //! The problems for the front end's diagnostics.
 
+use std::sync::Arc;
+
 use clcheck_frontend::{Analysis, Cause, Diagnostic, Severity};
 use clcheck_profile::Support;
 use clcheck_program::{Code, Version};
 use clcheck_report::{Context, Impact, Kind, Problem, Words};
-use clcheck_text::words;
+use clcheck_text::{Fix, Site, words};
 
-use super::{Checker, View, clauses};
+use super::{Checker, View, clauses, pragmas};
 
 /// Something in the source that is wrong, doubtful or not understood.
 #[derive(Debug)]
 pub struct SourceProblem {
     /// What the front end says of it.
     pub diagnostic: Diagnostic,
-    /// If it is the first place that was not understood, how many more there are.
-    more_undecided: Option<usize>,
+    /// Whether it stands for all that was not understood.
+    is_undecided: bool,
 }
 
 impl Kind for SourceProblem {
     fn class(&self) -> (Code, Impact) {
         match (self.diagnostic.code, self.diagnostic.severity) {
-            _ if self.more_undecided.is_some() => (Code::NotAnalysed, Impact::Unknown),
+            _ if self.is_undecided => (Code::NotAnalysed, Impact::Unknown),
             (Code::CannotCheck, _) => (Code::CannotCheck, Impact::Unchecked),
             (code, Severity::Error) => (code, Impact::Breaks),
             (code, _) => (code, Impact::Risk),
@@ -35,19 +37,34 @@ impl Kind for SourceProblem {
         Some(self.diagnostic.cause)
     }
 
+    fn fix(&self) -> Option<Fix> {
+        self.diagnostic.fix.clone()
+    }
+
+    fn folded(&self) -> Vec<(Arc<dyn Kind>, Site)> {
+        let part = |own: &Diagnostic| -> (Arc<dyn Kind>, Site) {
+            let mut diagnostic = own.clone();
+            diagnostic.folded = Arc::clone(&self.diagnostic.folded);
+            diagnostic.repeats = self.diagnostic.repeats;
+            (Arc::new(Self { diagnostic, is_undecided: self.is_undecided }), own.site.clone())
+        };
+        self.diagnostic.folded.iter().map(part).collect()
+    }
+
+    fn has_unlisted_places(&self) -> bool {
+        self.diagnostic.repeats > 0
+    }
+
     fn words(&self, context: &Context) -> Words {
         let Diagnostic { message, notes, help, repeats, .. } = &self.diagnostic;
-        let more = |lead: &str, count: usize| {
-            (count > 0).then(|| format!("{lead} {}", words::count(count, "more place")))
+        let message = match self.is_undecided {
+            true => format!("{} was not fully analysed: {message}", context.program()),
+            false => message.clone(),
         };
-        let message = match self.more_undecided {
-            Some(_) => format!("{} was not fully analysed: {message}", context.program()),
-            None => message.clone(),
-        };
-        let words = Words::new(message)
-            .notes(notes)
-            .notes(more("the same in", *repeats))
-            .notes(more("not understood either:", self.more_undecided.unwrap_or(0)));
+        let unlisted = (*repeats > 0).then(|| {
+            format!("the same in {}, too many to list", words::count(*repeats, "more place"))
+        });
+        let words = Words::new(message).notes(notes).notes(unlisted);
         Words { help: help.clone().or_else(|| self.advice(context).map(str::to_owned)), ..words }
     }
 }
@@ -73,13 +90,13 @@ impl SourceProblem {
 }
 
 pub(super) fn problem_for(diagnostic: &Diagnostic) -> Problem {
-    problem_with(diagnostic, None)
+    problem_with(diagnostic.clone(), false)
 }
 
-fn problem_with(diagnostic: &Diagnostic, more_undecided: Option<usize>) -> Problem {
+fn problem_with(diagnostic: Diagnostic, is_undecided: bool) -> Problem {
     let mut site = diagnostic.site.clone();
     site.add_note(diagnostic.guard.clone(), "this guard removes its definition");
-    Problem::new(SourceProblem { diagnostic: diagnostic.clone(), more_undecided }, site)
+    Problem::new(SourceProblem { diagnostic, is_undecided }, site)
 }
 
 impl Checker {
@@ -108,21 +125,28 @@ impl Checker {
                 _ => true,
             };
             // A program that allows `not-analysed` may get its missing names from the application.
-            let may_be_given = self.allows_unknown
+            let has_comment = |place| Code::NotAnalysed.allowed_at(place).next().is_some();
+            let may_be_given = is_undeclared_name(diagnostic.cause)
                 && !declaration.is_captured
-                && is_undeclared_name(diagnostic.cause);
+                && (self.allows_unknown || diagnostic.site.place.iter().any(has_comment));
             match diagnostic.severity {
                 _ if !applies => {}
                 _ if may_be_given => undecided.push(diagnostic),
                 Severity::Undecided => undecided.push(diagnostic),
+                _ if diagnostic.code == Code::MissingPragma => {
+                    let fix = diagnostic
+                        .capability
+                        .and_then(|name| pragmas::fix(declaration, name, &diagnostic.site));
+                    problems.push(problem_with(diagnostic.clone().with_fix(fix), false));
+                }
                 Severity::Error | Severity::Warning => problems.push(problem_for(diagnostic)),
                 Severity::Unguarded => {}
             }
         }
         if problems.iter().all(|problem| problem.code() != Code::InvalidCode) {
-            problems.extend(
-                undecided.first().map(|first| problem_with(first, Some(undecided.len() - 1))),
-            );
+            let mut undecided = undecided.into_iter().cloned();
+            problems
+                .extend(undecided.next().map(|first| problem_with(first.folding(undecided), true)));
         }
         problems
     }

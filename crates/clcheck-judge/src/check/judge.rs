@@ -129,7 +129,7 @@ impl Checker {
         }
         problems.extend(limits::exceeded(view.profile, analysis));
         problems.extend(self.diagnostic_problems(view, analysis, !obstacles.is_empty()));
-        problems.extend(missing_pragmas(view, analysis));
+        problems.extend(missing_pragmas(&self.unit.declaration, view, analysis));
         self.apply_werror(view, analysis, &mut problems);
         problems
     }

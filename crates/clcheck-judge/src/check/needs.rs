@@ -331,7 +331,7 @@ impl Checker {
         in_code.extend(self.diagnostic_problems(&view, analysis, !obstacles.is_empty()));
         self.find_ways_past(&view, analysis, &mut in_code);
         problems.extend(in_code);
-        problems.extend(missing_pragmas(&view, analysis));
+        problems.extend(missing_pragmas(&self.unit.declaration, &view, analysis));
         problems.extend(unguarded_pragmas(&view, analysis));
         problems.extend(self.unguarded_problems(analysis));
         problems

@@ -376,7 +376,7 @@ const NEXT_KERNEL: &str = "kernel void small(global int *o) { int unset; o[0] = 
 fn many_divergent_barriers_do_not_hide_the_next_kernel() {
     let source = kernel(&lines(2000, "if (id == @) return; B;")) + NEXT_KERNEL;
     let found = lints(&source);
-    assert_eq!(found[0].notes, ["the same in 1999 more places"]);
+    assert_eq!(found[0].site.repeats.len(), 1999);
     assert_eq!(codes(&source), ["barrier-divergence", "uninitialised"]);
 }
 

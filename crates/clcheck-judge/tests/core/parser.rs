@@ -139,10 +139,7 @@ fn working_code_is_not_linted() {
 fn repeats_are_folded() {
     let source = format!("kernel void k(global float *v) {{ {} }}", "*v *= 0.5;".repeat(50));
     let found = crate::shown(&needs_of(&program(&source, "")).problems);
-    assert_eq!(
-        (found.len(), &found[0].notes[..]),
-        (1, &["the same in 49 more places".to_owned()][..])
-    );
+    assert_eq!((found.len(), found[0].site.repeats.len()), (1, 49));
 }
 
 #[test]

@@ -231,8 +231,19 @@ fn no_cut_of_a_program_panics() {
 }
 
 #[test]
+fn a_mistake_in_a_body_leaves_the_shapes() {
+    check("struct S { int a; }; kernel void a(int n) { n = m; }", "S a", &[]);
+    check("kernel void a(int n) { n = ; } struct S { int a; };", "S a", &[]);
+    check("#ifdef cl_khr_fp64\nkernel void a(int n) { n = m; }\n#endif", "a", &[]);
+}
+
+#[test]
 fn a_damaged_reading_gives_nothing() {
-    check("struct S { int a; }; kernel void a(int n) { n = m; }", "", &["has a mistake"]);
+    check(
+        "struct S { int a; }; kernel void a(int n) { n = m; } struct T { m x; };",
+        "",
+        &["has a mistake"],
+    );
     check("[[odd]] kernel void a(int n) {}", "", &["not fully analysed"]);
 }
 

@@ -146,7 +146,7 @@ impl<'a> Groups<'a> {
         }
         let finding = |(_, mut occurrences): (_, Vec<Occurrence>)| {
             occurrences.sort_by_key(|occurrence| Reverse(occurrence.level()));
-            Finding { level: occurrences[0].level(), occurrences }
+            Finding { level: occurrences[0].level(), occurrences, fixes: Vec::new() }
         };
         without_superseded(groups.into_iter().map(finding).collect())
     }

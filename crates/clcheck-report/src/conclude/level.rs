@@ -39,6 +39,12 @@ impl<'a> Circumstances<'a> {
             caveat =
                 (!self.has_ended(&problem, Ending::Interrupted)).then_some(Caveat::MayBeExpected);
         }
+        // A comment says that a refusal is expected, so that it cannot explain a failure.
+        let is_expected =
+            is_refusal && !self.runs.is_empty() && problem.code() != Code::CannotCheck;
+        if is_expected && problem.has_comments_for(problem.code()) {
+            return None;
+        }
         let may_lower = level < Level::Error || problem.code().is_lint();
         match self.rules.setting(&problem, problem.code()) {
             Some(LintLevel::Allow) if may_lower => return None,
@@ -47,6 +53,7 @@ impl<'a> Circumstances<'a> {
             Some(LintLevel::Deny) => (level, caveat) = (Level::Error, None),
             _ => {}
         }
+        let problem = if may_lower { problem.without_allowed_places() } else { problem };
         Some(Levelled { problem, level, caveat })
     }
 
@@ -91,9 +98,10 @@ pub(super) fn deny_warnings(findings: &mut [Finding]) {
 }
 
 impl Rules {
-    /// What the user makes of a code in a problem's program. Its own `allow` beats the settings.
+    /// What the user makes of a code in a problem's program. An `allow` beats the settings.
     pub(super) fn setting(&self, problem: &Problem, code: Code) -> Option<LintLevel> {
-        let is_allowed = problem.unit.iter().any(|unit| unit.declaration.allow.contains(&code));
+        let is_allowed = problem.unit.iter().any(|unit| unit.declaration.allow.contains(&code))
+            || problem.has_comments_for(code);
         if is_allowed { Some(LintLevel::Allow) } else { self.lints.get(&code).copied() }
     }
 

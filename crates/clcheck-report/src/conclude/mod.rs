@@ -1,8 +1,10 @@
 //! The one conclusion: from a run's problems to its findings, verdicts and exit status.
 //!
 //! It is a pure function. `verdict` decides each unit on each target, `level` says when a problem
-//! is an error, and `group` says when two problems have one cause.
+//! is an error, `comments` what the user has silenced in place, and `group` when two problems have
+//! one cause.
 
+mod comments;
 mod group;
 mod level;
 #[cfg(test)]
@@ -10,6 +12,7 @@ mod tests;
 mod verdict;
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use clcheck_program::Code;
 use clcheck_text::words;
@@ -21,6 +24,7 @@ use crate::{Evidence, Message, Notice, Problem, Report, Results};
 
 /// Draws the findings, the verdicts and the exit status from all that a run has found out.
 pub fn conclude(results: Results) -> Report {
+    let unused = comments::unused(&results);
     let Results { root, targets, programs, problems, rules, command, runs, mut notices, .. } =
         results;
     let mut groups = Groups::new(&targets);
@@ -31,6 +35,8 @@ pub fn conclude(results: Results) -> Report {
         problems.into_iter().partition(|problem| problem.unit.is_none() && runs.is_empty());
     let alone = Circumstances { runs: &runs, ..Circumstances::new(&rules) };
     early.into_iter().filter_map(|own| alone.level(own)).for_each(|own| groups.add_alone(own));
+    let rules_by_unit: Vec<_> =
+        programs.iter().flatten().map(|own| Arc::clone(&own.rules)).collect();
     for alternatives in programs {
         let program = Program::new(&alternatives, &targets, &runs);
         for checked in alternatives {
@@ -71,6 +77,11 @@ pub fn conclude(results: Results) -> Report {
             None => {}
         }
     }
+    for (unit, mut problem) in unused {
+        problem.unit = unit.map(|index| reports[index].unit.clone());
+        let rules = unit.map_or(&rules, |index| &rules_by_unit[index]);
+        Circumstances::new(rules).level(problem).into_iter().for_each(|own| groups.add_alone(own));
+    }
 
     let mut findings = groups.finish();
     if !runs.is_empty() {
@@ -79,8 +90,9 @@ pub fn conclude(results: Results) -> Report {
     if results.denies_warnings {
         level::deny_warnings(&mut findings);
     }
+    let summaries = runs.into_iter().map(|run| run.summary).collect();
     let (notices, undecided) = (words::distinct(notices), words::distinct(undecided));
-    Report { root, targets, programs: reports, notices, findings, undecided }
+    Report { root, targets, programs: reports, notices, runs: summaries, findings, undecided }
 }
 
 impl Report {

@@ -148,6 +148,7 @@ fn a_refusal_is_an_error_only_if_the_command_fails() {
             ending,
             if_explained: None,
             if_unexplained: None,
+            summary: RunSummary::default(),
         });
         assert_eq!(levels(&conclude(results)), [level], "{ending:?}");
     }
@@ -173,6 +174,7 @@ fn a_tests_outcome_counts_in_place_of_the_commands() {
             ending: Ending::Failed,
             if_explained: None,
             if_unexplained: None,
+            summary: RunSummary::default(),
         });
         assert_eq!(levels(&conclude(results)), expected, "{has_failed}");
     }

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use clcheck_text::Place;
 use clcheck_text::words::printable;
+use clcheck_text::{Fix, Place};
 use serde_json::{Value, json};
 
 use super::{Surroundings, Text, terminal};
@@ -37,21 +37,37 @@ fn message(finding: &Text, places: &Surroundings, root: &Path) -> Value {
 fn diagnostic(finding: &Text, anchor: &Place, root: &Path) -> Value {
     let child = |level, text: &String| json!({ "message": printable(text), "code": null, "level": level, "spans": [], "children": [], "rendered": null });
     let primary = span(anchor, &finding.label, true, root);
-    let labels = finding
-        .site
-        .labels
-        .iter()
-        .filter(|label| label.place.file().is_on_disk())
-        .map(|label| span(&label.place, &label.message, false, root));
+    let others = finding.other_places().filter(|(_, place)| place.file().is_on_disk());
+    let labels = others.map(|(words, place)| span(place, words, false, root));
+    let notes = finding.places_in_memory().chain(finding.notes.iter().cloned());
+    let children = notes
+        .map(|note| child("note", &note))
+        .chain(finding.help.iter().map(|help| child("help", help)))
+        .chain(finding.fixes.iter().map(|fix| {
+            let mut suggestion = child("help", &fix.message);
+            suggestion["spans"] = replacements(fix, root);
+            suggestion
+        }));
     json!({
         "$message_type": "diagnostic",
         "message": printable(&finding.message),
         "code": { "code": finding.code.as_str(), "explanation": null },
         "level": finding.level.as_str(),
         "spans": std::iter::once(primary).chain(labels).collect::<Value>(),
-        "children": finding.notes.iter().map(|note| child("note", note)).chain(finding.help.iter().map(|help| child("help", help))).collect::<Value>(),
+        "children": children.collect::<Value>(),
         "rendered": terminal::finding(finding, root, terminal::Style { colour: false }),
     })
+}
+
+fn replacements(fix: &Fix, root: &Path) -> Value {
+    let replacement = |(place, text): &(Place, String)| {
+        let mut span = span(place, "", true, root);
+        span["suggested_replacement"] = json!(text);
+        span["suggestion_applicability"] =
+            json!(if fix.is_safe { "MachineApplicable" } else { "MaybeIncorrect" });
+        span
+    };
+    fix.edits.iter().map(replacement).collect()
 }
 
 fn span(place: &Place, label: &str, is_primary: bool, root: &Path) -> Value {

@@ -31,11 +31,17 @@ fn command(finding: &Text, places: &Surroundings) -> String {
             start.line, start.column, end.line, end.column
         )
     });
+    // An annotation has one position, so the others are in its text.
+    let others = finding.other_places().filter(|(_, place)| place.file().is_on_disk());
+    let others = others.map(|(words, place)| {
+        let (path, start) = (places.path_in_repository(place), place.start());
+        format!("at {path}:{}:{}: {words}", start.line, start.column)
+    });
     format!(
         "::{level} {}title={}::{}\n",
         location.unwrap_or_default(),
         finding.code,
-        data(&finding.lines())
+        data(&finding.lines(others))
     )
 }
 

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use clcheck_frontend::Limit;
 use clcheck_profile::Profile;
-use clcheck_text::{Home, Place, words};
+use clcheck_text::{Fix, Home, Place, words};
 use serde_json::{Map, Value, json};
 
 use super::Text;
-use crate::{Need, Outcome, ProgramReport, Report, Target};
+use crate::{Need, Outcome, ProgramReport, Report, RunSummary, Target};
 
 /// The version of the document.
 const FORMAT: u32 = 1;
@@ -35,7 +35,7 @@ pub(super) fn escaped(json: &str) -> String {
 
 /// The document for a report.
 pub fn report(report: &Report) -> Value {
-    json!({
+    let mut document = json!({
         "format": FORMAT,
         "targets": report.targets.iter().map(target).collect::<Value>(),
         "programs": report.programs.iter().map(|own| program(own, report)).collect::<Value>(),
@@ -43,7 +43,12 @@ pub fn report(report: &Report) -> Value {
         "notices": strings(&report.notices),
         "found": [],
         "next": [],
-    })
+    });
+    let run = |own: &RunSummary| json!({ "device": own.device, "failure": own.failure, "passed": own.passed, "failed": own.failed });
+    if !report.runs.is_empty() {
+        document["runs"] = report.runs.iter().map(run).collect();
+    }
+    document
 }
 
 fn limits(amounts: impl Iterator<Item = (Limit, u64)>) -> Value {
@@ -135,15 +140,21 @@ fn finding(finding: &Text, root: &Path) -> Value {
     // Options that no file holds have no position.
     let place = finding.site.place.as_ref().filter(|place| place.file().home() != Home::Options);
     let mut object = located(head, place, root);
-    let labels = finding.site.labels.iter().map(|label| (label.message.as_str(), &label.place));
-    let repeats = finding.site.repeats.iter().map(|place| ("also here", place));
-    object["labels"] = labels
-        .chain(repeats)
+    object["labels"] = finding
+        .other_places()
         .map(|(message, place)| located(json!({ "message": message }), Some(place), root))
         .collect();
     object["notes"] = json!(finding.notes);
     object["help"] = json!(finding.help);
+    object["fixes"] = finding.fixes.iter().map(|own| fix(own, root)).collect();
     object
+}
+
+fn fix(fix: &Fix, root: &Path) -> Value {
+    let edit = |(place, text): &(Place, String)| {
+        located(json!({ "replacement": text }), Some(place), root)
+    };
+    json!({ "message": fix.message, "safe": fix.is_safe, "edits": fix.edits.iter().map(edit).collect::<Value>() })
 }
 
 fn strings(items: &[impl ToString]) -> Vec<String> {

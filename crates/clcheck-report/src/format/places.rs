@@ -96,12 +96,26 @@ impl Text<'_> {
         self.site.place.as_ref().filter(|place| place.file().is_on_disk())
     }
 
-    /// All of its words, a line each, for formats with one text field.
-    pub(super) fn lines(&self) -> String {
-        let elsewhere = self.site.place.iter().filter(|place| !place.file().is_on_disk());
+    /// Its labels and its repeats, each with its words.
+    pub(super) fn other_places(&self) -> impl Iterator<Item = (&str, &Place)> {
+        let labels = self.site.labels.iter().map(|label| (label.message.as_str(), &label.place));
+        labels.chain(self.site.repeats.iter().map(|place| ("also here", place)))
+    }
+
+    /// A sentence for each place that no tool can open.
+    pub(super) fn places_in_memory(&self) -> impl Iterator<Item = String> {
+        let own = self.site.place.iter().filter(|place| !place.file().is_on_disk());
+        let others = self.other_places().filter(|(_, place)| !place.file().is_on_disk());
+        own.map(|place| format!("at {place}"))
+            .chain(others.map(|(words, place)| format!("at {place}: {words}")))
+    }
+
+    /// All of its words, a line each, for formats with one text field. `places` follow the message.
+    pub(super) fn lines(&self, places: impl IntoIterator<Item = String>) -> String {
         let lines = [self.message.clone()]
             .into_iter()
-            .chain(elsewhere.map(|place| format!("at {place}")))
+            .chain(self.places_in_memory())
+            .chain(places)
             .chain(self.notes.iter().map(|note| format!("note: {note}")))
             .chain(self.help.iter().map(|help| format!("help: {help}")));
         lines.map(|line| printable(&line).into_owned()).collect::<Vec<_>>().join("\n")

@@ -1,9 +1,10 @@
 //! `--format sarif`: SARIF 2.1.0, for code scanning.
 
+use std::collections::HashMap;
 use std::path::{Component, Path};
 
 use clcheck_program::Code;
-use clcheck_text::{Place, words};
+use clcheck_text::{Fix, Home, Place, checksum, words};
 use serde_json::{Value, json};
 
 use super::{Surroundings, Text};
@@ -20,6 +21,7 @@ pub fn render(report: &Report, places: &Surroundings, describe: fn(Code) -> [Str
         let text = message(&words::printable(&notice.to_string()));
         json!({ "level": "note", "message": text })
     };
+    let mut fingerprints = HashMap::new();
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -30,7 +32,7 @@ pub fn render(report: &Report, places: &Surroundings, describe: fn(Code) -> [Str
                 "executionSuccessful": report.exit_status() != 2,
                 "toolExecutionNotifications": report.notices.iter().map(notification).collect::<Value>(),
             }],
-            "results": Text::all(report).map(|finding| result(&finding, &codes, places)).collect::<Value>(),
+            "results": Text::all(report).map(|finding| result(&finding, &codes, places, &mut fingerprints)).collect::<Value>(),
         }],
     })
 }
@@ -41,26 +43,73 @@ fn message(text: &str) -> Value {
     json!({ "text": if text.contains("](") { text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]") } else { text } })
 }
 
-fn result(finding: &Text, codes: &[Code], places: &Surroundings) -> Value {
-    let labels =
-        finding.site.labels.iter().filter(|label| label.place.file().is_on_disk()).enumerate();
-    let related = labels.map(|(id, label)| json!({ "id": id, "physicalLocation": location(&label.place, places), "message": message(&label.message) }));
-    json!({
+/// `earlier` counts the findings that have had each fingerprint.
+fn result(
+    finding: &Text,
+    codes: &[Code],
+    places: &Surroundings,
+    earlier: &mut HashMap<String, usize>,
+) -> Value {
+    let others = finding.other_places().filter(|(_, place)| place.file().is_on_disk()).enumerate();
+    let related = others.map(|(id, (words, place))| json!({ "id": id, "physicalLocation": location(place, places), "message": message(words) }));
+    let fingerprint = fingerprint(finding, places);
+    let number = earlier.entry(fingerprint.clone()).or_default();
+    *number += 1;
+    let mut result = json!({
         "ruleId": finding.code.as_str(),
         "ruleIndex": codes.iter().position(|code| *code == finding.code),
         "level": finding.level.as_str(),
-        "message": message(&finding.lines()),
+        "message": message(&finding.lines([])),
         "locations": [{ "physicalLocation": location(&places.anchor(finding), places) }],
         "relatedLocations": related.collect::<Value>(),
+        "partialFingerprints": { "clcheck/v1": format!("{fingerprint}:{number}") },
+    });
+    if !finding.fixes.is_empty() {
+        result["fixes"] = finding.fixes.iter().map(|own| fix(own, places)).collect();
+    }
+    result
+}
+
+/// What stays when lines move or are indented anew. Services store it, so it must not change.
+fn fingerprint(finding: &Text, places: &Surroundings) -> String {
+    let anchor = places.anchor(finding);
+    let line = anchor.file().line(anchor.start().line).unwrap_or_default();
+    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+    let subject = match finding.place_on_disk() {
+        Some(place) => [squeezed(&place.file().text()[line]), squeezed(place.text())].join("\n"),
+        None => finding.message.clone(),
+    };
+    // The name of a copy changes with its text.
+    let path = if anchor.file().home() == Home::Disk {
+        places.path_in_repository(&anchor)
+    } else {
+        String::new()
+    };
+    checksum([finding.code.as_str(), &finding.capabilities.join(" "), &path, &subject].join("\n"))
+}
+
+fn fix(fix: &Fix, places: &Surroundings) -> Value {
+    let replacement = |(place, text): &(Place, String)| json!({ "deletedRegion": region(place), "insertedContent": { "text": text } });
+    json!({
+        "description": message(&fix.message),
+        "artifactChanges": [{
+            "artifactLocation": artifact(fix.place(), places),
+            "replacements": fix.edits.iter().map(replacement).collect::<Value>(),
+        }],
     })
 }
 
 fn location(place: &Place, places: &Surroundings) -> Value {
+    json!({ "artifactLocation": artifact(place, places), "region": region(place) })
+}
+
+fn artifact(place: &Place, places: &Surroundings) -> Value {
+    json!({ "uri": uri(&places.path_in_repository(place)) })
+}
+
+fn region(place: &Place) -> Value {
     let (start, end) = (place.start(), place.end());
-    json!({
-        "artifactLocation": { "uri": uri(&places.path_in_repository(place)) },
-        "region": { "startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column },
-    })
+    json!({ "startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column })
 }
 
 fn uri(path: &str) -> String {

@@ -9,7 +9,7 @@ use clcheck_text::words::{self, printable};
 use clcheck_text::{Place, SourceFile};
 
 use super::{Text, tally};
-use crate::{Level, Outcome, ProgramReport, Report, Verdict};
+use crate::{Level, Outcome, ProgramReport, Report, RunSummary, Verdict};
 
 /// How to render.
 #[derive(Clone, Copy, Debug)]
@@ -72,7 +72,7 @@ fn repeats_note(repeats: &[Place], root: &Path) -> Option<String> {
     let mut names: Vec<String> =
         repeats.iter().take(MOST_NAMED).map(|place| place.shown_from(root)).collect();
     if repeats.len() > MOST_NAMED {
-        names.push("further on".into());
+        names.push(words::count(repeats.len() - MOST_NAMED, "more place"));
     }
     (!names.is_empty()).then(|| format!("also at {}", words::list(names, "and")))
 }
@@ -199,7 +199,38 @@ pub fn report(report: &Report, style: Style) -> String {
 
 /// Like [`report`], but programs with equal verdicts share a line.
 pub fn brief_report(report: &Report, style: Style) -> String {
-    [findings(report, style), brief_verdicts(report), notices(report), totals(report)].concat()
+    [findings(report, style), brief_verdicts(report), runs(report), notices(report), totals(report)]
+        .concat()
+}
+
+/// A table of the tests by device, if the command ran more than once.
+fn runs(report: &Report) -> String {
+    const MOST_NAMED: usize = 3;
+    if report.runs.len() < 2 {
+        return String::new();
+    }
+    let row = |run: &RunSummary| {
+        let failed: Vec<_> = run.failed.iter().map(|name| format!("`{name}`")).collect();
+        let passed = (!run.passed.is_empty()).then(|| format!("{} passed", run.passed.len()));
+        let rest = match &run.failure {
+            _ if !failed.is_empty() => Some(format!(
+                "{} failed: {}",
+                failed.len(),
+                words::first(&failed, MOST_NAMED, "and")
+            )),
+            Some(how) => Some(format!("the command {how}")),
+            None => passed.is_none().then(|| "succeeded".to_owned()),
+        };
+        (
+            run.device.clone().unwrap_or_default(),
+            passed.into_iter().chain(rest).collect::<Vec<_>>().join("; "),
+        )
+    };
+    let head = ("device".to_owned(), "result".to_owned());
+    format!(
+        "\n{}\n",
+        table(&[head].into_iter().chain(report.runs.iter().map(row)).collect::<Vec<_>>())
+    )
 }
 
 fn totals(report: &Report) -> String {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use clcheck_program::{Code, Unit};
-use clcheck_text::{Home, Place, Site, words};
+use clcheck_text::{Fix, Home, Place, Site, words};
 
 use crate::report::{Caveat, Levelled, Occurrence};
 use crate::words::Naming;
@@ -30,6 +30,8 @@ pub struct Text<'a> {
     pub notes: Vec<String>,
     /// What to do.
     pub help: Option<String>,
+    /// The edits that cure it.
+    pub fixes: Vec<Fix>,
     /// The extensions, features or limits that it is about.
     pub capabilities: Vec<&'a str>,
     /// The targets that it holds for; none if it holds for any.
@@ -96,6 +98,11 @@ impl<'a> Text<'a> {
         units.retain(|unit| {
             seen.insert((Arc::as_ptr(&unit.declaration), unit.instance, unit.variant))
         });
+        // What a program has as it is declared, it has with its switches too.
+        let has_switches = |unit: &&Unit| unit.declaration.switches.is_some();
+        if !units.iter().all(has_switches) {
+            units.retain(|unit| !has_switches(unit));
+        }
         let is_sibling = |unit: &&Unit| Arc::ptr_eq(&unit.declaration, &units[0].declaration);
         let siblings = units.iter().copied().filter(is_sibling).count();
         let has_every_sibling = siblings > 1 && units[0].declaration.unit_count() == siblings;
@@ -117,6 +124,8 @@ impl<'a> Text<'a> {
                 words.notes.push(format!("also here: {message}"));
             }
         }
+        let switches = units.first().and_then(|unit| unit.declaration.switches.as_ref());
+        words.notes.extend(switches.map(|options| format!("with `{options}`")));
         let others = units.iter().skip(1).filter(|unit| !(has_every_sibling && is_sibling(unit)));
         words.notes.extend(other_programs(others.map(|unit| unit.title()).collect()));
 
@@ -133,7 +142,15 @@ impl<'a> Text<'a> {
             let noun = if tests.len() == 1 { "test" } else { "tests" };
             words.notes.push(format!("in the {noun} {}", words::first(&names, MOST_NAMED, "and")));
         }
-        let (site, label) = site_of(first, words.label);
+        let (mut site, label) = site_of(first, words.label);
+        // Other targets and programs may have the cause at further places of the user's files.
+        let others = finding
+            .problems()
+            .skip(1)
+            .flat_map(|own| own.place().into_iter().chain(&own.site.repeats));
+        let others = others.filter(|place| place.file().home() == Home::Disk).cloned();
+        let own = std::mem::take(&mut site.repeats);
+        site.set_repeats(own.into_iter().chain(others));
         Self {
             code: first.code(),
             level: finding.level,
@@ -142,6 +159,7 @@ impl<'a> Text<'a> {
             label,
             notes: words.notes,
             help: words.help,
+            fixes: finding.fixes(),
             capabilities: first.kind.capabilities(),
             targets: targets.into_iter().map(|target| &report.targets[target]).collect(),
             units,

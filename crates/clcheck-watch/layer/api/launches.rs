@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::prelude::*;
 use super::{buffers, kernels};
-use crate::host_memory;
 use crate::model::accesses::Use;
 use crate::model::kernel::{Given, Kernel};
 use crate::model::memory::{Memory, Shape};
 use crate::protocol::{Argument, Call, Unseen};
 use crate::sanitizer::{Launch, stored};
+use crate::{host_memory, launch_limit};
 
 /// No device has more dimensions, so sizes past these are not read.
 const MOST_DIMENSIONS: usize = 3;
@@ -21,11 +21,13 @@ hooks! {
     clEnqueueNDRangeKernel(queue: Handle, kernel: Handle, work_dim: u32, offset: In<usize>, global: In<usize>, local: In<usize>, waits: List<Handle>, event: Slot<Handle>) -> Status = |check, _| {
         // SAFETY: each array has a size for each dimension.
         let sizes = [offset, global, local].map(|start| unsafe { List::from_raw(work_dim as usize, start) });
-        launch(check, [queue, kernel], sizes, waits, event, |kernel, waits, event| clEnqueueNDRangeKernel(queue, kernel, work_dim, offset, global, local, waits, event))
+        let status = launch(check, [queue, kernel], sizes, waits, event, |kernel, waits, event| clEnqueueNDRangeKernel(queue, kernel, work_dim, offset, global, local, waits, event));
+        launch_limit::count(queue, status)
     };
     clEnqueueTask(queue: Handle, kernel: Handle, waits: List<Handle>, event: Slot<Handle>) -> Status = |check, _| {
         let sizes = [List::NULL, List::new(&[1]), List::new(&[1])];
-        launch(check, [queue, kernel], sizes, waits, event, |kernel, waits, event| clEnqueueTask(queue, kernel, waits, event))
+        let status = launch(check, [queue, kernel], sizes, waits, event, |kernel, waits, event| clEnqueueTask(queue, kernel, waits, event));
+        launch_limit::count(queue, status)
     };
     clGetKernelSuggestedLocalWorkSize(queue: Handle, kernel: Handle, work_dim: u32, offset: In<usize>, global: In<usize>, local: Slot<usize>) -> Status = |check, next| {
         Command::new(check, queue, List::NULL, Slot::NULL);

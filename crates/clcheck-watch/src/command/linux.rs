@@ -103,9 +103,13 @@ pub(crate) fn run(
     };
     Ok(std::thread::scope(|scope| {
         scope.spawn(|| server.serve(session));
-        let mut ending = running.wait(&mut child);
-        let mut gaps = Vec::new();
-        if ending == Ending::Succeeded {
+        // The session is busy while it analyses a program, and the clock must not wait for that.
+        let has_launched_enough = || session.try_lock().is_ok_and(|own| own.has_launched_enough());
+        let own_ending = running.wait(&mut child, &has_launched_enough);
+        let stopped_after = watch.stop_after.filter(|_| own_ending.is_none());
+        let mut ending = own_ending.unwrap_or(Ending::Succeeded);
+        let mut gaps = Vec::from_iter(stopped_after.map(Gap::StoppedAfter));
+        if ending == Ending::Succeeded && stopped_after.is_none() {
             lock(session).note_command_end();
             gaps.extend(running.wait_for_the_rest());
             if interrupts.has_come() {
@@ -115,7 +119,7 @@ pub(crate) fn run(
         if server.has_lost_client() {
             gaps.push(Gap::Disconnected("it could not reach clcheck's socket".into()));
         }
-        if ending != Ending::Succeeded {
+        if ending != Ending::Succeeded || stopped_after.is_some() {
             let left = running.family.stop();
             gaps.extend((!left.is_empty()).then(|| Gap::NotStopped(names(left))));
             // This only reaps the child, whose status no longer matters.
@@ -123,7 +127,13 @@ pub(crate) fn run(
         }
         running.detector.acquit(server.take_arrivals());
         server.stop();
-        lock(session).note_tests(harness.map(Harness::finish).unwrap_or_default());
+        let tests = harness.map(Harness::finish).unwrap_or_default();
+        if stopped_after.is_some()
+            && (tests.has_failure() || lock(session).has_failed_test_process())
+        {
+            ending = Ending::Failed("had a failing test before it was ended".into());
+        }
+        lock(session).note_tests(tests);
         gaps.extend(running.detector.unwatched().map(Gap::Unwatched));
         gaps.into_iter().for_each(|gap| lock(session).add_gap(gap));
         ending
@@ -141,20 +151,26 @@ struct Running<'a> {
 }
 
 impl Running<'_> {
-    fn wait(&mut self, child: &mut Child) -> Ending {
+    /// How the command ended; `None` if it is to be ended, since it has made enough launches.
+    fn wait(
+        &mut self,
+        child: &mut Child,
+        has_launched_enough: &dyn Fn() -> bool,
+    ) -> Option<Ending> {
         loop {
             let status = child.try_wait();
             // Ctrl-C reaches the command too, which has then not failed by itself.
             if self.interrupts.has_come() {
-                return Ending::Interrupted;
+                return Some(Ending::Interrupted);
             }
             match (status, self.time_limit) {
-                (Ok(Some(status)), _) => return ending_of(status),
+                (Ok(Some(status)), _) => return Some(ending_of(status)),
                 (Err(error), _) => {
-                    return Ending::Failed(format!("could not be waited for ({error})"));
+                    return Some(Ending::Failed(format!("could not be waited for ({error})")));
                 }
+                _ if has_launched_enough() => return None,
                 (_, Some(limit)) if self.started.elapsed() > limit => {
-                    return Ending::TimedOut(limit);
+                    return Some(Ending::TimedOut(limit));
                 }
                 _ => self.tick(),
             }

@@ -66,6 +66,9 @@ message! {
         Unsanitized { kernel: KernelName, device: DeviceId, obstacle: Obstacle, stack: String },
         /// A rule was broken. The reply is `Done`.
         Violation { violation: Violation },
+        /// Under `--stop-after`, the process has made this many launches in all, and either ends or
+        /// waits to be ended. The reply is `Done`.
+        Launched { count: u64, is_held: bool },
         /// The process ends with this status. The reply is `Done`.
         Exit { status: i32 },
         /// Where the application made the call that got this call site, as `std::backtrace` prints
@@ -102,9 +105,9 @@ message! {
 message! {
     /// From the command.
     pub enum Reply {
-        /// The device to pretend to be, if any, whether to hold transfers back, and whether kernels
-        /// run with checks.
-        Setup { overrides: Option<Overrides>, holds_back: bool, sanitizes: bool },
+        /// The device to pretend to be, if any, whether to hold transfers back, whether kernels run
+        /// with checks, and after how many launches to stop.
+        Setup { overrides: Option<Overrides>, holds_back: bool, sanitizes: bool, launches_left: Option<u64> },
         /// The program of a kernel's checked twin.
         Twin { source: String, options: String, layout: TwinLayout },
         /// A kernel's parameters; none if its source was not understood.

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use clcheck_device::workers::{BuildReply, Failure, Step};
-use clcheck_report::{CannotCheck, Notice, Problem, Rules, WatchedRun};
+use clcheck_report::{CannotCheck, Notice, Problem, Rules, RunSummary, WatchedRun};
 use clcheck_text::{Place, Site, words};
 
 use super::builds::{Contents, Source, WatchedProgram};
-use super::gaps::{Blame, Gap, IdleCause, RunProblem};
+use super::gaps::{Blame, Gap, IdleCause, RunProblem, next_step};
 use super::stand_in_gap::{Lack, StandInGap};
 use super::{EndedRun, Run, Session};
 use crate::Watched;
@@ -26,7 +26,13 @@ impl Session<'_> {
         }
         let has_failed = ending.failure().is_some();
         self.outcomes.runs.push((run.tests, has_failed));
+        let (passed, failed) = self.outcomes.tests_of_last_run();
+        let failure =
+            ending.failure().or((ending == Ending::Interrupted).then(|| "was interrupted".into()));
+        let summary =
+            RunSummary { device: run.stage.device().map(str::to_owned), failure, passed, failed };
         self.ended.push(EndedRun {
+            summary,
             ending,
             title: run.stage.title(),
             coverage: run.coverage,
@@ -95,7 +101,7 @@ impl Session<'_> {
     }
 
     fn finish_run(&mut self, run: EndedRun) {
-        let EndedRun { ending, title, coverage, targets } = run;
+        let EndedRun { ending, title, summary, coverage, targets } = run;
         let mut gaps = coverage.gaps;
         let is_clchecks_fault =
             gaps.iter().any(|gap| matches!(gap, Gap::DeviceMissing | Gap::Unseen(Unseen::Panic)));
@@ -115,7 +121,7 @@ impl Session<'_> {
                     (true, _) if is_plain => Blame::Finding,
                     (true, _) => Blame::Clcheck,
                     (_, true) => Blame::StandIn,
-                    _ => Blame::Command,
+                    _ => Blame::Command(next_step(&ending, self.watch)),
                 };
                 failure =
                     Some((how, if is_plain { Blame::Finding } else { Blame::Crash }, otherwise));
@@ -138,7 +144,13 @@ impl Session<'_> {
             Ending::Interrupted => clcheck_report::Ending::Interrupted,
             _ => clcheck_report::Ending::Failed,
         };
-        self.results.runs.push(WatchedRun { targets, ending, if_explained, if_unexplained });
+        self.results.runs.push(WatchedRun {
+            targets,
+            ending,
+            if_explained,
+            if_unexplained,
+            summary,
+        });
     }
 
     fn idle_cause(&self, lacks_gpu: bool) -> IdleCause {

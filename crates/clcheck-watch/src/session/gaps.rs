@@ -4,8 +4,9 @@ use clcheck_program::Code;
 use clcheck_report::{Context, Impact, Kind, Message, Problem, Words};
 use clcheck_text::words;
 
-use crate::loader;
+use crate::command::Ending;
 use crate::protocol::Unseen;
+use crate::{Watch, loader};
 
 /// A part of a run that was not checked.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,6 +35,8 @@ pub(crate) enum Gap {
     NoSource,
     /// The command asked for a GPU and found none, but built programs.
     NoGpu,
+    /// `--stop-after` ended the command after this many launches.
+    StoppedAfter(u64),
     /// The user stopped the command.
     Interrupted,
     /// No process loaded the layer. With how the command failed, if it did.
@@ -53,7 +56,8 @@ pub(crate) enum Blame {
     Crash,
     Clcheck,
     StandIn,
-    Command,
+    /// With what to try next.
+    Command(&'static str),
 }
 
 /// The likely reason why a command built no program.
@@ -69,6 +73,28 @@ pub(crate) enum IdleCause {
 
 const TRY_AS: &str =
     "to give it a GPU, use `--as` with one of the devices that `cargo clcheck profiles` lists";
+
+/// What to try after a failure that no finding explains.
+pub(super) fn next_step(ending: &Ending, watch: &Watch) -> &'static str {
+    match (ending, watch.settings.against.is_some(), watch.sanitize) {
+        (Ending::TimedOut(_), ..) => {
+            "if it is meant to run for ever, use `--stop-after N`; otherwise give it a longer `--timeout`"
+        }
+        (Ending::Crashed(_), _, false) => {
+            "try `--sanitize`, since a kernel that leaves its buffer can crash the process"
+        }
+        (_, false, false) => {
+            "try `--sanitize`, which checks what the kernels do, or `--as NAME` for a device on which it works"
+        }
+        (_, true, false) => {
+            "add `--sanitize`, which checks what the kernels do, or leave `--as` out to see if the device matters"
+        }
+        (_, true, true) => "leave `--as` out to see if the device matters",
+        (_, false, true) => {
+            "run it without clcheck, or on another driver with `--device`, to see if either matters"
+        }
+    }
+}
 
 /// A gap in a run of a command.
 #[derive(Debug)]
@@ -163,6 +189,10 @@ impl RunProblem {
             Gap::TooManyFindings => Words::new(
                 "some calls gave too many findings of one kind, and the rest are left out",
             ),
+            Gap::StoppedAfter(count) => it(&format!(
+                "was ended after {count} launch{}, so its later calls and its leaks were not checked",
+                if *count == 1 { "" } else { "es" }
+            )),
             Gap::Interrupted => it("was interrupted").note("the findings are those up to then"),
             Gap::NoLayer(failure) => {
                 loader::why_not_loaded().reason().notes(failure.iter().map(|how| it(how).message))
@@ -177,9 +207,9 @@ impl RunProblem {
             Gap::Failed(how, Blame::StandIn) => {
                 it(how).note("the cause may be what the stand-in cannot do")
             }
-            Gap::Failed(how, Blame::Command) => {
-                it(how).note("no error in its OpenCL calls explains that, so see its own output")
-            }
+            Gap::Failed(how, Blame::Command(next)) => it(how)
+                .note("no error in its OpenCL calls explains that, so see its own output")
+                .help(*next),
         }
     }
 }
@@ -194,9 +224,10 @@ impl Kind for RunProblem {
             | LeftRunning(_)
             | NotStopped(_)
             | NoGpu
+            | StoppedAfter(_)
             | TooManyFindings
             | Failed(_, Blame::Finding) => (Code::NotAnalysed, Impact::None),
-            Failed(_, Blame::Crash | Blame::Command) => (Code::CommandFailed, Impact::Breaks),
+            Failed(_, Blame::Crash | Blame::Command(_)) => (Code::CommandFailed, Impact::Breaks),
             Disconnected(_)
             | Unseen(self::Unseen::Panic)
             | DeviceMissing

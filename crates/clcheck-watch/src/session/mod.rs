@@ -15,7 +15,7 @@ mod twins;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use clcheck_profile::Profile;
-use clcheck_report::{Results, Rules, TargetKind};
+use clcheck_report::{Results, Rules, RunSummary, Scope, TargetKind};
 use clcheck_runner::select_devices;
 use clcheck_settings::Settings;
 
@@ -56,6 +56,9 @@ struct Run {
     tests: TestResults,
     /// Whether the command has ended, so that requests come from processes that it left.
     is_late: bool,
+    /// Under `--stop-after`, the launches of the processes that have ended.
+    launches: u64,
+    has_launched_enough: bool,
     targets: BTreeSet<usize>,
     /// For each program and target, whether the driver has finished building it.
     builds: BTreeMap<(ProgramId, usize), bool>,
@@ -75,6 +78,7 @@ struct Coverage {
 struct EndedRun {
     ending: Ending,
     title: Option<String>,
+    summary: RunSummary,
     coverage: Coverage,
     targets: Vec<usize>,
 }
@@ -93,6 +97,7 @@ impl<'a> Session<'a> {
                 root: watch.root.clone(),
                 command: Some(watch.title()),
                 rules,
+                scope: Scope::Watched { sanitizes: watch.sanitize },
                 ..results
             },
             programs: Vec::new(),
@@ -142,7 +147,16 @@ impl<'a> Session<'a> {
                     overrides: self.run.stage.overrides(),
                     holds_back,
                     sanitizes: self.watch.sanitize,
+                    launches_left: self
+                        .watch
+                        .stop_after
+                        .map(|all| all.saturating_sub(self.run.launches)),
                 }
+            }
+            Request::Launched { count, is_held } => {
+                self.run.launches += if is_held { 0 } else { count };
+                self.run.has_launched_enough |= is_held;
+                Reply::Done
             }
             Request::Exit { status } => {
                 self.outcomes.processes[*process].status = Some(status);
@@ -209,6 +223,17 @@ impl<'a> Session<'a> {
 
     pub(crate) fn note_tests(&mut self, tests: TestResults) {
         self.run.tests = tests;
+    }
+
+    /// Whether a process has made the last launch of `--stop-after`.
+    pub(crate) fn has_launched_enough(&self) -> bool {
+        self.run.has_launched_enough
+    }
+
+    /// Whether a process that runs a single test, as under nextest, has exited with a failure.
+    pub(crate) fn has_failed_test_process(&self) -> bool {
+        let mut own = self.outcomes.processes.iter().filter(|own| own.run == self.ended.len());
+        own.any(|own| own.test.is_some() && own.status.is_some_and(|status| status != 0))
     }
 
     pub(crate) fn note_command_end(&mut self) {

@@ -1,6 +1,6 @@
 //! The processes of a run, and which of their tests have failed.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use clcheck_report::Test;
 use clcheck_text::Place;
@@ -31,6 +31,10 @@ impl TestResults {
         }
     }
 
+    pub(crate) fn has_failure(&self) -> bool {
+        self.has_failed.values().any(|has_failed| *has_failed)
+    }
+
     fn read_line(&mut self, line: &str) {
         if line.starts_with("test result: ") {
             self.has_summary = true;
@@ -44,6 +48,9 @@ impl TestResults {
                 self.has_failed
                     .entry(name.trim_end_matches(" - should panic").to_owned())
                     .or_insert(false);
+            } else if outcome == "FAILED" || outcome.contains("mFAILED\x1b") {
+                // A command that is ended early never lists its failures.
+                self.has_failed.insert(name.trim_end_matches(" - should panic").to_owned(), true);
             }
         } else if line == "failures:" {
             self.listed = Some(Vec::new());
@@ -85,6 +92,30 @@ pub(super) struct Outcomes {
 }
 
 impl Outcomes {
+    /// The tests that passed in the last run, and those that failed. Under nextest, only those that
+    /// used OpenCL are known.
+    pub(super) fn tests_of_last_run(&self) -> (Vec<String>, Vec<String>) {
+        let Some((results, has_run_failed)) = self.runs.last() else { return Default::default() };
+        let mut tests: BTreeMap<&String, bool> =
+            results.has_failed.iter().map(|(name, own)| (name, *own)).collect();
+        for process in self.processes.iter().filter(|own| own.run + 1 == self.runs.len()) {
+            // In a run that succeeds, a test with no status was ended by `--stop-after`.
+            if let Some(name) =
+                process.test.as_ref().filter(|_| *has_run_failed || process.status == Some(0))
+            {
+                *tests.entry(name).or_default() |= process.status != Some(0);
+            }
+        }
+        let those = |wanted| {
+            tests
+                .iter()
+                .filter(|(_, own)| **own == wanted)
+                .map(|(name, _)| (*name).clone())
+                .collect()
+        };
+        (those(false), those(true))
+    }
+
     /// The test of a call, unless only the whole command's outcome can be known.
     pub(super) fn test_of(&self, occasion: &Occasion) -> Option<Test> {
         let process = &self.processes[occasion.process];

@@ -5,11 +5,13 @@ mod lists;
 mod options;
 mod prelude;
 mod shortfalls;
+mod summary;
 
 use clcheck_frontend::Limit;
 use clcheck_profile::{HostValue, Profile};
 
 use self::shortfalls::Shortfalls;
+pub use self::summary::notices;
 use crate::protocol::{DeviceName, Overrides};
 
 /// The index of the local device that covers most of a profile; the first of equals.

@@ -99,6 +99,13 @@ impl Shortfalls {
         self.capabilities.len() + self.others.len()
     }
 
+    /// The shortfalls in words that many devices can share.
+    pub(super) fn causes(self) -> Vec<String> {
+        let extensions =
+            (!self.capabilities.is_empty()).then(|| "some of its extensions".to_owned());
+        extensions.into_iter().chain(self.others).collect()
+    }
+
     pub(super) fn notice(&self, wanted: &Profile, real: &Profile) -> Option<String> {
         if self.count() == 0 {
             return None;
@@ -114,8 +121,8 @@ impl Shortfalls {
     }
 }
 
-/// A sentence on the values that a profile lacks.
-pub(super) fn unenforced(wanted: &Profile) -> Option<String> {
+/// The values that a profile lacks.
+pub(super) fn unknown_values(wanted: &Profile) -> Vec<&'static str> {
     let missing = amounts(wanted).filter(|(amount, _)| amount.of(wanted).is_none());
     let mut items = words::distinct(missing.map(|(_, name)| name));
     if has_images(wanted) && wanted.host.image_formats.is_none() {
@@ -128,6 +135,12 @@ pub(super) fn unenforced(wanted: &Profile) -> Option<String> {
     if wanted.extensions.is_none() || wanted.extensions_cut_off {
         items.push("whole list of extensions");
     }
+    items
+}
+
+/// A sentence on those.
+pub(super) fn unenforced(wanted: &Profile) -> Option<String> {
+    let items = unknown_values(wanted);
     if items.is_empty() {
         return None;
     }

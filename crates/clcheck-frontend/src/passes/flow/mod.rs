@@ -200,6 +200,6 @@ fn report_gaps(walk: &mut Walk<'_>, mut gaps: Vec<SkippedLints>) {
             ..Diagnostic::new(Cause::FlowNotFollowed, &subjects, Site::default())
         };
         let related = gap.obstacle.map(|at| (at, "this was not followed"));
-        walk.diagnostics.list.push(Unplaced { diagnostic, at: gap.name, related });
+        walk.diagnostics.list.push(Unplaced { related, ..Unplaced::new(diagnostic, gap.name) });
     }
 }

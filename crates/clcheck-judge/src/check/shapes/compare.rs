@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use clcheck_frontend::shapes::{Dependencies, Described, Failure, Name, Reading, Shape};
+use clcheck_frontend::shapes::{Dependencies, Described, Name, Reading, Shape};
 use clcheck_text::{hash, words};
 
 use super::Refusal;
@@ -25,8 +25,6 @@ struct NameState {
     refusal: Option<Refusal>,
     /// Whether the declaration depends on a macro on which devices differ.
     may_vary: bool,
-    /// Whether a reading without errors has the name.
-    is_sound: bool,
 }
 
 /// The comparison of the readings so far.
@@ -34,6 +32,7 @@ struct NameState {
 pub(super) struct Comparison {
     /// The readings that had a new name.
     pub(super) readings: Vec<Reading>,
+    /// Whether some reading has no error outside the bodies of functions.
     pub(super) has_sound_reading: bool,
     /// Whether some kinds of device were not tried.
     pub(super) is_cut_short: bool,
@@ -66,16 +65,10 @@ impl Comparison {
         for (item, &fingerprint) in items.iter().zip(fingerprints) {
             for name in &item.names {
                 let dependencies = item.dependencies | name.dependencies;
-                let fresh = NameState {
-                    fingerprint,
-                    reading: latest,
-                    refusal: None,
-                    may_vary: false,
-                    is_sound: false,
-                };
+                let fresh =
+                    NameState { fingerprint, reading: latest, refusal: None, may_vary: false };
                 let state = self.names.entry(key(name)).or_insert(fresh);
                 state.may_vary |= dependencies.macros().any(|index| free[index]);
-                state.is_sound |= reading.failure.is_none();
                 if state.refusal.is_none() {
                     state.refusal = own_refusal(item).or_else(|| unsettled(dependencies, reading));
                 }
@@ -89,19 +82,12 @@ impl Comparison {
     }
 
     /// Why a name has no single Rust form.
-    pub(super) fn refusal(&self, name: &Name, reading: &Reading) -> Option<Refusal> {
+    pub(super) fn refusal(&self, name: &Name) -> Option<Refusal> {
         let state = self.names.get(&key(name))?;
-        match &reading.failure {
-            _ if state.refusal.is_some() => state.refusal.clone(),
-            _ if state.may_vary && self.is_cut_short => {
-                Some(Refusal::new("it depends on more of a device's macros than clcheck tries"))
-            }
-            Some((Failure::InBody, error)) if !state.is_sound => Some(Refusal::after(
-                "the program has a mistake on every device that compiles it",
-                error,
-            )),
-            _ => None,
-        }
+        state.refusal.clone().or_else(|| {
+            (state.may_vary && self.is_cut_short)
+                .then(|| Refusal::new("it depends on more of a device's macros than clcheck tries"))
+        })
     }
 }
 

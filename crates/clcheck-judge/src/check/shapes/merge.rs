@@ -116,7 +116,7 @@ impl<'a> Merger<'a> {
     }
 
     fn refusal(&self, name: &Name) -> Option<Refusal> {
-        self.verdicts.refusal(name, self.reading)
+        self.verdicts.refusal(name)
     }
 
     /// The refusal for a struct or a kernel that uses a shape with no Rust form.
