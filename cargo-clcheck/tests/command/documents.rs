@@ -20,7 +20,7 @@ fn the_readmes_output_is_real() {
     let (sandbox, readme, manifest) =
         (Sandbox::new(), read("README.md"), repository().join("examples/diagnostics/Cargo.toml"));
     let package = ["--manifest-path", manifest.to_str().unwrap()];
-    let [diagnostic, found, matrix, _watched] = blocks(&readme, "text")[..] else {
+    let [_watched, diagnostic, found, matrix] = blocks(&readme, "text")[..] else {
         panic!("a block of the README's output has no test")
     };
     sandbox.run(&package).exits(1).says(diagnostic);

@@ -1,7 +1,7 @@
-//! An ordinary use of `ocl`, with two assumptions that hold only on some devices.
+//! An ordinary use of `ocl`, with three mistakes that its tests do not show.
 //!
-//! `cargo test` passes on PoCL. `cargo clcheck test --as apple-m4-pro` shows both assumptions: that
-//! the device has `double`, and that it runs work-groups of 512.
+//! `cargo test` passes on PoCL. `cargo clcheck test --as apple-m4-pro --sanitize` shows that it
+//! assumes `double` and work-groups of 512, and that it reads past the end of a buffer.
 
 use std::sync::LazyLock;
 
@@ -57,6 +57,29 @@ pub fn squares(count: usize) -> ocl::Result<Vec<u32>> {
     let mut squares = vec![0; count];
     output.read(&mut squares).enq()?;
     Ok(squares)
+}
+
+/// Each value, doubled. The launch is rounded up to a multiple of 64.
+pub fn doubled(values: &[f32]) -> ocl::Result<Vec<f32>> {
+    let source = "kernel void doubled(global const float *in, global float *out, uint n) {
+        float value = in[get_global_id(0)];
+        if (get_global_id(0) < n) out[get_global_id(0)] = 2 * value;
+    }";
+    let queue = open(source.to_owned(), values.len())?;
+    let input = queue.buffer_builder().copy_host_slice(values).build()?;
+    let (output, count) = (queue.create_buffer::<f32>()?, values.len() as u32);
+    let kernel = queue.kernel_builder("doubled").arg(&input).arg(&output).arg(count).build()?;
+    let launch = kernel.cmd().global_work_size(values.len().next_multiple_of(64));
+    // SAFETY: it is not safe, since the kernel reads before it compares the id with the count.
+    unsafe { launch.enq() }?;
+    let mut doubled = vec![0.0; values.len()];
+    output.read(&mut doubled).enq()?;
+    Ok(doubled)
+}
+
+#[test]
+fn each_value_is_doubled() {
+    assert_eq!(doubled(&[1.5; 1023]).unwrap(), [3.0; 1023]);
 }
 
 #[test]

@@ -35,7 +35,7 @@ fn errors(ran: &Ran) -> Vec<String> {
 
 #[test]
 fn an_example_that_assumes_too_much_fails_at_its_own_lines() {
-    in_example("watched", &["test"]).exits(0).says("2 passed");
+    in_example("watched", &["test"]).exits(0).says("3 passed");
     let ran = in_example("watched", &["test", "--as", "apple-m4-pro", "--format", "json"]).exits(1);
     let source = "examples/watched/src/lib.rs";
     let mut found = errors(&ran);
@@ -50,10 +50,10 @@ fn an_example_that_assumes_too_much_fails_at_its_own_lines() {
 }
 
 #[test]
-fn the_readmes_watched_finding_is_real() {
+fn the_readmes_watched_findings_are_real() {
     let readme = read("README.md");
-    let shown = blocks(&readme, "text").pop().unwrap();
-    in_example("watched", &["test", "--as", "apple-m4-pro"]).exits(1).says(shown);
+    let ran = in_example("watched", &["test", "--as", "apple-m4-pro", "--sanitize"]).exits(1);
+    blocks(&readme, "text")[0].split("\n\n").fold(ran, |ran, shown| ran.says(shown));
 }
 
 #[test]
