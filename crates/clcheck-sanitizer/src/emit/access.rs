@@ -43,6 +43,8 @@ pub(super) struct Access {
     space: Space,
     /// The start and the length of each run of bytes, from `offset` on.
     runs: Vec<(u64, u64)>,
+    /// False for a vector's components, which a compiler may store along with the others.
+    is_whole: bool,
 }
 
 /// What an access is to: the pointer's text and origin, and the bytes from there.
@@ -109,8 +111,9 @@ impl Access {
             format!("_cc_peek(_cc, {}, {}, {own} + {start})", space_name(self.space), self.origin);
         format!(
             "bool {own}d = {peek} && !({is_same}); {store}; {}; \
-             if (_cc_may_be_replaced({}, {}) && !({is_same})) _cc_replaced({});",
+             if ({} && _cc_may_be_replaced({}, {}) && !({is_same})) _cc_replaced({});",
             self.write(&format!("{own}d"), is_stored),
+            self.is_whole,
             space_name(self.space),
             self.origin,
             self.arguments(start),
@@ -147,7 +150,16 @@ impl Emitter<'_> {
         let setup = format!(
             "_cc_origin {own} = {origin}; long {offset} = {address} - {own}.base; bool {is_inside} = {test};"
         );
-        Access { site, setup, is_inside, origin: own, offset, space, runs: vec![(0, bytes)] }
+        Access {
+            site,
+            setup,
+            is_inside,
+            origin: own,
+            offset,
+            space,
+            runs: vec![(0, bytes)],
+            is_whole: true,
+        }
     }
 
     /// Notes that memory is written in pieces that start at a multiple of `bytes`.
@@ -305,6 +317,7 @@ impl Emitter<'_> {
         if action != Action::Read {
             self.note_write(space, granule);
         }
+        access.is_whole = path.components.is_empty();
         access.setup.insert_str(0, &path.setup);
         let whole = format!("{}{}", path.object, path.components);
         (

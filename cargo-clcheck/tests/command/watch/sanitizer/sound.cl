@@ -22,7 +22,7 @@ float2 pair(float x) { float2 own; own.x = x, own.y = -x; return own; }
 kernel void reduction(ARGUMENTS) { v[ID] = sum(s, ID); }
 kernel void equal_writes(ARGUMENTS) { v[0] = 7; }
 kernel void neighbouring_bytes(ARGUMENTS) { ((global char *)v)[ID] = ID; }
-kernel void components(ARGUMENTS) { if (ID == 0) ((global int4 *)v)->x = 1; if (ID == 9) ((global int4 *)v)->yz = 2; }
+kernel void components(ARGUMENTS) { if (ID == 0) ((global int4 *)v)->x = 1; if (ID == 1) ((global int4 *)v)->yz = 2; }
 kernel void padding(ARGUMENTS) { Padded own; own.tag = 1, own.value = ID; ((global Padded *)fresh)[ID] = own; v[ID] = ((global Padded *)fresh)[ID].value; }
 kernel void open_array(ARGUMENTS) { ((global Open *)v)->items[ID] = ID; }
 kernel void packed(ARGUMENTS) { ((global Packed *)v)[ID].value = ID; }
