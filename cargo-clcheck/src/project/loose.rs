@@ -87,8 +87,10 @@ fn program(paths: &[PathBuf], options: &str) -> Result<Declaration, CommandError
     let mut options = options.to_owned();
     // With its headers embedded a program needs no `-I`, and many drivers choke on a blank in one.
     for include in includes.iter().rev().filter(|_| !embedded.has_computed_include) {
-        options.replace_range(include.range.clone(), "");
+        let has_space = options[include.range.end..].starts_with(' ');
+        options.replace_range(include.range.start..include.range.end + usize::from(has_space), "");
     }
+    let given_options = Some(SourceText::of_options(&options));
     if embedded.has_computed_include {
         let beside = paths
             .iter()
@@ -102,7 +104,7 @@ fn program(paths: &[PathBuf], options: &str) -> Result<Declaration, CommandError
         }));
     }
     let mut declaration =
-        Declaration { source: Arc::new(embedded.source), ..Declaration::default() };
+        Declaration { source: Arc::new(embedded.source), given_options, ..Declaration::default() };
     declaration.outer.name =
         paths.iter().map(|path| path.to_string_lossy()).collect::<Vec<_>>().join("+");
     declaration.outer.options = SourceText::of_options(&options);

@@ -53,7 +53,10 @@ kernel void seed(global Wide *out, uint n) {
     let sandbox = Sandbox::with_drivers(&["rusticl"]);
     let ran = sandbox.write("k.cl", source).json(&["k.cl"]).exits(1);
     let ran = ran.says("while creating the kernel `seed` (clCreateKernel)");
-    assert_eq!(ran.findings(), ["error[driver-crash] k.cl:2:13"]);
+    assert_eq!(
+        ran.findings(),
+        ["error[driver-crash] k.cl:2:13", "warning[known-driver-bug] k.cl:3:23"]
+    );
     // rusticl trips over it while it creates any kernel of the program.
     sandbox.write("k.cl", format!("{PLAIN}{source}")).run(&["k.cl"]).says("in another kernel");
 }

@@ -16,6 +16,7 @@ use crate::parser::parse;
 use crate::passes::calls::CallGraph;
 use crate::passes::scan::ExpressionScan;
 use crate::passes::{Walk, half, limits, lints};
+use crate::pattern::Pattern;
 use crate::preprocess::{Extent, Input, Preprocessed, Trace, preprocess};
 use crate::semantics::spans::Spans;
 use crate::semantics::{Dialect, Semantics};
@@ -33,6 +34,8 @@ pub struct Analyser {
     describes_kernels: bool,
     #[cfg(feature = "flow")]
     follows_flow: bool,
+    #[cfg(feature = "flow")]
+    patterns: Vec<Pattern>,
 }
 
 /// The results of the parser and the passes, with token ids in place of sites.
@@ -44,6 +47,7 @@ struct Checked {
     scan: ExpressionScan,
     amounts: Vec<limits::Amount>,
     signatures: Vec<Signature>,
+    patterns: Vec<(Pattern, TokenId)>,
     /// Whether the results depend on directives, so that equal tokens are not enough to reuse them.
     depends_on_directives: bool,
 }
@@ -59,6 +63,8 @@ impl Analyser {
             describes_kernels: false,
             #[cfg(feature = "flow")]
             follows_flow: false,
+            #[cfg(feature = "flow")]
+            patterns: Vec::new(),
         }
     }
 
@@ -66,6 +72,12 @@ impl Analyser {
     #[cfg(feature = "flow")]
     pub fn with_flow_lints(self) -> Self {
         Self { follows_flow: true, done: Vec::new(), latest: None, ..self }
+    }
+
+    /// Also looks for these patterns.
+    #[cfg(feature = "flow")]
+    pub fn with_patterns(self, patterns: Vec<Pattern>) -> Self {
+        Self { patterns, done: Vec::new(), latest: None, ..self }
     }
 
     /// Also fills in the signatures and the hidden kernels of each [`Outline`].
@@ -222,6 +234,8 @@ impl Analyser {
         let scan = ExpressionScan::of(&walk);
         let uses_half = !scan.places[builtins::syntax_rule(Syntax::Half).0 as usize].is_empty();
         let (mut amounts, mut signatures) = (Vec::new(), Vec::new());
+        #[cfg_attr(not(feature = "flow"), allow(unused_mut))]
+        let mut patterns = Vec::new();
         if !has_given_up {
             let graph = CallGraph::of(&tree, &scan.references);
             lints::check(&mut walk, &graph, &scan.lint_candidates);
@@ -233,6 +247,10 @@ impl Analyser {
                 signatures = kernels::signatures(&tree, &self.locator(text), &amounts);
                 #[cfg(feature = "flow")]
                 kernels::follow_pointers(&tree, tokens, &mut signatures);
+            }
+            #[cfg(feature = "flow")]
+            if !self.patterns.is_empty() {
+                patterns = crate::passes::patterns::find(&tree, tokens, &graph, &self.patterns);
             }
             // These come last, so that they cannot use up the steps that a verdict needs.
             #[cfg(feature = "flow")]
@@ -249,6 +267,7 @@ impl Analyser {
             scan,
             amounts,
             signatures,
+            patterns,
         }
     }
 
@@ -258,6 +277,8 @@ impl Analyser {
         analysis.has_double_constant = checked.scan.has_double_constant;
         analysis.uses.extend(locator.uses(&checked.scan.places));
         analysis.first_barrier = checked.scan.first_barrier.map(|at| locator.site(at));
+        analysis.patterns =
+            checked.patterns.iter().map(|&(own, at)| (own, locator.site(at))).collect();
         analysis.demands = locator.demands(&checked.amounts);
         analysis.answers.clone_from(&checked.answers);
         locator.add_diagnostics(checked.diagnostics.clone(), analysis);

@@ -9,6 +9,7 @@ use crate::builtins::Rule;
 use crate::diagnostic::{Cause, Diagnostic, Severity};
 use crate::interface::Signature;
 use crate::limit::Limit;
+use crate::pattern::Pattern;
 use crate::preprocess::LineMark;
 use crate::target::Question;
 
@@ -86,6 +87,8 @@ pub struct Analysis {
     pub demands: Vec<Demand>,
     /// The program's first call of a barrier.
     pub first_barrier: Option<Site>,
+    /// The first place of each pattern that was found.
+    pub patterns: Vec<(Pattern, Site)>,
     /// Each extension that a pragma enables.
     pub pragmas: Vec<(String, Site)>,
     /// What is needed to interpret a driver's log and the host's calls.

@@ -14,6 +14,7 @@ mod limit;
 mod locator;
 mod parser;
 mod passes;
+mod pattern;
 mod preprocess;
 mod semantics;
 pub mod shapes;
@@ -31,6 +32,7 @@ pub use analysis::{Analysis, Demand, Outline, Use};
 pub use diagnostic::{Cause, Diagnostic, Severity};
 pub use interface::{Parameter, ParameterKind, Signature};
 pub use limit::Limit;
+pub use pattern::{Construct, Pattern};
 pub use preprocess::{Extent, LineMark};
 pub use target::{Question, Target};
 #[cfg(feature = "flow")]

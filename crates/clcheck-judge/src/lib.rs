@@ -8,6 +8,6 @@ mod declarations;
 pub mod parallel;
 mod program;
 
-pub use check::{Checker, Judgement, RequirementProblem, SourceProblem, reconcile};
+pub use check::{Checker, Judgement, KnownBug, RequirementProblem, SourceProblem, reconcile};
 pub use declarations::{no_kernel, skipped};
 pub use program::{Mismatch, Program, Suitability, suitability};

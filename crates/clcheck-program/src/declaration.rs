@@ -69,6 +69,8 @@ pub struct Declaration {
     /// The macros whose values nobody has confirmed, each with its place in the manifest. A record
     /// does not hold them.
     pub guessed: Vec<(String, Option<Place>)>,
+    /// The user's own option string, where `outer` holds it with clcheck's changes.
+    pub given_options: Option<SourceText>,
     /// Findings to silence.
     pub allow: Vec<Code>,
     /// Whether `requires` claims to be complete. If not, the needs are taken as declared.

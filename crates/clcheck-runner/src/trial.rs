@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use clcheck_device::workers::{BuildReply, Failure};
-use clcheck_judge::{Checker, Judgement, no_kernel};
+use clcheck_judge::{Checker, Judgement, KnownBug, no_kernel};
 use clcheck_profile::{Profile, Support};
 use clcheck_program::Unit;
 use clcheck_report::{Build, CheckedUnit, Needs, Rules, Target};
@@ -83,6 +83,10 @@ impl Analysed {
             let reader = Reader { unit: &unit, lints: &needs.problems, trial, rules };
             let mut problems = trial.judgement.problems.clone();
             let build = reply.map_or(Build::NotAsked, |reply| reader.read(reply, &mut problems));
+            if matches!(reply, Some(Ok(BuildReply::Built(_)))) {
+                problems
+                    .retain(|own| own.kind::<KnownBug>().is_none_or(|own| !own.bug.fails_build));
+            }
             let has_kernel = match reply {
                 Some(Ok(BuildReply::Built(kernels))) => !kernels.is_empty(),
                 _ => !trial.judgement.outline.kernels.is_empty(),

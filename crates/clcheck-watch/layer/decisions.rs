@@ -50,6 +50,14 @@ pub fn report(check: &mut Check, call: Call, status: Status) {
     }
 }
 
+/// Tells the command of a call to a function that the table of drivers' bugs names.
+pub fn risky(check: &Check, bytes: usize) {
+    if let Some(device) = check.devices().first().and_then(|own| own.id()) {
+        let bytes = bytes.checked_ilog2().map_or(0, |bit| 1 << bit);
+        obey(decide(&Request::Risky { function: format!("{:?}", check.function), device, bytes }));
+    }
+}
+
 /// A call that is refused whenever this one is, and that many calls share.
 fn rounded(call: &Call) -> Call {
     let coarsely = |size: &mut u64| {

@@ -62,7 +62,9 @@ impl Capture {
 
     /// The program for the analysis. `folder` is the application's current directory.
     pub(crate) fn unit(&self, sources: &Sources, folder: &str, is_part: bool) -> Unit {
+        let given = sources.trace(&SourceFile::options(&self.options));
         let mut declaration = Declaration {
+            given_options: Some(given.clone()),
             source: Arc::new(sources.trace(&self.file)),
             folder: folder.into(),
             is_captured: true,
@@ -78,7 +80,7 @@ impl Capture {
             let _ = self.headers_in(&self.header_folder).iter().try_for_each(write::create);
             *options = SourceText::of_options(&format!("-I \"{}\" ", self.header_folder.display()));
         }
-        options.append(&sources.trace(&SourceFile::options(&self.options)));
+        options.append(&given);
         // Compilers also look in the current directory.
         if self.file.text().contains("include") {
             options.append(&SourceText::of_options(" -I ."));

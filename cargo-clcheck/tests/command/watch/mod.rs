@@ -4,6 +4,7 @@ mod app;
 mod calls;
 mod cargo;
 mod command;
+mod driver_table;
 mod gaps;
 mod held_back;
 mod host_rules;

@@ -8,6 +8,8 @@ pub(crate) mod half;
 pub(crate) mod limits;
 pub(crate) mod lints;
 #[cfg(feature = "flow")]
+pub(crate) mod patterns;
+#[cfg(feature = "flow")]
 pub(crate) mod pointees;
 pub(crate) mod scan;
 

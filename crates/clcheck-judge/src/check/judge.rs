@@ -14,7 +14,7 @@ use super::diagnostics::problem_for;
 use super::languages::LaterLanguage;
 use super::obstacles::{Cure, Obstacle};
 use super::pragmas::missing_pragmas;
-use super::{Checker, View, blocks, limits};
+use super::{Checker, View, blocks, known_bugs, limits};
 
 /// All that the analysis has to say of a program on a target.
 #[derive(Clone, Debug)]
@@ -110,6 +110,7 @@ impl Checker {
                 }
             }
             self.apply_behaviours(&view, &analysis, &mut problems);
+            problems.extend(known_bugs::met(view.profile, &self.unit, &analysis));
         }
         Judgement {
             problems: self.own(problems),

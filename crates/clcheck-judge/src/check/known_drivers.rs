@@ -1,6 +1,6 @@
 //! Corrects a judgement by what the target's driver is known to do.
 
-use clcheck_frontend::{Analysis, Limit, Question, Use};
+use clcheck_frontend::{Analysis, Cause, Limit, Question, Use};
 use clcheck_profile::behaviour::{Behaviour, Effect};
 use clcheck_profile::{Support, is_core_in_2_0};
 use clcheck_program::{Code, Version, options};
@@ -115,9 +115,13 @@ impl Checker {
                 Effect::DefaultsToGenericPointers if self.std.is_none() => {
                     self.judge_with_generic_pointers(view, row, problems);
                 }
-                Effect::DropsKernel(cause) => {
+                Effect::DropsInlineKernels => {
                     problems.extend(
-                        analysis.diagnostics.iter().filter(|own| own.cause == cause).map(may_fail),
+                        analysis
+                            .diagnostics
+                            .iter()
+                            .filter(|own| own.cause == Cause::InlineKernel)
+                            .map(may_fail),
                     );
                 }
                 Effect::InsistsOnPragma(name) => {

@@ -5,6 +5,7 @@ mod clauses;
 mod diagnostics;
 mod doubts;
 mod judge;
+mod known_bugs;
 mod known_drivers;
 mod languages;
 mod limits;
@@ -26,6 +27,7 @@ use clcheck_report::{Impact, Problem};
 
 pub use self::diagnostics::SourceProblem;
 pub use self::judge::Judgement;
+pub use self::known_bugs::KnownBug;
 pub use self::requirements::{RequirementProblem, reconcile};
 use self::view::View;
 
@@ -59,10 +61,17 @@ impl Checker {
         }
     }
 
-    /// Also runs the lints that follow control flow, such as `barrier-divergence`.
+    /// Also runs the lints that follow control flow, such as `barrier-divergence`, and looks for
+    /// the code that drivers have bugs in.
     #[cfg(feature = "flow")]
     pub fn with_flow_lints(self) -> Self {
-        Self { analyser: self.analyser.with_flow_lints(), ..self }
+        Self {
+            analyser: self
+                .analyser
+                .with_flow_lints()
+                .with_patterns(clcheck_profile::behaviour::patterns()),
+            ..self
+        }
     }
 
     /// Also describes the kernels, for [`Judgement::signature`].

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use clcheck_profile::Support;
-use clcheck_profile::behaviour::BEHAVIOURS;
 use clcheck_program::Version;
 use clcheck_report::{Impact, Level, Reason};
 
@@ -85,16 +84,6 @@ fn a_barrier_on_apples_cpu_is_a_warning() {
     let source = program(include_str!("../data/reports/barrier-on-apple-cpu.cl"), "");
     assert_eq!(objections(&source, "apple-core-i7"), ["warning[limit-exceeded] 6:5 barrier"]);
     assert_eq!(objections(&source, "apple-uhd-630"), NOTHING);
-}
-
-#[test]
-fn the_manual_has_every_row_with_its_source() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/profiles.md");
-    let manual = std::fs::read_to_string(path).unwrap();
-    for row in BEHAVIOURS {
-        let cells = format!("| {} | {} |", row.what, row.source);
-        assert!(manual.contains(&cells), "{cells}");
-    }
 }
 
 #[test]

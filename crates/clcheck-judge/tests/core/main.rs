@@ -2,6 +2,7 @@
 
 mod cases;
 mod contradictions;
+mod driver_table;
 mod flow;
 mod guards;
 mod hostile;

@@ -19,6 +19,8 @@ pub enum OptionKind {
     Std,
     /// Defines `__FAST_RELAXED_MATH__`.
     FastMath,
+    /// Turns the optimiser off.
+    NoOptimiser,
     /// Makes `0.5` a `float`.
     SingleConstants,
     /// Makes the compiler's warnings errors.
@@ -126,7 +128,7 @@ pub const TABLE: &[KnownOption] = &[
     row(V1_0, "-I").taking(AttachedOrNext).doing(Kind::Include),
     row(V1_0, "-cl-single-precision-constant").doing(Kind::SingleConstants),
     row(V1_0, "-cl-denorms-are-zero"),
-    row(V1_0, "-cl-opt-disable"),
+    row(V1_0, "-cl-opt-disable").doing(Kind::NoOptimiser),
     row(V1_0, "-cl-strict-aliasing"),
     row(V1_0, "-cl-mad-enable"),
     row(V1_0, "-cl-no-signed-zeros"),

@@ -234,6 +234,7 @@ fn profile(
         ),
         None => true,
     };
+    decisions::risky(check, 0);
     let status = ask(check, 0x1280..=0x128F, name, answer, next);
     check.require(
         status != CL_PROFILING_INFO_NOT_AVAILABLE,

@@ -60,6 +60,7 @@ hooks! {
         let mut command = Command::new(check, queue, waits, event);
         uses(&mut command, buffer, "buffer", Some(Region::span(offset, size)), true, "offset");
         fill_pattern(command.check, pattern, pattern_size, [("offset", offset), ("size", size)]);
+        decisions::risky(command.check, size);
         command.submit(next)
     };
     clEnqueueMigrateMemObjects(queue: Handle, objects: List<Handle>, flags: u64, waits: List<Handle>, event: Slot<Handle>) -> Status = |check, next| {

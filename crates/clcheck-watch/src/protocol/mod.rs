@@ -64,6 +64,9 @@ message! {
         Log { twin: u32, words: Vec<u32>, stack: String },
         /// A kernel ran in the place of its twin. The reply is `Done`.
         Unsanitized { kernel: KernelName, device: DeviceId, obstacle: Obstacle, stack: String },
+        /// A function in which some drivers have a bug is called, with a size that is rounded down
+        /// to a power of two. The reply is `Decision`.
+        Risky { function: String, device: DeviceId, bytes: u64 },
         /// A rule was broken. The reply is `Done`.
         Violation { violation: Violation },
         /// The process ends with this status. The reply is `Done`.

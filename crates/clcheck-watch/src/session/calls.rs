@@ -1,5 +1,6 @@
 //! The calls that an application makes with its kernels and its memory.
 
+use clcheck_judge::KnownBug;
 use clcheck_opencl::*;
 use clcheck_program::Code;
 use clcheck_report::{Evidence, Problem};
@@ -75,6 +76,13 @@ impl Session<'_> {
         let refusal = self.run.stage.emulation().filter(|_| !is_overlooked).map(|_| status);
         let evidence = if refusal.is_some() { Evidence::Refused } else { Evidence::Tolerated };
         Decision { refusal, call_site: self.log(call, problem.with(evidence).on(target)) }
+    }
+
+    /// Logs a call that the device's driver is known to get wrong.
+    pub(super) fn risky(&mut self, function: &str, target: usize, bytes: u64) -> Decision {
+        let bug = KnownBug::of_call(&self.results.targets[target].profile, function, bytes);
+        let call_site = bug.and_then(|bug| self.calls.add(Problem::from(bug).on(target), None));
+        Decision { refusal: None, call_site }
     }
 
     /// Logs a call that no device refuses, if it still looks like a mistake.

@@ -165,6 +165,9 @@ impl<'a> Session<'a> {
                 self.unsanitized(*process, &kernel, device as usize, obstacle, &stack);
                 Reply::Done
             }
+            Request::Risky { function, device, bytes } => {
+                Reply::Decision { decision: self.risky(&function, device as usize, bytes) }
+            }
             Request::NoDevice => {
                 self.add_gap(Gap::DeviceMissing);
                 Reply::Done

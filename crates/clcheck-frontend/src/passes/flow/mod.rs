@@ -63,7 +63,7 @@ pub(crate) fn check(walk: &mut Walk<'_>, calls: &CallGraph) {
         let next = errors.get(errors.partition_point(|&at| at < body.name));
         next.is_none_or(|&at| at > tree.statement(body.statement).at)
     };
-    let is_reached = reached_functions(tree, calls);
+    let is_reached = calls.reached_functions(tree);
     let mut bodies = Vec::new();
     for &id in calls.order.iter().filter(|id| is_reached[id.0 as usize]) {
         let body = Body::of_function(walk, tree.function(id));
@@ -146,19 +146,22 @@ impl Lints {
     }
 }
 
-/// By function, whether a kernel reaches it. In a program without kernels, all count.
-fn reached_functions(tree: &Tree, calls: &CallGraph) -> Vec<bool> {
-    let count = tree.functions.len();
-    let mut pending: Vec<_> = (0..count).filter(|&index| tree.functions[index].is_kernel).collect();
-    // The call graph lacks the calls that such a block makes.
-    let all_count = pending.is_empty() || blocks_at_program_scope(tree).next().is_some();
-    let mut is_reached = vec![all_count; count];
-    while let Some(index) = pending.pop() {
-        if !std::mem::replace(&mut is_reached[index], true) {
-            pending.extend(calls.nodes[index].calls.iter().map(|(callee, _)| callee.0 as usize));
+impl CallGraph {
+    /// By function, whether a kernel reaches it. In a program without kernels, all count.
+    pub(crate) fn reached_functions(&self, tree: &Tree) -> Vec<bool> {
+        let count = tree.functions.len();
+        let mut pending: Vec<_> =
+            (0..count).filter(|&index| tree.functions[index].is_kernel).collect();
+        // The call graph lacks the calls that such a block makes.
+        let all_count = pending.is_empty() || blocks_at_program_scope(tree).next().is_some();
+        let mut is_reached = vec![all_count; count];
+        while let Some(index) = pending.pop() {
+            if !std::mem::replace(&mut is_reached[index], true) {
+                pending.extend(self.nodes[index].calls.iter().map(|(callee, _)| callee.0 as usize));
+            }
         }
+        is_reached
     }
-    is_reached
 }
 
 fn blocks_at_program_scope(tree: &Tree) -> impl Iterator<Item = VariableId> {
