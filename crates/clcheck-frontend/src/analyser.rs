@@ -15,7 +15,7 @@ use crate::locator::Locator;
 use crate::parser::parse;
 use crate::passes::calls::CallGraph;
 use crate::passes::scan::ExpressionScan;
-use crate::passes::{Walk, half, limits, lints};
+use crate::passes::{Walk, finite_math, half, limits, lints};
 use crate::pattern::Pattern;
 use crate::preprocess::{Extent, Input, Preprocessed, Trace, preprocess};
 use crate::semantics::spans::Spans;
@@ -239,6 +239,7 @@ impl Analyser {
         if !has_given_up {
             let graph = CallGraph::of(&tree, &scan.references);
             lints::check(&mut walk, &graph, &scan.lint_candidates);
+            finite_math::check(&mut walk, self.unit.options.as_str());
             if uses_half {
                 half::check(&mut walk, &text.pragmas);
             }

@@ -159,6 +159,8 @@ codes! {
     Unsynchronised = ("unsynchronised", LINT),
     /// An operation whose result is undefined, so that devices differ.
     UndefinedResult = ("undefined-result", LINT),
+    /// A test for NaN or infinity, under an option that rules both out.
+    FiniteMath = ("finite-math", LINT),
     /// A driver is known to refuse or get wrong this valid code.
     KnownDriverBug = ("known-driver-bug", LINT),
 }

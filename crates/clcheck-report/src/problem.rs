@@ -44,6 +44,11 @@ pub trait Kind: Any + fmt::Debug + Send + Sync {
         Reason::Other(self.class().0)
     }
 
+    /// Whether it is so seldom worth acting on that it shows only if the user sets its code's level.
+    fn is_off_by_default(&self, _unit: &Unit) -> bool {
+        false
+    }
+
     /// What it turns into where a driver takes the code all the same.
     fn when_tolerated(&self) -> Option<Arc<dyn Kind>> {
         None

@@ -181,3 +181,14 @@ fn programs_of_one_kernel_are_named_by_what_differs() {
     assert_eq!(names, ["axpy", "axpy[BITS=64]", "axpy[TILE=8]", "axpy[4]"]);
     assert_eq!(sandbox.read("saved/axpy-3.options"), "-D TILE=8");
 }
+
+#[test]
+fn a_test_for_nan_under_fast_math_is_placed_in_the_applications_string() {
+    let sandbox = Sandbox::with_drivers(&["rusticl"]);
+    let source = r#"int main() { start(); return !build(
+"kernel void pull(global float *v) { float force = v[0] / v[1];\n"
+"    v[0] = isnan(force) ? 0.0f : force; }", "-cl-fast-relaxed-math"); }"#;
+    let ran =
+        sandbox.c_application("app", source).run(&["exec", "--format", "json", "--", "./app"]);
+    assert_eq!(ran.exits(0).findings(), ["warning[finite-math] app.c:3:13"]);
+}

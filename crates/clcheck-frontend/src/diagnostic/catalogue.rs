@@ -221,6 +221,9 @@ catalogue! {
     Warning DoubleLiteral {
         DoubleLiteral "this `double` constant makes `float` code run in double precision on some devices, and is demoted on others" "write `float` constants, such as `0.5f` and `M_PI_F`";
     }
+    Warning FiniteMath {
+        FiniteTest "`{0}` lets the compiler assume that no value is NaN or infinite, and remove this test" "test the operands before the operation, or build with `-cl-mad-enable -cl-no-signed-zeros` instead";
+    }
     Warning LongLong {
         ReservedType "{0} is a reserved type, which some drivers refuse and some crash on" "`long` and the suffixes `L` and `UL` are 64 bits on every device";
     }

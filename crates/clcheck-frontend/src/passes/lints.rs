@@ -4,7 +4,7 @@ use super::Walk;
 use super::calls::CallGraph;
 use crate::diagnostic::Cause;
 use crate::lex::sym;
-use crate::tree::{Expression, ExpressionId, ExpressionKind, Tree};
+use crate::tree::{Constant, Expression, ExpressionId, ExpressionKind, Tree};
 use crate::types::{Scalar, Type};
 
 /// Whether an expression indexes a vector, or does arithmetic in the type of a constant without a
@@ -27,6 +27,11 @@ pub(crate) fn check(walk: &mut Walk<'_>, graph: &CallGraph, lint_candidates: &[E
     for &id in lint_candidates {
         let expression = walk.tree.expression(id);
         match expression.kind {
+            ExpressionKind::Binary(
+                sym::EQ | sym::NE | sym::LT | sym::LE | sym::GT | sym::GE,
+                left,
+                right,
+            ) if is_exact(walk.tree, left) || is_exact(walk.tree, right) => {}
             ExpressionKind::Binary(_, left, right) | ExpressionKind::Assign(_, left, right) => {
                 mixed_precision(walk, left, right);
             }
@@ -39,6 +44,12 @@ pub(crate) fn check(walk: &mut Walk<'_>, graph: &CallGraph, lint_candidates: &[E
     for &call in &graph.recursive_calls {
         walk.report(Cause::Recursion, call);
     }
+}
+
+/// Whether it is a constant that a `float` holds exactly, so that a comparison with it is the same
+/// in either precision.
+fn is_exact(tree: &Tree, id: ExpressionId) -> bool {
+    matches!(tree.expression(id).constant, Constant::Real(value) if f64::from(value as f32) == value)
 }
 
 /// Arithmetic whose type is that of a constant without a suffix.

@@ -2,6 +2,7 @@
 
 pub(crate) mod calls;
 pub(crate) mod capabilities;
+pub(crate) mod finite_math;
 #[cfg(feature = "flow")]
 pub(crate) mod flow;
 pub(crate) mod half;

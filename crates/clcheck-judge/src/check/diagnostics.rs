@@ -2,7 +2,8 @@
 
 use clcheck_frontend::{Analysis, Cause, Diagnostic, Severity};
 use clcheck_profile::Support;
-use clcheck_program::{Code, Version};
+use clcheck_program::options::{self, OptionKind};
+use clcheck_program::{Code, Unit, Version};
 use clcheck_report::{Context, Impact, Kind, Problem, Words};
 use clcheck_text::words;
 
@@ -33,6 +34,12 @@ impl Kind for SourceProblem {
 
     fn cause(&self) -> Option<Cause> {
         Some(self.diagnostic.cause)
+    }
+
+    /// An optimiser inlines the calls, and then nothing is left to link.
+    fn is_off_by_default(&self, unit: &Unit) -> bool {
+        self.diagnostic.cause == Cause::PlainInline
+            && !options::has(unit.options.as_str(), OptionKind::NoOptimiser)
     }
 
     fn words(&self, context: &Context) -> Words {

@@ -3,7 +3,7 @@
 use clcheck_frontend::{Analysis, Cause, Limit, Question, Use};
 use clcheck_profile::behaviour::{Behaviour, Effect};
 use clcheck_profile::{Support, is_core_in_2_0};
-use clcheck_program::{Code, Version, options};
+use clcheck_program::{Code, Unit, Version, options};
 use clcheck_report::{Context, DriverFact, Evidence, Impact, Kind, Problem, Words};
 
 use super::clauses::UnmetClause;
@@ -13,7 +13,10 @@ use super::{Checker, View, blocks};
 
 /// A kernel with a barrier, on a driver that launches those only in work-groups of one.
 #[derive(Debug)]
-struct BarrierMayNotLaunch;
+struct BarrierMayNotLaunch {
+    /// Whether some kernel requires a larger work-group.
+    requires_group: bool,
+}
 
 impl Kind for BarrierMayNotLaunch {
     fn class(&self) -> (Code, Impact) {
@@ -22,6 +25,11 @@ impl Kind for BarrierMayNotLaunch {
 
     fn capability(&self) -> Option<&str> {
         Some(Limit::WorkGroupSize.key())
+    }
+
+    /// Otherwise the size is the host's choice, which only a watched run involves.
+    fn is_off_by_default(&self, unit: &Unit) -> bool {
+        !self.requires_group && !unit.declaration.is_captured
     }
 
     fn words(&self, context: &Context) -> Words {
@@ -97,8 +105,11 @@ impl Checker {
                 |diagnostic| problem_for(diagnostic).with(Evidence::known(row, Impact::Unknown));
             match row.effect {
                 Effect::BarriersNeedGroupsOfOne => {
+                    let mut demands = analysis.demands.iter();
+                    let requires_group = demands
+                        .any(|own| own.limit == Limit::WorkGroupSize && own.amount(None) > 1);
                     let problem = |site| {
-                        Problem::new(BarrierMayNotLaunch, site)
+                        Problem::new(BarrierMayNotLaunch { requires_group }, site)
                             .with(Evidence::known(row, Impact::Risk))
                     };
                     problems.extend(analysis.first_barrier.clone().map(problem));

@@ -3,7 +3,7 @@
 use clcheck_frontend::{Analysis, Demand, Limit};
 use clcheck_profile::behaviour::{Behaviour, Effect};
 use clcheck_profile::{Profile, Support};
-use clcheck_program::Code;
+use clcheck_program::{Code, Unit};
 use clcheck_report::{Context, Evidence, Impact, Kind, Problem, Reason, Words};
 use clcheck_text::words;
 
@@ -57,6 +57,11 @@ impl Kind for OverLimit {
 
     fn reason(&self) -> Reason {
         Reason::Limit(self.limit)
+    }
+
+    /// No driver is known to count `constant` variables as arguments, although it may.
+    fn is_off_by_default(&self, _: &Unit) -> bool {
+        self.limit == Limit::ConstantArgs && !self.is_certain
     }
 
     fn words(&self, context: &Context) -> Words {

@@ -8,6 +8,7 @@ mod guards;
 mod hostile;
 mod known_drivers;
 mod limits;
+mod lints;
 mod macros;
 mod mistakes;
 mod needs;

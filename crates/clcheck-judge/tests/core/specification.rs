@@ -35,10 +35,8 @@ fn constant_variables_that_fit_one_by_one_only_warn() {
         objections(&fault!("two-constant-tables"), "baseline-1.2"),
         ["warning[limit-exceeded] 1:15 a"]
     );
-    assert_eq!(
-        objections(&fault!("nine-constant-variables"), "baseline-1.2"),
-        ["warning[limit-exceeded] 2:13 k"]
-    );
+    let nine = judge(&fault!("nine-constant-variables"), &profile("baseline-1.2"));
+    assert_eq!(nine.impact(), Impact::Risk);
 }
 
 #[test]

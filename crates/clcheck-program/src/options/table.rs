@@ -17,7 +17,9 @@ pub enum OptionKind {
     IncludeFile,
     /// Chooses the language.
     Std,
-    /// Defines `__FAST_RELAXED_MATH__`.
+    /// Lets the compiler assume that no value is NaN or infinite.
+    FiniteMath,
+    /// The same, and defines `__FAST_RELAXED_MATH__`.
     FastMath,
     /// Turns the optimiser off.
     NoOptimiser,
@@ -133,7 +135,7 @@ pub const TABLE: &[KnownOption] = &[
     row(V1_0, "-cl-mad-enable"),
     row(V1_0, "-cl-no-signed-zeros"),
     row(V1_0, "-cl-unsafe-math-optimizations"),
-    row(V1_0, "-cl-finite-math-only"),
+    row(V1_0, "-cl-finite-math-only").doing(Kind::FiniteMath),
     row(V1_0, "-cl-fast-relaxed-math").doing(Kind::FastMath),
     row(V1_0, "-w").doing(Kind::NoWarnings),
     row(V1_0, "-Werror").doing(Kind::WarningsAreErrors),

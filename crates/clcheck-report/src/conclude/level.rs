@@ -42,6 +42,9 @@ impl<'a> Circumstances<'a> {
         let may_lower = level < Level::Error || problem.code().is_lint();
         match self.rules.setting(&problem, problem.code()) {
             Some(LintLevel::Allow) if may_lower => return None,
+            None if problem.unit.iter().any(|unit| problem.kind.is_off_by_default(unit)) => {
+                return None;
+            }
             Some(LintLevel::Allow) => caveat = Some(Caveat::CannotBeAllowed),
             Some(LintLevel::Warn) if may_lower => level = level.min(Level::Warning),
             Some(LintLevel::Deny) => (level, caveat) = (Level::Error, None),

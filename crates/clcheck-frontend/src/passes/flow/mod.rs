@@ -49,6 +49,7 @@ struct Barriers {
 
 struct Lints {
     barriers: barriers::Lint,
+    used_parameters: uninitialised::UsedParameters,
     gaps: Vec<SkippedLints>,
 }
 
@@ -70,7 +71,11 @@ pub(crate) fn check(walk: &mut Walk<'_>, calls: &CallGraph) {
         bodies.extend(body.filter(is_sound).map(|body| (id, body)));
     }
     let barriers = barriers_by_function(calls, &bodies);
-    let mut lints = Lints { barriers: barriers::Lint::new(tree), gaps: Vec::new() };
+    let mut lints = Lints {
+        barriers: barriers::Lint::new(tree),
+        used_parameters: Default::default(),
+        gaps: Vec::new(),
+    };
     for (id, body) in &bodies {
         let summary = lints.check(walk, Some(tree.function(*id)), body, barriers[id.0 as usize]);
         lints.barriers.summaries[id.0 as usize] = summary;
@@ -130,8 +135,9 @@ impl Lints {
         if has_result {
             uninitialised::check_result(walk, body, &graph);
         }
-        let lost_variables =
-            body.has_empty_variable && uninitialised::check_variables(walk, body, &graph).is_none();
+        let lost_variables = body.has_empty_variable
+            && uninitialised::check_variables(walk, body, &graph, &mut self.used_parameters)
+                .is_none();
         let summary = if follows_ids {
             self.barriers.check(walk, function, body, &graph)
         } else {
