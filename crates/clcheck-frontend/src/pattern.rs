@@ -21,6 +21,8 @@ pub enum Pattern {
 pub enum Construct {
     /// A compound literal holds a constant array of more than 16 bytes, not all zero.
     ConstantArrayInLiteral,
+    /// An `atomic_fetch_*` converts an `int` operand to another integer type.
+    ConvertedAtomicOperand,
     /// A pointer at program scope.
     LastingPointer,
     /// An array of pointers at program scope.

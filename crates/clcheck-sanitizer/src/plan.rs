@@ -88,7 +88,11 @@ impl Plan {
         let (tree, function) = (program.tree, program.tree.function(id));
         let name = program.text(function.at);
         let Some(body) = function.body else {
-            return Err(unsupported(program, function.at, format!("`{name}` is defined elsewhere")));
+            return Err(unsupported(
+                program,
+                function.at,
+                format!("`{name}` is defined elsewhere"),
+            ));
         };
         if callers.contains(&id) || callers.len() > MOST_DEPTH as usize {
             return Err(unsupported(program, function.at, format!("`{name}` calls itself")));

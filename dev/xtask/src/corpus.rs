@@ -30,7 +30,7 @@ pub const PACKAGES: [&str; 14] = [
 pub const HASHCAT: &str = "hashcat-data";
 
 /// A package's folder, unpacked but not installed.
-fn unpacked(package: &str) -> Result<PathBuf> {
+pub fn unpacked(package: &str) -> Result<PathBuf> {
     let folder = cache::folder("corpus")?.join(package);
     if !folder.is_dir() {
         let download = tempfile::tempdir_in(cache::folder("corpus")?)?;

@@ -101,8 +101,7 @@ impl Search<'_> {
         match expression.kind {
             _ if !expression.is_evaluated => {}
             Kind::Call(Callee::Builtin(_) | Callee::Special(_), list) => {
-                let first = self.tree.expression_list(list).first();
-                self.call(expression.at, first.map(|&id| self.tree.expression(id)));
+                self.call(expression.at, self.tree.expression_list(list));
             }
             Kind::Compound(parts) => self.add_if(
                 self.holds_constant_array(parts),
@@ -118,7 +117,9 @@ impl Search<'_> {
         }
     }
 
-    fn call(&mut self, at: TokenId, argument: Option<&Expression>) {
+    fn call(&mut self, at: TokenId, arguments: &[ExpressionId]) {
+        let (tree, name) = (self.tree, self.tokens.text(at));
+        let argument = arguments.first().map(|&id| tree.expression(id));
         for pattern in self.named(at) {
             let Pattern::Call { types, .. } = pattern else { continue };
             let given = argument.map(|own| self.tree.types.spelling(own.ty, self.tokens.symbols));
@@ -127,9 +128,14 @@ impl Search<'_> {
             }
         }
         if matches!(argument.map(|own| own.constant), Some(Constant::Integer(3..))) {
-            let name = self.tokens.text(at);
             let is_size = matches!(name, "get_global_size" | "get_local_size" | "get_num_groups");
             self.add_if(is_size, Construct::SizeOfFourthDimension, at);
+        }
+        if let ([_, operand, ..], true) = (arguments, name.starts_with("atomic_fetch_")) {
+            let [given, taken] =
+                [tree.unconverted(*operand), *operand].map(|id| tree.expression(id).ty);
+            let is_converted = given == Type::INT && taken != Type::INT && taken.is_integer();
+            self.add_if(is_converted, Construct::ConvertedAtomicOperand, at);
         }
     }
 

@@ -54,7 +54,11 @@ impl Checker {
         if let Some(row) = profile.behaviour(Effect::BuildsRule(used.rule.id)) {
             return problem.tolerated(Evidence::known(row, Impact::Risk));
         }
+        let by_name = profile
+            .behaviours()
+            .find(|row| matches!(row.effect, Effect::MayBuildName(name) if name == used.spelling));
         let row = match clause {
+            _ if by_name.is_some() => by_name,
             UnmetClause::Missing(choice) => {
                 choice.usable.iter().find_map(|name| profile.leniency(name))
             }

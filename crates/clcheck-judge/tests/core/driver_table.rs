@@ -149,6 +149,7 @@ fn near_misses_meet_no_bug() {
             "uint x = *v, y = v[1]; *v = (x << 3 | x >> 28) + (x << 3 | y >> 29);",
         ),
         ("oclgrind-21.10", "-cl-opt-disable", "uint x = *v; *v = x << 3 | x >> 29;"),
+        ("intel-arc-a380", "-cl-std=CL3.0", "atomic_fetch_or((global atomic_uint *)v, 1u);"),
         ("nvidia-h200", "", "printf(\"%d\", *v);"),
     ];
     for (id, options, body) in cases {

@@ -44,6 +44,8 @@ pub enum Effect {
     /// The driver builds some code that needs these capabilities, which it does not list. Spaces
     /// separate them.
     MayBuild(&'static str),
+    /// The driver builds a use of this built-in, whatever that needs. Later uses of its rule may fail.
+    MayBuildName(&'static str),
     /// The driver builds what meets this rule of the table of built-ins, whatever that needs.
     BuildsRule(&'static str),
     /// Without `-cl-std`, the driver builds some code of later languages.

@@ -53,6 +53,7 @@ fn effect(line: &'static str) -> Option<Effect> {
         "takes" => Effect::Takes(Version::find(rest)?),
         "may-take" => Effect::MayTake(Version::find(rest)?),
         "may-build" => Effect::MayBuild(rest),
+        "may-build-name" => Effect::MayBuildName(rest),
         "builds-rule" => Effect::BuildsRule(rest),
         "may-build-later-languages" => Effect::MayBuildLaterLanguages,
         "defaults-to-generic-pointers" => Effect::DefaultsToGenericPointers,
@@ -106,6 +107,7 @@ fn condition(text: &'static str) -> Option<Condition> {
 fn construct(name: &str) -> Option<Construct> {
     Some(match name {
         "constant-array-in-literal" => Construct::ConstantArrayInLiteral,
+        "converted-atomic-operand" => Construct::ConvertedAtomicOperand,
         "lasting-pointer" => Construct::LastingPointer,
         "lasting-pointer-array" => Construct::LastingPointerArray,
         "long-kernel-name" => Construct::LongKernelName,

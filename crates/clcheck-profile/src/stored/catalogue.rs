@@ -33,6 +33,7 @@ devices! {
     "amd-rx-5500-xt-clover": "amd desktop mesa",
     "intel-hd-630": "intel desktop",
     "intel-uhd-alder-lake-n": "intel desktop",
+    "intel-arc-a380": "intel desktop",
     "intel-hd-4600-clvk": "intel desktop",
     "intel-iris-6100-beignet": "intel desktop",
     "intel-cpu-2023": "intel cpu",

@@ -70,7 +70,7 @@ fn every_built_in_profile_loads_and_names_its_source() {
         all.iter().map(|profile| profile.id.clone()).collect::<Vec<_>>(),
         stored::built_in_names()
     );
-    assert_eq!(all.len(), 41);
+    assert_eq!(all.len(), 42);
     assert!(all.iter().all(
         |profile| profile.source.is_some() && (profile.is_baseline || profile.driver.is_some())
     ));

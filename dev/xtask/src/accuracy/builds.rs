@@ -21,7 +21,7 @@ use crate::{Result, cache, corpus};
 /// clang gets one in this many of the kernels of hashcat that clcheck passes.
 const HASHCAT_SAMPLE: u64 = 24;
 
-enum Compiler<'a> {
+pub enum Compiler<'a> {
     Clang(Clang),
     Driver(Box<Driver<'a>>),
 }
@@ -74,15 +74,19 @@ pub fn run(flags: &Flags) -> Result {
         Clang::with_everything()?,
     ];
     compilers.extend(clangs.into_iter().filter(|c| flags.asks(&c.name)).map(Compiler::Clang));
+    compare_all("inputs", &compilers, flags)
+}
 
+/// Gives every input to every compiler, under the excuses of this check.
+pub fn compare_all(check: &'static str, compilers: &[Compiler<'_>], flags: &Flags) -> Result {
     let reference = Clang::with_everything()?;
-    let (mut ledger, mut tables) = (Ledger::new("inputs")?, Vec::new());
+    let (mut ledger, mut tables) = (Ledger::new(check)?, Vec::new());
     for (group, inputs) in groups(flags)? {
         if flags.group.as_ref().is_some_and(|wanted| wanted != group) {
             continue;
         }
         let mut table = Table::default();
-        for compiler in &compilers {
+        for compiler in compilers {
             let inputs: Vec<&Input> = inputs.iter().filter(|input| compiler.takes(input)).collect();
             eprintln!("{} {group} inputs on {}", inputs.len(), compiler.name());
             for case in in_parallel(&inputs, |input| compare(input, compiler, &reference))? {

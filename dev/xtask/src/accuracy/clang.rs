@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Seek, Write};
+use std::path::Path;
 use std::process::{Command, Output};
 
 use clcheck_profile::macros::Definition;
@@ -23,6 +24,9 @@ const NOT_IN_CLANG: &str = "cl_khr_{async_work_group_copy_fence,extended_async_c
 /// For `spir64` clang's headers turn some thirty capabilities on whatever the flags say.
 const FLAGS: &str = "-x cl -target x86_64-unknown-linux-gnu -w -ferror-limit=0 \
     -fno-caret-diagnostics -Xclang -fno-diagnostics-use-presumed-location -D__OPENCL_VERSION__=300";
+/// These come after [`FLAGS`], and so replace its target and its version.
+const AMD_FLAGS: &str = "-target amdgcn-amd-amdhsa -mcpu=gfx1030 -O3 -mcode-object-version=4 \
+    -U__OPENCL_VERSION__ -D__OPENCL_VERSION__=200 -D__IMAGE_SUPPORT__=1";
 const LANGUAGES: [Version; 4] = [Version::V1_1, Version::V1_2, Version::V2_0, Version::V3_0];
 
 /// Every capability that clang can be given.
@@ -44,6 +48,8 @@ pub fn capabilities() -> Vec<String> {
 pub struct Clang {
     pub name: String,
     version: String,
+    /// How far it goes with an input.
+    action: &'static [&'static str],
     /// For each language, the device that clcheck judges on and the flags that make clang that device.
     devices: BTreeMap<Version, (Profile, Vec<String>)>,
 }
@@ -66,7 +72,23 @@ impl Clang {
             let flags = flags(&profile, language);
             devices.insert(language, (profile, flags));
         }
-        Ok(Self { name: name.to_owned(), version: version()?, devices })
+        Ok(Self { name: name.to_owned(), version: version()?, action: &["-fsyntax-only"], devices })
+    }
+
+    /// The compiler of AMD's driver, as far as Debian has its parts: it makes code and links it.
+    pub fn for_amd(profile: Profile, bitcode: &Path, linker: &Path) -> Result<Self> {
+        let extensions = profile.extensions.iter().flatten();
+        let extensions: String = extensions.map(|name| format!(",+{name}")).collect();
+        let mut flags: Vec<String> =
+            format!("{FLAGS} {AMD_FLAGS}").split_whitespace().map(str::to_owned).collect();
+        flags.extend([
+            format!("--rocm-device-lib-path={}", bitcode.display()),
+            format!("-B{}", linker.display()),
+            "-Xclang".into(),
+            format!("-cl-ext=-all{extensions}"),
+        ]);
+        let devices = LANGUAGES.map(|language| (language, (profile.clone(), flags.clone()))).into();
+        Ok(Self { name: profile.id, version: version()?, action: &["-o", "/dev/null"], devices })
     }
 
     pub fn with_everything() -> Result<Self> {
@@ -88,7 +110,7 @@ impl Clang {
     }
 
     pub fn answer(&self, input: &Input) -> Result<Answer> {
-        let arguments = self.arguments(input, &["-fsyntax-only"]);
+        let arguments = self.arguments(input, self.action);
         let (builds, log): (bool, String) =
             cache::answer(&[&self.version, &arguments.join(" "), &input.source], || {
                 let output = run(&arguments, &input.source)?;

@@ -35,15 +35,15 @@ impl<'a> Driver<'a> {
     }
 
     pub fn answer(&self, input: &Input) -> Result<Answer> {
-        let version = self.profile.driver.as_deref().unwrap_or_default();
-        let question = [&self.profile.name, version, &input.options, &input.source];
+        let device = &self.live.listing.devices[self.index];
+        let version = device.profile.driver.as_deref().unwrap_or_default();
+        let question = [&device.profile.name, version, &input.options, &input.source];
         let reply: std::result::Result<BuildReply, String> = cache::answer(&question, || {
             let request = BuildRequest {
                 source: input.source.clone(),
                 options: input.options.clone(),
                 ..BuildRequest::default()
             };
-            let device = &self.live.listing.devices[self.index];
             match self.live.pool.build(device, request, TIME_LIMIT) {
                 Ok(BuildReply::Unusable(reason)) => Err(format!("{}: {reason}", self.name).into()),
                 reply => Ok(reply.map_err(|failure| format!("the driver {}", failure.describe()))),

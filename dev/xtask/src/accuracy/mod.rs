@@ -18,13 +18,15 @@ mod outcome;
 mod sema;
 mod slips;
 mod tokens;
+mod vendors;
 mod verdict;
 
 use self::flags::Flags;
 use crate::Result;
 
 const USAGE: &str = "usage: cargo xtask accuracy CHECK [FLAGS]
-checks: inputs | slips | sema | fuzz | limits | lints | export FOLDER | compare FOLDER PROFILE
+checks: inputs | slips | sema | fuzz | limits | lints | vendor PROFILE
+        export FOLDER | compare FOLDER PROFILE
 flags:  --seed N  --count N  --slice N  --only TEXT  --on COMPILER,...
         --packages NAME,...  --without NAME,...  --group real|mutated|generated";
 
@@ -36,6 +38,7 @@ pub fn run(words: &[&str]) -> Result {
         ["fuzz", flags @ ..] => fuzz::run(&Flags::parse(flags)?),
         ["limits", flags @ ..] => limits::run(&Flags::parse(flags)?),
         ["lints", flags @ ..] => lints::run(&Flags::parse(flags)?),
+        ["vendor", id, flags @ ..] => vendors::run(id, Flags::parse(flags)?),
         ["export", folder, flags @ ..] => elsewhere::export(folder.as_ref(), &Flags::parse(flags)?),
         ["compare", folder, profile] => elsewhere::compare(folder.as_ref(), profile),
         _ => Err(USAGE.into()),
