@@ -7,7 +7,7 @@ use std::sync::Arc;
 use clcheck_frontend::{Cause, Limit};
 use clcheck_profile::behaviour::Behaviour;
 use clcheck_program::{Code, Unit, Version};
-use clcheck_text::{Place, Site};
+use clcheck_text::{Fix, Place, Site};
 
 use crate::{Context, Words};
 
@@ -46,6 +46,22 @@ pub trait Kind: Any + fmt::Debug + Send + Sync {
 
     /// Whether it is so seldom worth acting on that it shows only if the user sets its code's level.
     fn is_off_by_default(&self, _unit: &Unit) -> bool {
+        false
+    }
+
+    /// The edit that cures it at its own place.
+    fn fix(&self) -> Option<Fix> {
+        None
+    }
+
+    /// How it reads at each of the other places that it stands for, if they have words or fixes of
+    /// their own.
+    fn folded(&self) -> Vec<(Arc<dyn Kind>, Site)> {
+        Vec::new()
+    }
+
+    /// Whether it has more places than its site lists.
+    fn has_unlisted_places(&self) -> bool {
         false
     }
 
