@@ -44,6 +44,11 @@ pub trait Kind: Any + fmt::Debug + Send + Sync {
         Reason::Other(self.class().0)
     }
 
+    /// Whether it is so seldom worth acting on that it shows only if the user sets its code's level.
+    fn is_off_by_default(&self, _unit: &Unit) -> bool {
+        false
+    }
+
     /// The edit that cures it at its own place.
     fn fix(&self) -> Option<Fix> {
         None

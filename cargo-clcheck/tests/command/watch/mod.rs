@@ -5,6 +5,7 @@ mod calls;
 mod cargo;
 mod command;
 mod daily;
+mod driver_table;
 mod gaps;
 mod held_back;
 mod host_rules;

@@ -2,11 +2,14 @@
 
 pub(crate) mod calls;
 pub(crate) mod capabilities;
+pub(crate) mod finite_math;
 #[cfg(feature = "flow")]
 pub(crate) mod flow;
 pub(crate) mod half;
 pub(crate) mod limits;
 pub(crate) mod lints;
+#[cfg(feature = "flow")]
+pub(crate) mod patterns;
 #[cfg(feature = "flow")]
 pub(crate) mod pointees;
 pub(crate) mod scan;

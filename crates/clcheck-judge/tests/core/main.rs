@@ -2,11 +2,13 @@
 
 mod cases;
 mod contradictions;
+mod driver_table;
 mod flow;
 mod guards;
 mod hostile;
 mod known_drivers;
 mod limits;
+mod lints;
 mod macros;
 mod mistakes;
 mod needs;

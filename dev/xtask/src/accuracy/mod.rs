@@ -19,13 +19,14 @@ mod sanitizer;
 mod sema;
 mod slips;
 mod tokens;
+mod vendors;
 mod verdict;
 
 use self::flags::Flags;
 use crate::Result;
 
 const USAGE: &str = "usage: cargo xtask accuracy CHECK [FLAGS]
-checks: inputs | slips | sema | fuzz | limits | lints | twins | results | seeded
+checks: inputs | slips | sema | fuzz | limits | lints | twins | results | seeded | vendor PROFILE
         export FOLDER | compare FOLDER PROFILE
 flags:  --seed N  --count N  --slice N  --only TEXT  --on COMPILER,...
         --packages NAME,...  --without NAME,...  --group real|mutated|generated";
@@ -38,6 +39,7 @@ pub fn run(words: &[&str]) -> Result {
         ["fuzz", flags @ ..] => fuzz::run(&Flags::parse(flags)?),
         ["limits", flags @ ..] => limits::run(&Flags::parse(flags)?),
         ["lints", flags @ ..] => lints::run(&Flags::parse(flags)?),
+        ["vendor", id, flags @ ..] => vendors::run(id, Flags::parse(flags)?),
         ["twins", flags @ ..] => sanitizer::twins::run(&Flags::parse(flags)?),
         ["results", flags @ ..] => sanitizer::results::run(&Flags::parse(flags)?),
         ["seeded", flags @ ..] => sanitizer::seeded::run(&Flags::parse(flags)?),

@@ -49,6 +49,7 @@ struct Barriers {
 
 struct Lints {
     barriers: barriers::Lint,
+    used_parameters: uninitialised::UsedParameters,
     gaps: Vec<SkippedLints>,
 }
 
@@ -63,14 +64,18 @@ pub(crate) fn check(walk: &mut Walk<'_>, calls: &CallGraph) {
         let next = errors.get(errors.partition_point(|&at| at < body.name));
         next.is_none_or(|&at| at > tree.statement(body.statement).at)
     };
-    let is_reached = reached_functions(tree, calls);
+    let is_reached = calls.reached_functions(tree);
     let mut bodies = Vec::new();
     for &id in calls.order.iter().filter(|id| is_reached[id.0 as usize]) {
         let body = Body::of_function(walk, tree.function(id));
         bodies.extend(body.filter(is_sound).map(|body| (id, body)));
     }
     let barriers = barriers_by_function(calls, &bodies);
-    let mut lints = Lints { barriers: barriers::Lint::new(tree), gaps: Vec::new() };
+    let mut lints = Lints {
+        barriers: barriers::Lint::new(tree),
+        used_parameters: Default::default(),
+        gaps: Vec::new(),
+    };
     for (id, body) in &bodies {
         let summary = lints.check(walk, Some(tree.function(*id)), body, barriers[id.0 as usize]);
         lints.barriers.summaries[id.0 as usize] = summary;
@@ -130,8 +135,9 @@ impl Lints {
         if has_result {
             uninitialised::check_result(walk, body, &graph);
         }
-        let lost_variables =
-            body.has_empty_variable && uninitialised::check_variables(walk, body, &graph).is_none();
+        let lost_variables = body.has_empty_variable
+            && uninitialised::check_variables(walk, body, &graph, &mut self.used_parameters)
+                .is_none();
         let summary = if follows_ids {
             self.barriers.check(walk, function, body, &graph)
         } else {
@@ -146,19 +152,22 @@ impl Lints {
     }
 }
 
-/// By function, whether a kernel reaches it. In a program without kernels, all count.
-fn reached_functions(tree: &Tree, calls: &CallGraph) -> Vec<bool> {
-    let count = tree.functions.len();
-    let mut pending: Vec<_> = (0..count).filter(|&index| tree.functions[index].is_kernel).collect();
-    // The call graph lacks the calls that such a block makes.
-    let all_count = pending.is_empty() || blocks_at_program_scope(tree).next().is_some();
-    let mut is_reached = vec![all_count; count];
-    while let Some(index) = pending.pop() {
-        if !std::mem::replace(&mut is_reached[index], true) {
-            pending.extend(calls.nodes[index].calls.iter().map(|(callee, _)| callee.0 as usize));
+impl CallGraph {
+    /// By function, whether a kernel reaches it. In a program without kernels, all count.
+    pub(crate) fn reached_functions(&self, tree: &Tree) -> Vec<bool> {
+        let count = tree.functions.len();
+        let mut pending: Vec<_> =
+            (0..count).filter(|&index| tree.functions[index].is_kernel).collect();
+        // The call graph lacks the calls that such a block makes.
+        let all_count = pending.is_empty() || blocks_at_program_scope(tree).next().is_some();
+        let mut is_reached = vec![all_count; count];
+        while let Some(index) = pending.pop() {
+            if !std::mem::replace(&mut is_reached[index], true) {
+                pending.extend(self.nodes[index].calls.iter().map(|(callee, _)| callee.0 as usize));
+            }
         }
+        is_reached
     }
-    is_reached
 }
 
 fn blocks_at_program_scope(tree: &Tree) -> impl Iterator<Item = VariableId> {
