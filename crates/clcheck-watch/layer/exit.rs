@@ -60,6 +60,10 @@ fn report_leaks(model: &Model) {
     for (_, object) in &live {
         places.entry((object.made.site.hash(), object.kind)).or_default().push(object);
     }
+    // What a pile keeps alive is no leak of its own.
+    let context_of = |own: &Object| own.context.as_ref().map(|context| context.id);
+    let piled: Vec<_> =
+        places.values().filter(|own| own.len() >= PILE).map(|own| context_of(own[0])).collect();
     for (_, first) in live {
         let Some(objects) = places.remove(&(first.made.site.hash(), first.kind)) else { continue };
         let noun = first.kind.noun();
@@ -68,7 +72,9 @@ fn report_leaks(model: &Model) {
         if objects.len() >= PILE {
             let bare = noun.split_once(' ').map_or(noun, |(_, bare)| bare);
             first.made.report(Rule::PilesUp, &[&objects.len(), &bare]).tell();
-        } else if let Some(context) = contexts.into_iter().find(|own| own.references == 0) {
+        } else if let Some(context) = contexts.into_iter().find(|own| own.references == 0)
+            && !piled.contains(&context_of(first))
+        {
             first
                 .made
                 .report(Rule::OutlivesContext, &[&noun])

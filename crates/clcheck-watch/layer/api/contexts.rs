@@ -1,6 +1,8 @@
 //! Platforms, devices and contexts.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use super::lifetimes;
 use super::prelude::*;
@@ -76,7 +78,7 @@ fn search<R: Outcome>(check: &mut Check, types: u64, next: impl FnOnce() -> R) -
         DEVICE_TYPES.0.iter().filter(|(_, bit, _)| types & bit != 0).map(|row| row.0).collect();
     let values: Values = &[&Hex(types), &"device_type", &"some of CL_DEVICE_TYPE_*"];
     check.require_or(CL_INVALID_DEVICE_TYPE, !names.is_empty(), Rule::BadValue, values);
-    let outcome = check.make(next);
+    let outcome = check.make(|| in_turn(next));
     let is_found = outcome.status() == CL_SUCCESS;
     if check.is_valid() && (is_found || outcome.status() == CL_DEVICE_NOT_FOUND) {
         check.require(is_found, Rule::NoDevice, &[&names.join(" or ")]);
@@ -84,6 +86,18 @@ fn search<R: Outcome>(check: &mut Check, types: u64, next: impl FnOnce() -> R) -
             decisions::tell(Request::GpuSearch { is_found });
         }
     }
+    outcome
+}
+
+/// PoCL hides its devices or crashes while another thread sets them up, which is no fault of the
+/// application's. The wait is limited, since the child of a `fork` lacks that thread.
+fn in_turn<R>(search: impl FnOnce() -> R) -> R {
+    static IS_SEARCHING: AtomicBool = AtomicBool::new(false);
+    for _ in (0..10_000).take_while(|_| IS_SEARCHING.swap(true, Ordering::Acquire)) {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    let outcome = search();
+    IS_SEARCHING.store(false, Ordering::Release);
     outcome
 }
 

@@ -125,7 +125,11 @@ fn oclgrind(launcher: &Launcher, launch: &Launch) -> Result<Option<String>> {
             let text = String::from_utf8_lossy(&output.stderr);
             let first = text
                 .lines()
-                .find(|line| !line.is_empty() && !line.starts_with("seconds"))
+                .find(|line| {
+                    !line.is_empty()
+                        && !line.starts_with("seconds")
+                        && !line.ends_with("generated.")
+                })
                 .unwrap_or_default();
             Ok((output.status.success() && !text.contains("FATAL")).then(|| first.to_owned()))
         },
