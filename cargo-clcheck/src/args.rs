@@ -113,7 +113,7 @@ pub enum Format {
 
 #[derive(Debug, Args)]
 pub struct Watch {
-    /// Run as if on this device: a built-in profile or group, a saved profile, or clinfo output
+    /// Run as if on this device: a built-in profile or group, a saved profile, or clinfo output; A+B for both at once
     #[arg(long = "as", value_name = "NAME|FILE")]
     pub as_devices: Vec<String>,
     /// Run the kernels with checks for accesses out of bounds, unstored memory and races

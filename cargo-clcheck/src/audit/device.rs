@@ -334,10 +334,10 @@ mod tests {
 
     #[test]
     fn half_may_round_to_zero_and_have_nothing_else() {
-        let faults = ["8", "CL_FP_ROUND_TO_ZERO", "6", "0", "2"].map(|config| {
+        let faults = ["8", "6", "0", "2"].map(|config| {
             queries(&device(&[("EXTENSIONS", "cl_khr_fp16"), ("HALF_FP_CONFIG", config)])).len()
         });
-        assert_eq!(faults, [0, 0, 0, 1, 1]);
+        assert_eq!(faults, [0, 0, 1, 1]);
     }
 
     #[test]

@@ -1,6 +1,5 @@
 //! `devices`, saved profiles and pastes, on real drivers.
 
-use clcheck_profile::HostValue;
 use clcheck_profile::{Profile, stored};
 use clcheck_program::names;
 
@@ -15,12 +14,6 @@ fn meaning(profile: &Profile) -> impl PartialEq + std::fmt::Debug + use<> {
         capabilities.map(|name| (name, profile.support(name))).collect::<Vec<_>>(),
         profile.limits.clone(),
         profile.known_languages(),
-        // clinfo leaves out the cache of a device without one, and a CPU's clock varies.
-        HostValue::ALL
-            .iter()
-            .filter(|value| !value.key().contains("cache") && **value != HostValue::Clock)
-            .map(|value| (value, profile.host.get(*value).unwrap_or(0)))
-            .collect::<Vec<_>>(),
     )
 }
 
@@ -45,6 +38,21 @@ fn a_live_device_its_saved_profile_and_its_three_clinfo_forms_agree() {
             let pasted =
                 sandbox.program("clinfo").args(form).output().expect("clinfo is installed").stdout;
             let import = stored::read_profiles(&String::from_utf8_lossy(&pasted)).unwrap();
+            // A CPU's clock varies, and only clinfo builds a kernel to ask about. The
+            // human form lacks a bit of `double`, and PoCL 3.1 gives too few bytes about enqueuing.
+            let answers = Vec::from_iter(import.profiles[0].host.answers.iter());
+            let differing = answers.iter().filter(|(query, text)| {
+                let is_steady = !["CLOCK", "KERNEL_PREFERRED", "DOUBLE_FP", "ENQUEUE"]
+                    .iter()
+                    .any(|part| query.name.contains(part));
+                is_steady && saved.host.answers.text(*query) != Some(text.trim())
+            });
+            assert_eq!(
+                Vec::from_iter(differing.map(|(query, _)| query.name)),
+                [""; 0],
+                "{driver} {form:?}"
+            );
+            assert!(answers.len() > 65, "{driver} {form:?}");
             assert_eq!(
                 import.profiles.iter().map(meaning).collect::<Vec<_>>(),
                 [meaning(&saved)],

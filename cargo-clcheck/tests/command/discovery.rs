@@ -245,10 +245,10 @@ fn several_obstacles_are_summed_up_in_plain_words() {
         ),
         (
             &["k.cl"],
-            "fits 0 of 34 older OpenCL C (30), no fp64 (15), unknown (4) and 1 other reason ",
+            "fits 0 of 42 older OpenCL C (35), no fp64 (17), unknown (7) and 1 other reason ",
         ),
         (&["matrix", "k.cl"], "apple-m1 no fp64, older OpenCL C "),
-        (&["matrix", "k.cl"], "the most devices is a later OpenCL C: 30 of 34."),
+        (&["matrix", "k.cl"], "the most devices is a later OpenCL C: 35 of 42."),
         (&["requirements", "k.cl"], "needs a later OpenCL C k.cl:1:63"),
     ] {
         let prose = sandbox.run(arguments).prose();

@@ -205,7 +205,7 @@ fn the_matrix_gives_reasons_fits_100_columns_and_names_the_costliest() {
         .run(&arguments)
         .exits(0)
         .says("no fp64")
-        .says("rules out the most devices is local_memory: 31 of 34");
+        .says("rules out the most devices is local_memory: 38 of 42");
     assert!(
         ran.stdout.lines().all(|line| line.chars().count() <= 100) && ran.stdout.contains("8.cl")
     );
@@ -229,5 +229,5 @@ fn explain_and_profiles() {
         .exits(2)
         .says("did you mean `missing-capability`?");
     sandbox.run(&["profiles"]).exits(0).says("baseline-embedded-3.1").says("github.com/xmrig");
-    assert_eq!(sandbox.json(&["profiles"]).exits(0).list("targets").len(), 42);
+    assert_eq!(sandbox.json(&["profiles"]).exits(0).list("targets").len(), 50);
 }

@@ -108,7 +108,7 @@ fn having_no_device_is_said_plainly_and_fails_only_on_request() {
             .exits(0)
             .says(reason)
             .says("apt install")
-            .says("fits 19 of 34");
+            .says("fits 25 of 42");
         sandbox.run(&["k.cl", "--require-device"]).exits(2).says(reason);
         sandbox.run(&["k.cl", "--device", "gpu"]).exits(2).says("no OpenCL device matches `gpu`");
         sandbox.run(&["k.cl", "--require-device", "--against", "apple"]).exits(1);

@@ -5,8 +5,7 @@ use std::fmt;
 
 use clcheck_opencl::*;
 use clcheck_profile::Profile;
-use clcheck_profile::answers::Answers;
-use clcheck_program::Version;
+use clcheck_profile::answers::{Answers, REFUSED, decode};
 use opencl3::device::Device;
 use opencl3::error_codes::ClError;
 use opencl3::platform::platform::get_platform_data;
@@ -55,37 +54,37 @@ pub unsafe fn query(device: *mut c_void) -> Result<Profile, QueryError> {
 
 /// Each query that a device answers, in the form that [`Answers`] takes.
 pub(crate) fn ask(device: Device) -> Result<Vec<(String, String)>, i32> {
+    let platform = device.get_data(CL_DEVICE_PLATFORM.number).ok();
+    let platform = platform.and_then(|bytes| Some(usize::from_ne_bytes(bytes.try_into().ok()?)));
+    let platform =
+        platform.filter(|address| *address != 0).map(std::ptr::with_exposed_provenance_mut);
     let get = |query: Query| {
-        let bytes = device.get_data(query.number).map_err(|error| error.0);
-        bytes.map(|bytes| decode(&bytes, query.answer))
+        let reply = match platform {
+            _ if !query.is_of_platform() => device.get_data(query.number).map_err(|error| error.0),
+            Some(platform) => get_platform_data(platform, query.number),
+            None => Err(CL_INVALID_PLATFORM),
+        };
+        reply.map(|bytes| decode(&bytes, query.answer))
     };
-    let (version, extensions) = (get(CL_DEVICE_VERSION), get(CL_DEVICE_EXTENSIONS));
-    if let (Err(code), Err(_)) = (&version, &extensions) {
-        return Err(*code);
+    if let (Err(code), Err(_)) = (get(CL_DEVICE_VERSION), get(CL_DEVICE_EXTENSIONS)) {
+        return Err(code);
     }
-    let (version, extensions) = (version.ok().flatten(), extensions.ok().flatten());
-    let number = version.as_deref().and_then(Version::find).unwrap_or(Version::V1_0);
-    let lists = |name: &str| {
-        extensions.as_deref().is_some_and(|all| all.split_whitespace().any(|listed| listed == name))
+    // The versions and the extensions come first, since they tell which other queries are valid.
+    let first =
+        [CL_DEVICE_VERSION, CL_DEVICE_EXTENSIONS, CL_PLATFORM_VERSION, CL_PLATFORM_EXTENSIONS];
+    let is_later = |query: &Query| {
+        query.is_kept()
+            && !first.contains(query)
+            && *query != CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE
     };
-    let valid =
-        Answers::device_queries().filter(|query| query.since().is_met(number.as_macro(), lists));
-    let mut answers: Vec<_> = valid.map(|query| (query, get(query).ok().flatten())).collect();
-    answers.extend([(CL_DEVICE_VERSION, version), (CL_DEVICE_EXTENSIONS, extensions)]);
-    let platform = device
-        .get_data(CL_DEVICE_PLATFORM.number)
-        .ok()
-        .and_then(|bytes| Some(usize::from_ne_bytes(bytes.try_into().ok()?)));
-    if let Some(platform) =
-        platform.filter(|address| *address != 0).map(std::ptr::with_exposed_provenance_mut)
-    {
-        let queries = [CL_PLATFORM_NAME, CL_PLATFORM_EXTENSIONS];
-        answers.extend(queries.map(|query| (query, platform_text(platform, query))));
+    let mut answers = Answers::default();
+    for query in first.into_iter().chain(Query::all().filter(is_later)) {
+        if answers.is_valid(query) {
+            let refusal = |code| (code == CL_INVALID_VALUE).then(|| REFUSED.to_owned());
+            answers.set(query, get(query).unwrap_or_else(refusal));
+        }
     }
-    Ok(answers
-        .into_iter()
-        .filter_map(|(query, value)| Some((query.name.to_owned(), value?)))
-        .collect())
+    Ok(answers.iter().map(|(query, text)| (query.name.to_owned(), text.to_owned())).collect())
 }
 
 /// The extension string exactly as the driver gives it.
@@ -113,38 +112,7 @@ pub(crate) fn image_formats(
     (!all.is_empty()).then_some(all)
 }
 
+#[cfg(feature = "workers")]
 pub(crate) fn platform_text(platform: *mut c_void, query: Query) -> Option<String> {
     decode(&get_platform_data(platform, query.number).ok()?, query.answer)
-}
-
-/// A C string, which may lack its NUL or be no UTF-8.
-pub(crate) fn text(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes.split(|byte| *byte == 0).next().unwrap_or_default()).into_owned()
-}
-
-/// `None` if the reply has a size that its type cannot have.
-fn decode(bytes: &[u8], answer: AnswerType) -> Option<String> {
-    const NAME_VERSION_BYTES: usize = size_of::<u32>() + CL_NAME_VERSION_MAX_NAME_SIZE;
-    let list = |width: usize, item: fn(&[u8]) -> Option<String>| -> Option<String> {
-        Some(
-            bytes
-                .chunks(width)
-                .map(|chunk| item(chunk).filter(|_| chunk.len() == width))
-                .collect::<Option<Vec<_>>>()?
-                .join(" "),
-        )
-    };
-    match answer {
-        AnswerType::Text => (!bytes.is_empty()).then(|| text(bytes)),
-        AnswerType::Uint => Some(u32::from_ne_bytes(bytes.try_into().ok()?).to_string()),
-        AnswerType::Ulong => Some(u64::from_ne_bytes(bytes.try_into().ok()?).to_string()),
-        AnswerType::Sizes if bytes.is_empty() => None,
-        AnswerType::Sizes => list(size_of::<usize>(), |size| {
-            Some(usize::from_ne_bytes(size.try_into().ok()?).to_string())
-        }),
-        AnswerType::NameVersions => list(NAME_VERSION_BYTES, |record| {
-            let (version, name) = record.split_first_chunk()?;
-            Some(format!("{}:{:#x}", text(name), u32::from_ne_bytes(*version)))
-        }),
-    }
 }

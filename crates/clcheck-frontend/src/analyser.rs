@@ -246,6 +246,9 @@ impl Analyser {
             amounts = limits::amounts(&mut walk, &graph);
             if self.describes_kernels {
                 signatures = kernels::signatures(&tree, &self.locator(text), &amounts);
+                if scan.first_barrier.is_some() {
+                    kernels::find_barriers(&tree, tokens, &graph, &mut signatures);
+                }
                 #[cfg(feature = "flow")]
                 kernels::follow_pointers(&tree, tokens, &mut signatures);
             }

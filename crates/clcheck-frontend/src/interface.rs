@@ -24,6 +24,8 @@ pub struct Signature {
     /// The least bytes that its `local` variables take, and where the largest is declared.
     /// Typed calls do not measure this.
     pub local_memory: Option<(u64, Site)>,
+    /// Whether it calls a barrier, itself or through other functions. Typed calls do not look.
+    pub has_barrier: bool,
     /// Its comments, without their markers.
     pub docs: String,
 }

@@ -152,6 +152,8 @@ constants! {
     /// The queries about objects other than platforms and devices, and their enumerated answers.
     ENUMERATORS: u32 {
         CL_CONTEXT_DEVICES = 0x1081, Core(100);
+        CL_CONTEXT_PROPERTIES = 0x1082, Core(100);
+        CL_CONTEXT_NUM_DEVICES = 0x1083, Core(110);
         CL_CONTEXT_PLATFORM = 0x1084, Core(100);
         CL_CONTEXT_INTEROP_USER_SYNC = 0x1085, Core(120);
         CL_DEVICE_PARTITION_EQUALLY = 0x1086, Core(120);
@@ -184,8 +186,11 @@ constants! {
         CL_SAMPLER_ADDRESSING_MODE = 0x1153, Core(100);
         CL_SAMPLER_FILTER_MODE = 0x1154, Core(100);
         CL_PROGRAM_CONTEXT = 0x1161, Core(100);
+        CL_PROGRAM_NUM_DEVICES = 0x1162, Core(100);
         CL_PROGRAM_DEVICES = 0x1163, Core(100);
         CL_PROGRAM_SOURCE = 0x1164, Core(100);
+        CL_PROGRAM_BINARY_SIZES = 0x1165, Core(100);
+        CL_PROGRAM_BINARIES = 0x1166, Core(100);
         CL_PROGRAM_NUM_KERNELS = 0x1167, Core(120);
         CL_PROGRAM_KERNEL_NAMES = 0x1168, Core(120);
         CL_PROGRAM_BUILD_STATUS = 0x1181, Core(100);
@@ -203,7 +208,7 @@ constants! {
         CL_KERNEL_ARG_ADDRESS_PRIVATE = 0x119E, Core(120);
         CL_KERNEL_ARG_ACCESS_NONE = 0x11A3, Core(120);
         CL_KERNEL_WORK_GROUP_SIZE = 0x11B0, Core(100);
-        CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE = 0x11B3, Core(100);
+        CL_KERNEL_COMPILE_WORK_GROUP_SIZE = 0x11B1, Core(100);
         CL_KERNEL_EXEC_INFO_SVM_PTRS = 0x11B6, Core(200);
         CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM = 0x11B7, Core(200);
         CL_KERNEL_MAX_NUM_SUB_GROUPS = 0x11B9, Core(210);

@@ -9,14 +9,16 @@ mod constants;
 mod functions;
 mod queries;
 mod since;
+mod spellings;
 
-pub use self::{constants::*, functions::*, queries::*, since::*};
+pub use self::{constants::*, functions::*, queries::*, since::*, spellings::Spellings};
 
 /// The name and text of each of this crate's files, for building the layer without cargo.
-pub const SOURCE_FILES: [(&str, &str); 5] = [
+pub const SOURCE_FILES: [(&str, &str); 6] = [
     ("lib.rs", include_str!("lib.rs")),
     ("constants.rs", include_str!("constants.rs")),
     ("functions.rs", include_str!("functions.rs")),
     ("queries.rs", include_str!("queries.rs")),
     ("since.rs", include_str!("since.rs")),
+    ("spellings.rs", include_str!("spellings.rs")),
 ];

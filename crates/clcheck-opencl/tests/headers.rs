@@ -10,6 +10,10 @@ use clcheck_opencl::*;
 /// Extensions that are newer than Debian 12's headers. Their rows are from Khronos's `cl.xml`.
 const NEWER: [Since; 2] = [Extension("cl_ext_float_atomics"), Extension("cl_khr_kernel_clock")];
 
+/// Parts of the names of queries that only their vendors' headers, or newer ones, have.
+const UNPUBLISHED: [&str; 7] =
+    ["_ID_NV", "ASYNC_ENGINE", "REAL_TIME", "P2P", "MAX_KEYS_AMD", "_ALTERA", "ASSUME_LINEAR"];
+
 /// What `cl.h` puts under 1.2, where it needs an extension. The table follows `cl.xml`.
 const DEPTH_IMAGES: [&str; 3] = ["CL_DEPTH", "CL_DEPTH_STENCIL", "CL_UNORM_INT24"];
 
@@ -70,7 +74,7 @@ fn every_constant_has_the_headers_value_and_version() {
         rows(&[CHANNEL_ORDERS, CHANNEL_TYPES, ENUMERATORS]),
         rows(&[DEVICE_TYPES, FP_CONFIG, SVM_CAPABILITIES, FP_ATOMIC_CAPABILITIES, FLAGS]),
         rows(&[MEM_FLAGS, MAP_FLAGS, QUEUE_PROPERTIES]),
-        QUERIES.iter().map(|(name, query)| (*name, query.number.into(), query.since())).collect(),
+        QUERIES.iter().map(|(name, query)| (*name, query.number.into(), query.since)).collect(),
         vec![("CL_NAME_VERSION_MAX_NAME_SIZE", CL_NAME_VERSION_MAX_NAME_SIZE as i128, Core(300))],
     ];
     let core = core_constants();
@@ -79,13 +83,34 @@ fn every_constant_has_the_headers_value_and_version() {
     for (name, value, since) in table.concat() {
         match values.get(name) {
             Some(defined) => assert_eq!(value, *defined, "{name}"),
-            None => assert!(NEWER.contains(&since), "no header has {name}"),
+            None => assert!(
+                NEWER.contains(&since) || UNPUBLISHED.iter().any(|part| name.contains(part)),
+                "no header has {name}"
+            ),
         }
         // `cl_ext.h` has a suffix on the names that a later version took in.
         let is_promoted = name.ends_with("_KHR") && matches!(since, Promoted(310, _));
         if !is_promoted && !DEPTH_IMAGES.contains(&name) {
             assert_eq!(core_version(since), core.get(name).map(|own| own.1), "{name}");
         }
+    }
+}
+
+#[test]
+fn every_spelled_value_is_the_headers() {
+    let text = ["cl.h", "cl_ext.h"].map(header).concat();
+    let values: BTreeMap<_, _> = text.lines().filter_map(definition).collect();
+    let spellings = Query::all().flat_map(|query| match query.answer {
+        AnswerType::Choice(own)
+        | AnswerType::Bits(own)
+        | AnswerType::UintList(own)
+        | AnswerType::SizeList(own) => own,
+        _ => &[],
+    });
+    let known: Vec<_> = spellings.filter(|(_, words)| values.contains_key(words[0])).collect();
+    assert!(known.len() > 150);
+    for (value, words) in known {
+        assert_eq!(values[words[0]], i128::from(*value), "{}", words[0]);
     }
 }
 
@@ -101,7 +126,7 @@ fn every_core_status_has_a_row() {
 }
 
 #[test]
-fn every_core_query_is_in_the_run_of_its_version() {
+fn every_core_query_has_a_row() {
     let is_query = |number: &i128| matches!(number, 0x900..0x920 | 0x1000..0x1080);
     let mut queries = core_constants();
     queries.retain(|name, (number, _)| is_query(number) && !name.starts_with("CL_MEM_"));
@@ -109,8 +134,8 @@ fn every_core_query_is_in_the_run_of_its_version() {
     queries.remove("CL_DEVICE_QUEUE_ON_HOST_PROPERTIES");
     assert!(queries.len() > 100);
     for (name, (number, version)) in queries {
-        let query = Query { number: number as u32, ..CL_DEVICE_NAME };
-        assert_eq!(core_version(query.since()), Some(version), "{name}");
+        let query = Query::of_number(number as u32).expect(&name);
+        assert_eq!(core_version(query.since), Some(version), "{name}");
     }
 }
 

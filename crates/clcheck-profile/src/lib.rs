@@ -22,7 +22,7 @@ use clcheck_program::Version;
 
 use self::behaviour::Effect;
 pub use self::capability::{canonical, implied_by, is_core_in_2_0};
-pub use self::host::{HostValue, HostValues};
+pub use self::host::HostValues;
 
 /// Whether a device has an extension, a feature or a language.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

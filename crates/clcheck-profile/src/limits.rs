@@ -1,10 +1,11 @@
 //! How much a device has of each limit, wherever its profile keeps the figure.
 
 use clcheck_frontend::Limit;
+use clcheck_opencl::*;
 use clcheck_program::Version;
 
+use super::Profile;
 use super::behaviour::{Behaviour, Effect};
-use super::{HostValue, Profile};
 
 impl Profile {
     /// What the device reports for a limit, or what follows from its other reports.
@@ -12,8 +13,7 @@ impl Profile {
         if let Some(most) = self.limits.get(&limit) {
             return Some(*most);
         }
-        // Zero stands for the lack of the facility, which is a matter of capabilities.
-        let reported = |value| self.host.get(value).filter(|most| *most > 0);
+        let reported = |query| self.host.limit(query);
         match limit {
             Limit::Parameters => {
                 let is_least = self.limit(Limit::ParameterBytes)? == 1024;
@@ -22,11 +22,23 @@ impl Profile {
             Limit::PipeArgs | Limit::PipePacket | Limit::GlobalVariable if self.is_baseline => {
                 Some(self.guaranteed(limit))
             }
-            Limit::PipeArgs => reported(HostValue::PipeArguments),
-            Limit::GlobalVariable => reported(HostValue::GlobalVariableSize),
-            Limit::SubGroups => reported(HostValue::SubGroups),
+            Limit::PipeArgs => reported(CL_DEVICE_MAX_PIPE_ARGS),
+            Limit::GlobalVariable => reported(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE),
+            Limit::SubGroups => reported(CL_DEVICE_MAX_NUM_SUB_GROUPS),
             _ => None,
         }
+    }
+
+    /// The largest work-group as the device states it. AMD's drivers state less than they can run,
+    /// and run no more of a kernel that does not require its size.
+    pub fn stated_work_group_size(&self) -> Option<u64> {
+        let most = self.limits.get(&Limit::WorkGroupSize).copied()?;
+        let stated = self.host.limit(CL_DEVICE_MAX_WORK_GROUP_SIZE);
+        Some(
+            stated
+                .filter(|_| self.lists("cl_amd_device_attribute_query"))
+                .map_or(most, |stated| stated.min(most)),
+        )
     }
 
     /// The least that any device of this version and profile has.

@@ -72,7 +72,15 @@ impl Check {
 
     /// The status to return in the driver's place. Without one, the driver must be called.
     pub fn refusal(&mut self) -> Option<Status> {
-        let versions = state::overrides().and_then(|own| own.versions);
+        // A call that names no device is allowed if any of the machine's devices has its function.
+        let shown = state::overrides().map_or(&[][..], |own| &own.devices).iter().zip(0..);
+        let is_meant = |position| {
+            self.devices().is_empty() || self.devices().iter().any(|own| own.position == position)
+        };
+        let versions = shown
+            .filter(|(_, position)| is_meant(*position))
+            .filter_map(|(own, _)| own.versions)
+            .max();
         if let Some((device, platform)) = versions {
             self.require_version(device.into(), platform.into());
         }

@@ -36,10 +36,16 @@ pub struct Device {
     pub root: Handle,
     /// The root's real name.
     pub name: DeviceName,
+    /// Its place among the shown devices.
+    pub position: u32,
     /// Its version of OpenCL, such as 120.
     pub version: i64,
     extensions: String,
     pub takes_il: bool,
+    /// The ways in which it can be partitioned, if they are known.
+    pub partitions: Option<Vec<usize>>,
+    /// The names of its built-in kernels with `;` between them, if they are known.
+    pub built_in_kernels: Option<String>,
     numbers: [Option<u64>; NEEDED.len()],
     id: AtomicU32,
 }
@@ -67,7 +73,8 @@ impl Device {
     /// The command's number for the root device. Asking makes it one of the run's targets.
     pub fn id(&self) -> Option<DeviceId> {
         if self.id.load(Ordering::Relaxed) == NO_ID
-            && let Reply::Id { id } = state::ask(&Request::Device { name: self.name.clone() })?
+            && let Reply::Id { id } =
+                state::ask(&Request::Device { name: self.name.clone(), position: self.position })?
         {
             self.id.store(id, Ordering::Relaxed);
         }
@@ -92,10 +99,29 @@ pub fn get(handle: Handle) -> Option<Arc<Device>> {
     let digits = version.split(' ').nth(1).unwrap_or_default().replace('.', "");
     let version = digits.parse::<i64>().map_or(i64::MAX, |own| own * 10);
     let extensions = driver::text(info, handle, CL_DEVICE_EXTENSIONS.number);
-    let takes_il = !driver::text(info, handle, CL_DEVICE_IL_VERSION.number).is_empty();
-    let numbers = NEEDED.map(|query| driver::number(info, handle, query));
-    let device =
-        Arc::new(Device { root, name, version, extensions, takes_il, numbers, id: NO_ID.into() });
+    let shown = overrides::find_shown(root);
+    // An answer that is only plausible is not enforced.
+    let is_known = |query: Query| shown.is_none_or(|(_, own)| !own.guessed.contains(&query.number));
+    let takes_il = !is_known(CL_DEVICE_IL_VERSION)
+        || !driver::text(info, handle, CL_DEVICE_IL_VERSION.number).is_empty();
+    let numbers =
+        NEEDED.map(|query| driver::number(info, handle, query).filter(|_| is_known(query)));
+    let (position, schemes) = (shown.map_or(0, |own| own.0), CL_DEVICE_PARTITION_PROPERTIES);
+    let partitions = is_known(schemes).then(|| driver::handles(info, handle, schemes.number));
+    let built_in = CL_DEVICE_BUILT_IN_KERNELS;
+    let built_in_kernels = is_known(built_in).then(|| driver::text(info, handle, built_in.number));
+    let device = Arc::new(Device {
+        root,
+        name,
+        position,
+        partitions,
+        built_in_kernels,
+        version,
+        extensions,
+        takes_il,
+        numbers,
+        id: NO_ID.into(),
+    });
     state::model().devices.insert(handle, Arc::clone(&device));
     Some(device)
 }

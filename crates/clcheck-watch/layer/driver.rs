@@ -25,6 +25,7 @@ functions! {
     clGetPlatformInfo(platform: Handle, name: u32, answer: Answer) -> Status;
     clGetDeviceInfo(device: Handle, name: u32, answer: Answer) -> Status;
     clGetContextInfo(context: Handle, name: u32, answer: Answer) -> Status;
+    clGetKernelWorkGroupInfo(kernel: Handle, device: Handle, name: u32, answer: Answer) -> Status;
     clGetProgramInfo(program: Handle, name: u32, answer: Answer) -> Status;
     clGetProgramBuildInfo(program: Handle, device: Handle, name: u32, answer: Answer) -> Status;
     clGetKernelInfo(kernel: Handle, name: u32, answer: Answer) -> Status;
@@ -140,12 +141,9 @@ pub fn word(get_info: impl GetInfo, of: Handle, name: u32) -> Option<usize> {
 
 /// The answer to a query of the table that is one number.
 pub fn number(get_info: impl GetInfo, of: Handle, query: Query) -> Option<u64> {
-    match query.answer {
-        AnswerType::Uint => {
-            fixed(get_info, of, query.number).map(|own| u32::from_ne_bytes(own).into())
-        }
-        AnswerType::Ulong => fixed(get_info, of, query.number).map(u64::from_ne_bytes),
-        _ => word(get_info, of, query.number).map(|own| own as u64),
+    match query.answer.width()? {
+        4 => fixed(get_info, of, query.number).map(|own| u32::from_ne_bytes(own).into()),
+        _ => fixed(get_info, of, query.number).map(u64::from_ne_bytes),
     }
 }
 

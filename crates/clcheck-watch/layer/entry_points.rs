@@ -4,9 +4,9 @@ use clcheck_opencl::*;
 
 use crate::decisions::catch_panic;
 use crate::pointers::{Answer, In, List, Out, Slot};
-use crate::state::{self, NEXT_TABLE, OWN_TABLE};
+use crate::state::{self, NEXT_TABLE, OWN_TABLE, SEVERAL_TABLE};
 use crate::types::{Handle, Status};
-use crate::{api, exit, os};
+use crate::{api, exit, os, several};
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn clGetLayerInfo(
@@ -48,16 +48,25 @@ unsafe extern "C" fn clInitLayer(
         if state::connect() {
             os::pass_layer_on();
             exit::prepare();
-            for (index, hook) in api::hooks() {
-                if table[index] != 0 {
-                    table[index] = hook;
-                }
+            if state::overrides().is_some_and(|own| own.devices.len() > 1) {
+                replace(&mut table, several::functions());
+                SEVERAL_TABLE.get_or_init(|| table);
             }
+            replace(&mut table, api::hooks());
         }
         own_count.write(count as u32);
         own.write(OWN_TABLE.get_or_init(|| table).as_ptr());
         CL_SUCCESS
     })
+}
+
+/// Replaces the functions that a table has.
+fn replace(table: &mut [usize], functions: Vec<(usize, usize)>) {
+    for (index, address) in functions {
+        if table[index] != 0 {
+            table[index] = address;
+        }
+    }
 }
 
 /// Khronos's loader skips a layer that lacks this function.

@@ -10,6 +10,7 @@
 #![allow(non_upper_case_globals, reason = "patterns name OpenCL's constants, such as `CL_RGBx`")]
 
 mod api;
+mod binaries;
 mod builds;
 #[allow(unsafe_code)]
 mod call_sites;
@@ -40,6 +41,9 @@ mod protocol;
 mod report;
 mod running_build;
 mod sanitizer;
+#[allow(unsafe_code)]
+mod several;
 mod signature;
 mod state;
 mod types;
+mod work_groups;

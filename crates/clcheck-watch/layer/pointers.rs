@@ -104,7 +104,13 @@ impl<T: Copy> One<'_, T> {
 #[derive(Clone, Copy)]
 pub struct Properties<'a, T>(*const T, PhantomData<&'a T>);
 
-impl<T: Copy + Default + PartialEq> Properties<'_, T> {
+impl<'a, T: Copy + Default + PartialEq> Properties<'a, T> {
+    /// A list of pairs, with its closing zero.
+    pub fn new(words: &'a [T]) -> Self {
+        assert!(words.len() % 2 == 1 && words.last() == Some(&T::default()));
+        Self(words.as_ptr(), PhantomData)
+    }
+
     pub fn is_null(self) -> bool {
         self.0.is_null()
     }

@@ -23,7 +23,14 @@ pub fn with<R>(program: Handle, visit: impl FnOnce(&mut Program) -> Option<R>) -
 /// A new program of a call's, for the model.
 pub fn object(check: &mut Check, context: Handle, input: ProgramInput) -> Object {
     let details = Details::Program(
-        Program { context, input, state: BuildState::default(), twins: Default::default() }.into(),
+        Program {
+            context,
+            input,
+            binary: None,
+            state: BuildState::default(),
+            twins: Default::default(),
+        }
+        .into(),
     );
     Object::new(Kind::Program, check.author(), check.context().cloned(), details, None)
 }

@@ -20,8 +20,10 @@ use crate::{exit, os};
 /// The addresses of functions. A missing function's address is zero.
 type DispatchTable = [usize; DISPATCH_TABLE_LENGTH];
 
-// These three are set only in `clInitLayer`, before any hook can run.
+// These four are set only in `clInitLayer`, before any hook can run.
 pub static NEXT_TABLE: OnceLock<DispatchTable> = OnceLock::new();
+/// What the hooks call in the place of the next table, if one real device stands in for several.
+pub static SEVERAL_TABLE: OnceLock<DispatchTable> = OnceLock::new();
 pub static OWN_TABLE: OnceLock<DispatchTable> = OnceLock::new();
 pub static SETUP: OnceLock<Setup> = OnceLock::new();
 
@@ -106,7 +108,8 @@ pub fn overrides() -> Option<&'static Overrides> {
 
 /// The address of a function in the next layer or the driver, if the loader has that function.
 pub fn driver_function(function: Function) -> Option<usize> {
-    Some(NEXT_TABLE.get()?[function as usize]).filter(|address| *address != 0)
+    Some(SEVERAL_TABLE.get().or(NEXT_TABLE.get())?[function as usize])
+        .filter(|address| *address != 0)
 }
 
 pub fn connection() -> MutexGuard<'static, Connection> {

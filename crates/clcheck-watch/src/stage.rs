@@ -5,12 +5,13 @@ use std::sync::OnceLock;
 
 use clcheck_device::workers::Pool;
 use clcheck_profile::Profile;
+use clcheck_profile::answers::TYPE_NAMES;
 use clcheck_report::{CannotCheck, Notice, Problem, Results, TargetKind};
 use clcheck_runner::{Live, resolve_profiles, select_devices};
-use clcheck_settings::Settings;
+use clcheck_settings::{Entry, Settings};
 
 use crate::Watch;
-use crate::protocol::{DeviceName, Overrides};
+use crate::protocol::{DeviceName, MOST_SHOWN, Overrides, ShownDevice};
 use crate::stand_in::{self, StandIn};
 
 /// The machine's drivers, listed when they are first needed.
@@ -42,15 +43,15 @@ pub(crate) enum Stage {
     Machine,
     /// One of its devices, and no other.
     Only(Box<Profile>),
-    /// Another device, for which one of the machine's does the work.
-    As(Box<Emulation>),
+    /// Other devices, in order, for all of which one of the machine's does the work.
+    As(Vec<Emulation>),
 }
 
 /// A device that the machine lacks, and the one that stands in for it.
 pub(crate) struct Emulation {
     /// The wanted device's index among the run's targets.
     pub(crate) target: usize,
-    id: String,
+    pub(crate) id: String,
     pub(crate) real: Profile,
     pub(crate) stand_in: StandIn,
 }
@@ -61,18 +62,18 @@ impl Stage {
         match self {
             Self::Machine => None,
             Self::Only(device) => Some(format!("running on {}", device.title())),
-            Self::As(emulation) => {
-                Some(format!("running as {}, on {}", emulation.id, emulation.real.title()))
+            Self::As(machine) => {
+                Some(format!("running as {}, on {}", self.device()?, machine[0].real.title()))
             }
         }
     }
 
-    /// The id of the one device that the run sees.
-    pub(crate) fn device(&self) -> Option<&str> {
+    /// The ids of the devices that the run is limited to, with `+` between them.
+    pub(crate) fn device(&self) -> Option<String> {
         match self {
             Self::Machine => None,
-            Self::Only(device) => Some(&device.id),
-            Self::As(emulation) => Some(&emulation.id),
+            Self::Only(device) => Some(device.id.clone()),
+            Self::As(machine) => Some(Vec::from_iter(machine.iter().map(|own| own.id.as_str())).join("+")),
         }
     }
 
@@ -85,18 +86,28 @@ impl Stage {
         Some(format!("{}-{:08x}", String::from_iter(plain), hash as u32))
     }
 
+    /// The wanted devices; none unless the run is under `--as`.
+    pub(crate) fn emulations(&self) -> &[Emulation] {
+        if let Self::As(machine) = self { machine } else { &[] }
+    }
+
+    /// The first of them.
     pub(crate) fn emulation(&self) -> Option<&Emulation> {
-        match self {
-            Self::As(emulation) => Some(emulation),
-            _ => None,
-        }
+        self.emulations().first()
+    }
+
+    pub(crate) fn emulation_of(&self, target: usize) -> Option<&Emulation> {
+        self.emulations().iter().find(|own| own.target == target)
     }
 
     pub(crate) fn overrides(&self) -> Option<Overrides> {
         match self {
             Self::Machine => None,
             Self::Only(device) => Some(only(device)),
-            Self::As(emulation) => Some(emulation.stand_in.overrides()),
+            Self::As(machine) => {
+                let stand_ins = Vec::from_iter(machine.iter().map(|own| &own.stand_in));
+                Some(stand_in::overrides(&stand_ins, name_of(&machine[0].real)))
+            }
         }
     }
 }
@@ -110,18 +121,38 @@ pub(crate) fn name_of(device: &Profile) -> DeviceName {
 
 /// Overrides that change no answer, and only hide the other devices.
 fn only(device: &Profile) -> Overrides {
-    let bits = [("cpu", 1 << 1), ("gpu", 1 << 2), ("accelerator", 1 << 3), ("custom", 1 << 4)];
-    let own = bits.iter().filter(|(name, _)| device.types.iter().any(|own| own == name));
+    let own = TYPE_NAMES.iter().filter(|(_, name)| device.types.iter().any(|own| own == name));
+    let shown =
+        ShownDevice { device_type: own.map(|(bit, _)| bit).sum(), ..ShownDevice::default() };
     Overrides {
         real: name_of(device),
-        versions: None,
-        device_type: own.map(|(_, bit)| bit).sum(),
-        device_answers: Vec::new(),
-        platform_answers: Vec::new(),
-        largest_work_group: None,
-        image_formats: None,
+        devices: vec![shown],
         prelude: String::new(),
+        counts_prelude: false,
     }
+}
+
+/// The devices of each run. A name gives one run for each of its profiles, and `A+B` one for both.
+fn machines(settings: &Settings, results: &mut Results) -> Vec<Vec<Profile>> {
+    let is_joined = |entry: &Entry| entry.text.contains('+') && !entry.folder.join(&entry.text).exists();
+    let (joined, single): (Vec<_>, Vec<_>) = settings.against.iter().flatten().cloned().partition(is_joined);
+    let against = settings.against.as_ref().filter(|_| joined.is_empty() || !single.is_empty()).map(|_| single);
+    let alone = resolve_profiles(&Settings { against, ..settings.clone() }, results);
+    let mut machines = Vec::from_iter(alone.into_iter().map(|own| vec![own]));
+    for entry in joined {
+        let parts = entry.text.split('+').filter(|name| !name.is_empty());
+        let parts = parts.map(|name| Entry { text: name.to_owned(), ..entry.clone() });
+        let named = Settings { against: Some(parts.collect()), except: None, ..settings.clone() };
+        let machine = resolve_profiles(&named, results);
+        let is_sound = machine.len() == entry.text.split('+').count() && machine.len() <= MOST_SHOWN;
+        if !is_sound && results.problems.is_empty() {
+            let message = format!("`{}` is not a list of at most {MOST_SHOWN} single devices", entry.text);
+            let help = "each name beside a `+` must stand for one device, as in `intel-hd-630+nvidia-940m`";
+            results.problems.push(CannotCheck::new(message).help(help).at(entry.place));
+        }
+        machines.push(machine);
+    }
+    machines
 }
 
 /// One stage for each run. The devices to stand in for become the run's first targets.
@@ -130,7 +161,7 @@ pub(crate) fn plan(
     drivers: &Drivers<'_>,
     results: &mut Results,
 ) -> Result<Vec<Stage>, Vec<Problem>> {
-    let wanted = resolve_profiles(settings, results);
+    let wanted = machines(settings, results);
     if !results.problems.is_empty() {
         return Err(std::mem::take(&mut results.problems));
     }
@@ -147,22 +178,24 @@ pub(crate) fn plan(
     }
     let real: Vec<&Profile> = real.iter().map(|(_, device)| device).collect();
     let mut stages = Vec::new();
-    for profile in wanted {
-        if results.targets.iter().any(|known| *known.profile == profile) {
+    for (index, machine) in wanted.iter().enumerate() {
+        if wanted[..index].contains(machine) {
             continue;
         }
-        let Some(chosen) = stand_in::choose(&profile, &real) else {
-            let message = format!("no OpenCL device can stand in for {}", profile.id);
+        let Some(chosen) = stand_in::choose(machine, &real) else {
+            let message = format!("no OpenCL device can stand in for {}", machine[0].id);
             return Err(vec![CannotCheck::new(message).note(listing.explain_absence()).into()]);
         };
-        let target = results.add_target(profile, TargetKind::StandIn);
-        let (profile, real) = (&results.targets[target].profile, real[chosen]);
-        let stand_in = StandIn::new(profile, real, name_of(real));
-        let emulation = Emulation { target, id: profile.id.clone(), real: real.clone(), stand_in };
-        stages.push(Stage::As(emulation.into()));
+        let emulate = |(position, profile): (usize, &Profile)| {
+            let target = results.add_target(profile.clone(), TargetKind::StandIn);
+            let (profile, real) = (&results.targets[target].profile, real[chosen]);
+            let stand_in = StandIn::new(profile, real, position);
+            Emulation { target, id: profile.id.clone(), real: real.clone(), stand_in }
+        };
+        stages.push(Stage::As(machine.iter().enumerate().map(emulate).collect()));
     }
     let stand_ins: Vec<_> =
-        stages.iter().filter_map(Stage::emulation).map(|own| &own.stand_in).collect();
+        stages.iter().flat_map(Stage::emulations).map(|own| &own.stand_in).collect();
     results.notices.extend(stand_in::notices(&stand_ins).into_iter().map(Notice::Other));
     Ok(stages)
 }

@@ -22,8 +22,7 @@ fn has_fault(handle: Handle, fault: &str) -> bool {
 
 /// A number that the table lacks gives a query without a name.
 fn query_with(number: u32) -> Query {
-    let known = QUERIES.iter().find(|(_, query)| query.number == number);
-    known.map_or(Query { name: "", number, answer: AnswerType::Text }, |(_, query)| *query)
+    Query::of_number(number).unwrap_or(Query { name: "", number, ..CL_DEVICE_NAME })
 }
 
 fn source_has(word: &str) -> bool {
@@ -173,7 +172,7 @@ fn device_answer(device: Handle, query: u32) -> Option<Vec<u8>> {
         CL_DEVICE_LOCAL_MEM_SIZE => wide(1024),
         CL_DEVICE_DOUBLE_FP_CONFIG => wide(0),
         // A real driver may do anything when asked what its version does not have.
-        query if !query.since().is_met(120, |_| false) => std::process::abort(),
+        query if !query.since.is_met(120, |_| false) => std::process::abort(),
         _ => return None,
     })
 }

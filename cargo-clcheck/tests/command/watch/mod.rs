@@ -1,8 +1,10 @@
 //! Watched runs of real applications, on real drivers.
 
+mod another_device;
 mod app;
 mod calls;
 mod cargo;
+mod clinfo;
 mod command;
 mod daily;
 mod driver_table;

@@ -147,12 +147,12 @@ fn differences(wanted: &Profile, seen: &Profile) -> Vec<String> {
         is_shown && seen.limits.get(limit) != Some(amount)
     });
     differences.extend(limits.map(|(limit, _)| limit.key().to_owned()));
-    // clinfo shows the cache only if the stand-in has one.
-    let values = wanted.host.numbers.iter().filter(|(value, amount)| {
-        let is_shown = !value.key().contains("cache") && (has_images || !value.is_about_images());
-        is_shown && seen.host.get(**value).unwrap_or(0) != **amount
+    // clinfo leaves out some rows, such as those of a cache that the device lacks.
+    let values = wanted.host.answers.iter().filter(|(query, _)| {
+        let is_shown = has_images || !query.name.starts_with("IMAGE");
+        is_shown && seen.host.get(*query).is_some_and(|own| Some(own) != wanted.host.get(*query))
     });
-    differences.extend(values.map(|(value, _)| value.key()));
+    differences.extend(values.map(|(query, _)| query.key()));
     let identity = |own: &Profile| {
         (own.name.clone(), own.version, own.known_languages(), own.embedded, own.address_bits)
     };

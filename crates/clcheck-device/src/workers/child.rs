@@ -134,7 +134,7 @@ impl Server {
         if let Err(error) = build_program(program.get(), &[id], &options, None, no_data) {
             let log =
                 get_program_build_data(program.get(), id, CL_PROGRAM_BUILD_LOG).unwrap_or_default();
-            let log = query::text(&log[..log.len().min(LOG_BYTES)]);
+            let log = clcheck_profile::answers::c_string(&log[..log.len().min(LOG_BYTES)]);
             return Ok(BuildReply::Refused { error: describe(error), log });
         }
         let names = match program.get_num_kernels() {

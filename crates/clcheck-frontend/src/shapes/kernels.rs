@@ -8,9 +8,10 @@ use crate::interface::{Parameter, ParameterKind, Signature};
 use crate::lex::sym;
 use crate::limit::Limit;
 use crate::locator::Locator;
+use crate::passes::calls::CallGraph;
 use crate::passes::limits::Amount;
 use crate::tokens::Tokens;
-use crate::tree::{Function, TokenId, Tree, Variable};
+use crate::tree::{Callee, Expression, ExpressionKind, Function, TokenId, Tree, Variable};
 use crate::types::{Scalar, Space, Type};
 
 /// A type with more tokens than this is spelt from the tree instead.
@@ -50,9 +51,35 @@ pub(crate) fn signatures(tree: &Tree, locator: &Locator<'_>, amounts: &[Amount])
         parameters: kernel.parameters.iter().map(|id| parameter(tree.variable(*id))).collect(),
         work_group: kernel.work_group.map(|(at, sizes)| (sizes, locator.site(at))),
         local_memory: local.get(&kernel.at.0).map(|own| (own.amount, locator.site(own.at))),
+        has_barrier: false,
         docs: String::new(),
     };
     defined(tree).into_iter().map(signature).collect()
+}
+
+/// Marks the kernels that reach a barrier.
+pub(crate) fn find_barriers(
+    tree: &Tree,
+    tokens: Tokens<'_>,
+    graph: &CallGraph,
+    signatures: &mut [Signature],
+) {
+    let is_barrier = |own: &Expression| {
+        matches!(own.kind, ExpressionKind::Call(Callee::Builtin(_), _))
+            && matches!(tokens.text(own.at), "barrier" | "work_group_barrier")
+    };
+    let mut reaches = vec![false; tree.functions.len()];
+    for index in graph.order.iter().map(|id| id.0 as usize) {
+        let function = &tree.functions[index];
+        let own = &tree.expressions
+            [function.expressions.start as usize..function.expressions.end as usize];
+        reaches[index] = own.iter().any(is_barrier)
+            || graph.nodes[index].calls.iter().any(|(callee, _)| reaches[callee.0 as usize]);
+        if reaches[index] && function.is_kernel {
+            let named = signatures.iter_mut().filter(|own| own.name == tokens.text(function.at));
+            named.for_each(|own| own.has_barrier = true);
+        }
+    }
 }
 
 /// Narrows what the signatures say of reading and writing.

@@ -1,7 +1,7 @@
 //! Sizes, layout and what each kernel uses.
 
 use clcheck_frontend::Limit;
-use clcheck_profile::HostValue;
+use clcheck_opencl::*;
 use clcheck_profile::Profile;
 use clcheck_report::{Impact, Level, Reason};
 
@@ -114,7 +114,7 @@ fn every_limit_of_the_device_table_is_enforced_at_its_figure() {
 #[test]
 fn limits_are_read_from_the_values_that_profiles_already_hold() {
     let mut target = profile("adreno-650");
-    target.host.numbers.insert(HostValue::PipeArguments, 20);
+    target.host.answers.set(CL_DEVICE_MAX_PIPE_ARGS, Some(20));
     for (limit, most) in [(Limit::GlobalVariable, 65536), (Limit::PipeArgs, 20)] {
         assert_eq!(excess(&using(limit, most), limit, &target), None);
         assert_eq!(excess(&using(limit, most + 1), limit, &target), EXCLUDED);

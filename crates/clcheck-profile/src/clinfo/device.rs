@@ -1,27 +1,29 @@
 //! Makes a profile of one device's answers, with nothing that a missing answer could overturn.
 
 use clcheck_frontend::Limit;
+use clcheck_opencl::*;
 use clcheck_program::{Version, names};
 use clcheck_text::words;
 
 use super::Value;
 use crate::Profile;
-use crate::answers::Answers;
+use crate::answers::{Answers, REFUSED};
 
-const EXTENSIONS: &str = "CL_DEVICE_EXTENSIONS";
-const FEATURES: &str = "CL_DEVICE_OPENCL_C_FEATURES";
-const LANGUAGES: &str = "CL_DEVICE_OPENCL_C_ALL_VERSIONS";
+const EXTENSIONS: Query = CL_DEVICE_EXTENSIONS;
+const FEATURES: Query = CL_DEVICE_OPENCL_C_FEATURES;
+const LANGUAGES: Query = CL_DEVICE_OPENCL_C_ALL_VERSIONS;
 
 #[derive(Clone, Default)]
 pub(super) struct Platform {
     pub name: Option<String>,
     pub extensions: Option<Value>,
+    pub others: Vec<(Query, Value)>,
 }
 
 pub(super) struct Device {
     pub platform: Platform,
     is_after_gap: bool,
-    answers: Vec<(&'static str, Value)>,
+    answers: Vec<(Query, Value)>,
     /// How many answers come before its first gap.
     gap: Option<usize>,
 }
@@ -31,12 +33,13 @@ impl Device {
         Self { platform, is_after_gap, answers: Vec::new(), gap: None }
     }
 
-    fn get(&self, query: &str) -> Option<&Value> {
-        self.answers.iter().find(|(known, _)| *known == query).map(|(_, value)| value)
+    fn get(&self, query: Query) -> Option<&Value> {
+        let found = self.answers.iter().find(|(known, _)| *known == query);
+        found.map(|(_, value)| value).filter(|value| !matches!(value, Value::Refused))
     }
 
     /// The first answer to a query counts; a second is prose, or the start of a longer label.
-    pub(super) fn add(&mut self, query: &'static str, value: Value) {
+    pub(super) fn add(&mut self, query: Query, value: Value) {
         if self.get(query).is_none() {
             self.answers.push((query, value));
         }
@@ -47,8 +50,8 @@ impl Device {
     }
 
     /// Whether this query is the next device's. clinfo starts with the name, and AMD's with the type.
-    pub(super) fn is_followed_by(&self, query: &str) -> bool {
-        matches!(query, "CL_DEVICE_NAME" | "CL_DEVICE_TYPE") && self.get(query).is_some()
+    pub(super) fn is_followed_by(&self, query: Query) -> bool {
+        [CL_DEVICE_NAME, CL_DEVICE_TYPE].contains(&query) && self.get(query).is_some()
     }
 
     pub(super) fn begins_like(&self, other: &Self) -> bool {
@@ -71,12 +74,12 @@ impl Device {
         }
         let mut profile = self.profile();
         let is_damaged = self.gap.is_some()
-            || ["CL_DEVICE_NAME", "CL_DEVICE_VERSION", EXTENSIONS]
+            || [CL_DEVICE_NAME, CL_DEVICE_VERSION, EXTENSIONS]
                 .iter()
-                .any(|query| self.get(query).is_none())
-            || self.answers.iter().any(|(_, value)| !matches!(value, Value::Whole(_)));
+                .any(|query| self.get(*query).is_none())
+            || self.answers.iter().any(|(_, value)| matches!(value, Value::Part(_) | Value::Lost));
         let may_have_lists = profile.version.is_none_or(|version| version >= Version::V3_0);
-        let lacks = |list: &str| match self.get(list) {
+        let lacks = |list: Query| match self.get(list) {
             Some(value) => !matches!(value, Value::Whole(_)),
             None => is_damaged && may_have_lists,
         };
@@ -95,16 +98,16 @@ impl Device {
             (profile.version, profile.c_version) = (None, None);
         }
         let may_be_amd = profile.vendor.as_ref().is_none_or(|vendor| vendor.starts_with("Adv"));
-        let is_whole = |query: &str| matches!(self.get(query), Some(Value::Whole(_)));
-        let may_lack_true_size = self.gap.is_some() || !is_whole("CL_DEVICE_MAX_PARAMETER_SIZE");
-        if may_be_amd && may_lack_true_size && !is_whole("CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD") {
+        let is_whole = |query: Query| matches!(self.get(query), Some(Value::Whole(_)));
+        let may_lack_true_size = self.gap.is_some() || !is_whole(CL_DEVICE_MAX_PARAMETER_SIZE);
+        if may_be_amd && may_lack_true_size && !is_whole(CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD) {
             profile.limits.remove(&Limit::WorkGroupSize);
         }
 
         let limits = [Limit::ParameterBytes, Limit::LocalMemory, Limit::WorkGroupSize];
         let mut absent = [
             ("its platform", is_damaged && profile.platform.is_none()),
-            ("its version", !is_whole("CL_DEVICE_VERSION")),
+            ("its version", !is_whole(CL_DEVICE_VERSION)),
             ("its languages", lacks(LANGUAGES) && self.get(LANGUAGES).is_some()),
             ("some of its features", lacks(FEATURES) && self.get(FEATURES).is_some()),
             ("its limits", limits.iter().any(|limit| !profile.limits.contains_key(limit))),
@@ -139,28 +142,48 @@ impl Device {
         (profile, note.into_iter().chain(contradiction).collect())
     }
 
+    fn has_every_extension(&self, with_versions: &str) -> bool {
+        let Some(Value::Whole(names)) = self.get(EXTENSIONS) else { return false };
+        names.split_whitespace().all(|name| with_versions.contains(&format!("{name}:")))
+    }
+
     fn is_from_3_0(&self) -> bool {
-        let Some(Value::Whole(version)) = self.get("CL_DEVICE_VERSION") else { return false };
+        let Some(Value::Whole(version)) = self.get(CL_DEVICE_VERSION) else { return false };
         Version::find(version) >= Some(Version::V3_0)
     }
 
     fn profile(&self) -> Profile {
         let platform = [
-            ("CL_PLATFORM_NAME", self.platform.name.clone().map(Value::Whole)),
-            ("CL_PLATFORM_EXTENSIONS", self.platform.extensions.clone()),
+            (CL_PLATFORM_NAME, self.platform.name.clone().map(Value::Whole)),
+            (CL_PLATFORM_EXTENSIONS, self.platform.extensions.clone()),
         ];
         let platform = platform.into_iter().filter_map(|(query, value)| Some((query, value?)));
-        let usable =
-            platform.chain(self.answers.iter().cloned()).filter_map(|answer| match answer {
-                (query, Value::Whole(text)) | (query @ EXTENSIONS, Value::Part(text)) => {
-                    Some((query.to_owned(), text))
+        let all: Vec<_> =
+            platform.chain(self.platform.others.iter().chain(&self.answers).cloned()).collect();
+        let read = |unshown_bits: u64| {
+            let usable = all.iter().filter_map(|(query, value)| match value {
+                Value::Whole(text) => Some((*query, text.clone())),
+                Value::Part(text) if *query == EXTENSIONS => Some((*query, text.clone())),
+                Value::SomeBits(bits, unshown) => {
+                    Some((*query, (bits | unshown & unshown_bits).to_string()))
                 }
+                Value::AtEnd(text) if self.has_every_extension(text) => {
+                    Some((*query, text.clone()))
+                }
+                Value::Refused => Some((*query, REFUSED.to_owned())),
                 _ => None,
             });
-        let mut profile = usable.collect::<Answers>().profile();
+            usable.collect::<Answers>().profile()
+        };
+        // What depends on a bit that the paste does not show is unknown.
+        let (mut profile, other) = (read(0), read(u64::MAX));
+        profile.queries.retain(|name, has| other.queries.get(name) == Some(has));
         profile.extensions_cut_off = matches!(self.get(EXTENSIONS), Some(Value::Part(_)));
+        if profile.extensions_cut_off {
+            profile.host.answers.remove(EXTENSIONS);
+        }
         if profile.platform.is_none()
-            && let Some(Value::Whole(version)) = self.get("CL_DEVICE_VERSION")
+            && let Some(Value::Whole(version)) = self.get(CL_DEVICE_VERSION)
         {
             profile.platform = super::platform::identify(&profile, version).map(str::to_owned);
             profile.id = profile.default_id();

@@ -3,8 +3,11 @@
 //! A JSON library would not do: clinfo repeats keys, drivers print into its output, and a paste
 //! may stop anywhere.
 
-use super::labels::{self, Label, ValueSyntax};
+use clcheck_opencl::*;
+
+use super::labels::{self, Label};
 use super::marks::{self, Margin, squeeze};
+use super::values::is_extensions;
 use super::written::{End, Written};
 use super::{PasteItem, Value};
 
@@ -128,16 +131,15 @@ pub(super) fn entries(text: &str) -> Vec<PasteItem> {
                 (value, rest) = rest.split_at(value_length(rest));
                 let is_closed = matches!(value, [.., Item::Close]) && !rest.is_empty()
                     || matches!(rest.first(), Some(Item::Key(_) | Item::Close | Item::Start(_)));
-                let Some(Label::Query(query, shape)) = labels::of_key(&key) else { continue };
-                let Some(value) = answer(query, shape, value, is_closed, margin) else { continue };
-                let is_elided = is_closed
-                    && shape == ValueSyntax::Extensions
-                    && matches!(value, Value::Part(_));
+                let Some(Label::Query(query)) = labels::of_key(&key) else { continue };
+                let Some(value) = answer(query, value, is_closed, margin) else { continue };
+                let is_elided =
+                    is_closed && is_extensions(query) && matches!(value, Value::Part(_));
                 let answer = PasteItem::Answer(query, value);
                 // A tool such as `jq -S` puts the devices first, and a platform's name after its list.
                 match query {
-                    "CL_PLATFORM_NAME" => platforms.insert(platform, answer),
-                    "CL_PLATFORM_EXTENSIONS" => platforms.push(answer),
+                    CL_PLATFORM_NAME => platforms.insert(platform, answer),
+                    _ if query.is_of_platform() => platforms.push(answer),
                     _ => devices
                         .extend([answer].into_iter().chain(is_elided.then_some(PasteItem::Gap))),
                 }
@@ -161,34 +163,30 @@ fn value_length(items: &[Item<'_>]) -> usize {
 }
 
 /// `None` if the driver gave no answer.
-fn answer(
-    query: &str,
-    shape: ValueSyntax,
-    value: &[Item<'_>],
-    is_closed: bool,
-    margin: Margin,
-) -> Option<Value> {
+fn answer(query: Query, value: &[Item<'_>], is_closed: bool, margin: Margin) -> Option<Value> {
     let is_key =
         |item: &Item<'_>, name: &str| matches!(item, Item::Key(key) if squeeze(key) == name);
     if value.iter().any(|item| is_key(item, "error")) {
-        return None;
+        let is_invalid = |item: &Item<'_>| matches!(item, Item::Text(text) if squeeze(text).contains("error-30>"));
+        return value.iter().any(is_invalid).then_some(Value::Refused);
     }
     let has_raw = value.iter().any(|item| is_key(item, "raw"));
     let mut words = Vec::new();
     for (index, item) in value.iter().enumerate() {
         let is_value = !has_raw || (index > 0 && is_key(&value[index - 1], "raw"));
-        match (*item, shape) {
-            (Item::Key(name), ValueSyntax::Features)
+        match (*item, query.answer) {
+            (Item::Key(name), AnswerType::NameVersions)
                 if value.get(index + 1) == Some(&Item::Open) =>
             {
                 words.push(format!("{name}:"));
             }
-            (Item::Text(text), ValueSyntax::Features) if text.starts_with('<') => return None,
-            (_, ValueSyntax::Features) => {}
-            (Item::Text(text) | Item::Start(text), ValueSyntax::Extensions) => {
+            (Item::Text(text), AnswerType::NameVersions) if is_value && has_raw => {
+                words.extend(squeeze(text).parse::<u32>().map(|packed| format!("{packed:#x}")));
+            }
+            (Item::Text(text) | Item::Start(text), _) if is_extensions(query) => {
                 words.push(unescape(text))
             }
-            (Item::Text(text), ValueSyntax::Text) => {
+            (Item::Text(text), AnswerType::Text) => {
                 let mut lines = text.split('\n');
                 let mut joined = lines.next().unwrap_or_default().to_owned();
                 lines.for_each(|line| margin.join(&mut joined, line));
@@ -201,10 +199,8 @@ fn answer(
     let text = words.join(" ");
     let gap = marks::find_gap(&text);
     let end = if is_closed && gap.is_none() { End::Label } else { End::Gap };
-    if shape == ValueSyntax::Languages && !text.starts_with('<') {
-        return Some(if is_closed { Value::Whole(text) } else { Value::Lost });
-    }
-    Written { text: &text[..gap.unwrap_or(text.len())], column: 0, end, margin }.read(query, shape)
+    Written { text: &text[..gap.unwrap_or(text.len())], column: 0, end, is_raw: true, margin }
+        .read(query)
 }
 
 fn unescape(text: &str) -> String {

@@ -3,23 +3,9 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::marks::squeeze;
+use clcheck_opencl::{QUERIES, Query};
 
-/// How a value is written.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum ValueSyntax {
-    Text,
-    Version,
-    Word,
-    Number,
-    Sizes,
-    Bits,
-    Extensions,
-    Features,
-    Languages,
-    /// Any value for the host.
-    Host,
-}
+use super::marks::squeeze;
 
 /// What a row is about.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,7 +14,7 @@ pub(super) enum Label {
     DeviceCount,
     /// "NULL platform behavior", which names devices again.
     Epilogue,
-    Query(&'static str, ValueSyntax),
+    Query(Query),
     /// Nothing that a profile holds.
     Other,
 }
@@ -48,33 +34,14 @@ static LABELS: LazyLock<HashMap<String, Label>> = LazyLock::new(|| {
         ("clCreateContext(NULL,", Label::Epilogue),
         ("clCreateContextFromType(NULL,", Label::Epilogue),
     ];
-    for row in include_str!("labels.tsv").lines().filter(|row| !row.starts_with('#')) {
-        match row.split('\t').collect::<Vec<_>>()[..] {
-            [query, shape, ref others @ ..] => {
-                let label = Label::Query(query, shape_named(shape));
-                labels.extend(others.iter().chain([&query]).map(|text| (*text, label)));
-            }
-            _ => labels.push((row, Label::Other)),
-        }
+    let others = include_str!("labels.txt").lines().filter(|row| !row.starts_with('#'));
+    labels.extend(others.map(|row| (row, Label::Other)));
+    for (name, query) in QUERIES {
+        let label = if query.is_kept() { Label::Query(*query) } else { Label::Other };
+        labels.extend(query.labels.iter().chain([name]).map(|text| (*text, label)));
     }
     labels.into_iter().map(|(text, label)| (squeeze(text).to_ascii_lowercase(), label)).collect()
 });
-
-fn shape_named(name: &str) -> ValueSyntax {
-    match name {
-        "text" => ValueSyntax::Text,
-        "version" => ValueSyntax::Version,
-        "word" => ValueSyntax::Word,
-        "number" => ValueSyntax::Number,
-        "sizes" => ValueSyntax::Sizes,
-        "bits" => ValueSyntax::Bits,
-        "extensions" => ValueSyntax::Extensions,
-        "features" => ValueSyntax::Features,
-        "languages" => ValueSyntax::Languages,
-        "host" => ValueSyntax::Host,
-        _ => unreachable!("labels.tsv names the shape `{name}`"),
-    }
-}
 
 /// The label that is exactly this key of the JSON form.
 pub(super) fn of_key(key: &str) -> Option<Label> {

@@ -4,6 +4,7 @@ use clcheck_program::names;
 
 use super::Value;
 use super::written::{End, Written};
+use crate::answers::parse_number;
 
 /// About the length of a long name, which a wrap at blanks moves to the next line whole.
 const LONG_NAME: usize = 56;
@@ -117,12 +118,23 @@ pub(super) fn features(squeezed: &str, is_closed: bool) -> Value {
     if is_whole { Value::Whole(list.join(" ")) } else { Value::Part(list.join(" ")) }
 }
 
-/// The packed versions in a list of languages.
+/// A list of names with versions, as `--raw` writes it, unless a line break has split an item.
+pub(super) fn with_versions(text: &str) -> Option<String> {
+    let words =
+        text.split([' ', '\n', ':']).filter(|word| !word.is_empty() && !word.starts_with('('));
+    let item = |pair: &[&str]| {
+        let is_name = pair[0].starts_with(|c: char| c.is_alphabetic() || c == '_');
+        Some(format!("{}:{:#x}", pair[0], parse_number(pair.get(1).filter(|_| is_name)?)?))
+    };
+    Some(Vec::from_iter(words).chunks(2).map(item).collect::<Option<Vec<_>>>()?.join(" "))
+}
+
+/// A list of languages, as `--raw` writes it.
 pub(super) fn languages(squeezed: &str) -> Option<String> {
     let items = squeezed.strip_prefix("OpenCLC")?.split("OpenCLC");
     let packed = items.map(|item| {
         let packed = item.trim_start_matches(':').split('(').next()?;
-        (is_version(item) && packed.len() >= "0x400000".len()).then_some(packed)
+        (is_version(item) && packed.len() >= "0x400000".len()).then(|| format!("OpenCL C:{packed}"))
     });
     Some(packed.collect::<Option<Vec<_>>>()?.join(" "))
 }

@@ -3,17 +3,20 @@
 //! A paste counts as damaged until it shows itself whole. A line break may fall anywhere, so it ends
 //! nothing; a value is known to be complete when the next label follows it.
 
+mod bits;
 mod device;
-mod host;
 mod json;
 mod labels;
 mod lists;
 mod marks;
+mod numbers;
 mod paste;
 mod platform;
 mod text;
 mod values;
 mod written;
+
+use clcheck_opencl::Query;
 
 use super::Profile;
 
@@ -36,16 +39,22 @@ enum PasteItem {
     Boundary,
     /// Someone marked that text was left out here.
     Gap,
-    /// The answer to a query, named as `clinfo --raw` names it.
-    Answer(&'static str, Value),
+    /// The answer to a query.
+    Answer(Query, Value),
 }
 
-/// An answer, written as `clinfo --raw` writes it.
+/// An answer, written as [`crate::answers::Answers`] holds it.
 #[derive(Clone)]
 enum Value {
     Whole(String),
     /// Some of the names in a list.
     Part(String),
+    /// A list of whole items that nothing follows, so that it may lack some.
+    AtEnd(String),
+    /// The bits that are set, and those that this form of the output does not show.
+    SomeBits(u64, u64),
+    /// The driver refused the query.
+    Refused,
     /// The value is too damaged to tell anything.
     Lost,
 }

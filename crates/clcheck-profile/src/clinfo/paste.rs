@@ -1,5 +1,7 @@
 //! Sorts the entries of a paste into platforms and devices.
 
+use clcheck_opencl::*;
+
 use super::device::{Device, Platform};
 use super::{Import, PasteItem, Value};
 
@@ -19,6 +21,8 @@ struct Paste {
     is_device_open: bool,
     is_platform_open: bool,
     has_gap: bool,
+    /// The answers that AMD's layout puts before their platform's name.
+    early: Vec<(Query, Value)>,
 }
 
 pub(super) fn import(entries: Vec<PasteItem>) -> Result<Import, String> {
@@ -29,6 +33,7 @@ pub(super) fn import(entries: Vec<PasteItem>) -> Result<Import, String> {
 
 impl Paste {
     fn add(&mut self, entry: PasteItem) {
+        let mut early = std::mem::take(&mut self.early);
         match entry {
             PasteItem::PlatformCount(count) => {
                 self.announced_platforms = self.announced_platforms.saturating_add(count);
@@ -39,21 +44,32 @@ impl Paste {
                 (self.has_gap, self.is_platform_open) = (true, false);
                 self.devices.last_mut().into_iter().for_each(Device::add_gap);
             }
-            PasteItem::Answer("CL_PLATFORM_NAME", value) => {
+            PasteItem::Answer(CL_PLATFORM_NAME, value) => {
                 let Value::Whole(name) = value else { return };
-                self.platforms.push(Platform { name: Some(name), extensions: None });
+                self.platforms.push(Platform { name: Some(name), extensions: None, others: early });
                 (self.is_platform_open, self.is_device_open) = (true, false);
             }
-            PasteItem::Answer("CL_PLATFORM_EXTENSIONS", value) => {
-                if let Some(last) = self.platforms.last_mut().filter(|_| self.is_platform_open) {
-                    last.extensions.get_or_insert(value);
+            PasteItem::Answer(query, value) if query.is_of_platform() => {
+                let is_new =
+                    |last: &&mut Platform| last.others.iter().all(|(own, _)| *own != query);
+                match self.platforms.last_mut().filter(|_| self.is_platform_open).filter(is_new) {
+                    Some(last) if query == CL_PLATFORM_EXTENSIONS => {
+                        last.extensions.get_or_insert(value);
+                    }
+                    Some(last) if early.is_empty() => last.others.push((query, value)),
+                    _ if query == CL_PLATFORM_PROFILE => self.early.push((query, value)),
+                    _ if query == CL_PLATFORM_VERSION && early.len() == 1 => {
+                        early.push((query, value));
+                        self.early = early;
+                    }
+                    _ => {}
                 }
             }
             PasteItem::Answer(query, value) => self.add_to_device(query, value),
         }
     }
 
-    fn add_to_device(&mut self, query: &'static str, value: Value) {
+    fn add_to_device(&mut self, query: Query, value: Value) {
         // `clinfo -d` names the platform and does not count its devices.
         if self.is_platform_open {
             self.open_section(None, true);
@@ -115,7 +131,7 @@ impl Paste {
                 device.forget_what_follows_a_gap();
             }
             if lacks_platforms {
-                device.platform.extensions = None;
+                (device.platform.extensions, device.platform.others) = (None, Vec::new());
             }
             let (profile, notes) = device.finish();
             import.profiles.push(profile);

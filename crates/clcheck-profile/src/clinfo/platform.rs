@@ -28,7 +28,8 @@ pub(super) fn mark(after_number: &str) -> &'static str {
 /// The platform, if only one driver writes such strings. A vendor's name does not settle it, since
 /// several drivers run on each vendor's devices.
 pub(super) fn identify(profile: &Profile, version: &str) -> Option<&'static str> {
-    if let Some((_, name)) = VERSION_MARKS.iter().find(|(mark, _)| version.ends_with(mark)) {
+    let after_number = version.splitn(3, ' ').nth(2).unwrap_or_default();
+    if let Some((_, name)) = VERSION_MARKS.iter().find(|(mark, _)| after_number.starts_with(mark)) {
         return Some(name);
     }
     let vendor = profile.vendor.as_deref().unwrap_or_default();

@@ -1,9 +1,12 @@
 //! The line-based forms: clinfo's human and `--raw` output, and AMD's `Key: value` layout.
 
-use super::labels::{self, Label, ValueSyntax};
+use clcheck_opencl::*;
+
+use super::labels::{self, Label};
 use super::marks::{self, Margin};
 use super::written::{End, Written};
-use super::{PasteItem, Value, host};
+use super::{PasteItem, numbers, values};
+use crate::answers::Answers;
 
 /// A label, and all that comes before the next one.
 struct Row<'a> {
@@ -23,6 +26,7 @@ fn rows(text: &str) -> Vec<Row<'_>> {
         if !is_in_label
             && !line.trim_ascii().is_empty()
             && let Some((label, rest)) = labels::at_start(&text[start..])
+            && !is_of_queue_family(found.last().map(|own| own.0), label)
         {
             found.push((label, start, text.len() - rest.len()));
         }
@@ -37,6 +41,12 @@ fn rows(text: &str) -> Vec<Row<'_>> {
     found.iter().zip(ends).map(row).collect()
 }
 
+/// Each of Intel's queue families has a row with the label of the device's own queues.
+fn is_of_queue_family(before: Option<Label>, label: Label) -> bool {
+    before == Some(Label::Query(CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL))
+        && label == Label::Query(CL_DEVICE_QUEUE_PROPERTIES)
+}
+
 pub(super) fn entries(text: &str) -> Vec<PasteItem> {
     // Markdown's escapes. No value of these forms has a backslash of its own.
     let text = text.replace('\\', "");
@@ -48,7 +58,7 @@ pub(super) fn entries(text: &str) -> Vec<PasteItem> {
     let is_at_margin = |line: &str| margin.is_near(line.chars().count(), 1);
     // A pager or `cut` drops what passes the margin, so many lines end exactly there.
     let is_wrapped = |row: &Row<'_>| {
-        matches!(row.label, Label::Query(_, ValueSyntax::Extensions))
+        matches!(row.label, Label::Query(query) if values::is_extensions(query))
             && row.text.trim_ascii().contains('\n')
     };
     let may_be_chopped = margin.fits_a_terminal()
@@ -67,10 +77,9 @@ pub(super) fn entries(text: &str) -> Vec<PasteItem> {
             continue;
         }
         let gap = marks::find_gap(row.value);
-        let is_long = matches!(
-            row.label,
-            Label::Query(_, ValueSyntax::Extensions | ValueSyntax::Bits | ValueSyntax::Host)
-        );
+        // A number or a name that checks of kernels need is short, and shows by itself if it is cut.
+        let is_long = matches!(row.label, Label::Query(query)
+            if !Answers::is_about_kernels(query) || matches!(query.answer, AnswerType::Bits(_)));
         let is_chopped = may_be_chopped
             && is_long
             && !row.text.trim_ascii_end().contains('\n')
@@ -85,6 +94,7 @@ pub(super) fn entries(text: &str) -> Vec<PasteItem> {
                 None if index == others.len() => End::Paste,
                 None => End::Label,
             },
+            is_raw: before.contains("CL_"),
             margin,
         };
         // One of AMD's labels such as `Version:` could also start a line of the prose above.
@@ -94,29 +104,19 @@ pub(super) fn entries(text: &str) -> Vec<PasteItem> {
             Label::PlatformCount => entries.extend(written.count().map(PasteItem::PlatformCount)),
             Label::DeviceCount => entries.push(PasteItem::Devices(written.count())),
             Label::Query(..) if is_vague && !is_in_device => {}
-            Label::Query(query, shape) => {
+            Label::Query(query) => {
                 // The extensions end a device, even one whose first rows are missing.
-                if is_after_extensions && matches!(query, "CL_DEVICE_NAME" | "CL_DEVICE_TYPE") {
+                if is_after_extensions && [CL_DEVICE_NAME, CL_DEVICE_TYPE].contains(&query) {
                     entries.push(PasteItem::Boundary);
                 }
-                is_after_extensions = query == "CL_DEVICE_EXTENSIONS";
-                entries.extend(
-                    written.read(query, shape).map(|value| PasteItem::Answer(query, value)),
-                );
-                entries.extend(byte_order(query, written.text));
-                entries.extend(host::companions(query, &written));
+                is_after_extensions =
+                    [CL_DEVICE_EXTENSIONS, CL_DEVICE_EXTENSIONS_WITH_VERSION].contains(&query);
+                entries.extend(written.read(query).map(|value| PasteItem::Answer(query, value)));
+                entries.extend(numbers::companions(query, &written));
             }
             Label::Epilogue | Label::Other => {}
         }
         entries.extend(gap.map(|_| PasteItem::Gap));
     }
     entries
-}
-
-/// The human form gives it in the row of the address bits.
-fn byte_order(query: &str, value: &str) -> Option<PasteItem> {
-    let value = (query == "CL_DEVICE_ADDRESS_BITS").then(|| marks::squeeze(value))?;
-    let orders = [(",Little-Endian", "1"), (",Big-Endian", "0")];
-    let (_, is_little) = orders.into_iter().find(|(order, _)| value.contains(order))?;
-    Some(PasteItem::Answer("CL_DEVICE_ENDIAN_LITTLE", Value::Whole(is_little.into())))
 }

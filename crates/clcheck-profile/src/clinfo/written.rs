@@ -19,6 +19,8 @@ pub(super) struct Written<'a> {
     /// Where the value starts on its first line.
     pub column: usize,
     pub end: End,
+    /// Whether the row starts with the name of its query, as under `--raw` and `--json`.
+    pub is_raw: bool,
     pub margin: Margin,
 }
 

@@ -14,7 +14,7 @@ use crate::Profile;
 use crate::clinfo::{self, Import};
 
 /// The version of the format of saved profiles.
-pub const PROFILE_FORMAT: u32 = 2;
+pub const PROFILE_FORMAT: u32 = 3;
 
 /// The file as it is written. It is apart from [`Profile`] so that the two can change separately.
 #[derive(Serialize, Deserialize)]

@@ -1,6 +1,7 @@
 //! clinfo's output as people paste it. The first three files are of one machine with two devices.
 
 use clcheck_frontend::Limit;
+use clcheck_opencl::{AnswerType, Query};
 use clcheck_profile::clinfo::{Import, import};
 use clcheck_profile::{Profile, Support};
 use clcheck_program::{Version, names};
@@ -19,6 +20,10 @@ fn gaps(paste: &Import) -> Vec<&str> {
 fn meaning(profile: &Profile) -> impl PartialEq + std::fmt::Debug + use<> {
     let support: Vec<Support> =
         names::all().iter().map(|(name, _)| profile.support(name)).collect();
+    // Each form leaves out some answers that are zero.
+    let answers = profile.host.answers.iter().filter(|(_, text)| *text != "0");
+    let answers = answers
+        .map(|(query, text)| (query.name, Vec::from_iter(text.split_whitespace()).join(" ")));
     (
         profile.id.clone(),
         profile.types.clone(),
@@ -26,13 +31,7 @@ fn meaning(profile: &Profile) -> impl PartialEq + std::fmt::Debug + use<> {
         profile.support(names::CORRECTLY_ROUNDED),
         profile.limits.clone(),
         profile.known_languages(),
-        profile
-            .host
-            .numbers
-            .iter()
-            .filter(|(_, n)| **n > 0)
-            .map(|(v, n)| (*v, *n))
-            .collect::<Vec<_>>(),
+        answers.collect::<Vec<_>>(),
     )
 }
 
@@ -259,9 +258,14 @@ fn the_order_of_json_keys_does_not_matter() {
         let sorted = if pretty { format!("{sorted:#}") } else { sorted.to_string() };
         let (read, clean) = (import(&sorted).unwrap(), import(JSON).unwrap());
         assert_eq!((gaps(&read).len(), read.profiles.len()), (0, 2));
-        for (read, mut clean) in read.profiles.into_iter().zip(clean.profiles) {
+        for (mut read, mut clean) in read.profiles.into_iter().zip(clean.profiles) {
             // Every language has the same key, of which only one is kept.
             clean.languages = None;
+            // The other lists with versions are sorted too.
+            for query in Query::all().filter(|own| own.answer == AnswerType::NameVersions) {
+                read.host.answers.remove(query);
+                clean.host.answers.remove(query);
+            }
             assert_eq!(read, clean);
         }
     }

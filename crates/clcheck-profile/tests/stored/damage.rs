@@ -43,7 +43,9 @@ fn facts(profile: &Profile) -> BTreeMap<String, String> {
     let languages = Version::LANGUAGES.map(|own| (format!("C {own}"), profile.accepts(own)));
     let known = support.chain(languages).filter(|(_, support)| *support != Support::Unknown);
     let limits = profile.limits.iter().map(|(limit, n)| (limit.key().to_owned(), n.to_string()));
-    let host = profile.host.numbers.iter().map(|(value, n)| (value.key(), n.to_string()));
+    let host = profile.host.answers.iter().filter(|(query, _)| query.answer.width().is_some());
+    let host =
+        host.filter_map(|(query, _)| Some((query.key(), profile.host.get(query)?.to_string())));
     let others = [
         ("address bits", profile.address_bits.map(|bits| bits.to_string())),
         ("little-endian", profile.little_endian.map(|is| is.to_string())),

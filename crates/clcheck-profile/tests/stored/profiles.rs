@@ -1,7 +1,7 @@
 //! What profiles support, and their stored form.
 
 use clcheck_frontend::Limit;
-use clcheck_profile::HostValue;
+use clcheck_opencl::*;
 use clcheck_profile::{Profile, Support, stored};
 use clcheck_program::Version;
 use proptest::prelude::*;
@@ -70,7 +70,7 @@ fn every_built_in_profile_loads_and_names_its_source() {
         all.iter().map(|profile| profile.id.clone()).collect::<Vec<_>>(),
         stored::built_in_names()
     );
-    assert_eq!(all.len(), 42);
+    assert_eq!(all.len(), 50);
     assert!(all.iter().all(
         |profile| profile.source.is_some() && (profile.is_baseline || profile.driver.is_some())
     ));
@@ -86,17 +86,21 @@ fn a_version_1_profile_opens_whole() {
         ("llvmpipe (rusticl 22.3.6)", 32768)
     );
     assert_eq!(saved.macros[&Version::V1_2]["cles_khr_int64"], Some(1));
-    assert_eq!(stored::profile_to_toml(&saved), text.replace("format = 1", "format = 2"));
+    assert_eq!(stored::profile_to_toml(&saved), text.replace("format = 1", "format = 3"));
 }
 
 #[test]
 fn a_version_2_profile_opens_whole() {
     let text = include_str!("../data/profile-v2.toml");
     let saved = stored::read_profiles(text).unwrap().profiles.remove(0);
-    assert_eq!(saved.host.get(HostValue::Image2dWidth), Some(16384));
+    assert_eq!(saved.host.get(CL_DEVICE_IMAGE2D_MAX_WIDTH), Some(16384));
     const RGBA_FLOAT: (u32, u32) = (0x10B5, 0x10DE);
     assert!(saved.host.image_formats.as_ref().unwrap().contains(&RGBA_FLOAT));
-    assert_eq!(stored::profile_to_toml(&saved), text);
+    let lines = |text: &str| std::collections::BTreeSet::from_iter(text.lines().map(str::to_owned));
+    assert_eq!(
+        lines(&stored::profile_to_toml(&saved)),
+        lines(&text.replace("format = 2", "format = 3"))
+    );
     for (right, wrong, message) in [
         ("global_mem_size", "global_mem_sise", "did you mean `global_mem_size`"),
         ("RGBA FLOAT", "RGBA DOUBLE", "`RGBA DOUBLE` is not an image format"),
@@ -107,8 +111,37 @@ fn a_version_2_profile_opens_whole() {
 }
 
 #[test]
+fn a_version_3_profile_opens_whole() {
+    let text = include_str!("../data/profile-v3.toml");
+    let saved = stored::read_profiles(text).unwrap().profiles.remove(0);
+    assert_eq!(saved.host.answers.get(CL_DEVICE_OPENCL_C_VERSION), Some("OpenCL C 1.2 "));
+    assert_eq!(saved.host.answers.get(CL_DEVICE_SEMAPHORE_TYPES_KHR), Some("<refused>"));
+    assert_eq!(stored::profile_to_toml(&saved), text);
+    for (right, wrong, message) in [
+        ("warp_size_nv = 32", "warp_size_nv = \"wide\"", "no answer that `warp_size_nv` can have"),
+        ("warp_size_nv = 32", "warp_size_nv = -1", "no answer that `warp_size_nv` can have"),
+        ("warp_size_nv", "uuid_khr", "unknown value `uuid_khr`"),
+    ] {
+        let error = stored::read_profiles(&text.replace(right, wrong)).unwrap_err();
+        assert!(error.message.contains(message), "{}", error.message);
+    }
+}
+
+#[test]
+fn no_identifier_is_kept_from_a_paste() {
+    let rows = "  Device UUID  12345678-1234\n  Device Topology (NV)  PCI-E, 0000:77:00.0\n  Device Vendor ID";
+    let paste = include_str!("../data/clinfo.txt").replace("  Device Vendor ID", rows);
+    for profile in stored::read_profiles(&paste).unwrap().profiles {
+        let saved = stored::profile_to_toml(&profile);
+        assert!(
+            saved.contains("vendor_id") && !saved.contains("12345678") && !saved.contains(":77:")
+        );
+    }
+}
+
+#[test]
 fn every_built_in_profile_has_its_largest_allocation() {
-    let lacks = |own: &Profile| own.host.get(HostValue::LargestAllocation).is_none();
+    let lacks = |own: &Profile| own.host.limit(CL_DEVICE_MAX_MEM_ALLOC_SIZE).is_none();
     assert_eq!(stored::built_in("all").into_iter().find(lacks), None);
 }
 
@@ -122,8 +155,8 @@ fn a_profile_with_cr_line_ends_is_no_paste_and_an_empty_file_says_so() {
 
 #[test]
 fn a_newer_or_damaged_file_says_so() {
-    let newer = "format = 3\nanything = [1]";
-    assert!(stored::read_profiles(newer).unwrap_err().message.contains("format 3, which is newer"));
+    let newer = "format = 4\nanything = [1]";
+    assert!(stored::read_profiles(newer).unwrap_err().message.contains("format 4, which is newer"));
     let misspelt = "format = 1\nname = \"x\"\n[limits]\nlocal_memroy = 1";
     let error = stored::read_profiles(misspelt).unwrap_err();
     assert!(

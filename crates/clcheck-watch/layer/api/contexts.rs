@@ -50,16 +50,16 @@ hooks! {
 
     clCreateContext(properties: Properties<usize>, devices: List<Handle>, notify: Handle, data: Handle) -> Created = |check, next| {
         context_arguments(check, properties, notify, data);
-        for device in check.full_list(devices, "devices") {
-            check.is_device(device, "devices");
-        }
+        let listed = check.full_list(devices, "devices");
+        listed.iter().for_each(|device| _ = check.is_device(*device, "devices"));
+        check.require_or(CL_INVALID_DEVICE, overrides::share_platform(&listed), Rule::BadValue, &[&"devices of two platforms", &"devices", &"of one platform"]);
         let created = check.make(next);
         track(check, created)
     };
     clCreateContextFromType(properties: Properties<usize>, types: u64, notify: Handle, data: Handle) -> Created = |check, next| {
         context_arguments(check, properties, notify, data);
-        let create = |device| driver::clCreateContext(properties, List::new(&[device]), notify, data);
-        let created = search(check, types, || overrides::context(types, create).unwrap_or_else(next));
+        let create = |devices: &[Handle]| driver::clCreateContext(properties, List::new(devices), notify, data);
+        let created = search(check, types, || overrides::context(&properties.pairs(), types, create).unwrap_or_else(next));
         track(check, created)
     };
 }
@@ -135,6 +135,14 @@ fn partition(
     check.needs("sub-devices", |own| own.has(CL_DEVICE_PARTITION_MAX_SUB_DEVICES));
     let units = device.number(CL_DEVICE_MAX_COMPUTE_UNITS).map_or(isize::MAX, |own| own as isize);
     let words = properties.words(1);
+    if let (Some(scheme), Some(offered)) = (words.first(), &device.partitions) {
+        check.require_or(
+            CL_INVALID_VALUE,
+            offered.contains(&(*scheme as usize)),
+            Rule::Lacks,
+            &[&"this way of partitioning"],
+        );
+    }
     let count = match words.split_first().map(|(scheme, rest)| (*scheme as u32, rest)) {
         Some((CL_DEVICE_PARTITION_EQUALLY, [size])) if *size > 0 => (units / size) as usize,
         Some((CL_DEVICE_PARTITION_BY_COUNTS, sizes)) => {

@@ -21,7 +21,11 @@ hooks! {
     clEnqueueNDRangeKernel(queue: Handle, kernel: Handle, work_dim: u32, offset: In<usize>, global: In<usize>, local: In<usize>, waits: List<Handle>, event: Slot<Handle>) -> Status = |check, _| {
         // SAFETY: each array has a size for each dimension.
         let sizes = [offset, global, local].map(|start| unsafe { List::from_raw(work_dim as usize, start) });
-        let status = launch(check, [queue, kernel], sizes, waits, event, |kernel, waits, event| clEnqueueNDRangeKernel(queue, kernel, work_dim, offset, global, local, waits, event));
+        let status = launch(check, [queue, kernel], sizes, waits, event, |launched, waits, event| {
+            let chosen = local.is_null().then(|| crate::work_groups::choose(queue, [kernel, launched], sizes[1])).flatten();
+            let local = chosen.as_ref().map_or(local, |own| List::new(own).start());
+            clEnqueueNDRangeKernel(queue, launched, work_dim, offset, global, local, waits, event)
+        });
         launch_limit::count(queue, status)
     };
     clEnqueueTask(queue: Handle, kernel: Handle, waits: List<Handle>, event: Slot<Handle>) -> Status = |check, _| {

@@ -17,16 +17,27 @@ hooks! {
     };
     clCreateProgramWithBinary(context: Handle, devices: List<Handle>, lengths: In<usize>, binaries: In<Handle>, statuses: Handle) -> Created = |check, next| {
         for_devices(check, context, devices);
+        let mut firsts = Vec::new();
         for (name, list) in [("lengths", lengths), ("binaries", binaries)] {
             // SAFETY: each list has an item for each device.
             let items = check.full_list(unsafe { List::from_raw(if check.is_valid() { devices.count() } else { 0 }, list) }, name);
             check.value(!items.contains(&0), name, "a zero", "a binary for each device");
+            firsts.extend(items.first());
         }
-        programs::opaque(check, context, "a binary", next)
+        // SAFETY: the application gives each binary with its length.
+        let hash = if let [size, address] = firsts[..] { unsafe { crate::binaries::hash(address, size) } } else { None };
+        let created = programs::opaque(check, context, "a binary", next);
+        programs::with(created.handle, |own| std::mem::replace(&mut own.binary, hash));
+        created
     };
     clCreateProgramWithBuiltInKernels(context: Handle, devices: List<Handle>, names: Text) -> Created = |check, next| {
         for_devices(check, context, devices);
         check.not_null(names.is_null(), "kernel_names");
+        for name in names.lossy().split(';').map(str::trim).filter(|name| !name.is_empty()) {
+            let has = |all: &String| all.split(';').any(|own| own.trim() == name);
+            let is_met = check.devices().is_empty() || check.devices().iter().any(|own| own.built_in_kernels.as_ref().is_none_or(has));
+            check.require_or(CL_INVALID_VALUE, is_met, Rule::Lacks, &[&format_args!("the built-in kernel `{name}`")]);
+        }
         programs::opaque(check, context, programs::BUILT_IN, next)
     };
     clCreateProgramWithIL(context: Handle, il: Handle, length: usize) -> Created = |check, next| {

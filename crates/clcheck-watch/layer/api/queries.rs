@@ -6,7 +6,7 @@ use super::prelude::*;
 use super::{buffers, events, kernels, lifetimes};
 use crate::model::EventSource;
 use crate::model::memory::{Memory, Shape};
-use crate::{devices, host_memory, overrides, programs};
+use crate::{binaries, devices, host_memory, overrides, programs, work_groups};
 
 /// The numbers of the core queries end here. Each function has a run of its own below it.
 const END_OF_CORE: u32 = 0x1290;
@@ -36,7 +36,10 @@ hooks! {
         ask(check, 0x0900..=0x092F, name, answer, next)
     };
     clGetDeviceInfo(device: Handle, name: u32, answer: Answer) -> Status = |check, _| {
-        check.is_device(device, "device");
+        if check.is_device(device, "device") && state::overrides().is_some() {
+            check.device = devices::get(device);
+            overrides::note_query(device, name);
+        }
         ask(check, 0x1000..=0x107F, name, answer, |own| devices::info(device, name, own))
     };
     clGetContextInfo(context: Handle, name: u32, answer: Answer) -> Status = |check, _| {
@@ -70,12 +73,16 @@ hooks! {
             check.require(!programs::is_unbuilt(program), Rule::NotBuilt, &[&"built"]);
         }
         let next = |own: Answer| programs::info(program, name, own).unwrap_or_else(|| clGetProgramInfo(program, name, own));
-        ask(check, 0x1160..=0x116F, name, answer, next)
+        let status = ask(check, 0x1160..=0x116F, name, answer, next);
+        if (status, name) == (CL_SUCCESS, CL_PROGRAM_BINARIES) {
+            binaries::note_taken(program, answer.value);
+        }
+        status
     };
     clGetProgramBuildInfo(program: Handle, device: Handle, name: u32, answer: Answer) -> Status = |check, _| {
         check.object(program, Kind::Program, "program");
         check.own_device(device, "device", "program");
-        let next = |own: Answer| programs::build_info(program, name, own).unwrap_or_else(|| clGetProgramBuildInfo(program, device, name, own));
+        let next = |own: Answer| programs::build_info(program, name, own).or_else(|| build_log(program, device, name, own)).unwrap_or_else(|| clGetProgramBuildInfo(program, device, name, own));
         ask(check, 0x1181..=0x118F, name, answer, next)
     };
     clGetKernelInfo(kernel: Handle, name: u32, answer: Answer) -> Status = |check, _| {
@@ -91,7 +98,7 @@ hooks! {
     };
     clGetKernelWorkGroupInfo(kernel: Handle, device: Handle, name: u32, answer: Answer) -> Status = |check, _| {
         kernel_on_device(check, kernel, device);
-        let next = |own: Answer| overrides::work_group_info(name, own.value, || clGetKernelWorkGroupInfo(kernel, device, name, own));
+        let next = |own: Answer| work_groups::info(kernel, device, name, own);
         ask(check, 0x11B0..=0x11B7, name, answer, next)
     };
     clGetKernelSubGroupInfo(kernel: Handle, device: Handle, name: u32, input: Bytes, answer: Answer) -> Status = |check, _| {
@@ -157,6 +164,14 @@ fn query_name(number: u32) -> String {
     query
         .or(ENUMERATORS.name(number))
         .map_or(format!("the query {}", Hex(number.into())), str::to_owned)
+}
+
+fn build_log(program: Handle, device: Handle, name: u32, answer: Answer) -> Option<Status> {
+    let ask =
+        |program, name, own: Answer| driver::clGetProgramBuildInfo(program, device, name, own);
+    let log = (name == CL_PROGRAM_BUILD_LOG)
+        .then(|| overrides::build_log(|| driver::text(ask, program, name)))??;
+    Some(answer.give_text(log.as_bytes()))
 }
 
 fn kernel_on_device(check: &mut Check, kernel: Handle, device: Handle) {

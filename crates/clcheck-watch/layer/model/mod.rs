@@ -200,6 +200,10 @@ pub struct Model {
     pub has_unseen_commands: bool,
     pub devices: HashMap<Handle, Arc<Device>>,
     pub device_search: DeviceSearch,
+    pub owners: crate::several::Owners,
+    /// The command's answers on kernels' largest work-groups.
+    pub group_limits:
+        HashMap<(crate::protocol::KernelName, crate::protocol::DeviceId), Option<u64>>,
     /// The bytes behind each memory object that has no parent.
     pub storages: HashMap<Id, Storage>,
     /// The bytes that are allocated on each root device.

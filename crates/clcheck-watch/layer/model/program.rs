@@ -50,12 +50,17 @@ pub struct BuildState {
 pub struct Program {
     pub context: Handle,
     pub input: ProgramInput,
+    /// The hash of the binary that it is made from.
+    pub binary: Option<u64>,
     pub state: BuildState,
     pub twins: Twins,
 }
 
 impl Program {
     pub fn origin(&self) -> Origin {
+        if let Some(hash) = self.binary {
+            return Origin::Binary { hash };
+        }
         match &self.input {
             // Each byte that is not UTF-8 grows to three.
             ProgramInput::Source(bytes) if bytes.len() > wire::MOST_BYTES / 4 => {

@@ -2,7 +2,6 @@
 
 use clcheck_frontend::types::basic::Image;
 use clcheck_opencl::*;
-use clcheck_profile::host::HostValue;
 use clcheck_profile::{Profile, Support};
 use clcheck_program::{Code, Version};
 use clcheck_report::{Context, Impact, Kind, Words};
@@ -42,17 +41,26 @@ pub(super) fn noun(kind: u32) -> &'static str {
 }
 
 /// The sizes that matter for a kind of image, as indices of [`SIDES`], each with its limit.
-fn limits(kind: u32) -> &'static [(usize, HostValue)] {
-    use HostValue::*;
+fn limits(kind: u32) -> &'static [(usize, Query)] {
     match kind {
-        CL_MEM_OBJECT_IMAGE1D => &[(0, Image2dWidth)],
-        CL_MEM_OBJECT_IMAGE1D_ARRAY => &[(0, Image2dWidth), (3, ImageArraySize)],
-        CL_MEM_OBJECT_IMAGE1D_BUFFER => &[(0, ImageBufferSize)],
-        CL_MEM_OBJECT_IMAGE2D => &[(0, Image2dWidth), (1, Image2dHeight)],
-        CL_MEM_OBJECT_IMAGE2D_ARRAY => {
-            &[(0, Image2dWidth), (1, Image2dHeight), (3, ImageArraySize)]
+        CL_MEM_OBJECT_IMAGE1D => &[(0, CL_DEVICE_IMAGE2D_MAX_WIDTH)],
+        CL_MEM_OBJECT_IMAGE1D_ARRAY => {
+            &[(0, CL_DEVICE_IMAGE2D_MAX_WIDTH), (3, CL_DEVICE_IMAGE_MAX_ARRAY_SIZE)]
         }
-        CL_MEM_OBJECT_IMAGE3D => &[(0, Image3dWidth), (1, Image3dHeight), (2, Image3dDepth)],
+        CL_MEM_OBJECT_IMAGE1D_BUFFER => &[(0, CL_DEVICE_IMAGE_MAX_BUFFER_SIZE)],
+        CL_MEM_OBJECT_IMAGE2D => {
+            &[(0, CL_DEVICE_IMAGE2D_MAX_WIDTH), (1, CL_DEVICE_IMAGE2D_MAX_HEIGHT)]
+        }
+        CL_MEM_OBJECT_IMAGE2D_ARRAY => &[
+            (0, CL_DEVICE_IMAGE2D_MAX_WIDTH),
+            (1, CL_DEVICE_IMAGE2D_MAX_HEIGHT),
+            (3, CL_DEVICE_IMAGE_MAX_ARRAY_SIZE),
+        ],
+        CL_MEM_OBJECT_IMAGE3D => &[
+            (0, CL_DEVICE_IMAGE3D_MAX_WIDTH),
+            (1, CL_DEVICE_IMAGE3D_MAX_HEIGHT),
+            (2, CL_DEVICE_IMAGE3D_MAX_DEPTH),
+        ],
         _ => &[],
     }
 }
@@ -76,7 +84,7 @@ enum ImageProblem {
         kind: u32,
         side: usize,
         size: u64,
-        limit: HostValue,
+        limit: Query,
         key: String,
         most: u64,
     },
@@ -130,7 +138,7 @@ impl Kind for ImageProblem {
                 noun(kind),
                 SIDES[side]
             ))
-            .help(format!("split it into tiles within CL_DEVICE_{}", limit.query().name)),
+            .help(format!("split it into tiles within CL_DEVICE_{}", limit.name)),
         }
     }
 }
@@ -176,7 +184,7 @@ impl NewImage<'_> {
 
     fn check_sizes(&self, device: &Profile) -> Checked {
         for &(side, limit) in limits(self.kind) {
-            let most = device.host.get(limit).unwrap_or(u64::MAX);
+            let most = device.host.limit(limit).unwrap_or(u64::MAX);
             if let Some(&size) = self.sizes.get(side).filter(|size| !(1..=most).contains(size)) {
                 let status =
                     if size == 0 { CL_INVALID_IMAGE_DESCRIPTOR } else { CL_INVALID_IMAGE_SIZE };

@@ -7,7 +7,6 @@ use clcheck_frontend::{Limit, Signature};
 use clcheck_opencl::*;
 use clcheck_profile::Profile;
 use clcheck_profile::behaviour::Effect;
-use clcheck_profile::host::HostValue;
 use clcheck_program::{Version, options};
 use clcheck_report::Problem;
 
@@ -28,6 +27,27 @@ pub(super) struct Launch<'a> {
 /// `16` or `16 x 16`.
 pub(super) fn shape(sizes: &[u64]) -> String {
     sizes.iter().map(u64::to_string).collect::<Vec<_>>().join(" x ")
+}
+
+/// Up to this many work-items, a kernel hardly ever has a lower limit than its device.
+const SAFE_GROUP: u64 = 256;
+
+/// What `CL_KERNEL_WORK_GROUP_SIZE` is, as far as the profile and the source tell.
+pub(super) fn group_limit(signature: Option<&Signature>, device: &Profile) -> Option<u64> {
+    if signature.is_some_and(|own| own.has_barrier)
+        && is_known_for(device, Effect::BarriersNeedGroupsOfOne)
+    {
+        return Some(1);
+    }
+    let required = signature
+        .and_then(|own| own.work_group.as_ref())
+        .map(|(sizes, _)| total(&sizes.map(u64::from)));
+    let runs = |size: &u64| Some(*size) <= device.limit_for_kernels(Limit::WorkGroupSize);
+    device.stated_work_group_size().map(|stated| stated.max(required.filter(runs).unwrap_or(0)))
+}
+
+fn total(sizes: &[u64]) -> u64 {
+    sizes.iter().fold(1, |total, size| total.saturating_mul(*size))
 }
 
 impl<'a> Launch<'a> {
@@ -58,6 +78,14 @@ impl<'a> Launch<'a> {
             self.check_division(local, device)?;
         }
         self.check_resources(device)
+    }
+
+    /// The registers of a GPU may not hold a large group of a kernel, although the device allows it.
+    pub(super) fn doubt(&self, device: &Profile) -> Option<Problem> {
+        let size = total(self.local?);
+        let is_chosen = self.signature.is_some() && self.required_size().is_none();
+        (size > SAFE_GROUP && is_chosen && device.types == ["gpu"])
+            .then(|| self.marked(self.problem(Flaw::UnaskedLimit(size))))
     }
 
     fn problem(&self, flaw: Flaw) -> Problem {
@@ -97,11 +125,11 @@ impl<'a> Launch<'a> {
     }
 
     fn check_global(&self, device: &Profile) -> Checked {
-        let dimensions = device.host.get(HostValue::WorkItemDimensions);
+        let dimensions = device.host.get(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS);
         if let Some(most) = dimensions.filter(|most| self.global.len() as u64 > *most) {
             return self.refuse(
                 CL_INVALID_WORK_DIMENSION,
-                Flaw::Dimensions(most, HostValue::WorkItemDimensions.key()),
+                Flaw::Dimensions(most, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS.key()),
             );
         }
         if self.global.contains(&0) && device.version.is_some_and(|own| own < Version::V2_1) {
@@ -137,7 +165,7 @@ impl<'a> Launch<'a> {
         if local.contains(&0) {
             return self.refuse(CL_INVALID_WORK_GROUP_SIZE, Flaw::EmptyGroups);
         }
-        let total = local.iter().fold(1u64, |total, size| total.saturating_mul(*size));
+        let total = total(local);
         let sides = [Limit::WorkItemsX, Limit::WorkItemsY, Limit::WorkItemsZ];
         let sides = sides.into_iter().zip(local.iter().copied());
         // Some drivers run a larger group than they report, if the kernel requires it.
@@ -156,7 +184,14 @@ impl<'a> Launch<'a> {
             };
             return self.refuse(status, Flaw::Over(limit, size, most));
         }
-        Ok(())
+        match self
+            .signature
+            .and_then(|own| group_limit(Some(own), device))
+            .filter(|most| total > *most)
+        {
+            Some(most) => self.refuse(CL_INVALID_WORK_GROUP_SIZE, Flaw::OverKernels(total, most)),
+            None => Ok(()),
+        }
     }
 
     fn check_division(&self, local: &[u64], device: &Profile) -> Checked {
@@ -200,6 +235,6 @@ fn has_only_uniform_groups(profile: &Profile) -> bool {
     match profile.version {
         Some(version) if version < Version::V2_0 => true,
         Some(version) if version < Version::V3_0 => false,
-        _ => profile.host.get(HostValue::NonUniformWorkGroups) == Some(0),
+        _ => profile.host.get(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT) == Some(0),
     }
 }

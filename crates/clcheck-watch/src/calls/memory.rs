@@ -3,7 +3,6 @@
 use clcheck_opencl::*;
 use clcheck_profile::Profile;
 use clcheck_profile::behaviour::Effect;
-use clcheck_profile::host::HostValue;
 use clcheck_program::{Code, Version};
 use clcheck_report::{Context, Impact, Kind, Words};
 
@@ -71,14 +70,14 @@ pub(super) fn check_buffer(bytes: u64, device: &Profile) -> Checked {
     if bytes == 0 {
         return refuse(CL_INVALID_BUFFER_SIZE, MemoryProblem::Empty);
     }
-    let memory = device.host.get(HostValue::GlobalMemory);
+    let memory = device.host.limit(CL_DEVICE_GLOBAL_MEM_SIZE);
     let is_overlooked = is_known_for(device, Effect::OverlooksLargestAllocation)
         && memory.is_none_or(|memory| bytes <= memory);
     check_size(bytes, device, is_overlooked)
 }
 
 pub(super) fn check_svm(flags: u64, bytes: u64, device: &Profile) -> Checked {
-    let offered = device.host.get(HostValue::Svm);
+    let offered = device.host.get(CL_DEVICE_SVM_CAPABILITIES);
     let is_too_old = device.version.is_some_and(|own| own < Version::V2_0);
     if offered.map_or(is_too_old, |bits| bits == 0) {
         return refuse(CL_INVALID_OPERATION, MemoryProblem::Lacks(ANY_SVM));
@@ -92,11 +91,11 @@ pub(super) fn check_svm(flags: u64, bytes: u64, device: &Profile) -> Checked {
 }
 
 fn check_size(bytes: u64, device: &Profile, is_overlooked: bool) -> Checked {
-    let largest = device.host.get(HostValue::LargestAllocation);
+    let largest = device.host.limit(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     let Some(most) = largest.filter(|most| bytes > *most) else { return Ok(()) };
     refuse_unless(
         is_overlooked,
         CL_INVALID_BUFFER_SIZE,
-        MemoryProblem::TooLarge { bytes, most, key: HostValue::LargestAllocation.key() }.into(),
+        MemoryProblem::TooLarge { bytes, most, key: CL_DEVICE_MAX_MEM_ALLOC_SIZE.key() }.into(),
     )
 }

@@ -74,10 +74,32 @@ pub fn judge(call: &Call, program: Option<&Program>, device: &Profile) -> Option
     checked.err().map(|refusal| *refusal)
 }
 
-/// The problem of a call that devices accept, but that is hardly ever meant.
-pub fn doubt(call: &Call, program: Option<&Program>) -> Option<Problem> {
-    let Call::SetArgument { kernel, index, argument } = call else { return None };
-    arguments::doubt(signature(program, kernel)?, *index, *argument)
+/// The problem of a call that a device accepts, but that is hardly ever meant or may fail.
+/// `knows_limit` says whether the application has asked for the kernel's largest work-group.
+pub fn doubt(
+    call: &Call,
+    program: Option<&Program>,
+    device: &Profile,
+    knows_limit: bool,
+) -> Option<Problem> {
+    match call {
+        Call::SetArgument { kernel, index, argument } => {
+            arguments::doubt(signature(program, kernel)?, *index, *argument)
+        }
+        Call::Launch { kernel, arguments, global, local, .. } if !knows_limit => {
+            Launch::new(kernel, program, arguments, global, local.as_deref()).doubt(device)
+        }
+        _ => None,
+    }
+}
+
+/// The largest work-group of a kernel on a device.
+pub fn group_limit(
+    program: Option<&Program>,
+    kernel: &KernelName,
+    device: &Profile,
+) -> Option<u64> {
+    launch::group_limit(signature(program, kernel), device)
 }
 
 /// What the layer needs to know of a kernel's parameters.

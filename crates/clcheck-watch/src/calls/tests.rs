@@ -2,7 +2,6 @@
 
 use clcheck_frontend::Limit;
 use clcheck_judge::Checker;
-use clcheck_profile::host::HostValue;
 use clcheck_profile::stored;
 use clcheck_program::LintLevels;
 use clcheck_report::format::words_of;
@@ -68,8 +67,8 @@ impl Case {
         self
     }
 
-    fn reporting(mut self, value: HostValue, number: u64) -> Self {
-        self.profile.host.numbers.insert(value, number);
+    fn reporting(mut self, value: Query, number: u64) -> Self {
+        self.profile.host.answers.set(value, Some(number));
         self
     }
 
@@ -154,7 +153,8 @@ fn a_mismatch_marks_the_parameter_with_its_type_as_written() {
 fn a_buffer_for_a_ulong_is_only_doubted() {
     let case = taking("ulong a");
     assert_eq!(case.status(set(0, BUFFER)), 0);
-    let doubted = |argument| case.with(|program, _| doubt(&set(0, argument), program));
+    let doubted =
+        |argument| case.with(|program, device| doubt(&set(0, argument), program, device, false));
     assert_eq!(doubted(BUFFER).unwrap().impact(), Impact::Risk);
     assert!(doubted(value(8)).is_none());
 }
@@ -180,7 +180,7 @@ fn a_launch_needs_every_argument() {
 
 #[test]
 fn work_groups_stay_within_the_limits() {
-    let mut case = taking("").reporting(HostValue::WorkItemDimensions, 3);
+    let mut case = taking("").reporting(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, 3);
     assert_eq!(case.status(launch(&[], &[256, 256], &[16, 16])), 0);
     assert_eq!(case.status(launch(&[], &[256, 256], &[16, 32])), CL_INVALID_WORK_GROUP_SIZE);
     assert_eq!(case.status(launch(&[], &[256], &[0])), CL_INVALID_WORK_GROUP_SIZE);
@@ -208,7 +208,7 @@ fn a_smaller_last_group_needs_the_device_the_language_and_the_options() {
     let uneven = |case: Case, options| Case { options, ..case }.status(launch(&[], &[100], &[64]));
     let two = || taking("").version(Version::V2_0);
     let three = || taking("").version(Version::V3_0);
-    let answering = |answer| three().reporting(HostValue::NonUniformWorkGroups, answer);
+    let answering = |answer| three().reporting(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, answer);
     assert_eq!(uneven(taking(""), ""), CL_INVALID_WORK_GROUP_SIZE);
     assert_eq!(uneven(two(), ""), CL_INVALID_WORK_GROUP_SIZE);
     assert_eq!(uneven(two(), "-cl-std=CL2.0"), 0);
@@ -333,7 +333,7 @@ fn images_that_are_only_written_count_as_writable() {
 fn allocations_stay_within_what_is_reported() {
     let buffer = |bytes| Call::Buffer { devices: vec![0], bytes };
     assert_eq!(taking("").status(buffer(u64::MAX)), 0);
-    let case = taking("").reporting(HostValue::LargestAllocation, 100);
+    let case = taking("").reporting(CL_DEVICE_MAX_MEM_ALLOC_SIZE, 100);
     let statuses = [0, 100, 101].map(|bytes| case.status(buffer(bytes)));
     assert_eq!(statuses, [CL_INVALID_BUFFER_SIZE, 0, CL_INVALID_BUFFER_SIZE]);
 
@@ -341,7 +341,7 @@ fn allocations_stay_within_what_is_reported() {
     assert_eq!(case.status(svm(1, 8)), CL_INVALID_OPERATION);
     let case = case.version(Version::V3_0);
     assert_eq!(case.status(svm(1 << 10, 8)), 0);
-    let case = case.reporting(HostValue::Svm, 1);
+    let case = case.reporting(CL_DEVICE_SVM_CAPABILITIES, 1);
     let statuses = [svm(1, 8), svm(1 << 10, 8), svm(1, 101)].map(|call| case.status(call));
     assert_eq!(statuses, [0, CL_INVALID_OPERATION, CL_INVALID_BUFFER_SIZE]);
 }
@@ -355,7 +355,7 @@ fn nvidia_is_held_to_what_its_driver_was_seen_to_do() {
     let is_overlooked = |case: &Case, call| case.refusal(call).unwrap().is_overlooked;
 
     let case = on_nvidia("kernel void k(constant int *a, local int *b) {}");
-    let largest = case.profile.host.get(HostValue::LargestAllocation).unwrap();
+    let largest = case.profile.host.limit(CL_DEVICE_MAX_MEM_ALLOC_SIZE).unwrap();
     let buffer = |bytes| Call::Buffer { devices: vec![0], bytes };
     assert!(is_overlooked(&case, buffer(largest * 3)));
     assert!(!is_overlooked(&case, buffer(largest * 5)));
@@ -382,8 +382,9 @@ fn nvidia_is_held_to_what_its_driver_was_seen_to_do() {
 
 #[test]
 fn an_image_is_held_to_the_limits_of_its_kind() {
-    let case =
-        taking("").reporting(HostValue::Image2dHeight, 64).reporting(HostValue::Image3dDepth, 8);
+    let case = taking("")
+        .reporting(CL_DEVICE_IMAGE2D_MAX_HEIGHT, 64)
+        .reporting(CL_DEVICE_IMAGE3D_MAX_DEPTH, 8);
     assert_eq!(case.status(image(IMAGE_2D, RGBA_8, [999, 64, 999, 0])), 0);
     assert_eq!(case.status(image(IMAGE_2D, RGBA_8, [1, 65, 0, 0])), CL_INVALID_IMAGE_SIZE);
     assert_eq!(case.status(image(IMAGE_2D, RGBA_8, [1, 0, 0, 0])), CL_INVALID_IMAGE_DESCRIPTOR);

@@ -41,8 +41,8 @@ message! {
         Hello { test: Option<String> },
         /// The process does not have the one real device. The reply is `Done`.
         NoDevice,
-        /// A real device that the process uses. The reply is `Id`.
-        Device { name: DeviceName },
+        /// A real device that the process uses, as the shown device at this position. The reply is `Id`.
+        Device { name: DeviceName, position: u32 },
         /// A program is about to be built, compiled or linked for these devices. `folder` is the
         /// process's current directory, where a relative `-I` starts. The reply is `Program`.
         Program { origin: Origin, options: String, folder: String, devices: Vec<DeviceId> },
@@ -67,6 +67,15 @@ message! {
         /// A function in which some drivers have a bug is called, with a size that is rounded down
         /// to a power of two. The reply is `Decision`.
         Risky { function: String, device: DeviceId, bytes: u64 },
+        /// The largest work-group of a kernel on a shown device. The reply is `Size`.
+        GroupLimit { kernel: KernelName, device: DeviceId },
+        /// The application has asked for a kernel's largest work-group. The reply is `Decision`.
+        GroupLimitAsked { kernel: KernelName },
+        /// The application got a plausible answer from the device at this position. The reply is
+        /// `Decision`.
+        Guessed { position: u32, query: u32 },
+        /// The application has taken a program's binary, with this hash. The reply is `Decision`.
+        Binary { hash: u64, program: ProgramId },
         /// A rule was broken. The reply is `Done`.
         Violation { violation: Violation },
         /// Under `--stop-after`, the process has made this many launches in all, and either ends or
@@ -115,6 +124,8 @@ message! {
         Twin { source: String, options: String, layout: TwinLayout },
         /// A kernel's parameters; none if its source was not understood.
         Parameters { parameters: Vec<Parameter> },
+        /// A number of work-items, unless there is no known limit.
+        Size { size: Option<u64> },
         /// A device's number.
         Id { id: DeviceId },
         /// The options that the driver is to get, and the log of a build that is refused.
@@ -148,25 +159,39 @@ message! {
 }
 
 message! {
-    /// How to make one real device look like another. All other devices and platforms are hidden.
+    /// How to make one real device look like others. All other devices and platforms are hidden.
     pub struct Overrides {
         /// The device that does the work.
         pub real: DeviceName,
-        /// The versions of the other device and of its platform, such as 120. With none, the device
+        /// The devices that the application sees, in order.
+        pub devices: Vec<ShownDevice>,
+        /// Whole lines to put before every source, to define the device's macros.
+        pub prelude: String,
+        /// Whether the driver's logs count those lines, in spite of `#line`.
+        pub counts_prelude: bool,
+    }
+}
+
+/// The most devices that an application can be shown.
+pub const MOST_SHOWN: usize = 8;
+
+message! {
+    /// A device that the application sees.
+    #[derive(Default)]
+    pub struct ShownDevice {
+        /// The position of the first device of its platform, which answers for that platform.
+        pub platform: u32,
+        /// The versions of the device and of its platform, such as 120. With none, the device
         /// stays itself, and no call is refused.
         pub versions: Option<(u32, u32)>,
         /// The bits of `CL_DEVICE_TYPE` that select the device.
         pub device_type: u64,
-        /// Answers to `clGetDeviceInfo`; `None` is `CL_INVALID_VALUE`. The driver answers the rest.
-        pub device_answers: Vec<(u32, Option<Vec<u8>>)>,
-        /// Answers to `clGetPlatformInfo`, in the same form.
-        pub platform_answers: Vec<(u32, Option<Vec<u8>>)>,
-        /// The most that `CL_KERNEL_WORK_GROUP_SIZE` may say.
-        pub largest_work_group: Option<u64>,
+        /// Answers to the table's queries; `None` is `CL_INVALID_VALUE`.
+        pub answers: Vec<(u32, Option<Vec<u8>>)>,
+        /// The queries whose answers are only plausible, and are not enforced.
+        pub guessed: Vec<u32>,
         /// The channel orders and types that `clGetSupportedImageFormats` may list, if known.
         pub image_formats: Option<Vec<(u32, u32)>>,
-        /// Whole lines to put before every source, to define the device's macros.
-        pub prelude: String,
     }
 }
 
@@ -179,6 +204,8 @@ message! {
         Object { text: String, headers: Vec<(String, String)> },
         /// `clLinkProgram`.
         Linked { parts: Vec<ProgramId> },
+        /// `clCreateProgramWithBinary`, with the hash of the first binary.
+        Binary { hash: u64 },
         /// What the layer cannot read, as in "a binary" or "SPIR-V".
         Opaque { what: String },
     }

@@ -18,7 +18,7 @@ use super::Session;
 use super::stand_in_gap::Lack;
 use crate::capture::names::{self, Name};
 use crate::capture::{Capture, includes};
-use crate::protocol::{Decision, DeviceId, Origin, ProgramId, Reply};
+use crate::protocol::{Decision, DeviceId, Origin, Overrides, ProgramId, Reply};
 use crate::stage::Emulation;
 
 /// How many lines of a driver's log a finding quotes.
@@ -105,15 +105,18 @@ impl Kind for WithoutSource {
 impl Session<'_> {
     pub(super) fn program(&mut self, key: Key, devices: &[DeviceId]) -> Reply {
         let mut options = key.options.clone();
-        if matches!(key.origin, Origin::Source { .. } | Origin::Object { .. })
-            && let Some(emulation) = self.run.stage.emulation()
-        {
-            options = emulation.stand_in.options(&options);
-        }
         let id = self.identify(key, devices);
         let (mut decision, mut log) = (Decision::default(), String::new());
         for target in words::distinct(devices.iter().map(|&device| device as usize)) {
-            (decision, log) = self.judge_build(id, target);
+            let judged = self.judge_build(id, target);
+            if decision.refusal.is_none() {
+                decision =
+                    Decision { call_site: judged.0.call_site.or(decision.call_site), ..judged.0 };
+                log = judged.1;
+            }
+        }
+        options = self.stand_in_options(id, &options, devices).unwrap_or(options);
+        for target in devices.iter().map(|&device| device as usize) {
             if decision.refusal.is_none() {
                 self.run.builds.entry((id, target)).or_default();
             }
@@ -131,6 +134,7 @@ impl Session<'_> {
             Origin::Source { text } => self.read(&key, text, None, devices),
             Origin::Object { text, headers } => self.read(&key, text, Some(headers), devices),
             Origin::Linked { parts } => Contents::Linked(parts.clone()),
+            Origin::Binary { .. } => Contents::Opaque("a binary".into()),
             Origin::Opaque { what } => Contents::Opaque(what.clone()),
         };
         let id = self.programs.len() as ProgramId;
@@ -207,7 +211,7 @@ impl Session<'_> {
         let (device, settings) = (&self.results.targets[target], &self.watch.settings);
         let is_part = text.analysed.unit.declaration.is_part;
         let judgement = text.analysed.judge(target, device, self.drivers.live(), settings);
-        let (emulation, rules) = (self.run.stage.emulation(), &self.results.rules);
+        let (emulation, rules) = (self.run.stage.emulation_of(target), &self.results.rules);
         let stops_build =
             |own: &&Problem| emulation.is_some() && stops_build(own, rules.impact(own));
         let causes: Vec<&Problem> = judgement.problems.iter().filter(stops_build).collect();
@@ -243,7 +247,7 @@ impl Session<'_> {
         self.run.builds.insert((id, target), true);
         let WatchedProgram { contents, call_site } = &mut self.programs[id as usize];
         let decision = Decision { refusal: None, call_site: (status != 0).then_some(*call_site) };
-        let problem = match (contents, self.run.stage.emulation()) {
+        let problem = match (contents, self.run.stage.emulation_of(target)) {
             (Contents::Source(text), None) => {
                 let reply = match status {
                     0 => BuildReply::Built(Vec::new()),
@@ -257,7 +261,7 @@ impl Session<'_> {
                 return decision;
             }
             (Contents::Source(text), Some(emulation)) => {
-                let site = first_error(text, emulation, &log);
+                let site = first_error(text, emulation, self.run.stage.overrides(), &log);
                 emulation.gap(Lack::Build(status, log), site).of(&text.analysed.unit)
             }
             (Contents::Opaque(_), Some(_)) => return decision,
@@ -303,9 +307,14 @@ fn log_line(cause: &Problem, device: &str) -> String {
 }
 
 /// Where the stand-in's log puts its first error.
-fn first_error(text: &Source, emulation: &Emulation, log: &str) -> Site {
+fn first_error(
+    text: &Source,
+    emulation: &Emulation,
+    overrides: Option<Overrides>,
+    log: &str,
+) -> Site {
     let honours_line = log::honours_line(&emulation.real);
-    let prelude = if honours_line { String::new() } else { emulation.stand_in.overrides().prelude };
+    let prelude = overrides.filter(|_| !honours_line).map(|own| own.prelude).unwrap_or_default();
     let mut source = SourceText::of_file(&SourceFile::in_memory("prelude", prelude));
     source.append(&text.analysed.unit.source);
     let mut outlines = text.analysed.judgements().filter(|(target, _)| *target == emulation.target);

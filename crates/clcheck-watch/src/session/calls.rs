@@ -25,8 +25,7 @@ fn kernel_of(call: &Call) -> Option<&KernelName> {
 impl Session<'_> {
     /// Whether anything speaks against a call that stands for many.
     pub(super) fn screen(&mut self, call: &Call) -> Decision {
-        let is_doubted =
-            |&target: &usize| calls::doubt(call, self.program_of(call, target).as_ref()).is_some();
+        let is_doubted = |&target: &usize| self.doubt_on(call, target).is_some();
         let is_objected_to =
             self.refusal(call).is_some() || self.targets_of(call).iter().any(is_doubted);
         Decision { refusal: is_objected_to.then_some(CL_INVALID_OPERATION), call_site: None }
@@ -59,6 +58,18 @@ impl Session<'_> {
     fn blame(&mut self, process: usize, broken: BrokenRule) -> Problem {
         let is_own_doing = broken.result
             == CallResult::Returned { status: CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST };
+        // A profile answers only the table's queries, which the layer reports by name.
+        let is_profiles = broken
+            .values
+            .first()
+            .is_some_and(|asked| QUERIES.iter().any(|(name, _)| name == asked));
+        if let Some(emulation) =
+            self.run.stage.emulation().filter(|_| broken.rule == Rule::NoAnswer && !is_profiles)
+        {
+            return emulation
+                .gap(Lack::Call(broken.problem().into()), Site::default())
+                .with(Evidence::Circumstantial);
+        }
         match self.run.stage.emulation().filter(|_| broken.rule == Rule::Refused && !is_own_doing) {
             Some(emulation) => {
                 self.outcomes.processes[process].is_hindered = true;
@@ -88,8 +99,19 @@ impl Session<'_> {
     /// Logs a call that no device refuses, if it still looks like a mistake.
     fn doubt(&mut self, call: &Call) -> Option<u32> {
         let target = *self.targets_of(call).first()?;
-        let problem = calls::doubt(call, self.program_of(call, target).as_ref())?;
+        let problem = self.doubt_on(call, target)?;
         self.log(call, problem.on(target))
+    }
+
+    fn doubt_on(&self, call: &Call, target: usize) -> Option<Problem> {
+        let knows_limit =
+            kernel_of(call).is_some_and(|own| self.run.asked.group_limits.contains(own));
+        calls::doubt(
+            call,
+            self.program_of(call, target).as_ref(),
+            &self.results.targets[target].profile,
+            knows_limit,
+        )
     }
 
     /// A call that the real driver has refused.
@@ -133,7 +155,7 @@ impl Session<'_> {
         let program = self.program_of(call, target);
         let explained =
             calls::explain(call, program.as_ref(), status).map(|own| own.with(Evidence::Refused));
-        let Some(emulation) = self.run.stage.emulation() else { return explained };
+        let Some(emulation) = self.run.stage.emulation_of(target) else { return explained };
         let problem = match (calls::judge(call, program.as_ref(), &emulation.real), explained) {
             (Some(refusal), _) => refusal.problem,
             // These are mistakes on any device. The rest say only what the stand-in cannot do.
@@ -185,7 +207,7 @@ impl Session<'_> {
         }
     }
 
-    fn program_of(&self, call: &Call, target: usize) -> Option<calls::Program<'_>> {
+    pub(super) fn program_of(&self, call: &Call, target: usize) -> Option<calls::Program<'_>> {
         let parts = self.parts(kernel_of(call)?.program).unwrap_or_default();
         let judgements = parts.iter().flat_map(|part| part.analysed.judgements());
         let default = self.results.targets[target].profile.default_language();

@@ -20,6 +20,7 @@ impl Session<'_> {
     pub(crate) fn end(&mut self, ending: Ending) {
         let mut run = std::mem::take(&mut self.run);
         self.note_unfinished_builds(&run, &ending);
+        self.note_guesses(&run);
         let targets = Vec::from_iter(run.targets.iter().copied());
         if std::mem::take(&mut self.calls.has_overflowed) {
             run.coverage.gaps.push(Gap::TooManyFindings);
@@ -47,7 +48,7 @@ impl Session<'_> {
             else {
                 continue;
             };
-            match (ending, run.stage.emulation()) {
+            match (ending, run.stage.emulation_of(target)) {
                 (Ending::Succeeded, _) => {}
                 (_, Some(emulation)) => {
                     let gap =

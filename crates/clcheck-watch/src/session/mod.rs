@@ -1,11 +1,12 @@
 //! Answers the layers, and remembers what they have described.
 //!
-//! A device's number in the protocol is its index among the run's targets. Under `--as`, every
-//! device has the number of the wanted one.
+//! A device's number in the protocol is its index among the run's targets. Under `--as`, that
+//! is the number of the wanted device.
 
 mod builds;
 mod call_log;
 mod calls;
+mod emulation;
 mod finish;
 mod gaps;
 mod outcomes;
@@ -21,6 +22,7 @@ use clcheck_settings::Settings;
 
 use self::builds::{Key, WatchedProgram};
 use self::call_log::CallLog;
+use self::emulation::Asked;
 pub(crate) use self::gaps::Gap;
 pub(crate) use self::outcomes::TestResults;
 use self::outcomes::{Occasion, Outcomes, Process};
@@ -60,6 +62,7 @@ struct Run {
     launches: u64,
     has_launched_enough: bool,
     targets: BTreeSet<usize>,
+    asked: Asked,
     /// For each program and target, whether the driver has finished building it.
     builds: BTreeMap<(ProgramId, usize), bool>,
 }
@@ -112,7 +115,7 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn begin(&mut self, stage: Stage) {
-        let targets = stage.emulation().map(|emulation| emulation.target).into_iter().collect();
+        let targets = stage.emulations().iter().map(|emulation| emulation.target).collect();
         self.run = Run { stage, targets, ..Run::default() };
     }
 
@@ -186,12 +189,32 @@ impl<'a> Session<'a> {
                 self.add_gap(Gap::DeviceMissing);
                 Reply::Done
             }
-            Request::Device { name } => Reply::Id { id: self.device(&name) as u32 },
+            Request::Device { name, position } => {
+                Reply::Id { id: self.device(&name, position as usize) as u32 }
+            }
+            Request::GroupLimit { kernel, device } => {
+                Reply::Size { size: self.group_limit(kernel, device as usize) }
+            }
+            Request::GroupLimitAsked { kernel } => {
+                self.run.asked.group_limits.insert(kernel);
+                Reply::Decision { decision: Decision::default() }
+            }
+            Request::Guessed { position, query } => {
+                self.run.asked.guesses.entry(position as usize).or_default().insert(query);
+                Reply::Decision { decision: Decision::default() }
+            }
+            Request::Binary { hash, program } => {
+                self.run.asked.binaries.insert(hash, program);
+                Reply::Decision { decision: Decision::default() }
+            }
             Request::Program { origin, options, folder, devices } => {
                 self.run.coverage.has_program = true;
                 self.run.coverage.has_source |=
                     matches!(origin, Origin::Source { .. } | Origin::Object { .. });
-                self.program(Key { origin, options, folder }, &devices)
+                self.program(
+                    Key { origin: self.run.asked.resolve(origin), options, folder },
+                    &devices,
+                )
             }
             Request::Built { program, device, status, log } => {
                 Reply::Decision { decision: self.built(program, device as usize, status, log) }
@@ -249,8 +272,8 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn device(&mut self, name: &DeviceName) -> usize {
-        if let Some(emulation) = self.run.stage.emulation() {
+    fn device(&mut self, name: &DeviceName, position: usize) -> usize {
+        if let Some(emulation) = self.run.stage.emulations().get(position) {
             return emulation.target;
         }
         let targets = &self.results.targets;

@@ -31,7 +31,7 @@ impl Session<'_> {
         };
         let (device, unit, settings) =
             (&self.results.targets[target], &part.analysed.unit, &self.watch.settings);
-        let emulation = self.run.stage.emulation();
+        let emulation = self.run.stage.emulation_of(target);
         let (real, live) =
             (emulation.map_or(&*device.profile, |own| &own.real), self.drivers.live());
         let (made, language) = limits::with_stack(|| {
@@ -51,8 +51,9 @@ impl Session<'_> {
             }
         };
         let options = sanitizer::options(part.capture.options(), language);
-        let options = emulation.map_or(options.clone(), |own| own.stand_in.options(&options))
-            + sanitizer::tuning(real);
+        let options = emulation.map_or(options.clone(), |own| {
+            own.stand_in.options(&options, unit.source.as_str(), &part.analysed.needs)
+        }) + sanitizer::tuning(real);
         let prelude = self.run.stage.overrides().map(|own| own.prelude).unwrap_or_default();
         let source = prelude + &std::mem::take(&mut twin.source);
         let known = self.twins.iter().position(|own| own.kernel == kernel && own.target == target);

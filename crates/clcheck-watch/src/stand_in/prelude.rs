@@ -10,6 +10,14 @@ use clcheck_profile::macros::Definition;
 use clcheck_profile::{Profile, Support};
 use clcheck_program::{Version, names};
 
+use super::{StandIn, options};
+
+/// The macro that holds the position of the device that a build is for, unless that is the first.
+pub(super) const POSITION: &str = "__CLCHECK_POSITION";
+
+/// The macro that holds the width of sub-groups, if the kernels are to be given one.
+pub(super) const SUB_GROUP_SIZE: &str = "__CLCHECK_SUB_GROUP_SIZE";
+
 /// The macro that holds the language as the wanted device would compile it, such as 120.
 pub(super) const LANGUAGE: &str = "__CLCHECK_LANGUAGE";
 
@@ -23,7 +31,28 @@ pub(super) fn macros(wanted: &Profile, real: &Profile) -> BTreeSet<String> {
     all.filter(|name| !name.starts_with("__has_")).collect()
 }
 
-pub(super) fn text(wanted: &Profile, real: &Profile) -> String {
+/// A program gets its prelude before it is known which device it will be built for.
+pub(super) fn of_machine(machine: &[&StandIn]) -> String {
+    let mut text = format!("#ifndef {POSITION}\n#define {POSITION} 0\n#endif\n");
+    for own in machine {
+        let _ = writeln!(
+            text,
+            "#if {POSITION} == {}\n{}#endif",
+            own.position,
+            of_device(&own.wanted, &own.real)
+        );
+    }
+    if machine.iter().any(|own| options::sub_group_size(own).is_some()) {
+        let attribute = format!("__attribute__((intel_reqd_sub_group_size({SUB_GROUP_SIZE})))");
+        let _ = writeln!(
+            text,
+            "#ifdef {SUB_GROUP_SIZE}\n#define kernel __kernel\n#define __kernel __kernel {attribute}\n#endif"
+        );
+    }
+    text + "#line 1\n"
+}
+
+fn of_device(wanted: &Profile, real: &Profile) -> String {
     let mut text = String::new();
     let mut by_language = Version::LANGUAGES.map(|_| String::new());
     for name in macros(wanted, real) {
@@ -47,7 +76,6 @@ pub(super) fn text(wanted: &Profile, real: &Profile) -> String {
          !defined(__opencl_c_named_address_space_builtins)\n\
          #define __opencl_c_named_address_space_builtins 1\n#endif\n",
     );
-    text.push_str("#line 1\n");
     text
 }
 

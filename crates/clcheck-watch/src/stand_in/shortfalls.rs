@@ -1,7 +1,8 @@
 //! What a real device cannot stand in for, and what a profile does not say.
 
 use clcheck_frontend::Limit;
-use clcheck_profile::{HostValue, Profile, Support, canonical};
+use clcheck_opencl::*;
+use clcheck_profile::{Profile, Support, canonical};
 use clcheck_program::names::{self, Kind};
 use clcheck_text::words;
 
@@ -12,7 +13,7 @@ const MOST_NAMED: usize = 4;
 #[derive(Clone, Copy)]
 enum Amount {
     Kernel(Limit),
-    Host(HostValue),
+    Host(Query),
 }
 
 const IMAGE_SIZES: &str = "image sizes";
@@ -26,19 +27,19 @@ const AMOUNTS: [(Amount, &str); 13] = [
     (Amount::Kernel(Limit::LocalMemory), "local memory"),
     (Amount::Kernel(Limit::ConstantData), "constant buffers"),
     (Amount::Kernel(Limit::ConstantArgs), "constant buffers"),
-    (Amount::Host(HostValue::LargestAllocation), "allocation sizes"),
-    (Amount::Host(HostValue::Image2dWidth), IMAGE_SIZES),
-    (Amount::Host(HostValue::Image2dHeight), IMAGE_SIZES),
-    (Amount::Host(HostValue::Image3dWidth), IMAGE_SIZES),
-    (Amount::Host(HostValue::Image3dHeight), IMAGE_SIZES),
-    (Amount::Host(HostValue::Image3dDepth), IMAGE_SIZES),
+    (Amount::Host(CL_DEVICE_MAX_MEM_ALLOC_SIZE), "allocation sizes"),
+    (Amount::Host(CL_DEVICE_IMAGE2D_MAX_WIDTH), IMAGE_SIZES),
+    (Amount::Host(CL_DEVICE_IMAGE2D_MAX_HEIGHT), IMAGE_SIZES),
+    (Amount::Host(CL_DEVICE_IMAGE3D_MAX_WIDTH), IMAGE_SIZES),
+    (Amount::Host(CL_DEVICE_IMAGE3D_MAX_HEIGHT), IMAGE_SIZES),
+    (Amount::Host(CL_DEVICE_IMAGE3D_MAX_DEPTH), IMAGE_SIZES),
 ];
 
 impl Amount {
     fn of(self, profile: &Profile) -> Option<u64> {
         match self {
             Self::Kernel(limit) => profile.limits.get(&limit).copied(),
-            Self::Host(value) => profile.host.get(value),
+            Self::Host(value) => profile.host.limit(value),
         }
     }
 }
@@ -83,9 +84,13 @@ impl Shortfalls {
         if wanted.little_endian.zip(real.little_endian).is_some_and(|(own, other)| own != other) {
             others.push("its byte order".into());
         }
-        let svm = |profile: &Profile| profile.host.get(HostValue::Svm).unwrap_or(0);
+        let svm = |profile: &Profile| profile.host.get(CL_DEVICE_SVM_CAPABILITIES).unwrap_or(0);
         if svm(wanted) & !svm(real) != 0 {
             others.push("its shared virtual memory".into());
+        }
+        let alignment = |profile: &Profile| profile.host.limit(CL_DEVICE_MEM_BASE_ADDR_ALIGN);
+        if let Some(bits) = alignment(wanted).filter(|bits| alignment(real) > Some(*bits)) {
+            others.push(format!("sub-buffers at every {} bytes", bits / 8));
         }
         let smaller = amounts(wanted).filter(|(amount, _)| {
             amount.of(wanted).zip(amount.of(real)).is_some_and(|(own, other)| other < own)
@@ -129,7 +134,7 @@ pub(super) fn unknown_values(wanted: &Profile) -> Vec<&'static str> {
         items.push("image formats");
     }
     let may_have_svm = wanted.version.is_none_or(|own| own >= clcheck_program::Version::V2_0);
-    if may_have_svm && wanted.host.get(HostValue::Svm).is_none() {
+    if may_have_svm && wanted.host.get(CL_DEVICE_SVM_CAPABILITIES).is_none() {
         items.push("shared virtual memory");
     }
     if wanted.extensions.is_none() || wanted.extensions_cut_off {

@@ -31,7 +31,11 @@ pub(super) enum Flaw {
     Indivisible(Uniformity),
     /// A limit, how much of it the launch takes, and the most that the device allows.
     Over(Limit, u64, u64),
-    /// The same for the buffer of the `constant` parameter with this name.
+    /// The work-group's size, and the most that the device allows for this kernel.
+    OverKernels(u64, u64),
+    /// The size of a large work-group, which the kernel's own limit may not allow.
+    UnaskedLimit(u64),
+    /// The same as `Over` for the buffer of the `constant` parameter with this name.
     ConstantBuffer(String, u64, u64),
 }
 
@@ -48,6 +52,8 @@ impl Kind for LaunchProblem {
         let code = match self.flaw {
             Flaw::Unset(_) => Code::ArgumentMismatch,
             Flaw::TooWide | Flaw::Over(..) | Flaw::ConstantBuffer(..) => Code::LimitExceeded,
+            Flaw::OverKernels(..) => Code::LimitExceeded,
+            Flaw::UnaskedLimit(_) => return (Code::LimitExceeded, Impact::Risk),
             _ => Code::InvalidLaunch,
         };
         (code, Impact::Breaks)
@@ -59,6 +65,7 @@ impl Kind for LaunchProblem {
             Flaw::TooWide => "address_bits",
             Flaw::NotRequiredSize(_) => "reqd_work_group_size",
             Flaw::Over(limit, ..) => limit.key(),
+            Flaw::OverKernels(..) | Flaw::UnaskedLimit(_) => Limit::WorkGroupSize.key(),
             Flaw::ConstantBuffer(..) => Limit::ConstantData.key(),
             _ => return None,
         })
@@ -124,6 +131,19 @@ impl Kind for LaunchProblem {
                 launched(format!("with {size} {}, but {device} allows {most}", limit.noun()))
                     .help(format!("keep within CL_{query}, or let the driver choose"))
             }
+            Flaw::OverKernels(size, most) => launched(format!(
+                "with {size} {}, but {device} allows {most} for this kernel",
+                Limit::WorkGroupSize.noun()
+            ))
+            .help("keep within CL_KERNEL_WORK_GROUP_SIZE, or let the driver choose"),
+            Flaw::UnaskedLimit(size) => launched(format!(
+                "with {size} {}, and its own limit was never asked",
+                Limit::WorkGroupSize.noun()
+            ))
+            .note(format!(
+                "on {device}, a kernel that needs many registers allows fewer than the device does"
+            ))
+            .help("keep within CL_KERNEL_WORK_GROUP_SIZE, or let the driver choose"),
             Flaw::Over(limit, count, most) => {
                 kernel(format!("has {count} {}, but {device} allows {most}", limit.noun()))
             }

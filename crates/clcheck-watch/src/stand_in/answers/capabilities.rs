@@ -2,11 +2,11 @@
 
 use clcheck_opencl::*;
 use clcheck_profile::answers::{ATOMIC_BITS, CLOCK_BITS, CapabilityBit, DOT_PRODUCT_BITS};
-use clcheck_profile::answers::{FP_ATOMIC_QUERIES, IMAGE_3D, fp_atomic_bits};
-use clcheck_profile::{HostValue, Profile, Support};
+use clcheck_profile::answers::{FP_ATOMIC_QUERIES, IMAGE_3D, REFUSED, fp_atomic_bits};
+use clcheck_profile::{Profile, Support};
 use clcheck_program::names::CORRECTLY_ROUNDED;
 
-use super::encoding::EncodedAnswers;
+use super::AllAnswers;
 
 const IMAGES: &str = "__opencl_c_images";
 const ENQUEUE: &str = "__opencl_c_device_enqueue";
@@ -72,41 +72,57 @@ const BIT_FIELDS: [(Query, u64, &[CapabilityBit]); 4] = [
     (CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR, 0, CLOCK_BITS),
 ];
 
-/// Adds these answers to those that the profile holds as numbers.
-pub(super) fn answer(answers: &mut EncodedAnswers, wanted: &Profile, real: &Profile) {
-    for &(capability, query, least) in AMOUNTS {
-        // A reported number stays even if it disagrees with the lists, as it does on the device.
-        let is_reported = answers.has(query) && !wanted.corrections.contains_key(capability);
-        match support(wanted, capability) {
-            _ if is_reported => {}
-            Support::No => answers.number(query, 0),
-            Support::Yes if support(real, capability) != Support::Yes => {
-                answers.number(query, least);
-            }
-            _ => {}
-        }
-    }
-    // Where the profile does not know, the real device's answer stays.
+/// Adds these answers where the profile has none, or the user has corrected a capability. A reported
+/// answer stays even if it disagrees with the lists, as it does on the device.
+pub(super) fn answer(all: &mut AllAnswers, wanted: &Profile, real: &Profile) {
+    // Where the profile does not know, the lists are those of the real device.
     let has = |capability: &str| match support(wanted, capability) {
-        Support::Unknown => real.support(capability) == Support::Yes,
+        Support::Unknown => support(real, capability) == Support::Yes,
         known => known == Support::Yes,
     };
+    let is_corrected = |capability: &str| {
+        wanted.corrections.contains_key(if capability == IMAGE_3D { IMAGES } else { capability })
+    };
+    for &(capability, query, least) in AMOUNTS {
+        let reported = all.answers.number(query);
+        // A baseline holds the sizes that it would have if it were given images.
+        let stays = reported.is_some() && !is_corrected(capability) && !wanted.is_baseline;
+        let of_real = real.host.limit(query).filter(|_| query.fallback == Fallback::StandIn);
+        match support(wanted, capability) {
+            _ if stays || all.answers.get(query) == Some(REFUSED) => {}
+            Support::No => all.answers.set(query, Some(0)),
+            Support::Yes if reported > Some(0) => {}
+            Support::Yes if query.answer == AnswerType::Bool => all.answers.set(query, Some(least)),
+            _ => all.guess(query, if has(capability) { of_real.unwrap_or(least) } else { 0 }),
+        }
+    }
+    let mut set_bits = |query: Query, always: u64, bits: &[(u64, &str)]| {
+        let reported = all.answers.number(query);
+        let open =
+            bits.iter().filter(|(_, capability)| reported.is_none() || is_corrected(capability));
+        let value = open.fold(reported.unwrap_or(always), |value, (bit, capability)| {
+            if has(capability) { value | bit } else { value & !bit | always & bit }
+        });
+        match all.answers.get(query) {
+            Some(REFUSED) => {}
+            Some(_) => all.answers.set(query, Some(value)),
+            None => all.guess(query, value),
+        }
+    };
     for (query, always, bits) in BIT_FIELDS {
-        let set = bits.iter().filter(|(.., capability)| has(capability));
-        answers.number(query, set.fold(always, |all, (bit, ..)| all | bit));
+        set_bits(query, always, bits);
     }
     for (query, width) in FP_ATOMIC_QUERIES {
-        let set = fp_atomic_bits(width).filter(|(.., feature)| has(feature));
-        answers.number(query, set.fold(0, |all, (bit, ..)| all | bit));
-    }
-    let single = HostValue::SingleConfig;
-    if let Some(config) = wanted.host.get(single).or(real.host.get(single)) {
-        let bit = CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
-        answers.number(
-            single.query(),
-            if has(CORRECTLY_ROUNDED) { config | bit } else { config & !bit },
+        let bits = Vec::from_iter(fp_atomic_bits(width));
+        set_bits(
+            query,
+            0,
+            &Vec::from_iter(bits.iter().map(|(bit, feature)| (*bit, feature.as_str()))),
         );
     }
+    let rounding = CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    let single = real.host.get(CL_DEVICE_SINGLE_FP_CONFIG).unwrap_or(LEAST_HALF) & !rounding;
+    set_bits(CL_DEVICE_SINGLE_FP_CONFIG, single, &[(rounding, CORRECTLY_ROUNDED)]);
 }
 
 fn support(profile: &Profile, capability: &str) -> Support {

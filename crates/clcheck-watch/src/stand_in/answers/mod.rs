@@ -1,51 +1,128 @@
 //! What a stand-in answers to `clGetDeviceInfo` and `clGetPlatformInfo`.
 
 mod capabilities;
-mod encoding;
+mod fields;
 
-use clcheck_frontend::Limit;
 use clcheck_opencl::*;
-use clcheck_profile::answers::{LIMITS, TYPE_NAMES};
+use clcheck_profile::answers::{Answers, REFUSED, encode};
 use clcheck_profile::{Profile, Support};
 use clcheck_program::Version;
 
-use self::encoding::EncodedAnswers;
-use super::lists;
+/// An answer to every query of the table that is not about a handle.
+#[derive(Clone, Debug)]
+pub(super) struct AllAnswers {
+    pub(super) answers: Answers,
+    /// The queries whose answers are only plausible. A baseline has none, being made up throughout.
+    pub(super) guessed: Vec<Query>,
+}
 
-/// Each query's number and its answer, or `None` if the query is invalid.
-type Answers = Vec<(u32, Option<Vec<u8>>)>;
+impl AllAnswers {
+    /// `position` is the device's place among those that the application sees.
+    pub(super) fn of(wanted: &Profile, real: &Profile, position: usize) -> Self {
+        let mut all = Self { answers: wanted.host.answers.clone(), guessed: Vec::new() };
+        // An answer stays word for word, unless the user has changed the field that it gave.
+        let unchanged = fields::answers(&wanted.host.answers.profile(), real);
+        for (query, text) in fields::answers(wanted, real).iter() {
+            match all.answers.get(query) {
+                Some(_) if unchanged.get(query) == Some(text) => {}
+                None if fields::is_partial(query, wanted) => all.guess(query, text),
+                _ => all.answers.set(query, Some(text)),
+            }
+        }
+        capabilities::answer(&mut all, wanted, real);
+        for query in Query::all().filter(|query| query.fallback != Fallback::Driver) {
+            if !all.answers.is_valid(query) {
+                all.answers.set(query, Some(REFUSED));
+                all.guessed.retain(|own| *own != query);
+            } else if all.answers.get(query).is_none() {
+                let text = all.suggested(query).unwrap_or_else(|| fallback(query, real, position));
+                all.guess(query, text);
+            }
+        }
+        all.guessed.retain(|_| !wanted.is_baseline);
+        all
+    }
 
-/// The least answers to later versions' queries, for a real device that is too old to give any.
-const LEAST_ANSWERS: [(Query, u64); 6] = [
-    (CL_DEVICE_SVM_CAPABILITIES, 0),
-    (CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT, 0),
-    (CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT, 0),
-    (CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT, 0),
-    (CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, 0),
-    (CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, 1),
-];
+    fn guess(&mut self, query: Query, answer: impl ToString) {
+        self.answers.set(query, Some(answer));
+        self.guessed.push(query);
+    }
 
-/// The vendor, platform and driver of a baseline, so that no driver's workaround is chosen.
-const NO_VENDOR: &str = "Generic";
+    /// An answer, unless it is only plausible.
+    pub(super) fn known(&self, query: Query) -> Option<u64> {
+        self.answers.number(query).filter(|_| !self.guessed.contains(&query))
+    }
 
-/// Platforms whose vendor is not that of their devices, by a part of their name.
-const PLATFORM_VENDORS: [(&str, &str); 6] = [
-    ("Apple", "Apple"),
-    ("Portable Computing Language", "The pocl project"),
-    ("rusticl", "Mesa/X.org"),
-    ("Clover", "Mesa"),
-    ("clvk", "clvk"),
-    ("AMD Accelerated", "Advanced Micro Devices, Inc."),
-];
+    /// How many work-items the device runs together.
+    pub(super) fn width(&self) -> Option<u64> {
+        let queries = [
+            CL_DEVICE_WARP_SIZE_NV,
+            CL_DEVICE_WAVEFRONT_WIDTH_AMD,
+            CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
+            CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
+        ];
+        queries.into_iter().find_map(|query| self.known(query))
+    }
 
-fn types(wanted: &Profile) -> Option<u64> {
-    let own = TYPE_NAMES.into_iter().filter(|(_, name)| wanted.types.iter().any(|own| own == name));
-    own.map(|(bit, _)| bit).reduce(|all, bit| all | bit)
+    /// The answer that the others suggest.
+    fn suggested(&self, query: Query) -> Option<String> {
+        let number = |query| self.answers.number(query);
+        let version = self.answers.text(CL_DEVICE_VERSION).and_then(Version::find)?;
+        let lists =
+            |name| self.answers.text(CL_DEVICE_EXTENSIONS).is_some_and(|all| all.contains(name));
+        let is_2_x = (Version::V2_0..Version::V3_0).contains(&version);
+        let takes_il =
+            lists("cl_khr_il_program") || (version >= Version::V2_1 && version != Version::V3_0);
+        // AMD's devices have names such as `gfx1030`, which end with a minor version and a stepping.
+        let gfx = self
+            .answers
+            .text(CL_DEVICE_NAME)
+            .and_then(|name| name.strip_prefix("gfx")?.split(':').next());
+        let gfx = gfx.and_then(|digits| digits.split_at_checked(digits.len().checked_sub(2)?));
+        let value = match query {
+            CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE
+            | CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE
+            | CL_DEVICE_WAVEFRONT_WIDTH_AMD => self.width()?,
+            CL_DEVICE_GLOBAL_MEM_CACHE_TYPE => 2 * number(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE)?.min(1),
+            CL_DEVICE_IMAGE_PITCH_ALIGNMENT | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT
+                if is_2_x || lists("cl_khr_image2d_from_buffer") =>
+            {
+                64
+            }
+            CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD => number(CL_DEVICE_LOCAL_MEM_SIZE)?,
+            CL_DEVICE_GFXIP_MAJOR_AMD => gfx?.0.parse().ok()?,
+            CL_DEVICE_GFXIP_MINOR_AMD => gfx?.1.get(..1)?.parse().ok()?,
+            CL_DEVICE_GLOBAL_FREE_MEMORY_AMD => {
+                return Some(format!("{0} {0}", number(CL_DEVICE_GLOBAL_MEM_SIZE)? / 1024));
+            }
+            CL_DEVICE_IL_VERSION if takes_il => return Some("SPIR-V_1.0".into()),
+            CL_DEVICE_ILS_WITH_VERSION if takes_il => return Some("SPIR-V:0x400000".into()),
+            _ => return None,
+        };
+        Some(value.to_string())
+    }
+
+    /// Each query's number and the bytes of its answer, or `None` if the query is invalid.
+    pub(super) fn encoded(&self) -> Vec<(u32, Option<Vec<u8>>)> {
+        let bytes = |query: Query, text| encode(text, query.answer).filter(|_| text != REFUSED);
+        self.answers.iter().map(|(query, text)| (query.number, bytes(query, text))).collect()
+    }
+}
+
+fn fallback(query: Query, real: &Profile, position: usize) -> String {
+    let zero = if query.answer.width().is_some() { "0" } else { "" };
+    match query.fallback {
+        Fallback::Is(text) => text.to_owned(),
+        Fallback::Private(text) => text.replace('#', &(position + 1).to_string()),
+        Fallback::StandIn => real.host.answers.text(query).unwrap_or(zero).to_owned(),
+        Fallback::Zero | Fallback::Driver => zero.to_owned(),
+    }
 }
 
 /// The device types that select the stand-in. Any type selects a profile that has no type.
 pub(super) fn selecting_types(wanted: &Profile) -> u64 {
-    types(wanted).unwrap_or(CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR)
+    fields::types(wanted)
+        .unwrap_or(CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR)
 }
 
 pub(super) fn image_formats(wanted: &Profile) -> Option<Vec<(u32, u32)>> {
@@ -53,130 +130,4 @@ pub(super) fn image_formats(wanted: &Profile) -> Option<Vec<(u32, u32)>> {
         return Some(Vec::new());
     }
     Some(wanted.host.image_formats.as_ref()?.iter().copied().collect())
-}
-
-pub(super) fn of_device(wanted: &Profile, real: &Profile) -> Answers {
-    let (version, extensions) = (lists::version(wanted, real), lists::extensions(wanted, real));
-    let mut answers = EncodedAnswers::default();
-    if real.version < Some(Version::V3_0) {
-        for (query, least) in LEAST_ANSWERS {
-            answers.number(query, least);
-        }
-        answers.named(CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION, std::iter::empty());
-        answers.text(CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED, "v0000-01-01-00");
-    }
-    let may_take_il = wanted.support("cl_khr_il_program") != Support::No
-        || (Version::V2_1..Version::V3_0).contains(&version)
-        || version >= Version::V3_1;
-    if !may_take_il || real.version < Some(Version::V2_1) {
-        answers.text(CL_DEVICE_IL_VERSION, "");
-        answers.named(CL_DEVICE_ILS_WITH_VERSION, std::iter::empty());
-    }
-    identity(&mut answers, wanted);
-    answers.extensions([CL_DEVICE_EXTENSIONS, CL_DEVICE_EXTENSIONS_WITH_VERSION], &extensions);
-    let features = lists::features(wanted, real);
-    answers.named(
-        CL_DEVICE_OPENCL_C_FEATURES,
-        features.iter().map(|name| (name.as_str(), Version::V3_0)),
-    );
-    languages(&mut answers, wanted);
-    amounts(&mut answers, wanted);
-    capabilities::answer(&mut answers, wanted, real);
-    // NVIDIA's devices of OpenCL 1.0 answer this query of 1.1.
-    let kept = wanted.c_version.map(|_| CL_DEVICE_OPENCL_C_VERSION);
-    answers.finish(LATER_DEVICE_QUERIES, version, &extensions, kept)
-}
-
-fn identity(answers: &mut EncodedAnswers, wanted: &Profile) {
-    let (board, name) = wanted.board_and_device_names();
-    answers.text(CL_DEVICE_NAME, name);
-    answers.text(CL_DEVICE_BOARD_NAME_AMD, board);
-    answers.text(CL_DEVICE_VENDOR, or_generic(wanted, wanted.vendor.as_deref()));
-    answers
-        .text(CL_DRIVER_VERSION, wanted.driver.as_deref().or(wanted.is_baseline.then_some("1.0")));
-    answers.number(CL_DEVICE_TYPE, types(wanted).unwrap_or(CL_DEVICE_TYPE_GPU));
-    answers.text(CL_DEVICE_PROFILE, profile_name(wanted));
-    answers.text(
-        CL_DEVICE_VERSION,
-        wanted.version.map(|version| format!("OpenCL {version} ")).as_deref(),
-    );
-    answers.version(CL_DEVICE_NUMERIC_VERSION, wanted.version);
-    answers.number(CL_DEVICE_COMPILER_AVAILABLE, wanted.compiler.map(u64::from));
-    answers.number(CL_DEVICE_ENDIAN_LITTLE, wanted.little_endian.map(u64::from));
-    answers.number(CL_DEVICE_ADDRESS_BITS, wanted.address_bits);
-}
-
-fn languages(answers: &mut EncodedAnswers, wanted: &Profile) {
-    let highest = lists::c_version(wanted);
-    answers.text(
-        CL_DEVICE_OPENCL_C_VERSION,
-        highest.map(|version| format!("OpenCL C {version} ")).as_deref(),
-    );
-    answers.version(CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR, highest);
-    let known = wanted.known_languages();
-    if !known.is_empty() {
-        answers.named(
-            CL_DEVICE_OPENCL_C_ALL_VERSIONS,
-            known.into_iter().map(|language| ("OpenCL C", language)),
-        );
-    }
-}
-
-fn amounts(answers: &mut EncodedAnswers, wanted: &Profile) {
-    // A baseline holds the limits that it would have if it were given images.
-    let has_images = wanted.support("__opencl_c_images") != Support::No;
-    let limit = |limit: Limit| wanted.limits.get(&limit).copied();
-    for (query, own) in
-        LIMITS.into_iter().chain([(CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD, Limit::WorkGroupSize)])
-    {
-        answers.number(query, limit(own).filter(|_| has_images || !own.is_about_images()));
-    }
-    for (value, amount) in &wanted.host.numbers {
-        if has_images || !value.is_about_images() {
-            answers.number(value.query(), *amount);
-        }
-    }
-    let sizes = [Limit::WorkItemsX, Limit::WorkItemsY, Limit::WorkItemsZ].map(limit);
-    if let Some(sizes) = sizes.into_iter().collect::<Option<Vec<_>>>() {
-        answers.numbers(CL_DEVICE_MAX_WORK_ITEM_SIZES, &sizes);
-        // Applications size their array by this, and a profile holds three sizes.
-        answers.number(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, 3);
-    }
-    if let Some(sizes) = &wanted.sub_group_sizes {
-        answers.numbers(CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizes);
-    }
-}
-
-pub(super) fn of_platform(wanted: &Profile, real: &Profile) -> Answers {
-    let version = lists::version(wanted, real);
-    let name = or_generic(wanted, wanted.platform.as_deref());
-    let own_vendor =
-        PLATFORM_VENDORS.iter().find(|(part, _)| name.is_some_and(|name| name.contains(part)));
-    let vendor = own_vendor.map(|(_, vendor)| *vendor).or(wanted.vendor.as_deref());
-    let extensions = wanted.platform_extensions.as_ref().or(real.platform_extensions.as_ref());
-    let mut extensions = extensions.cloned().unwrap_or_default();
-    extensions.retain(|name| wanted.corrections.get(name) != Some(&false));
-    if wanted.platform_extensions.is_none() {
-        extensions.retain(|name| wanted.support(name) != Support::No);
-    }
-
-    let mut answers = EncodedAnswers::default();
-    answers.text(CL_PLATFORM_NAME, name);
-    answers.text(CL_PLATFORM_VENDOR, or_generic(wanted, vendor));
-    answers.text(CL_PLATFORM_PROFILE, profile_name(wanted));
-    answers.text(CL_PLATFORM_VERSION, format!("OpenCL {version} ").as_str());
-    answers.version(CL_PLATFORM_NUMERIC_VERSION, Some(version));
-    answers.extensions([CL_PLATFORM_EXTENSIONS, CL_PLATFORM_EXTENSIONS_WITH_VERSION], &extensions);
-    if real.version < Some(Version::V2_1) {
-        answers.number(CL_PLATFORM_HOST_TIMER_RESOLUTION, 0);
-    }
-    answers.finish(LATER_PLATFORM_QUERIES, version, &extensions, None)
-}
-
-fn or_generic<'a>(wanted: &Profile, name: Option<&'a str>) -> Option<&'a str> {
-    name.or(wanted.is_baseline.then_some(NO_VENDOR))
-}
-
-fn profile_name(wanted: &Profile) -> Option<&'static str> {
-    wanted.embedded.map(|embedded| if embedded { "EMBEDDED_PROFILE" } else { "FULL_PROFILE" })
 }

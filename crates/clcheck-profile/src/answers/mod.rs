@@ -1,4 +1,6 @@
-//! Builds a profile from the answers to `clGetDeviceInfo`, whoever asked the questions.
+//! A device's answers, whoever asked the questions, and the profile that they describe.
+
+mod encoding;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,17 +9,27 @@ use clcheck_opencl::*;
 use clcheck_program::Version;
 use clcheck_program::names::CORRECTLY_ROUNDED;
 
-use super::{HostValue, HostValues, Profile};
+pub use self::encoding::{c_string, decode, encode, name_versions};
+use super::Profile;
 
 /// Stands for 3D images, which embedded devices up to 2.0 may lack and no extension names.
 pub const IMAGE_3D: &str = "CL_DEVICE_IMAGE3D_MAX_WIDTH";
 
-/// Answers by query, without the `CL_DEVICE_` or `CL_` before its name.
+/// The answer to a query that the driver refuses.
+pub const REFUSED: &str = "<refused>";
+
+/// Answers by query. One that is not known has no entry.
 ///
-/// A value is written as `clinfo --raw` writes it: lists have blanks between their items, and a
-/// bit field is a number or the names of its bits. A query that failed has no entry.
-#[derive(Clone, Debug, Default)]
-pub struct Answers(BTreeMap<String, String>);
+/// An answer is written as `clinfo --raw` writes it, with blanks between the items of a list, but
+/// with numbers for bits and other constants.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Answers(BTreeMap<Query, String>);
+
+impl std::fmt::Debug for Answers {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_map().entries(self.iter().map(|(query, text)| (query.name, text))).finish()
+    }
+}
 
 /// Queries that are true, or not zero, exactly if a device has a capability.
 const PRESENCE: [(Query, &str); 9] = [
@@ -35,59 +47,39 @@ const PRESENCE: [(Query, &str); 9] = [
     ),
 ];
 
-/// A bit in the answer to a query, a word that only this bit's names contain, and its capability.
-pub type CapabilityBit = (u64, &'static str, &'static str);
+/// A bit in the answer to a query, and its capability.
+pub type CapabilityBit = (u64, &'static str);
 
 /// The optional bits of the queries for atomics and for fences.
 pub const ATOMIC_BITS: &[CapabilityBit] = &[
-    (CL_DEVICE_ATOMIC_ORDER_ACQ_REL, "ACQ", "__opencl_c_atomic_order_acq_rel"),
-    (CL_DEVICE_ATOMIC_ORDER_SEQ_CST, "SEQ", "__opencl_c_atomic_order_seq_cst"),
-    (CL_DEVICE_ATOMIC_SCOPE_DEVICE, "SCOPE_DEVICE", "__opencl_c_atomic_scope_device"),
-    (CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES, "ALL_DEVICES", "__opencl_c_atomic_scope_all_devices"),
+    (CL_DEVICE_ATOMIC_ORDER_ACQ_REL, "__opencl_c_atomic_order_acq_rel"),
+    (CL_DEVICE_ATOMIC_ORDER_SEQ_CST, "__opencl_c_atomic_order_seq_cst"),
+    (CL_DEVICE_ATOMIC_SCOPE_DEVICE, "__opencl_c_atomic_scope_device"),
+    (CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES, "__opencl_c_atomic_scope_all_devices"),
 ];
 
 /// The bits of `CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR`.
 pub const DOT_PRODUCT_BITS: &[CapabilityBit] = &[
     (
         CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR,
-        "4X8BIT_PACKED",
         "__opencl_c_integer_dot_product_input_4x8bit_packed",
     ),
-    (
-        CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR,
-        "4X8BIT_KHR",
-        "__opencl_c_integer_dot_product_input_4x8bit",
-    ),
+    (CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR, "__opencl_c_integer_dot_product_input_4x8bit"),
 ];
 
 /// The bits of `CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR`.
 pub const CLOCK_BITS: &[CapabilityBit] = &[
-    (
-        CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR,
-        "SCOPE_DEVICE",
-        "__opencl_c_kernel_clock_scope_device",
-    ),
-    (
-        CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR,
-        "SCOPE_WORK_GROUP",
-        "__opencl_c_kernel_clock_scope_work_group",
-    ),
-    (
-        CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR,
-        "SCOPE_SUB_GROUP",
-        "__opencl_c_kernel_clock_scope_sub_group",
-    ),
+    (CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR, "__opencl_c_kernel_clock_scope_device"),
+    (CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR, "__opencl_c_kernel_clock_scope_work_group"),
+    (CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR, "__opencl_c_kernel_clock_scope_sub_group"),
 ];
 
 const BIT_FIELDS: [(Query, &[CapabilityBit]); 6] = [
-    (CL_DEVICE_DOUBLE_FP_CONFIG, &[(CL_FP_ROUND_TO_NEAREST, "ROUND_TO_NEAREST", "cl_khr_fp64")]),
-    (
-        CL_DEVICE_SINGLE_FP_CONFIG,
-        &[(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, "CORRECTLY_ROUNDED", CORRECTLY_ROUNDED)],
-    ),
+    (CL_DEVICE_DOUBLE_FP_CONFIG, &[(CL_FP_ROUND_TO_NEAREST, "cl_khr_fp64")]),
+    (CL_DEVICE_SINGLE_FP_CONFIG, &[(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, CORRECTLY_ROUNDED)]),
     (
         CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES,
-        &[(CL_DEVICE_QUEUE_SUPPORTED, "SUPPORTED", "__opencl_c_device_enqueue")],
+        &[(CL_DEVICE_QUEUE_SUPPORTED, "__opencl_c_device_enqueue")],
     ),
     (CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, ATOMIC_BITS),
     (CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR, DOT_PRODUCT_BITS),
@@ -101,12 +93,12 @@ pub const FP_ATOMIC_QUERIES: [(Query, u32); 3] = [
     (CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT, 64),
 ];
 
-/// The bits of such a query, each with a word such as `LOCAL_FP_ATOMIC_ADD` and with its feature.
-pub fn fp_atomic_bits(width: u32) -> impl Iterator<Item = (u64, &'static str, String)> {
+/// The bits of such a query, each with its feature.
+pub fn fp_atomic_bits(width: u32) -> impl Iterator<Item = (u64, String)> {
     FP_ATOMIC_CAPABILITIES.0.iter().map(move |&(name, bit, _)| {
         let word = name.trim_start_matches("CL_DEVICE_").trim_end_matches("_EXT");
         let operation = word.replace("_FP_", "_").to_lowercase();
-        (bit, word, format!("__opencl_c_ext_fp{width}_{operation}"))
+        (bit, format!("__opencl_c_ext_fp{width}_{operation}"))
     })
 }
 
@@ -131,8 +123,11 @@ pub const LIMITS: [(Query, Limit); 9] = [
     (CL_DEVICE_MAX_SAMPLERS, Limit::Samplers),
 ];
 
-/// The queries that [`Answers::profile`] reads besides those in the tables and the host values.
-const OTHER_QUERIES: [Query; 15] = [
+/// The queries that [`Answers::profile`] reads besides those in the tables.
+const OTHER_QUERIES: [Query; 18] = [
+    CL_PLATFORM_NAME,
+    CL_DEVICE_VERSION,
+    CL_DEVICE_HALF_FP_CONFIG,
     CL_DEVICE_NAME,
     CL_DEVICE_VENDOR,
     CL_DRIVER_VERSION,
@@ -150,7 +145,8 @@ const OTHER_QUERIES: [Query; 15] = [
     CL_DEVICE_BOARD_NAME_AMD,
 ];
 
-fn parse_number(word: &str) -> Option<u64> {
+/// A number in an answer.
+pub fn parse_number(word: &str) -> Option<u64> {
     match word {
         "CL_TRUE" | "Yes" | "true" => Some(1),
         "CL_FALSE" | "No" | "false" => Some(0),
@@ -160,53 +156,78 @@ fn parse_number(word: &str) -> Option<u64> {
     }
 }
 
-/// Takes queries with or without their prefix.
+impl<T: ToString> FromIterator<(Query, T)> for Answers {
+    fn from_iter<I: IntoIterator<Item = (Query, T)>>(answers: I) -> Self {
+        Self(answers.into_iter().map(|(query, value)| (query, value.to_string())).collect())
+    }
+}
+
+/// Takes queries by name, with or without their prefix.
 impl FromIterator<(String, String)> for Answers {
     fn from_iter<I: IntoIterator<Item = (String, String)>>(answers: I) -> Self {
-        let bare = |query: &str| {
-            query
-                .strip_prefix("CL_DEVICE_")
-                .or_else(|| query.strip_prefix("CL_"))
-                .unwrap_or(query)
-                .to_owned()
-        };
-        Self(answers.into_iter().map(|(query, value)| (bare(&query), value)).collect())
+        let find =
+            |name: &str| QUERIES.iter().find(|(whole, own)| *whole == name || own.name == name);
+        answers.into_iter().filter_map(|(name, value)| Some((find(&name)?.1, value))).collect()
     }
 }
 
 impl Answers {
-    /// What to ask a device besides its version and extensions. No query identifies one machine,
-    /// so a saved profile can be shared.
-    pub fn device_queries() -> impl Iterator<Item = Query> {
-        let all = OTHER_QUERIES.into_iter().chain(HostValue::ALL.iter().map(|value| value.query()));
-        let all = all.chain(PRESENCE.map(|row| row.0)).chain(BIT_FIELDS.map(|row| row.0));
-        let all = all.chain(FP_ATOMIC_QUERIES.map(|row| row.0)).chain(LIMITS.map(|row| row.0));
-        clcheck_text::words::distinct(all).into_iter()
+    /// Whether checks of a kernel's text depend on a query, and not only the host's calls.
+    pub fn is_about_kernels(query: Query) -> bool {
+        let all = OTHER_QUERIES
+            .into_iter()
+            .chain(PRESENCE.map(|row| row.0))
+            .chain(BIT_FIELDS.map(|row| row.0));
+        all.chain(FP_ATOMIC_QUERIES.map(|row| row.0))
+            .chain(LIMITS.map(|row| row.0))
+            .any(|own| own == query)
     }
 
-    fn text(&self, query: Query) -> Option<&str> {
-        self.0.get(query.name).map(|value| value.trim())
+    /// Each query with its answer, which may be [`REFUSED`].
+    pub fn iter(&self) -> impl Iterator<Item = (Query, &str)> {
+        self.0.iter().map(|(query, text)| (*query, text.as_str()))
+    }
+
+    /// An answer word for word, which may be [`REFUSED`].
+    pub fn get(&self, query: Query) -> Option<&str> {
+        self.0.get(&query).map(String::as_str)
+    }
+
+    /// Sets an answer, unless it is unknown.
+    pub fn set(&mut self, query: Query, answer: Option<impl ToString>) {
+        self.0.extend(answer.map(|answer| (query, answer.to_string())));
+    }
+
+    /// Makes an answer unknown.
+    pub fn remove(&mut self, query: Query) {
+        self.0.remove(&query);
+    }
+
+    /// An answer without the blanks around it.
+    pub fn text(&self, query: Query) -> Option<&str> {
+        self.get(query).filter(|text| *text != REFUSED).map(str::trim)
     }
 
     fn owned(&self, query: Query) -> Option<String> {
         self.text(query).filter(|text| !text.is_empty()).map(str::to_owned)
     }
 
-    fn numbers(&self, query: Query) -> Option<Vec<u64>> {
+    /// An answer that is a list of numbers.
+    pub fn numbers(&self, query: Query) -> Option<Vec<u64>> {
         self.text(query)?.split_whitespace().map(parse_number).collect()
     }
 
-    fn number(&self, query: Query) -> Option<u64> {
-        parse_number(self.text(query)?.split([' ', ',']).next()?)
+    /// An answer that is one number.
+    pub fn number(&self, query: Query) -> Option<u64> {
+        parse_number(self.text(query)?)
     }
 
     fn flag(&self, query: Query) -> Option<bool> {
         self.number(query).map(|number| number != 0)
     }
 
-    fn bit(&self, query: Query, bit: u64, word: &str) -> Option<bool> {
-        let by_name = || Some(self.text(query)?.to_uppercase().contains(word));
-        self.number(query).map(|bits| bits & bit != 0).or_else(by_name)
+    fn bit(&self, query: Query, bit: u64) -> Option<bool> {
+        self.number(query).map(|bits| bits & bit != 0)
     }
 
     /// A list of names, each perhaps with `:version` after it.
@@ -238,66 +259,49 @@ impl Answers {
             note(capability, self.flag(query));
         }
         for (query, bits) in BIT_FIELDS {
-            for &(bit, word, capability) in bits {
-                note(capability, self.bit(query, bit, word));
+            for &(bit, capability) in bits {
+                note(capability, self.bit(query, bit));
             }
         }
         // `half` must have one of these two ways of rounding, and need have nothing else.
-        let nearest =
-            self.bit(CL_DEVICE_HALF_FP_CONFIG, CL_FP_ROUND_TO_NEAREST, "ROUND_TO_NEAREST");
-        let to_zero = self.bit(CL_DEVICE_HALF_FP_CONFIG, CL_FP_ROUND_TO_ZERO, "ROUND_TO_ZERO");
+        let nearest = self.bit(CL_DEVICE_HALF_FP_CONFIG, CL_FP_ROUND_TO_NEAREST);
+        let to_zero = self.bit(CL_DEVICE_HALF_FP_CONFIG, CL_FP_ROUND_TO_ZERO);
         note("cl_khr_fp16", nearest.max(to_zero));
         for (query, width) in FP_ATOMIC_QUERIES {
-            // clinfo 3.0.25 names the global bits twice, some of them wrongly, and no local bit.
-            let names = self.text(query).unwrap_or_default().to_uppercase();
-            let is_garbled = names.is_empty()
-                || names.contains("UNKNOWN_FP_ATOMIC")
-                || ["LOAD_STORE", "ADD"]
-                    .iter()
-                    .any(|name| names.matches(&format!("GLOBAL_FP_ATOMIC_{name}")).count() > 1);
-            for (bit, word, feature) in fp_atomic_bits(width) {
+            for (bit, feature) in fp_atomic_bits(width) {
                 // Only `half` has a feature for loads and stores.
-                let is_feature = width == 16 || !word.ends_with("LOAD_STORE");
-                if is_feature && !(is_garbled && word.starts_with("LOCAL")) {
-                    note(&feature, self.bit(query, bit, word));
+                if width == 16 || !feature.ends_with("load_store") {
+                    note(&feature, self.bit(query, bit));
                 }
             }
         }
         capabilities
     }
 
-    /// The values for the host, for a profile whose other fields are filled in.
-    fn host(&self, profile: &Profile) -> HostValues {
-        let is_meaningful = |value: HostValue, number: u64| match value {
-            HostValue::LargestAllocation | HostValue::GlobalMemory => number > 0,
-            HostValue::StatedWorkGroupSize => {
-                profile.limits.get(&Limit::WorkGroupSize) != Some(&number)
-            }
-            _ if value.is_about_images() => {
-                number > 0 && self.flag(CL_DEVICE_IMAGE_SUPPORT) != Some(false)
-            }
-            _ => true,
-        };
-        let mut host = HostValues::default();
-        for &value in HostValue::ALL {
-            // `clinfo -A` asks every device everything, and some answer with anything.
-            let version = profile.version.unwrap_or(Version::V1_0).as_macro();
-            let is_valid = value.query().since().is_met(version, |name| profile.lists(name));
-            if let Some(number) = self.number(value.query())
-                && is_valid
-                && is_meaningful(value, number)
-            {
-                // Only some forms show the last bit, which is about `float`, for other types.
-                let kept = match value {
-                    HostValue::HalfConfig | HostValue::DoubleConfig => {
-                        CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT - 1
-                    }
-                    _ => u64::MAX,
-                };
-                host.numbers.insert(value, number & kept);
-            }
+    /// The answers to keep, for a profile whose other fields are filled in.
+    fn kept_by(&self, profile: &Profile) -> Self {
+        // `clinfo -A` asks every device everything, and some answer with anything.
+        let is_kept = |(query, _): &(Query, &str)| query.is_kept() && self.is_valid(*query);
+        let mut kept: Self = self.iter().filter(is_kept).collect();
+        if profile.languages.is_none() {
+            kept.remove(CL_DEVICE_OPENCL_C_ALL_VERSIONS);
         }
-        host
+        kept
+    }
+
+    /// Whether the version and the extensions among these answers bring a query.
+    pub fn is_valid(&self, query: Query) -> bool {
+        let version = |query| self.text(query).and_then(Version::find);
+        let (version, list) = match query.is_of_platform() {
+            true => (version(CL_PLATFORM_VERSION), CL_PLATFORM_EXTENSIONS),
+            false => (version(CL_DEVICE_VERSION), CL_DEVICE_EXTENSIONS),
+        };
+        let lists = |name: &str| {
+            self.text(list).is_some_and(|all| all.split_whitespace().any(|own| own == name))
+        };
+        // NVIDIA's devices of OpenCL 1.0 answer the queries of 1.1.
+        let is_early = query.since == Since::Core(110) && self.text(query).is_some();
+        is_early || query.since.is_met(version.unwrap_or(Version::V1_0).as_macro(), lists)
     }
 
     /// The profile that these answers describe.
@@ -321,9 +325,8 @@ impl Answers {
         limits.retain(|limit, _| {
             !limit.is_about_images() || self.flag(CL_DEVICE_IMAGE_SUPPORT) != Some(false)
         });
-        let types = TYPE_NAMES.into_iter().filter(|(bit, name)| {
-            self.bit(CL_DEVICE_TYPE, *bit, &name.to_uppercase()) == Some(true)
-        });
+        let types =
+            TYPE_NAMES.into_iter().filter(|(bit, _)| self.bit(CL_DEVICE_TYPE, *bit) == Some(true));
         let mut profile = Profile {
             name: self
                 .owned(CL_DEVICE_BOARD_NAME_AMD)
@@ -359,7 +362,7 @@ impl Answers {
         {
             profile.name = format!("{} ({code})", profile.name);
         }
-        profile.host = self.host(&profile);
+        profile.host.answers = self.kept_by(&profile);
         profile.id = profile.default_id();
         profile
     }
