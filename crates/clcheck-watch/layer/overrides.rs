@@ -193,6 +193,22 @@ pub fn note_query(device: Handle, name: u32) {
     find_shown(device).inspect(|(position, own)| own.note_guess(*position, name));
 }
 
+/// Whether a function seems to be of an extension that a shown device lists, as
+/// `clCreateSemaphoreWithPropertiesKHR` is of `cl_khr_semaphore`.
+pub fn may_have_function(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let is_its_own = |extension: &str| {
+        let mut words = extension.split('_').skip(1);
+        words.next().is_some_and(|vendor| name.ends_with(vendor))
+            && words.any(|word| word.len() > 4 && name.contains(word))
+    };
+    let answers = overrides().into_iter().flat_map(|own| &own.devices).flat_map(|own| &own.answers);
+    let mut lists = answers
+        .filter(|(query, _)| *query == CL_DEVICE_EXTENSIONS.number)
+        .flat_map(|(_, bytes)| bytes);
+    lists.any(|list| String::from_utf8_lossy(list).split([' ', '\0']).any(is_its_own))
+}
+
 /// The multiple that a kernel's work-groups should be of.
 pub fn preferred_multiple(device: Handle) -> Option<usize> {
     let query = CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE.number;

@@ -73,7 +73,9 @@ impl Stage {
         match self {
             Self::Machine => None,
             Self::Only(device) => Some(device.id.clone()),
-            Self::As(machine) => Some(Vec::from_iter(machine.iter().map(|own| own.id.as_str())).join("+")),
+            Self::As(machine) => {
+                Some(Vec::from_iter(machine.iter().map(|own| own.id.as_str())).join("+"))
+            }
         }
     }
 
@@ -134,9 +136,15 @@ fn only(device: &Profile) -> Overrides {
 
 /// The devices of each run. A name gives one run for each of its profiles, and `A+B` one for both.
 fn machines(settings: &Settings, results: &mut Results) -> Vec<Vec<Profile>> {
-    let is_joined = |entry: &Entry| entry.text.contains('+') && !entry.folder.join(&entry.text).exists();
-    let (joined, single): (Vec<_>, Vec<_>) = settings.against.iter().flatten().cloned().partition(is_joined);
-    let against = settings.against.as_ref().filter(|_| joined.is_empty() || !single.is_empty()).map(|_| single);
+    let is_joined =
+        |entry: &Entry| entry.text.contains('+') && !entry.folder.join(&entry.text).exists();
+    let (joined, single): (Vec<_>, Vec<_>) =
+        settings.against.iter().flatten().cloned().partition(is_joined);
+    let against = settings
+        .against
+        .as_ref()
+        .filter(|_| joined.is_empty() || !single.is_empty())
+        .map(|_| single);
     let alone = resolve_profiles(&Settings { against, ..settings.clone() }, results);
     let mut machines = Vec::from_iter(alone.into_iter().map(|own| vec![own]));
     for entry in joined {
@@ -144,9 +152,11 @@ fn machines(settings: &Settings, results: &mut Results) -> Vec<Vec<Profile>> {
         let parts = parts.map(|name| Entry { text: name.to_owned(), ..entry.clone() });
         let named = Settings { against: Some(parts.collect()), except: None, ..settings.clone() };
         let machine = resolve_profiles(&named, results);
-        let is_sound = machine.len() == entry.text.split('+').count() && machine.len() <= MOST_SHOWN;
+        let is_sound =
+            machine.len() == entry.text.split('+').count() && machine.len() <= MOST_SHOWN;
         if !is_sound && results.problems.is_empty() {
-            let message = format!("`{}` is not a list of at most {MOST_SHOWN} single devices", entry.text);
+            let message =
+                format!("`{}` is not a list of at most {MOST_SHOWN} single devices", entry.text);
             let help = "each name beside a `+` must stand for one device, as in `intel-hd-630+nvidia-940m`";
             results.problems.push(CannotCheck::new(message).help(help).at(entry.place));
         }

@@ -246,6 +246,13 @@ fn the_stand_ins_gaps_are_not_the_applications() {
         "build(\"kernel void k() {}\", \"\"); return !clCreatePipe(context, 0, 4, 16, NULL, NULL);",
     );
     pipe.as_device("intel-cpu-2026").exits(2).says("warning[not-analysed]");
+    let look_up = running(
+        r#"
+        cl_platform_id platform; clGetPlatformIDs(1, &platform, NULL); build("kernel void k() {}", "");
+        return !clGetExtensionFunctionAddressForPlatform(platform, "clCreateSemaphoreWithPropertiesKHR");"#,
+    );
+    look_up.as_device("nvidia-h200").exits(2).says("warning[not-analysed]");
+    look_up.as_device("apple-m1").exits(1).says("error[command-failed]");
     let spills = running(
         r#"
         cl_ulong bytes;
@@ -258,7 +265,7 @@ fn the_stand_ins_gaps_are_not_the_applications() {
         build("kernel void k() {}", "");
         return !clCreateSubBuffer(clCreateBuffer(context, 0, 4096, 0, 0), 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){128, 128}, 0);"#,
     );
-    lacks(&part.as_device("amd-rx-6700-xt-rocm"), "error[invalid-call]");
+    lacks(&part.as_device("amd-rx-6700-xt-rocm"), "error[");
     case("warp-reduction").as_device("nvidia-h200").says("does not run 32 work-items in lockstep");
     case("bad-option-blames-stand-in").as_device("apple-m4-pro").says("[build-option]");
 }

@@ -43,6 +43,9 @@ fn look_up(check: &mut Check, name: Text, next: impl FnOnce() -> Handle) -> Hand
     let (address, name) = (check.make(next), name.lossy());
     check.settle();
     if address == 0 {
+        if crate::overrides::may_have_function(&name) {
+            check.author().report(Rule::NoAnswer, &[&name]).tell();
+        }
         return address;
     }
     let kind = MAKERS.iter().find(|(start, _)| name.starts_with(start)).and_then(|(_, kind)| *kind);

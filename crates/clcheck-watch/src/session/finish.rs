@@ -30,8 +30,7 @@ impl Session<'_> {
         let (passed, failed) = self.outcomes.tests_of_last_run();
         let failure =
             ending.failure().or((ending == Ending::Interrupted).then(|| "was interrupted".into()));
-        let summary =
-            RunSummary { device: run.stage.device().map(str::to_owned), failure, passed, failed };
+        let summary = RunSummary { device: run.stage.device(), failure, passed, failed };
         self.ended.push(EndedRun {
             summary,
             ending,
