@@ -15,7 +15,7 @@ fn except_leaves_out_devices_and_groups() {
     };
     assert_eq!(
         ids(check(&["--against", "nvidia", "--except", "current", "--except", "nvidia-310m"])),
-        ["nvidia-940m"]
+        ["nvidia-940m", "nvidia-rtx-2080-ti-pocl"]
     );
     check(&["--against", "nvidia", "--except", "nvidia-310"])
         .exits(2)

@@ -1,7 +1,7 @@
 //! clinfo's output as people paste it. The first three files are of one machine with two devices.
 
 use clcheck_frontend::Limit;
-use clcheck_opencl::{AnswerType, Query};
+use clcheck_opencl::{AnswerType, CL_DEVICE_DOUBLE_FP_CONFIG, Query};
 use clcheck_profile::clinfo::{Import, import};
 use clcheck_profile::{Profile, Support};
 use clcheck_program::{Version, names};
@@ -20,8 +20,12 @@ fn gaps(paste: &Import) -> Vec<&str> {
 fn meaning(profile: &Profile) -> impl PartialEq + std::fmt::Debug + use<> {
     let support: Vec<Support> =
         names::all().iter().map(|(name, _)| profile.support(name)).collect();
-    // Each form leaves out some answers that are zero.
-    let answers = profile.host.answers.iter().filter(|(_, text)| *text != "0");
+    // Each form leaves out some answers that are zero, and the human form a bit of `double`.
+    let answers = profile
+        .host
+        .answers
+        .iter()
+        .filter(|(query, text)| *text != "0" && *query != CL_DEVICE_DOUBLE_FP_CONFIG);
     let answers = answers
         .map(|(query, text)| (query.name, Vec::from_iter(text.split_whitespace()).join(" ")));
     (
