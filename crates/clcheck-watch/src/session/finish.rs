@@ -20,6 +20,7 @@ impl Session<'_> {
     pub(crate) fn end(&mut self, ending: Ending) {
         let mut run = std::mem::take(&mut self.run);
         self.note_unfinished_builds(&run, &ending);
+        self.note_guesses(&run);
         let targets = Vec::from_iter(run.targets.iter().copied());
         if std::mem::take(&mut self.calls.has_overflowed) {
             run.coverage.gaps.push(Gap::TooManyFindings);
@@ -29,8 +30,7 @@ impl Session<'_> {
         let (passed, failed) = self.outcomes.tests_of_last_run();
         let failure =
             ending.failure().or((ending == Ending::Interrupted).then(|| "was interrupted".into()));
-        let summary =
-            RunSummary { device: run.stage.device().map(str::to_owned), failure, passed, failed };
+        let summary = RunSummary { device: run.stage.device(), failure, passed, failed };
         self.ended.push(EndedRun {
             summary,
             ending,
@@ -47,7 +47,7 @@ impl Session<'_> {
             else {
                 continue;
             };
-            match (ending, run.stage.emulation()) {
+            match (ending, run.stage.emulation_of(target)) {
                 (Ending::Succeeded, _) => {}
                 (_, Some(emulation)) => {
                     let gap =
