@@ -56,7 +56,7 @@ impl SourceText {
         string: &Place,
         Range { mut start, end }: Range<usize>,
         marks: &[char],
-        escape: fn(&str) -> Option<(Option<char>, usize)>,
+        escape: impl Fn(&str) -> Option<(Option<char>, usize)>,
     ) -> Option<Self> {
         let (spelling, base) = (string.text().get(..end)?, string.range().start);
         let place = |from: usize, to: usize| Place::new(string.file(), base + from..base + to);

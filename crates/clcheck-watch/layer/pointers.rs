@@ -17,7 +17,7 @@ use crate::types::{Handle, Status};
 pub struct In<'a, T>(*const T, PhantomData<&'a T>);
 
 impl<T> In<'_, T> {
-    pub fn is_null(self) -> bool {
+    pub fn is_null(&self) -> bool {
         self.0.is_null()
     }
 }

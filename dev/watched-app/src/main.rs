@@ -11,17 +11,18 @@ mod with_opencl3;
 
 use std::process::ExitCode;
 
+type Enqueue = fn(&str, bool) -> Result<(), Box<dyn std::error::Error>>;
+
 fn main() -> ExitCode {
     let words: Vec<String> = std::env::args().skip(1).collect();
-    let (play, enqueue): (fn(&_) -> _, fn(&str, bool) -> _) =
-        match words.first().map(String::as_str) {
-            Some("ocl") => (with_ocl::play, commands_ocl::play),
-            Some("opencl3") => (with_opencl3::play, commands_opencl3::play),
-            _ => {
-                eprintln!("usage: watched-app ocl|opencl3 SCENARIO...");
-                return ExitCode::from(64);
-            }
-        };
+    let (play, enqueue): (fn(&_) -> _, Enqueue) = match words.first().map(String::as_str) {
+        Some("ocl") => (with_ocl::play, commands_ocl::play),
+        Some("opencl3") => (with_opencl3::play, commands_opencl3::play),
+        _ => {
+            eprintln!("usage: watched-app ocl|opencl3 SCENARIO...");
+            return ExitCode::from(64);
+        }
+    };
     let mut status = ExitCode::SUCCESS;
     for name in &words[1..] {
         let outcome = match calls::scenario(name).or_else(|| sanitizer::scenario(name)) {

@@ -73,7 +73,7 @@ pub fn buffer(check: &mut Check, handle: Handle, name: &'static str) -> Option<A
 pub fn within(check: &mut Check, buffer: &Memory, region: &Region, verb: &str, name: &str) {
     if region.end() > buffer.size {
         let values: Values = &[&verb, &region.start, &region.end(), &buffer.size, &name];
-        check.fail(CL_INVALID_VALUE, Rule::OutsideBuffer, &values, [&buffer.made]);
+        check.fail(CL_INVALID_VALUE, Rule::OutsideBuffer, values, [&buffer.made]);
     }
 }
 

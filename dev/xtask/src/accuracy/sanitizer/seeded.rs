@@ -162,7 +162,12 @@ fn try_kernel(
     for (kind, mut edits) in mistakes(&clean.source, &clean.kernel) {
         random.shuffle(&mut edits);
         for (range, text) in edits.into_iter().take(flags.count.unwrap_or(1)) {
-            let line = clean.source[..range.start].lines().count();
+            let line = clean
+                .source
+                .lines()
+                .nth(clean.source[..range.start].matches('\n').count())
+                .unwrap_or_default()
+                .trim();
             let seeded = Launch {
                 source: [&clean.source[..range.start], text, &clean.source[range.end..]].concat(),
                 ..clean.clone()
@@ -184,7 +189,7 @@ fn try_kernel(
             let is_found = sanitize(launcher, &seeded)?.iter().any(is_new);
             if !is_found {
                 eprintln!(
-                    "{name}: missed {kind} on line {line}, with {:?} {:?}: {report}",
+                    "{name}: missed {kind} in `{line}`, with {:?} {:?}: {report}",
                     clean.sizes, clean.arguments
                 );
             }
