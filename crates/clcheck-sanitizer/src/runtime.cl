@@ -373,6 +373,15 @@ _CC_INLINE void _cc_leave(private _cc_state *c) {
 #define _CC_SIZE(axis) ((uint)get_local_size(axis))
 #endif
 
+#if _CC_IS_SEQUENTIAL
+// After a branch that may lead to a barrier, PoCL 7 can give the first work-item a stale global id.
+_CC_INLINE size_t _cc_global_id(uint axis) {
+    return get_group_id(axis) * _CC_SIZE(axis) + get_local_id(axis) + get_global_offset(axis);
+}
+#undef get_global_id
+#define get_global_id _cc_global_id
+#endif
+
 // `slots` has the number of slabs, where their owners and the slabs start, and a slab's words.
 _CC_INLINE void _cc_enter(private _cc_state *c, global uint *log, uint4 slots) {
     c->log = log, c->slab = c->slot = 0, c->barriers = c->votes = 0, c->wave = _CC_WAVE;

@@ -71,7 +71,7 @@ pub fn doubled(values: &[f32]) -> ocl::Result<Vec<f32>> {
     let kernel = queue.kernel_builder("doubled").arg(&input).arg(&output).arg(count).build()?;
     let launch = kernel.cmd().global_work_size(values.len().next_multiple_of(64));
     // SAFETY: it is not safe, since the kernel reads before it compares the id with the count.
-    unsafe { launch.enq() }?;
+    unsafe { launch.enq()? };
     let mut doubled = vec![0.0; values.len()];
     output.read(&mut doubled).enq()?;
     Ok(doubled)

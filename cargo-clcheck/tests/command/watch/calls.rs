@@ -172,7 +172,7 @@ fn shared_virtual_memory_needs_a_device_that_has_it() {
     assert_eq!(run(&[]).exits(0).findings(), NOTHING);
     let findings = run(AS_APPLE).exits(1).findings();
     assert!(
-        matches!(&findings[..], [only] if only.starts_with("error[missing-capability] app.c:3:")),
+        matches!(&findings[..], [only] if only.starts_with("error[api-version] app.c:3:")),
         "{findings:?}"
     );
 }

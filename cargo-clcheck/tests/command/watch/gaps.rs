@@ -159,7 +159,7 @@ fn a_time_out_or_a_crash_is_reported_beside_an_error() {
     let sandbox = with_application(
         r#"int main(int count, char **words) {
         start();
-        cl_program program = build("kernel void k(global int *p) { p[1] = p[0]; }", "");
+        cl_program program = build("kernel void k(global int *p) { p[1] = p[0] + 1; }", "");
         cl_kernel kernel = clCreateKernel(program, "k", NULL);
         cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, 8, NULL, NULL);
         clSetKernelArg(kernel, 0, sizeof buffer, &buffer);

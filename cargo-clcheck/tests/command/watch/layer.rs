@@ -189,6 +189,7 @@ fn a_binary_is_said_to_be_unseen() {
         clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
         const unsigned char *binary = malloc(size);
         clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL);
+        binary = realloc((void *)binary, ++size); // It is no longer the one that the run took.
         program = clCreateProgramWithBinary(context, 1, &device, &size, &binary, NULL, NULL);
         CHECK(!clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
         CHECK(!clEnqueueTask(queue, clCreateKernel(program, "k", NULL), 0, NULL, NULL));
@@ -196,7 +197,7 @@ fn a_binary_is_said_to_be_unseen() {
     }"#;
     let findings = watch_c(&[], source).exits(0).says("made from a binary").findings();
     assert_eq!(findings.len(), 1, "{findings:?}");
-    assert!(findings[0].starts_with("warning[not-analysed] app.c:9:"), "{findings:?}");
+    assert!(findings[0].starts_with("warning[not-analysed] app.c:10:"), "{findings:?}");
 }
 
 #[test]

@@ -48,7 +48,7 @@ pub fn conclude(results: Results) -> Report {
     }
     // A probe that a driver refused is shown only if nothing else explains a failure.
     let is_probe = |own: &Problem| {
-        matches!(own.evidence, Evidence::Circumstantial) && own.code() == Code::InvalidCall
+        matches!(own.evidence, Evidence::Circumstantial) && own.code() != Code::Unsynchronised
     };
     late.sort_by_key(is_probe);
     for levelled in late.into_iter().filter_map(|own| alone.level(own)) {

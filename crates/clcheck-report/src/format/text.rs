@@ -383,6 +383,9 @@ fn site_of(problem: &Problem, mut label: String) -> (Site, String) {
             let own: Option<Place> = site.place.take();
             site.add_note(own, std::mem::take(&mut label));
         }
+        Caller::At(caller) if matches!(problem.evidence, Evidence::Seen) => {
+            site.add_note(Some(caller.clone()), "launched here");
+        }
         Caller::At(caller)
             if shown.as_ref().is_some_and(|own| own.file().home() == Home::Captured) =>
         {

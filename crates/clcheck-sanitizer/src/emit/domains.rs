@@ -56,12 +56,19 @@ impl Emitter<'_> {
     }
 
     pub(super) fn divisor(&mut self, at: TokenId, operand: ExpressionId) -> String {
-        match self.node(operand).ty {
-            Type::Number(scalar, _) if scalar.is_integer() => {
-                self.tested(at, operand, "divides an integer by zero", "$ == (uchar)0")
-            }
-            _ => self.value(operand).text,
+        let (own, text) = (self.node(self.tree.unconverted(operand)), self.value(operand).text);
+        let is_integer =
+            matches!(self.node(operand).ty, Type::Number(scalar, _) if scalar.is_integer());
+        if !is_integer || !matches!(own.constant, Constant::No) {
+            return text;
         }
+        let (name, is_vector) = (self.temporary(), matches!(own.ty, Type::Number(_, 2..)));
+        let is_zero = format!("{name} == (__typeof__({name}))0");
+        let test = self.report_if(at, "divides an integer by zero", is_vector, &is_zero);
+        // An optimiser that sees a division by zero may drop all that follows it.
+        format!(
+            "({{ __auto_type {name} = ({text}); {test} ({is_zero}) ? (__typeof__({name}))1 : {name}; }})"
+        )
     }
 
     /// A cast, or an implicit conversion.

@@ -93,6 +93,15 @@ fn doubt(twin: &Twin, record: &Record, check: &CheckSite) -> Option<&'static str
     }
 }
 
+/// `1,000 floats`.
+fn count(number: usize, noun: &str) -> String {
+    let mut text = words::count(number, noun);
+    for end in (1..number.to_string().len()).rev().skip(2).step_by(3) {
+        text.insert(end, ',');
+    }
+    text
+}
+
 impl Sighting {
     /// A mistake of a lower rank leads to those of a higher one.
     fn rank(&self) -> u8 {
@@ -158,16 +167,16 @@ impl Sighting {
             Some((ty, bytes))
                 if size % bytes == 0 && ty.chars().all(char::is_alphanumeric) && ty != "half" =>
             {
-                format!("has {}", words::count((size / bytes) as usize, ty))
+                format!("has {}", count((size / bytes) as usize, ty))
             }
             Some((_, bytes)) if size % bytes == 0 => {
-                format!("has {}", words::count((size / bytes) as usize, "element"))
+                format!("has {}", count((size / bytes) as usize, "element"))
             }
-            _ => format!("has {}", words::count(size as usize, "byte")),
+            _ => format!("has {}", count(size as usize, "byte")),
         };
         let (side, bytes) = (
             if *offset < 0 { "before the start" } else { "past the end" },
-            words::count(*detail as usize, "byte"),
+            count(*detail as usize, "byte"),
         );
         match array {
             Some(_) if !(0..size as i64).contains(offset) => {
@@ -221,7 +230,7 @@ impl Kind for Sighting {
             (Fault::Outside, _) => here(self.outside()),
             (Fault::BadIndex, _) => Words::new(format!(
                 "`{name}[{offset}]` is outside `{name}`, which has {}",
-                words::count(*size as usize, "element")
+                count(*size as usize, "element")
             ))
             .label(format!("work-item {work_item} gets here")),
             (Fault::Misaligned, _) => here(format!(

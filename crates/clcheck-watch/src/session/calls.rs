@@ -63,8 +63,14 @@ impl Session<'_> {
             .values
             .first()
             .is_some_and(|asked| QUERIES.iter().any(|(name, _)| name == asked));
-        if let Some(emulation) =
-            self.run.stage.emulation().filter(|_| broken.rule == Rule::NoAnswer && !is_profiles)
+        // Any device may lack a parameter's description, unless the build asked for it.
+        let is_optional =
+            broken.result == CallResult::Returned { status: CL_KERNEL_ARG_INFO_NOT_AVAILABLE };
+        if let Some(emulation) = self
+            .run
+            .stage
+            .emulation()
+            .filter(|_| broken.rule == Rule::NoAnswer && !is_profiles && !is_optional)
         {
             return emulation
                 .gap(Lack::Call(broken.problem().into()), Site::default())

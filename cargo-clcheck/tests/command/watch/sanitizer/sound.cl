@@ -38,6 +38,7 @@ kernel void jumps(ARGUMENTS) { switch (ID % 3) { case 0: goto end; case 1: v[ID]
 kernel void copy(ARGUMENTS) { event_t e = async_work_group_copy(s, v + 32, 8, 0); wait_group_events(1, &e); v[ID] = s[7 - ITEM] + 1; }
 kernel void halves(ARGUMENTS) { vstore_half((float)ID, ID, (global half *)fresh); v[ID] = vload_half(ID, (global half *)fresh); }
 kernel void own_local_array(ARGUMENTS) { local int own[8]; int first = sum(own, ID); barrier(CLK_LOCAL_MEM_FENCE); v[ID] = first + sum(own, 1); }
+kernel void divided(ARGUMENTS) { uchar2 own = (uchar)(ID + 1); own /= own / (uchar)2 + (uchar)1; v[ID] = own.x + 99 % (ID + 1) + ((short4)9 / (short)(ID + 1)).y; }
 kernel void widened(ARGUMENTS) { int own; own = ID; v[ID] = ((int4)own).w; }
 kernel void contracted(ARGUMENTS) {
 #pragma OPENCL FP_CONTRACT OFF

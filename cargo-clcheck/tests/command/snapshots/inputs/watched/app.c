@@ -12,7 +12,7 @@ static const char *UNSOUND = "kernel void unsound(global int *v) {\n"
                              "    int pair[2] = {1, 2};\n"
                              "    if (get_global_id(0) == 0) v[64] = 1;\n"
                              "    if (get_global_id(0) == 1) v[1] = pair[2];\n"
-                             "    v[0] = get_global_id(0);\n"
+                             "    if (get_global_id(0) == 1) v[2] = v[3] + 1;\n"
                              "}";
 
 static cl_kernel with_buffer(const char *source, const char *name, size_t size) {
