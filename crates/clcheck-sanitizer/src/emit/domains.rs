@@ -67,7 +67,7 @@ impl Emitter<'_> {
         let test = self.report_if(at, "divides an integer by zero", is_vector, &is_zero);
         // An optimiser that sees a division by zero may drop all that follows it.
         format!(
-            "({{ __auto_type {name} = ({text}); {test} ({is_zero}) ? (__typeof__({name}))1 : {name}; }})"
+            "({{ __auto_type {name} = ({text}); {test} (__typeof__({name}))(({is_zero}) ? (__typeof__({name}))1 : {name}); }})"
         )
     }
 
