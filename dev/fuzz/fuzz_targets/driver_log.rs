@@ -5,8 +5,8 @@ use std::sync::{Arc, LazyLock};
 
 use clcheck_device::log::{Build, errors};
 use clcheck_frontend::Outline;
-use clcheck_profile::{Profile};
 use clcheck_judge::{Checker, Program};
+use clcheck_profile::Profile;
 use clcheck_program::{LintLevels, Unit, Version};
 
 static PROGRAM: LazyLock<(Unit, Arc<Outline>)> = LazyLock::new(|| {

@@ -3,8 +3,8 @@
 
 use std::sync::LazyLock;
 
-use clcheck_profile::{Profile, stored};
 use clcheck_judge::{Checker, Program};
+use clcheck_profile::{Profile, stored};
 use clcheck_program::LintLevels;
 use clcheck_text::limits::with_stack;
 
@@ -19,11 +19,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     with_stack(|| {
         let mut checker =
             Checker::new(&program.declaration().units()[0], &LintLevels::new()).with_flow_lints();
-        let objections =
-            checker.judge(&TARGET).objections.into_iter().map(|objection| objection.finding);
-        for place in
-            objections.chain(checker.needs().findings).filter_map(|finding| finding.site.place)
-        {
+        let problems = checker.judge(&TARGET).problems.into_iter().chain(checker.needs().problems);
+        for place in problems.filter_map(|problem| problem.site.place) {
             assert!(place.start() <= place.end());
         }
     });

@@ -133,6 +133,15 @@ impl Emitter<'_> {
                 let mask =
                     self.hoist("uint", if variable.initializer.is_some() { "~0u" } else { "0" });
                 let source = self.hoist("uint", &number);
+                // An optimiser may drop all the code around a use of an unset variable.
+                let next = variable.at.0 + 1;
+                if matches!(self.word(TokenId(next)), "," | ";") {
+                    let text = format!(
+                        "{} = ({mask} = 0, {source} = {number}, 0)",
+                        self.word(variable.at)
+                    );
+                    self.edits.insert(variable.at.0, (next, text));
+                }
                 self.shadows.insert(id, Shadow::Lanes { mask, source });
             }
         } else if let (None, Some(size @ 1..=MOST_PRIVATE_BYTES)) = (variable.initializer, size)

@@ -26,6 +26,7 @@ kernel void unstored_buffer(ARGUMENTS) { v[ID] = fresh[3] + 1; } // error[uninit
 kernel void unstored_byte(ARGUMENTS) { ((global char *)fresh)[4 * ID] = 1; v[ID] = fresh[ID] + 1; } // error[uninitialised] nothing has stored it
 kernel void unstored_local(ARGUMENTS) { if (ITEM) s[ITEM] = 1; barrier(CLK_LOCAL_MEM_FENCE); v[ID] += s[0]; } // error[uninitialised] `s[0]`
 kernel void unstored_element(ARGUMENTS) { int own[2]; own[v[ID]] = 1; v[ID] = own[1 - v[ID]] * 2; } // error[uninitialised] `own[1]`
+kernel void unstored_counter(ARGUMENTS) { for (int i; i < v[63] + 2; i++) v[ID]++; } // error[uninitialised] `i` is read
 kernel void unstored_copy(ARGUMENTS) { int own = fresh[ID]; if (own) v[ID] = 1; } // error[uninitialised] a part of `fresh`
 
 kernel void dropped_barrier(ARGUMENTS) { s[ITEM] = ID; v[ID] = s[7 - ITEM]; } // error[data-race] two work-items use `s[
