@@ -5,7 +5,7 @@
 //! ```
 //!
 //! Checks report [`Problem`]s, which have no level and no sentence. [`conclude`] groups them and
-//! gives the levels, the verdicts and the exit status. Only [`format`] makes words and relative paths.
+//! gives the levels, the verdicts and the exit status. Only [`format`](mod@format) makes words and relative paths.
 //! The interface is internal: depend on `clcheck` instead.
 
 mod cannot_check;
