@@ -273,7 +273,7 @@ impl Check {
             .filter(|(_, own)| own.is_alive() || (own.kind == kind && !may_be_unseen));
         let Some((id, object)) = found else {
             self.require_or(status, handle != 0, Rule::NullObject, &[&name, &kind.noun()]);
-            let given = format_args!("{}, which is no live object,", Hex(handle as u64));
+            let given = format!("{}, which is no live object,", Hex(handle as u64));
             self.require_or(status, may_be_unseen, Rule::BadValue, &[&given, &name, &kind.noun()]);
             return None;
         };
