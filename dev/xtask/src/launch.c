@@ -12,6 +12,7 @@
 
 #define CHECK(call) if ((call) != CL_SUCCESS) return fprintf(stderr, "failed: %s\n", #call), 3
 
+// It is never freed, so that it cannot hide later allocations from a measure of peak memory.
 static void *contents(char kind, size_t bytes) {
     void *data = calloc(bytes + 8, 1);
     for (size_t n = 0; n * (kind == 'D' ? 8 : 4) < bytes; n++) {
@@ -52,13 +53,11 @@ int main(int count, char **words) {
         if (strchr("FDI", kind)) {
             void *data = contents(kind, size);
             value.handle = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, size, data, NULL), size = sizeof value.handle;
-            free(data);
         } else if (kind == 'M') {
             cl_image_desc shape = {CL_MEM_OBJECT_IMAGE2D, size, size};
             void *data = contents('F', size * size * 16);
             value.handle = clCreateImage(context, CL_MEM_COPY_HOST_PTR, &(cl_image_format){CL_RGBA, CL_FLOAT}, &shape, data, NULL);
             size = sizeof value.handle;
-            free(data);
         } else if (kind == 'S') {
             value.handle = clCreateSampler(context, 0, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST, NULL), size = sizeof value.handle;
         } else if (kind == 'N') {
