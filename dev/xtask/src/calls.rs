@@ -114,7 +114,7 @@ fn measure(
     let mut command = Command::new(clcheck);
     command.args(["exec", "--format", "json", "--timeout", "120", "--", "env"]);
     command.arg(format!("LD_PRELOAD={}", folder.join("recorder.so").display())).arg(test);
-    command.env("CALL_LOG", &log).env("OCL_ICD_VENDORS", "/etc/OpenCL/vendors/pocl.icd");
+    command.env("CALL_LOG", &log).env("OCL_ICD_VENDORS", crate::POCL_ICD);
     let report: Value = serde_json::from_slice(&command.current_dir(&project).output()?.stdout)?;
     let findings = report["findings"].as_array().ok_or("the report has no findings")?;
     for line in std::fs::read_to_string(log)?.lines().collect::<BTreeSet<_>>() {

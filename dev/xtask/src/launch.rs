@@ -5,8 +5,6 @@ use std::process::Command;
 
 use crate::{Result, release_command, run};
 
-const ONLY_POCL: &str = "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd";
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tool {
     None,
@@ -42,7 +40,7 @@ impl Launcher {
     /// The start of a command that runs a program with a tool. `project` is a folder for it alone.
     pub fn under(&self, tool: Tool, project: &Path) -> Command {
         let mut command = Command::new("env");
-        command.arg("--chdir").arg(project).arg(ONLY_POCL);
+        command.arg("--chdir").arg(project).arg(format!("OCL_ICD_VENDORS={}", crate::POCL_ICD));
         match tool {
             Tool::None => &mut command,
             Tool::Sanitizer => {

@@ -15,6 +15,8 @@ use std::process::{Command, ExitCode, Output};
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 const CLANG: &str = "clang-19";
+/// The value of `OCL_ICD_VENDORS` that leaves PoCL as the only driver.
+const POCL_ICD: &str = "/etc/OpenCL/vendors/pocl.icd";
 const USAGE: &str =
     "usage: cargo xtask preprocessor | builtins | calls | accuracy CHECK [FLAGS] | bench [WORD]";
 

@@ -5,8 +5,6 @@ use std::process::Command;
 use super::measure::{Goal, mebibytes, medians, row, wall_seconds};
 use crate::{Result, run};
 
-const ONLY_POCL: &str = "OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd";
-
 pub fn watched() -> Result {
     // The application is a project of its own. In this repository, clcheck would read all our files.
     let project = tempfile::tempdir()?;
@@ -18,7 +16,10 @@ pub fn watched() -> Result {
     let clcheck = crate::release_command()?;
     let launch = |is_watched: bool, kind: &str, count: &str| {
         let mut command = Command::new("env");
-        command.arg("--chdir").arg(project.path()).arg(ONLY_POCL);
+        command
+            .arg("--chdir")
+            .arg(project.path())
+            .arg(format!("OCL_ICD_VENDORS={}", crate::POCL_ICD));
         if is_watched {
             command.arg(&clcheck).args(["exec", "--"]);
         }

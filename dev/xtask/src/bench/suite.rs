@@ -38,7 +38,7 @@ pub fn watched() -> Result {
         command.args(["test", "--features", "opencl"]).args(is_watched.then_some("--"));
         command.arg("--no-fail-fast").env("POCL_KERNEL_CACHE", driver_cache);
         let start = Instant::now();
-        let output = command.env("OCL_ICD_VENDORS", "/etc/OpenCL/vendors/pocl.icd").output()?;
+        let output = command.env("OCL_ICD_VENDORS", crate::POCL_ICD).output()?;
         let seconds = start.elapsed().as_secs_f64();
         // Some of its tests fail on PoCL, so the status says nothing.
         let text = String::from_utf8_lossy(&output.stdout);

@@ -10,7 +10,7 @@ pub fn launches() -> Result {
     for binding in ["ocl", "opencl3"] {
         let time = |way: &str| -> Result<f64> {
             let output = run(Command::new(repository().join("target/release/launches"))
-                .env("OCL_ICD_VENDORS", "/etc/OpenCL/vendors/pocl.icd")
+                .env("OCL_ICD_VENDORS", crate::POCL_ICD)
                 .args([way, binding, "50000"]))?;
             Ok(String::from_utf8(output.stdout)?.trim().parse()?)
         };
