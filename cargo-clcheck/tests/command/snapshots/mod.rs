@@ -66,6 +66,10 @@ fn masked(transcript: &str, sandbox: &Path) -> String {
         if line.starts_with(r#"{"reason":"compiler-artifact""#) {
             return "[CARGO'S ARTIFACT]\n".into();
         }
+        // rusticl's compiler prints these only if its cache lacks the kernel.
+        if line.starts_with("MESA: ") {
+            return String::new();
+        }
         match line.split_once("path+file://") {
             Some((before, url)) => {
                 format!("{before}[SANDBOX URL]{}", &url[url.find('#').unwrap()..])
