@@ -60,6 +60,11 @@ pub(crate) fn ask(device: Device) -> Result<Vec<(String, String)>, i32> {
         platform.filter(|address| *address != 0).map(std::ptr::with_exposed_provenance_mut);
     let get = |query: Query| {
         let reply = match platform {
+            // Wine crashes if it is asked for the size of this answer.
+            _ if query == CL_DEVICE_EXECUTION_CAPABILITIES => device
+                .execution_capabilities()
+                .map(|bits| bits.to_ne_bytes().into())
+                .map_err(|error| error.0),
             _ if !query.is_of_platform() => device.get_data(query.number).map_err(|error| error.0),
             Some(platform) => get_platform_data(platform, query.number),
             None => Err(CL_INVALID_PLATFORM),
