@@ -148,6 +148,11 @@ impl Profile {
             .map_or(&self.name, |(name, _)| name)
     }
 
+    /// Whether the platform's name has this text in it.
+    pub fn has_platform(&self, part: &str) -> bool {
+        self.platform.as_deref().unwrap_or_default().contains(part)
+    }
+
     fn platform_word(&self) -> Option<&str> {
         match self.platform.as_deref()? {
             "Portable Computing Language" => Some("PoCL"),

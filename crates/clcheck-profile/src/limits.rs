@@ -49,16 +49,19 @@ impl Profile {
     /// The most of a limit that a kernel's own text may ask for.
     pub fn limit_for_kernels(&self, limit: Limit) -> Option<u64> {
         let reported = self.limit(limit);
-        let known = self.behaviours().find_map(|row| match (row.effect, limit) {
+        let by_effect = |effect| match (effect, limit) {
             (Effect::RunsRequiredGroups(most), Limit::WorkGroupSize) => {
-                Some(most.min(self.limit(Limit::WorkItemsX)?).max(reported?))
+                Some(u64::min(most, self.limit(Limit::WorkItemsX)?).max(reported?))
             }
             (Effect::HasPrivateMemory(most), Limit::PrivateMemory) => reported.or(Some(most)),
             (Effect::PoolsConstantData, Limit::ProgramConstantData) => {
                 reported.or(self.limit(Limit::ConstantData))
             }
             _ => None,
-        });
+        };
+        let known = self
+            .behaviours(|effect| by_effect(effect).is_some())
+            .find_map(|row| by_effect(row.effect));
         match self.limit(Limit::ReadWriteImageArgs) {
             Some(writable @ 1..) if limit == Limit::WriteImageArgs => Some(reported?.min(writable)),
             _ => known.or(reported),
@@ -67,10 +70,11 @@ impl Profile {
 
     /// The row by which the driver may take this much of a limit, although it reports less.
     pub fn overlooks(&self, limit: Limit, amount: u64) -> Option<&'static Behaviour> {
-        self.behaviours().find(|row| match row.effect {
+        let is_overlooked = |effect| match effect {
             Effect::Overlooks(own, most) => own == limit && amount <= most,
             Effect::OverlooksConstantArguments => limit == Limit::ConstantArgs,
             _ => false,
-        })
+        };
+        self.behaviours(is_overlooked).next()
     }
 }

@@ -31,10 +31,7 @@ pub struct Build<'a> {
 
 /// Whether a device's logs follow `#line`. NVIDIA's and Oclgrind's give the physical line.
 pub fn honours_line(profile: &Profile) -> bool {
-    !profile
-        .platform
-        .as_deref()
-        .is_some_and(|platform| platform.contains("NVIDIA") || platform.contains("Oclgrind"))
+    !profile.has_platform("NVIDIA") && !profile.has_platform("Oclgrind")
 }
 
 /// A position as a log gives it.

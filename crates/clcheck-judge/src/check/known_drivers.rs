@@ -55,8 +55,10 @@ impl Checker {
             return problem.tolerated(Evidence::known(row, Impact::Risk));
         }
         let by_name = profile
-            .behaviours()
-            .find(|row| matches!(row.effect, Effect::MayBuildName(name) if name == used.spelling));
+            .behaviours(
+                |effect| matches!(effect, Effect::MayBuildName(name) if name == used.spelling),
+            )
+            .next();
         let row = match clause {
             _ if by_name.is_some() => by_name,
             UnmetClause::Missing(choice) => {
@@ -100,10 +102,9 @@ impl Checker {
     ) {
         let has_flag =
             |flag| options::parse(self.unit.options.as_str()).iter().any(|own| own.value == flag);
-        let rows = view.profile.behaviours();
-        let rows: Vec<_> = rows
-            .filter(|row| !matches!(row.effect, Effect::MayFail(_, Some(flag)) if !has_flag(flag)))
-            .collect();
+        let is_in_force =
+            |effect| !matches!(effect, Effect::MayFail(_, Some(flag)) if !has_flag(flag));
+        let rows: Vec<_> = view.profile.behaviours(is_in_force).collect();
         for row in rows {
             let may_fail =
                 |diagnostic| problem_for(diagnostic).with(Evidence::known(row, Impact::Unknown));

@@ -197,8 +197,8 @@ fn excess(limit: Limit, amount: u64, profile: &Profile) -> Option<Excess> {
     let has = Offer::Has(most);
     match limit {
         Limit::PrivateMemory => {
-            let mut rows = profile.behaviours();
-            let row = rows.find(|row| matches!(row.effect, Effect::HasPrivateMemory(_)));
+            let row =
+                profile.behaviours(|effect| matches!(effect, Effect::HasPrivateMemory(_))).next();
             over(Impact::Unknown, Offer::Known(most), row)
         }
         Limit::ProgramConstantData => {

@@ -61,7 +61,7 @@ fn every_row_has_an_id_of_its_own_and_one_sample() {
         assert!(ids.insert(row.id), "{}", row.id);
         assert_ne!(row.field("sample").is_empty(), row.field("host").is_empty(), "{}", row.id);
         let device = device_of(row);
-        let mut rows = device.behaviours().chain(device.bugs().map(|(row, _)| row));
+        let mut rows = device.behaviours(|_| true).chain(device.bugs().map(|(row, _)| row));
         assert!(rows.any(|own| own.id == row.id), "{}", row.id);
     }
 }

@@ -40,7 +40,7 @@ impl Drivers {
     }
 
     pub(super) fn include(&self, profile: &Profile) -> bool {
-        profile.platform.as_deref().unwrap_or_default().contains(self.platform)
+        profile.has_platform(self.platform)
             && profile.name.contains(self.device)
             && self.kind.is_none_or(|kind| profile.types.iter().any(|own| own == kind))
             && profile.version >= self.oldest_opencl

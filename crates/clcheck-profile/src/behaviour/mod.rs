@@ -115,9 +115,14 @@ impl Profile {
         if self.is_baseline { [].iter() } else { BEHAVIOURS.iter() }
     }
 
-    /// The rows that correct the profile.
-    pub fn behaviours(&self) -> impl Iterator<Item = &'static Behaviour> {
-        self.rows().filter(|row| row.bug.is_none() && row.is_about(self))
+    /// The rows that correct the profile with a wanted effect. The effect is tested first, since
+    /// matching a driver takes far longer.
+    pub fn behaviours(
+        &self,
+        is_wanted: impl Fn(Effect) -> bool,
+    ) -> impl Iterator<Item = &'static Behaviour> {
+        self.rows()
+            .filter(move |row| row.bug.is_none() && is_wanted(row.effect) && row.is_about(self))
     }
 
     /// The known bugs of the device's driver.
@@ -136,8 +141,8 @@ impl Profile {
         if self.corrections.contains_key(capability) {
             return None;
         }
-        self.behaviours().find(
-            |row| matches!(row.effect, Effect::MayBuild(names) if names.split(' ').any(|own| own == capability)),
-        )
+        let names_it = |names: &str| names.split(' ').any(|own| own == capability);
+        self.behaviours(|effect| matches!(effect, Effect::MayBuild(names) if names_it(names)))
+            .next()
     }
 }

@@ -22,7 +22,7 @@ use crate::protocol::{DeviceName, Overrides, ShownDevice};
 /// Oclgrind is slow, so it is chosen only if no other device has a compiler.
 pub fn choose(wanted: &[Profile], real: &[&Profile]) -> Option<usize> {
     let rank = |device: &Profile| {
-        let is_oclgrind = device.platform.as_deref().is_some_and(|name| name.contains("Oclgrind"));
+        let is_oclgrind = device.has_platform("Oclgrind");
         let is_other_driver = wanted.iter().all(|own| own.platform != device.platform);
         let shortfalls: usize = wanted.iter().map(|own| Shortfalls::of(own, device).count()).sum();
         (is_oclgrind, shortfalls, is_other_driver)
