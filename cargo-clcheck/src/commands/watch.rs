@@ -15,7 +15,9 @@ use clcheck_watch::{Watch, Watched};
 use super::matrix;
 use crate::args::{self, Arguments, Format};
 use crate::error::{CommandError, Status};
-use crate::project::{Project, Workspace, cargo_program, declarations_for_allow, select_packages};
+use crate::project::{
+    Project, Workspace, cargo_program, current_manifest, declarations_for_allow, select_packages,
+};
 use crate::{output, terminal};
 
 /// Runs `cargo test` or `cargo nextest run` with these arguments.
@@ -55,16 +57,13 @@ pub fn exec(arguments: &Arguments, flags: &args::Watch, command: &[OsString]) ->
             ("--target", cargo.target.is_some()),
         ],
     ));
-    let workspace = match Workspace::open(cargo) {
-        Ok(workspace) => Some(workspace),
+    let is_in_project = cargo.names_packages() || current_manifest(None).is_some();
+    let workspace = match is_in_project.then(|| Workspace::open(cargo)).transpose() {
+        Ok(workspace) => workspace,
         Err(error) if cargo.names_packages() => return Err(error),
         Err(CommandError(causes)) => {
-            let here = std::env::current_dir().unwrap_or_default();
-            if here.ancestors().any(|folder| folder.join("Cargo.toml").is_file()) {
-                let unread = |cause| format!("the settings in Cargo.toml do not apply: {cause}");
-                notices
-                    .extend(causes.iter().map(|cause| unread(format::words_of(cause, "").message)));
-            }
+            let unread = |cause| format!("the settings in Cargo.toml do not apply: {cause}");
+            notices.extend(causes.iter().map(|cause| unread(format::words_of(cause, "").message)));
             None
         }
     };

@@ -32,7 +32,8 @@ pub(super) fn read(manifest_path: Option<&Path>) -> Result<Metadata, CommandErro
     serde_json::from_value(answer).map_err(|error| refusal(&error.to_string()))
 }
 
-pub(super) fn current_manifest(named: Option<&Path>) -> Option<PathBuf> {
+/// The manifest that is named, or else the nearest.
+pub fn current_manifest(named: Option<&Path>) -> Option<PathBuf> {
     let here = std::env::current_dir().ok()?;
     match named {
         Some(path) => Some(files::tidy(&here.join(path))),

@@ -16,6 +16,7 @@ use clcheck_report::{Notice, Problem, Report, Results, conclude};
 use clcheck_runner::{Batch, Cache, Run, off_notices};
 
 pub use self::cargo_check::{cargo_program, select_packages};
+pub use self::metadata::current_manifest;
 pub use self::packages::{declarations_for_allow, folder_of};
 pub use self::workspace::Workspace;
 use crate::args::Arguments;

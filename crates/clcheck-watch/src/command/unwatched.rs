@@ -58,6 +58,8 @@ impl<'a> Detector<'a> {
             let Some(maps) = maps(id) else { continue };
             if maps.contains(LAYER_FILE) {
                 self.suspects.remove(&id);
+                // A driver's mappings are many, and only an `exec` can take the layer away.
+                self.schedule.insert(id, (first_seen, now + LONGEST_PAUSE));
             } else if self.has_driver(&maps) {
                 let new = || Suspect { name: processes::name(id), is_confirmed: !has_layers };
                 let known = self.suspects.entry(id).and_modify(|own| own.is_confirmed = true);
