@@ -48,15 +48,20 @@ fn repository() -> &'static Path {
         .expect("xtask is inside the repository")
 }
 
-/// Builds the command for release, and returns its path. `XTASK_COMMAND` can name another build.
+/// The command's release build. `XTASK_COMMAND` can name another build.
+fn command_path() -> PathBuf {
+    std::env::var_os("XTASK_COMMAND")
+        .map_or_else(|| repository().join("target/release/cargo-clcheck"), PathBuf::from)
+}
+
+/// The same, after building it.
 fn release_command() -> Result<PathBuf> {
-    if let Some(built) = std::env::var_os("XTASK_COMMAND") {
-        return Ok(built.into());
+    if std::env::var_os("XTASK_COMMAND").is_none() {
+        run(Command::new(env!("CARGO"))
+            .args(["build", "--quiet", "--release", "-p", "cargo-clcheck"])
+            .current_dir(repository()))?;
     }
-    run(Command::new(env!("CARGO"))
-        .args(["build", "--quiet", "--release", "-p", "cargo-clcheck"])
-        .current_dir(repository()))?;
-    Ok(repository().join("target/release/cargo-clcheck"))
+    Ok(command_path())
 }
 
 /// A folder for downloads and scratch files, which git ignores.

@@ -11,10 +11,10 @@ use opencl3::program::Program;
 use super::measure::{
     Goal, cpu_seconds, cpu_seconds_of, generated_source, mebibytes, medians, row, wall_seconds,
 };
-use crate::{CLANG, Result, corpus, repository, scratch};
+use crate::{CLANG, Result, corpus, scratch};
 
 fn clcheck(files: &[PathBuf]) -> Command {
-    let mut command = Command::new(repository().join("target/release/cargo-clcheck"));
+    let mut command = Command::new(crate::command_path());
     command.args(files);
     command
 }

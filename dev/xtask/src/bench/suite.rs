@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::Instant;
 
 use super::measure::{Goal, cargo, medians, row};
-use crate::{Result, repository, run, scratch};
+use crate::{Result, run, scratch};
 
 const CRATE: &str = "ha-ndarray-0.5.0";
 const FETCHER: &str = "[package]\nname = \"fetcher\"\nedition = \"2024\"\n[workspace]\n\
@@ -32,7 +32,7 @@ pub fn watched() -> Result {
     let time = |is_watched: bool, driver_cache: &str| {
         let mut command = cargo(&package);
         if is_watched {
-            command = Command::new(repository().join("target/release/cargo-clcheck"));
+            command = Command::new(crate::command_path());
         }
         command.current_dir(&package).env_remove("CARGO_TARGET_DIR");
         command.args(["test", "--features", "opencl"]).args(is_watched.then_some("--"));
