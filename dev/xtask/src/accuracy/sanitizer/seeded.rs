@@ -31,7 +31,7 @@ pub fn run(flags: &Flags) -> Result {
     for package in
         flags.packages().into_iter().filter(|own| ![corpus::HASHCAT, "piglit"].contains(own))
     {
-        for input in inputs::real(package)?.into_iter().filter(|own| flags.takes(&own.name)) {
+        for input in inputs::real(package)? {
             let shapes = with_kernels(&input, clang.profile(&input), |program, kernel| {
                 let launch = |(global, local, number, elements): (&str, &str, u64, u64)| {
                     let (source, options, sizes) = (
@@ -49,9 +49,16 @@ pub fn run(flags: &Flags) -> Result {
                 };
                 SHAPES.into_iter().filter_map(launch).collect::<Vec<_>>()
             });
-            candidates.extend(shapes.into_iter().map(|own| (input.name.clone(), own)));
+            // A slice is of kernels, since one file may have dozens.
+            let is_taken = |own: &Vec<Launch>| {
+                own.first()
+                    .is_some_and(|own| flags.takes(&format!("{}:{}", input.name, own.kernel)))
+            };
+            candidates
+                .extend(shapes.into_iter().filter(is_taken).map(|own| (input.name.clone(), own)));
         }
     }
+    eprintln!("{} kernels take made-up arguments", candidates.len());
     let outcomes =
         in_parallel(&candidates, |(file, shapes)| try_kernel(&launcher, file, shapes, flags))?;
     let mut table: BTreeMap<&str, [usize; 2]> = BTreeMap::new();
