@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
 
 use clcheck_opencl::*;
 
@@ -80,6 +81,19 @@ impl Device {
         }
         Some(self.id.load(Ordering::Relaxed)).filter(|id| *id != NO_ID)
     }
+}
+
+/// Lets one thread at a time look for devices. PoCL hides them or crashes while another thread sets
+/// them up, which is no fault of the application's. No lock is held, since a starting driver may fork.
+pub fn in_turn<R>(search: impl FnOnce() -> R) -> R {
+    let is_taken = || std::mem::replace(&mut state::model().is_searching, true);
+    // The wait is limited, since a driver may call the loader in its turn.
+    for _ in (0..10_000).take_while(|_| is_taken()) {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    let outcome = search();
+    state::model().is_searching = false;
+    outcome
 }
 
 /// `clGetDeviceInfo`, as the application gets it.

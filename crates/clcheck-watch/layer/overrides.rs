@@ -1,8 +1,5 @@
 //! Making one real device look like others. Each function returns `None` to let the driver answer.
 
-use std::panic::{catch_unwind, resume_unwind};
-use std::time::Duration;
-
 use clcheck_opencl::*;
 
 use crate::pointers::{Answer, Room, Slot};
@@ -18,30 +15,17 @@ pub struct RealDevice {
     pub device: Handle,
 }
 
-/// The search for the real device. It starts on first use, since a loader cannot be called while
-/// it sets up layers. No lock is held meanwhile, since a starting driver may fork.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum DeviceSearch {
-    #[default]
-    NotStarted,
-    Running,
-    Done(Option<RealDevice>),
-}
-
+/// The real device. It is looked for on first use, since a loader cannot be called while it sets up
+/// layers.
 pub fn real(overrides: &Overrides) -> Option<RealDevice> {
-    loop {
-        let mut model = state::model();
-        match model.device_search {
-            DeviceSearch::Done(real) => return real,
-            DeviceSearch::NotStarted => break model.device_search = DeviceSearch::Running,
-            // PoCL hides its devices or crashes while another thread sets them up.
-            DeviceSearch::Running => drop(model),
-        }
-        std::thread::sleep(Duration::from_millis(1));
-    }
-    let found = catch_unwind(|| find(overrides));
-    state::model().device_search = DeviceSearch::Done(*found.as_ref().unwrap_or(&None));
-    found.unwrap_or_else(|panic| resume_unwind(panic))
+    let known = || state::model().real_device;
+    known().unwrap_or_else(|| {
+        devices::in_turn(|| {
+            let real = known().unwrap_or_else(|| find(overrides));
+            state::model().real_device = Some(real);
+            real
+        })
+    })
 }
 
 fn find(overrides: &Overrides) -> Option<RealDevice> {

@@ -13,7 +13,6 @@ use clcheck_opencl::{DISPATCH_TABLE_LENGTH, Function};
 
 use crate::connection::Connection;
 use crate::model::Model;
-use crate::overrides::DeviceSearch;
 use crate::protocol::{Overrides, Reply, Request, WORKER_VARIABLE};
 use crate::{exit, os};
 
@@ -147,10 +146,7 @@ pub fn prepare_for_forks() {
         connection().leave_to_parent();
         exit::leave_to_parent();
         // The child lacks the thread that was searching.
-        let search = &mut model().device_search;
-        if *search == DeviceSearch::Running {
-            *search = DeviceSearch::NotStarted;
-        }
+        model().is_searching = false;
     }
     LazyLock::force(&LOCKS);
     os::pthread_atfork(before, in_parent, in_child);

@@ -1,11 +1,10 @@
 //! Platforms, devices and contexts.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
 use super::lifetimes;
 use super::prelude::*;
+use crate::devices::in_turn;
 use crate::model::{Context, Object};
 use crate::protocol::Request;
 use crate::report::Author;
@@ -22,7 +21,7 @@ hooks! {
     };
     clGetDeviceIDs(platform: Handle, types: u64, devices: Room<Handle>, count: Slot<u32>) -> Status = |check, next| {
         room(check, devices, count, "devices");
-        search(check, types, || overrides::devices(platform, types, devices, count).unwrap_or_else(next))
+        search(check, types, || overrides::devices(platform, types, devices, count).unwrap_or_else(|| in_turn(next)))
     };
     clCreateSubDevices(device: Handle, properties: Properties<isize>, devices: Room<Handle>, count: Slot<u32>) -> Status = |check, _| {
         partition(check, device, properties, devices.capacity(), devices.is_null());
@@ -61,7 +60,7 @@ hooks! {
     clCreateContextFromType(properties: Properties<usize>, types: u64, notify: Handle, data: Handle) -> Created = |check, next| {
         context_arguments(check, properties, notify, data);
         let create = |devices: &[Handle]| driver::clCreateContext(properties, List::new(devices), notify, data);
-        let created = search(check, types, || overrides::context(&properties.pairs(), types, create).unwrap_or_else(next));
+        let created = search(check, types, || overrides::context(&properties.pairs(), types, create).unwrap_or_else(|| in_turn(next)));
         track(check, created)
     };
 }
@@ -78,7 +77,7 @@ fn search<R: Outcome>(check: &mut Check, types: u64, next: impl FnOnce() -> R) -
         DEVICE_TYPES.0.iter().filter(|(_, bit, _)| types & bit != 0).map(|row| row.0).collect();
     let values: Values = &[&Hex(types), &"device_type", &"some of CL_DEVICE_TYPE_*"];
     check.require_or(CL_INVALID_DEVICE_TYPE, !names.is_empty(), Rule::BadValue, values);
-    let outcome = check.make(|| in_turn(next));
+    let outcome = check.make(next);
     let is_found = outcome.status() == CL_SUCCESS;
     if check.is_valid() && (is_found || outcome.status() == CL_DEVICE_NOT_FOUND) {
         check.require(is_found, Rule::NoDevice, &[&names.join(" or ")]);
@@ -86,18 +85,6 @@ fn search<R: Outcome>(check: &mut Check, types: u64, next: impl FnOnce() -> R) -
             decisions::tell(Request::GpuSearch { is_found });
         }
     }
-    outcome
-}
-
-/// PoCL hides its devices or crashes while another thread sets them up, which is no fault of the
-/// application's. The wait is limited, since the child of a `fork` lacks that thread.
-fn in_turn<R>(search: impl FnOnce() -> R) -> R {
-    static IS_SEARCHING: AtomicBool = AtomicBool::new(false);
-    for _ in (0..10_000).take_while(|_| IS_SEARCHING.swap(true, Ordering::Acquire)) {
-        std::thread::sleep(Duration::from_millis(1));
-    }
-    let outcome = search();
-    IS_SEARCHING.store(false, Ordering::Release);
     outcome
 }
 

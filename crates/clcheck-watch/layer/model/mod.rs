@@ -23,7 +23,7 @@ use self::program::Program;
 use crate::call_sites::CallSite;
 use crate::devices::Device;
 use crate::host_memory::HostMemory;
-use crate::overrides::DeviceSearch;
+use crate::overrides::RealDevice;
 use crate::report::Author;
 use crate::sanitizer::Workspace;
 use crate::sanitizer::logs::Log;
@@ -199,7 +199,10 @@ pub struct Model {
     /// Whether such a function may enqueue commands, so that their order is not known.
     pub has_unseen_commands: bool,
     pub devices: HashMap<Handle, Arc<Device>>,
-    pub device_search: DeviceSearch,
+    /// Whether a thread is looking for devices.
+    pub is_searching: bool,
+    /// The device that stands in for the shown ones, once it has been looked for.
+    pub real_device: Option<Option<RealDevice>>,
     pub owners: crate::several::Owners,
     /// The command's answers on kernels' largest work-groups.
     pub group_limits:
