@@ -5,7 +5,7 @@ use std::sync::Arc;
 use clcheck_opencl::*;
 
 use crate::check::Check;
-use crate::fingerprint::{Change, Fingerprint};
+use crate::fingerprint::{Change, Fingerprint, Pages};
 use crate::host_memory::{self, HeldRead, Transfer};
 use crate::model::accesses::{Access, Use};
 use crate::model::memory::{Memory, Shape, Storage};
@@ -17,9 +17,6 @@ use crate::protocol::rules::Rule;
 use crate::report::{Author, Values};
 use crate::types::{Handle, Outcome, Status};
 use crate::{driver, state};
-
-/// How many unfinished uses of one storage are compared with a new one.
-const MOST_ACCESSES: usize = 64;
 
 pub struct Command<'a> {
     pub check: &'a mut Check,
@@ -202,7 +199,10 @@ impl<'a> Command<'a> {
             // A transfer into the buffer is how the host may announce a change.
             let is_compared = what.reads && !self.is_mapping && storage.mappings.is_empty();
             let Some(host) = &storage.host else { continue };
-            let (rule, how) = match host.fingerprint.change(host.is_settled && is_compared) {
+            let (rule, how) = match host
+                .fingerprint
+                .change(host.is_settled && is_compared, &mut Pages::default())
+            {
                 None => continue,
                 Some(Change::Unmapped) => (Rule::HostPointerGone, ""),
                 Some(Change::Altered) => (Rule::HostPointerChanged, "changed or freed"),
@@ -265,13 +265,12 @@ impl<'a> Command<'a> {
             if memory.allows_races() || model.has_unseen_commands {
                 continue;
             }
-            let access = access(*what);
-            storage.accesses.retain(|earlier| {
-                access.compare(&self.clock, earlier, memory.shape.noun(), &mut model.open_races);
-                !earlier.stamp.is_done() && !access.replaces(&self.clock, earlier)
-            });
-            storage.accesses.drain(..storage.accesses.len().saturating_sub(MOST_ACCESSES));
-            storage.accesses.push(access);
+            storage.accesses.add(
+                access(*what),
+                &self.clock,
+                memory.shape.noun(),
+                &mut model.open_races,
+            );
         }
         if let Some((what, fingerprint)) = self.host.take() {
             let access = access(what);

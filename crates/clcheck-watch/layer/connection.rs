@@ -1,12 +1,13 @@
 //! The process's connection to the command.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::hash::Hash;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use crate::call_sites::CallSite;
+use crate::hashing::Table;
 use crate::os::{self, Socket};
 use crate::protocol::{
     Decision, LOST_EXTENSION, Reply, Request, SOCKET_LINK, SOCKET_VARIABLE, Violation, wire,
@@ -21,7 +22,7 @@ pub struct Connection {
     /// The socket's path is kept, since an application may change its environment.
     path: Option<PathBuf>,
     link: Link,
-    decisions: HashMap<Request, Decision>,
+    decisions: Table<Request, Decision>,
     /// The keys of the violations and stacks that have been sent.
     sent: HashSet<u64>,
     /// What to send if the process fails, with the stacks for each.

@@ -24,7 +24,7 @@ pub fn catch_panic<R: Outcome>(hook: impl FnOnce() -> R) -> R {
 }
 
 /// Makes a call that breaks no rule unless the command refuses it, and reports the driver's refusal.
-pub fn make<R: Outcome>(check: &mut Check, call: Call, next: impl FnOnce() -> R) -> R {
+pub fn make<R: Outcome>(check: &mut Check, call: impl Fn() -> Call, next: impl FnOnce() -> R) -> R {
     if let Some(status) = check.refusal() {
         return R::failure(status);
     }
@@ -32,22 +32,22 @@ pub fn make<R: Outcome>(check: &mut Check, call: Call, next: impl FnOnce() -> R)
         return next();
     }
     check.settle();
-    if decide(&Request::Screen { call: rounded(&call) }).refusal.is_some()
-        && let Some(status) = obey(decide(&Request::Call { call: call.clone() }))
+    if decide(&Request::Screen { call: rounded(call()) }).refusal.is_some()
+        && let Some(status) = obey(decide(&Request::Call { call: call() }))
     {
         return R::failure(status);
     }
     let outcome = next();
-    report(check, call, outcome.status());
+    if outcome.status() != CL_SUCCESS {
+        report(check, call(), outcome.status());
+    }
     outcome
 }
 
-/// Tells the command if the driver has refused a call.
+/// Tells the command that the driver has refused a call.
 pub fn report(check: &mut Check, call: Call, status: Status) {
-    if status != CL_SUCCESS {
-        check.settle();
-        obey(decide(&Request::Refused { function: format!("{:?}", check.function), call, status }));
-    }
+    check.settle();
+    obey(decide(&Request::Refused { function: format!("{:?}", check.function), call, status }));
 }
 
 /// Tells the command of a call to a function that the table of drivers' bugs names.
@@ -59,7 +59,7 @@ pub fn risky(check: &Check, bytes: usize) {
 }
 
 /// A call that is refused whenever this one is, and that many calls share.
-fn rounded(call: &Call) -> Call {
+fn rounded(mut call: Call) -> Call {
     let coarsely = |size: &mut u64| {
         if *size > 0 {
             *size = size.checked_next_power_of_two().unwrap_or(u64::MAX);
@@ -74,7 +74,6 @@ fn rounded(call: &Call) -> Call {
         }
         _ => {}
     };
-    let mut call = call.clone();
     match &mut call {
         Call::CreateKernel { .. } => {}
         Call::SetArgument { argument, .. } => round(argument),

@@ -1,7 +1,10 @@
 //! Whether host memory has been changed or freed, found without touching memory that may be gone.
 
+use std::hash::Hasher;
+use std::io;
 use std::ops::Range;
 
+use crate::hashing::QuickHasher;
 use crate::os;
 
 /// Large memory is sampled in this many pieces of this size, with its first and its last bytes.
@@ -29,18 +32,48 @@ pub struct Fingerprint {
     block: Option<usize>,
 }
 
+/// Copies of the pages that were read last. Small transfers often lie side by side, and each read
+/// is a system call.
+#[derive(Default)]
+pub struct Pages(Vec<(usize, Vec<u8>)>);
+
+impl Pages {
+    const MOST: usize = 4;
+
+    fn read(&mut self, piece: Range<usize>) -> io::Result<&[u8]> {
+        let has_it = |(start, bytes): &(usize, Vec<u8>)| {
+            *start <= piece.start && piece.end <= start + bytes.len()
+        };
+        if let Some(index) = self.0.iter().position(has_it) {
+            self.0[..=index].rotate_right(1);
+        } else {
+            let pages = piece.start / PAGE * PAGE..piece.end.next_multiple_of(PAGE);
+            let mut bytes = vec![0; pages.len()];
+            os::read_memory(pages.start, &mut bytes)?;
+            self.0.insert(0, (pages.start, bytes));
+            self.0.truncate(Self::MOST);
+        }
+        let (start, bytes) = &self.0[0];
+        Ok(&bytes[piece.start - start..piece.end - start])
+    }
+
+    fn word(&mut self, address: usize) -> Option<usize> {
+        self.read(address..address + WORD).ok()?.try_into().ok().map(usize::from_ne_bytes)
+    }
+}
+
 impl Fingerprint {
     /// `is_whole` asks for every byte to count, however many there are.
     pub fn take(range: Range<usize>, is_whole: bool) -> Self {
+        let mut hasher = QuickHasher::default();
         let mut own = Self {
             block: block_size(&range),
             is_whole: is_whole || range.len() <= SMALL_BYTES,
             range,
             hash: 0,
         };
-        own.hash = own
-            .pieces()
-            .fold(0, |hash, piece| os::with_host_memory(piece, |bytes| mix(hash, bytes)));
+        own.pieces().for_each(|piece| os::with_host_memory(piece, |bytes| hasher.write(bytes)));
+        own.hash = hasher.finish();
         own
     }
 
@@ -54,30 +87,23 @@ impl Fingerprint {
     }
 
     /// What has happened to the memory. Its contents count only if `is_settled`.
-    pub fn change(&self, is_settled: bool) -> Option<Change> {
-        let pieces: Vec<_> = self.pieces().take(if is_settled { usize::MAX } else { 1 }).collect();
-        let (mut hash, mut bytes) = (0, Vec::new());
-        for batch in pieces.chunks(if self.is_whole { 1 } else { SAMPLES }) {
-            bytes.resize(batch.iter().map(Range::len).sum(), 0);
-            if let Err(error) = os::read_memory(batch, &mut bytes) {
-                return (error.raw_os_error() == Some(os::EFAULT)).then_some(Change::Unmapped);
+    pub fn change(&self, is_settled: bool, pages: &mut Pages) -> Option<Change> {
+        let mut hasher = QuickHasher::default();
+        for piece in self.pieces().take(if is_settled { usize::MAX } else { 1 }) {
+            match pages.read(if is_settled { piece } else { piece.start..piece.start + 1 }) {
+                Ok(bytes) => hasher.write(bytes),
+                Err(error) => {
+                    return (error.raw_os_error() == Some(os::EFAULT)).then_some(Change::Unmapped);
+                }
             }
-            hash = bytes.chunks(batch[0].len()).fold(hash, mix);
         }
-        let is_altered = is_settled && hash != self.hash;
+        let is_altered = is_settled && hasher.finish() != self.hash;
         match self.block {
             _ if is_altered => Some(Change::Altered),
-            Some(size) if !is_used_block(self.range.start, size) => Some(Change::MayBeFreed),
+            Some(size) if !is_used_block(self.range.start, size, pages) => Some(Change::MayBeFreed),
             _ => None,
         }
     }
-}
-
-fn mix(hash: u64, bytes: &[u8]) -> u64 {
-    let (words, rest) = bytes.as_chunks();
-    let words =
-        words.iter().copied().map(u64::from_ne_bytes).chain(rest.iter().copied().map(u64::from));
-    words.fold(hash, |hash, word| (hash.rotate_left(5) ^ word).wrapping_mul(0x517C_C1B7_2722_0A95))
 }
 
 /// glibc keeps a block's size in the word before it. A small block stays marked as used when it is
@@ -93,15 +119,13 @@ fn block_size(range: &Range<usize>) -> Option<usize> {
         bytes.try_into().map(usize::from_ne_bytes)
     });
     let (size, least) = (header.ok()? & !7, (range.len() + WORD).next_multiple_of(2 * WORD));
-    ([least, least + 2 * WORD].contains(&size) && is_used_block(range.start, size)).then_some(size)
+    ([least, least + 2 * WORD].contains(&size)
+        && is_used_block(range.start, size, &mut Pages::default()))
+    .then_some(size)
 }
 
 /// A used block still has its size, and the lowest bit of the next block's size is set.
-fn is_used_block(start: usize, size: usize) -> bool {
-    let mut bytes = [0; 2 * WORD];
-    let is_read =
-        os::read_memory(&[start - WORD..start, start + size - WORD..start + size], &mut bytes)
-            .is_ok();
-    let [own, next] = [0, 1].map(|index| usize::from_ne_bytes(bytes.as_chunks().0[index]));
-    is_read && own & !7 == size && next & 9 == 1
+fn is_used_block(start: usize, size: usize, pages: &mut Pages) -> bool {
+    pages.word(start - WORD).is_some_and(|own| own & !7 == size)
+        && pages.word(start + size - WORD).is_some_and(|next| next & 9 == 1)
 }

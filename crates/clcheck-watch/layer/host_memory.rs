@@ -12,7 +12,7 @@ use std::sync::Arc;
 use clcheck_opencl::*;
 
 use crate::call_sites::CallSite;
-use crate::fingerprint::{Change, Fingerprint};
+use crate::fingerprint::{Change, Fingerprint, Pages};
 use crate::model::Id;
 use crate::model::accesses::{Access, OpenRace};
 use crate::model::order::Clock;
@@ -120,9 +120,9 @@ impl HostMemory {
 
     pub fn add(&mut self, transfer: Transfer) {
         // One that is held back stays, which `may_hold` keeps to a few.
-        let oldest = self.transfers.iter().position(|own| own.held.is_none());
         if self.transfers.len() >= MOST_TRANSFERS
-            && let Some(oldest) = oldest.and_then(|index| self.transfers.remove(index))
+            && let Some(index) = self.transfers.iter().position(|own| own.held.is_none())
+            && let Some(oldest) = self.transfers.remove(index)
             && oldest.access.what.writes
         {
             self.forgotten.add(&oldest.access.stamp);
@@ -155,8 +155,9 @@ impl HostMemory {
 
 impl Transfer {
     /// Reports what the host has done to the memory, and returns whether it is as it was.
-    fn verify(&mut self, is_settled: bool) -> bool {
-        let Some(change) = self.fingerprint.take().and_then(|own| own.change(is_settled)) else {
+    fn verify(&mut self, is_settled: bool, pages: &mut Pages) -> bool {
+        let Some(change) = self.fingerprint.take().and_then(|own| own.change(is_settled, pages))
+        else {
             return true;
         };
         let rule =
@@ -187,7 +188,7 @@ pub fn let_through(is_due: impl Fn(&Transfer) -> bool) {
             |own: &&mut Transfer| own.held.as_ref().is_some_and(|held| Arc::ptr_eq(held, read));
         let Some(transfer) = model.host.transfers.iter_mut().find(is_it) else { continue };
         transfer.held = None;
-        if transfer.verify(true) && is_complete {
+        if transfer.verify(true, &mut Pages::default()) && is_complete {
             os::write_host_memory(transfer.access.what.region.start, &read.data);
             if transfer.access.stamp.is_done() {
                 transfer
@@ -220,10 +221,11 @@ pub fn observe(clock: &Clock) {
         crate::sanitizer::logs::collect();
     }
     let_through(|own| own.access.stamp.is_done());
+    let mut pages = Pages::default();
     state::model().host.transfers.retain_mut(|transfer| {
         let is_over = transfer.held.is_none() && transfer.access.stamp.is_done();
         if is_over {
-            transfer.verify(!transfer.access.what.writes);
+            transfer.verify(!transfer.access.what.writes, &mut pages);
         }
         !is_over
     });

@@ -25,6 +25,7 @@ mod driver;
 mod entry_points;
 mod exit;
 mod fingerprint;
+mod hashing;
 mod host_memory;
 mod launch_limit;
 mod model;

@@ -91,17 +91,14 @@ impl Write for Socket {
     }
 }
 
-/// Copies pieces of the process's own memory, which may have been unmapped.
+/// Copies some of the process's own memory, which may have been unmapped.
 ///
 /// # Errors
-/// `EFAULT` if a piece is not mapped. Any other error means that the system forbids the call.
-pub fn read_memory(pieces: &[Range<usize>], into: &mut [u8]) -> io::Result<()> {
-    let from: Vec<[usize; 2]> = pieces.iter().map(|own| [own.start, own.len()]).collect();
-    let to = [into.as_mut_ptr() as usize, into.len()];
-    // SAFETY: the kernel checks the pieces, and writes no more than `into` holds.
-    let read = unsafe {
-        process_vm_readv(std::process::id() as c_int, &to, 1, from.as_ptr(), from.len(), 0)
-    };
+/// `EFAULT` if it is not all mapped. Any other error means that the system forbids the call.
+pub fn read_memory(address: usize, into: &mut [u8]) -> io::Result<()> {
+    let (from, to) = ([address, into.len()], [into.as_mut_ptr() as usize, into.len()]);
+    // SAFETY: the kernel checks the address, and writes no more than `into` holds.
+    let read = unsafe { process_vm_readv(std::process::id() as c_int, &to, 1, &from, 1, 0) };
     match usize::try_from(read) {
         Ok(read) if read == into.len() => Ok(()),
         Ok(_) => Err(io::Error::from_raw_os_error(EFAULT)),

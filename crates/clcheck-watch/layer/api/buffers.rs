@@ -134,11 +134,11 @@ pub fn inherit(check: &mut Check, flags: u64, parent: &Memory) -> u64 {
 /// Makes an allocation, which the command may refuse. `describe` takes the devices' numbers.
 pub fn allocate<R: Outcome>(
     check: &mut Check,
-    describe: impl FnOnce(Vec<u32>) -> Call,
+    describe: impl Fn(Vec<u32>) -> Call,
     next: impl FnOnce() -> R,
 ) -> R {
     match devices::ids(check.devices()) {
-        Some(devices) => decisions::make(check, describe(devices), next),
+        Some(devices) => decisions::make(check, || describe(devices.clone()), next),
         None => decisions::unchecked(Unseen::Allocation, check.make(next)),
     }
 }

@@ -148,7 +148,14 @@ fn create(
         (sizes.map(|size| size as u64).into(), format);
     let created = buffers::allocate(
         check,
-        |devices| Call::Image { devices, flags, kind, order, channel_type, sizes },
+        |devices| Call::Image {
+            devices,
+            flags,
+            kind,
+            order,
+            channel_type,
+            sizes: Vec::clone(&sizes),
+        },
         next,
     );
     let mut new = NewMemory::new(image.map_or(Shape::Unknown, Shape::Image), flags, size);

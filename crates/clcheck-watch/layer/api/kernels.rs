@@ -34,9 +34,9 @@ hooks! {
         status
     };
     clCloneKernel(kernel: Handle) -> Created = |check, next| {
-        let original = read(check, kernel, |own| own.clone());
+        let original = read(check, kernel, |own| Arc::clone(own));
         let (created, program) = (check.make(next), original.as_ref().and_then(|own| own.program));
-        let details = original.map_or(Details::None, |own| Details::Kernel(own.into()));
+        let details = original.map_or(Details::None, Details::Kernel);
         lifetimes::track(check, created, Kind::Kernel, details, program)
     };
 
@@ -72,7 +72,7 @@ hooks! {
         host_memory::open_to_kernels();
         let status = check.make(next);
         if status == CL_SUCCESS && state::sanitizes() {
-            read(check, kernel, |own| own.execution_info.insert(name, value.to_vec().unwrap_or_default()));
+            read(check, kernel, |own| Arc::make_mut(own).execution_info.insert(name, value.to_vec().unwrap_or_default()));
         }
         status
     };
@@ -82,7 +82,7 @@ hooks! {
 pub fn read<T>(
     check: &mut Check,
     kernel: Handle,
-    read: impl FnOnce(&mut Kernel) -> T,
+    read: impl FnOnce(&mut Arc<Kernel>) -> T,
 ) -> Option<T> {
     check.read(kernel, Kind::Kernel, "kernel", |_, object| match &mut object.details {
         Details::Kernel(kernel) => Some(read(kernel)),
@@ -171,18 +171,21 @@ fn set(
     copy: impl FnOnce() -> Value,
     next: impl FnOnce() -> Status,
 ) -> Status {
-    let found = read(check, handle, |own| {
-        (own.ids.latest(), own.name.clone(), Arc::clone(&own.parameters))
-    });
-    let Some((Some(program), name, parameters)) = found else { return check.make(next) };
-    let (argument, object) = describe(check, &name, parameters.get(index as usize));
+    let found = read(check, handle, |own| (own.ids.latest(), Arc::clone(own)));
+    let Some((Some(program), kernel)) = found else { return check.make(next) };
+    let (argument, object) = describe(check, &kernel.name, kernel.parameters.get(index as usize));
     let author = matches!(argument, Argument::Image { .. }).then(|| check.author());
-    let call = Call::SetArgument { kernel: KernelName { program, name }, index, argument };
+    // The closure takes the kernel, so that it can be changed below without a copy.
+    let call = move || Call::SetArgument {
+        kernel: KernelName { program, name: kernel.name.clone() },
+        index,
+        argument,
+    };
     let status = decisions::make(check, call, next);
     if status == CL_SUCCESS
         && let Some((_, Object { details: Details::Kernel(kernel), .. })) =
             state::model().find(handle)
-        && let Some(old) = kernel.arguments.get_mut(index as usize)
+        && let Some(old) = Arc::make_mut(kernel).arguments.get_mut(index as usize)
     {
         *old = Given { argument, object, author, value: state::sanitizes().then(copy) };
     }

@@ -7,7 +7,7 @@ use super::{buffers, kernels};
 use crate::model::accesses::Use;
 use crate::model::kernel::{Given, Kernel};
 use crate::model::memory::{Memory, Shape};
-use crate::protocol::{Argument, Call, Unseen};
+use crate::protocol::{Argument, Call, KernelName, Unseen};
 use crate::sanitizer::{Launch, stored};
 use crate::{host_memory, launch_limit};
 
@@ -71,7 +71,7 @@ fn launch(
 ) -> Status {
     let (mut command, next) =
         (Command::new(check, queue, waits, event), || enqueue(handle, waits, event));
-    let kernel = kernels::read(command.check, handle, |own| own.clone());
+    let kernel = kernels::read(command.check, handle, |own| Arc::clone(own));
     dimensions(command.check, global.count());
     // Null global sizes mean no work, as zeros do.
     let global = sizes(global).unwrap_or_else(|| vec![0; global.count().min(MOST_DIMENSIONS + 1)]);
@@ -102,7 +102,7 @@ fn launch(
     if !is_empty {
         note_uses(&mut command, &kernel, &memories);
     }
-    let Some(name) = kernel.name_on(id) else {
+    let Some(program) = kernel.ids.on(id) else {
         memories.iter().for_each(|(_, own)| stored::trust(own));
         return decisions::unchecked(Unseen::Launch, command.submit(next));
     };
@@ -117,8 +117,13 @@ fn launch(
         }
         _ => *argument,
     };
-    let arguments = kernel.arguments.iter().enumerate().map(given).collect();
-    let call = Call::Launch { kernel: name, device: id, arguments, global, local };
+    let call = || Call::Launch {
+        kernel: KernelName { program, name: kernel.name.clone() },
+        device: id,
+        arguments: kernel.arguments.iter().enumerate().map(given).collect(),
+        global: global.clone(),
+        local: local.clone(),
+    };
     if !state::sanitizes() || is_empty || !command.check.is_valid() {
         return command.submit_with(|check| decisions::make(check, call, next));
     }

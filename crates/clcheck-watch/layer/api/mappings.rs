@@ -139,7 +139,7 @@ fn unmapping(
     command.check.require(mapping.is_some(), Rule::NotMapped, &[&Hex(address as u64)]);
     let mapping = mapping?;
     command.is_mapping = true;
-    let own_region = Region { start: mapping.region.start - memory.origin, ..mapping.region };
+    let own_region = mapping.region.moved_to(mapping.region.start - memory.origin);
     command.uses(&memory, Use::exact(own_region, mapping.writes));
     Some((memory, mapping))
 }
@@ -156,8 +156,7 @@ fn forget(memory: &Memory, mapping: &Mapping) {
         storage.mappings.remove(index);
     }
     // The host's memory is now as the host has left it, if nothing else is under way.
-    let is_quiet = storage.mappings.is_empty()
-        && storage.accesses.iter().filter(|own| !own.stamp.is_done()).count() <= 1;
+    let is_quiet = storage.mappings.is_empty() && storage.accesses.unfinished() <= 1;
     if let Some(host) = storage
         .host
         .as_mut()

@@ -1,10 +1,14 @@
 //! Commands' uses of memory, and the races between them.
 
+use std::collections::VecDeque;
+
 use super::order::{Clock, Stamp};
 use super::region::Region;
 use crate::protocol::rules::Rule;
 use crate::report::{Author, Report};
 
+/// How many unfinished uses of one storage are compared with a new one.
+const MOST_ACCESSES: usize = 64;
 /// How many races may wait for user events. The rest are not decided.
 const MOST_OPEN: usize = 1024;
 
@@ -49,10 +53,18 @@ pub struct OpenRace([Access; 2], Report);
 impl Access {
     /// Reports a race with an earlier access, or leaves it open. `clock` is this command's, and
     /// `memory` is what to call the bytes.
+    #[inline]
     pub fn compare(&self, clock: &Clock, earlier: &Self, memory: &str, open: &mut Vec<OpenRace>) {
-        if !(self.what.writes || earlier.what.writes) || clock.follows(&earlier.stamp) {
-            return;
+        if (self.what.writes || earlier.what.writes) && !self.follows(clock, earlier) {
+            self.compare_unordered(earlier, memory, open);
         }
+    }
+
+    fn follows(&self, clock: &Clock, earlier: &Self) -> bool {
+        self.stamp.is_in_lane_of(&earlier.stamp) || clock.follows(&earlier.stamp)
+    }
+
+    fn compare_unordered(&self, earlier: &Self, memory: &str, open: &mut Vec<OpenRace>) {
         let Some(shared) = self.what.region.overlap(&earlier.what.region) else { return };
         let (rule, bytes) = match self.what.is_exact && earlier.what.is_exact {
             true => (Rule::Race, format!("{} bytes of {memory}", shared.len())),
@@ -71,11 +83,33 @@ impl Access {
     }
 
     /// Whether every race with an earlier access would also be one with this access.
-    pub fn replaces(&self, clock: &Clock, earlier: &Self) -> bool {
-        clock.follows(&earlier.stamp)
-            && self.what.region.covers(&earlier.what.region)
+    fn replaces(&self, clock: &Clock, earlier: &Self) -> bool {
+        self.what.region.covers(&earlier.what.region)
+            && self.follows(clock, earlier)
             && (self.what.writes || !earlier.what.writes)
             && (self.what.is_exact || !earlier.what.is_exact)
+    }
+}
+
+/// The latest uses of one storage, oldest first.
+#[derive(Default)]
+pub struct Accesses(VecDeque<Access>);
+
+impl Accesses {
+    /// Compares a new access with the others, and keeps it.
+    pub fn add(&mut self, access: Access, clock: &Clock, memory: &str, open: &mut Vec<OpenRace>) {
+        self.0.retain(|earlier| {
+            access.compare(clock, earlier, memory, open);
+            !earlier.stamp.is_done() && !access.replaces(clock, earlier)
+        });
+        if self.0.len() > MOST_ACCESSES {
+            self.0.pop_front();
+        }
+        self.0.push_back(access);
+    }
+
+    pub fn unfinished(&self) -> usize {
+        self.0.iter().filter(|own| !own.stamp.is_done()).count()
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use clcheck_opencl::*;
 
 use super::Id;
-use super::accesses::Access;
+use super::accesses::Accesses;
 use super::region::Region;
 use crate::call_sites::CallSite;
 use crate::fingerprint::Fingerprint;
@@ -99,7 +99,7 @@ impl Memory {
 #[derive(Default)]
 pub struct Storage {
     /// The latest uses that are not known to be complete.
-    pub accesses: Vec<Access>,
+    pub accesses: Accesses,
     pub mappings: Vec<Mapping>,
     /// For `CL_MEM_USE_HOST_PTR`.
     pub host: Option<HostPointer>,

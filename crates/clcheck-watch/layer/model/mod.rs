@@ -10,7 +10,7 @@ pub mod order;
 pub mod program;
 pub mod region;
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use clcheck_opencl::*;
@@ -22,8 +22,10 @@ use self::order::{Clock, QueueOrder};
 use self::program::Program;
 use crate::call_sites::CallSite;
 use crate::devices::Device;
+use crate::hashing::Table;
 use crate::host_memory::HostMemory;
 use crate::overrides::RealDevice;
+use crate::protocol::{DeviceId, KernelName};
 use crate::report::Author;
 use crate::sanitizer::Workspace;
 use crate::sanitizer::logs::Log;
@@ -112,7 +114,7 @@ pub enum Details {
     Queue(Box<Queue>),
     Memory(Arc<Memory>),
     Program(Box<Program>),
-    Kernel(Box<Kernel>),
+    Kernel(Arc<Kernel>),
     Event(Event),
 }
 
@@ -186,10 +188,10 @@ pub type PendingCallback = Box<dyn FnOnce(Handle, Status) + Send>;
 
 #[derive(Default)]
 pub struct Model {
-    pub objects: HashMap<Id, Object>,
-    handles: HashMap<Handle, Id>,
+    pub objects: Table<Id, Object>,
+    handles: Table<Handle, Id>,
     /// The programs of links that have not yet returned a handle.
-    pub unborn: HashMap<Id, Object>,
+    pub unborn: Table<Id, Object>,
     dead: VecDeque<Id>,
     last_id: Id,
     /// The kinds of object that an extension's function may make, where the layer cannot see it.
@@ -198,19 +200,18 @@ pub struct Model {
     pub has_unseen_arguments: bool,
     /// Whether such a function may enqueue commands, so that their order is not known.
     pub has_unseen_commands: bool,
-    pub devices: HashMap<Handle, Arc<Device>>,
+    pub devices: Table<Handle, Arc<Device>>,
     /// Whether a thread is looking for devices.
     pub is_searching: bool,
     /// The device that stands in for the shown ones, once it has been looked for.
     pub real_device: Option<Option<RealDevice>>,
     pub owners: crate::several::Owners,
     /// The command's answers on kernels' largest work-groups.
-    pub group_limits:
-        HashMap<(crate::protocol::KernelName, crate::protocol::DeviceId), Option<u64>>,
+    pub group_limits: Table<(KernelName, DeviceId), Option<u64>>,
     /// The bytes behind each memory object that has no parent.
-    pub storages: HashMap<Id, Storage>,
+    pub storages: Table<Id, Storage>,
     /// The bytes that are allocated on each root device.
-    pub allocated: HashMap<Handle, u64>,
+    pub allocated: Table<Handle, u64>,
     /// The allocations of shared virtual memory, by address.
     pub svm: BTreeMap<usize, Arc<Memory>>,
     pub host: HostMemory,
@@ -218,7 +219,7 @@ pub struct Model {
     /// The logs of the sanitizer's launches that are under way.
     pub logs: Vec<Arc<Log>>,
     /// By the `user_data` that the driver has in the place of the application's.
-    pub callbacks: HashMap<Id, PendingCallback>,
+    pub callbacks: Table<Id, PendingCallback>,
 }
 
 impl Model {
@@ -234,7 +235,12 @@ impl Model {
             kept.map(|own| own.holders += 1).is_some()
         });
         self.objects.insert(id, object);
-        self.handles.insert(handle, id);
+        // Nothing leads to a dead event whose address is in use again, and events are many.
+        if let Some(old) = self.handles.insert(handle, id)
+            && self.objects.get(&old).is_some_and(|own| own.kind == Kind::Event && !own.is_alive())
+        {
+            self.objects.remove(&old);
+        }
     }
 
     /// Adds an object, unless the driver has made none.
@@ -258,8 +264,8 @@ impl Model {
     /// Buries an object if nothing keeps it alive, and then the objects that only it kept. Returns
     /// the id and the details of each.
     pub fn collect(&mut self, id: Id) -> Vec<(Id, Kind, Details)> {
-        let (mut buried, mut candidates) = (Vec::new(), vec![id]);
-        while let Some(id) = candidates.pop() {
+        let (mut buried, mut first, mut candidates) = (Vec::new(), Some(id), Vec::new());
+        while let Some(id) = first.take().or_else(|| candidates.pop()) {
             let Some(object) = self.objects.get_mut(&id).filter(|own| !own.is_alive()) else {
                 continue;
             };

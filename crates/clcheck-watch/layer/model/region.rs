@@ -9,17 +9,21 @@ pub struct Region {
     pub sizes: [usize; 3],
     /// From row to row, and from slice to slice.
     pub pitches: [usize; 2],
+    /// From its first byte to past its last.
+    extent: usize,
 }
 
 impl Region {
     pub fn span(start: usize, length: usize) -> Self {
-        Self { start, sizes: [length, 1, 1], pitches: [length; 2] }
+        Self { start, sizes: [length, 1, 1], pitches: [length; 2], extent: length }
     }
 
     /// A box at `origin`, whose first coordinates count bytes.
     pub fn rectangle(origin: [usize; 3], sizes: [usize; 3], pitches: [usize; 2]) -> Self {
         let start = Self::offset(origin, pitches);
-        let region = Self { start, sizes: sizes.map(|size| size.max(1)), pitches };
+        let [width, rows, slices] = sizes.map(|size| size.max(1));
+        let extent = Self::offset([width, rows - 1, slices - 1], pitches);
+        let region = Self { start, sizes: [width, rows, slices], pitches, extent };
         let bytes = sizes.iter().fold(1usize, |bytes, size| bytes.saturating_mul(*size));
         if region.end() - start == bytes { Self::span(start, bytes) } else { region }
     }
@@ -29,13 +33,17 @@ impl Region {
     }
 
     #[must_use]
+    pub fn moved_to(self, start: usize) -> Self {
+        Self { start, ..self }
+    }
+
+    #[must_use]
     pub fn shifted(self, by: usize) -> Self {
-        Self { start: self.start.saturating_add(by), ..self }
+        self.moved_to(self.start.saturating_add(by))
     }
 
     pub fn end(&self) -> usize {
-        let [width, rows, slices] = self.sizes;
-        self.start.saturating_add(Self::offset([width, rows - 1, slices - 1], self.pitches))
+        self.start.saturating_add(self.extent)
     }
 
     pub fn bounds(&self) -> Range<usize> {
@@ -56,14 +64,16 @@ impl Region {
     }
 
     pub fn covers(&self, other: &Self) -> bool {
-        self == other || (self.is_span() && self.start <= other.start && other.end() <= self.end())
+        self.start <= other.start && other.end() <= self.end() && (self.is_span() || self == other)
     }
 
     /// The first bytes that two regions share.
+    #[inline]
     pub fn overlap(&self, other: &Self) -> Option<Range<usize>> {
-        if self.end() <= other.start || other.end() <= self.start {
-            return None;
-        }
+        (other.start < self.end() && self.start < other.end()).then(|| self.shared_row(other))?
+    }
+
+    fn shared_row(&self, other: &Self) -> Option<Range<usize>> {
         let (mut own, mut others) = (self.rows().peekable(), other.rows().peekable());
         while let (Some(a), Some(b)) = (own.peek(), others.peek()) {
             let shared = a.start.max(b.start)..a.end.min(b.end);
