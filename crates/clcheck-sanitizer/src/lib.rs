@@ -28,6 +28,8 @@ pub struct Device {
     pub is_sequential: bool,
     /// Whether it is NVIDIA's, whose warps some kernels expect to run in step.
     pub has_warps: bool,
+    /// The bytes of local memory that a kernel and its checks may share.
+    pub local_bytes: u64,
 }
 
 /// A kernel with its checks.
@@ -48,7 +50,7 @@ pub struct Twin {
     pub shifts: [u32; 2],
     /// What its logs are marked with. After a device's fault, a driver may return another log.
     stamp: u32,
-    /// The bytes of the kernel's `local` variables, if its groups need slabs.
+    /// The bytes of the kernel's `local` variables, if its groups need slabs in the scratch buffer.
     pub local_bytes: Option<u32>,
     /// The checks, by the numbers that the log has.
     pub sites: Vec<CheckSite>,
@@ -58,6 +60,8 @@ pub struct Twin {
     pub may_lock: bool,
     /// Whether it uses sub-groups, whose work-items may be meant to run in step.
     pub uses_sub_groups: bool,
+    /// The mistakes that it could have and that are not looked for, in words.
+    pub blind_spots: Vec<&'static str>,
 }
 
 /// A place in the source that is checked.

@@ -35,7 +35,7 @@ pub(crate) struct Plan {
     /// pointers, whether or not it says so.
     pub(crate) mixes_spaces: bool,
     builtins: HashSet<String>,
-    uses_program_variables: bool,
+    pub(crate) uses_program_variables: bool,
 }
 
 impl Plan {

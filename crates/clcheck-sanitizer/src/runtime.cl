@@ -1,12 +1,20 @@
 // The checks that every checked kernel calls. The generator defines the _CC_ settings before this.
 
+// A group's slab is in local memory if that has room, which is far quicker on a GPU.
+#if _CC_LOCAL_SLAB_WORDS
+#define _CC_SLAB local
+#else
+#define _CC_SLAB global
+#endif
+
 // A pointer's origin: the object that it may point into, and that object's shadows.
 typedef struct {
     ulong base, size;
     // The object's number, with its space and flags.
     uint id;
-    // A cell for each granule, or null if nothing can race.
-    volatile global uint *cells;
+    // Where its cells start, one for each granule: in the slab if it is local, or else after the log.
+    // Zero if nothing can race.
+    uint cells;
     // A byte for each byte, which is 1 once it is stored; or null if all count as stored.
     volatile global uchar *stored;
     private uchar *own;
@@ -20,9 +28,11 @@ typedef struct {
 // What a work-item knows of itself.
 typedef struct {
     global uint *log;
-    // The group's votes, and then the cells of its local memory; or null.
-    volatile global uint *slab;
+    // The group's own words, its votes, and then the cells of its local memory.
+    volatile _CC_SLAB uint *slab;
+    // Where the group is named as the owner of a slab in global memory.
     volatile global uint *slot;
+    bool has_slab;
     uint group, item, item_bits, items, wave;
     _cc_signature global_, local_;
     uint barriers, votes;
@@ -58,10 +68,15 @@ typedef struct {
 #define _CC_FLAG (1u << 27)
 #define _CC_TAG (_CC_FLAG - 1)
 
+// A slab's first words: whether some work-items will return, and how many have.
+#define _CC_SOME_EXIT 0
+#define _CC_LEFT 1
+#define _CC_FIRST_VOTE 2
+
 #define _CC_SAME(a, b) ((a) == (b) || ((a) != (a) && (b) != (b)))
 #define _CC_SAME_VECTOR(a, b) all(((a) == (b)) | (((a) != (a)) & ((b) != (b))))
 
-_CC_INLINE _cc_origin _cc_object(ulong base, ulong size, uint id, volatile global uint *cells,
+_CC_INLINE _cc_origin _cc_object(ulong base, ulong size, uint id, uint cells,
                                  volatile global uchar *stored, private uchar *own) {
     _cc_origin m;
     m.base = base, m.size = size, m.id = id, m.cells = cells, m.stored = stored, m.own = own;
@@ -133,11 +148,53 @@ _CC_INLINE bool _cc_is_concurrent(uint cell, _cc_signature s, uint item_bits) {
     return cell >> 30 && (spread == _CC_ALL || d >> s.group_shift || (d >> item_bits == 0 && (d || spread) && is_counted));
 }
 
+#define _CC_SHIFT(space) ((space) == _CC_LOCAL ? _CC_LOCAL_SHIFT : _CC_GLOBAL_SHIFT)
+
+// A cell's address. Before OpenCL C 2.0, no one pointer can hold both kinds.
+typedef struct {
+    volatile global uint *in_global;
+#if _CC_LOCAL_SLAB_WORDS
+    volatile local uint *in_local;
+    bool is_local;
+#endif
+} _cc_cell;
+
+// The cell that is `n` after the one for a byte.
+_CC_INLINE _cc_cell _cc_cell_of(private _cc_state *c, uint space, _cc_origin m, long offset, uint n) {
+    _cc_cell cell;
+    size_t index = m.cells + (offset >> _CC_SHIFT(space)) + n;
+#if _CC_LOCAL_SLAB_WORDS
+    cell.in_global = c->log + index, cell.in_local = c->slab + index, cell.is_local = space == _CC_LOCAL;
+#else
+    cell.in_global = (space == _CC_LOCAL ? c->slab : c->log) + index;
+#endif
+    return cell;
+}
+
+#if _CC_LOCAL_SLAB_WORDS
+#define _CC_EITHER(cell, if_local, if_global) ((cell).is_local ? if_local : if_global)
+#else
+#define _CC_EITHER(cell, if_local, if_global) (if_global)
+#endif
+#define _CC_CURRENT(cell) _CC_EITHER(cell, *(cell).in_local, *(cell).in_global)
+#define _CC_ADD_BITS_AT_ONCE(cell, bits) _CC_EITHER(cell, atomic_or((cell).in_local, bits), atomic_or((cell).in_global, bits))
+
+#if _CC_IS_SEQUENTIAL
+#define _CC_LOOK(cell) _CC_CURRENT(cell)
+#define _CC_REPLACE(cell, old, next) (*(cell).in_global = (next), (old))
+#define _CC_ADD_BITS(cell, old, bits) (*(cell).in_global = (old) | (bits))
+#else
+// An old value does no harm, since every change is atomic. So the load may come from a cache.
+#define _CC_LOOK(cell) _CC_EITHER(cell, *(cell).in_local, *(global uint *)(cell).in_global)
+#define _CC_REPLACE(cell, old, next) _CC_EITHER(cell, atomic_cmpxchg((cell).in_local, old, next), atomic_cmpxchg((cell).in_global, old, next))
+#define _CC_ADD_BITS(cell, old, bits) _CC_ADD_BITS_AT_ONCE(cell, bits)
+#endif
+
 // Notes an access in a cell. Returns the old cell, with bit 32 set if the two race.
-_CC_COLD ulong _cc_touch(volatile global uint *cell, uint kind, uint tag, uint group_shift, uint item_bits, uint flag) {
+_CC_COLD ulong _cc_touch(_cc_cell cell, uint kind, uint tag, uint group_shift, uint item_bits, uint flag) {
     _cc_signature s;
     s.tag = tag, s.group_shift = group_shift;
-    for (uint old = *cell;;) {
+    for (uint old = _CC_CURRENT(cell);;) {
         uint was = old >> 30, d = (old ^ tag) & _CC_TAG;
         uint next = kind << 30 | (kind == _CC_WRITE ? flag : flag | (old & _CC_FLAG)) | tag;
         bool is_foreign = (old >> 28 & 3) == _CC_ALL || d >> group_shift, races = false;
@@ -148,20 +205,11 @@ _CC_COLD ulong _cc_touch(volatile global uint *cell, uint kind, uint tag, uint g
         } else if (was > kind && d == 0) {
             next = old | flag;
         }
-#if _CC_IS_SEQUENTIAL
-        *cell = next;
-#else
-        uint found = next == old ? old : atomic_cmpxchg(cell, old, next);
-        if (found != old) {
-            old = found;
-            continue;
-        }
-#endif
-        return (ulong)races << 32 | old;
+        uint found = next == old ? old : _CC_REPLACE(cell, old, next);
+        if (found == old) return (ulong)races << 32 | old;
+        old = found;
     }
 }
-
-#define _CC_SHIFT(space) ((space) == _CC_LOCAL ? _CC_LOCAL_SHIFT : _CC_GLOBAL_SHIFT)
 
 _CC_INLINE _cc_signature _cc_signature_in(private _cc_state *c, uint space) {
     if (space == _CC_LOCAL) return c->local_;
@@ -214,17 +262,6 @@ _CC_INLINE void _cc_mark(uint space, _cc_origin m, long offset, uint bytes, bool
 // The granules of some bytes, for an access that is aligned to its size or to a granule.
 #define _CC_GRANULES(bytes, shift) (((bytes) + (1u << (shift)) - 1) >> (shift))
 
-#if _CC_IS_SEQUENTIAL
-#define _CC_LOOK(cell) (*(cell))
-#define _CC_REPLACE(cell, old, next) (*(cell) = (next), (old))
-#define _CC_ADD_BITS(cell, old, bits) (*(cell) = (old) | (bits))
-#else
-// An old value does no harm, since every change is atomic. So the load may come from a cache.
-#define _CC_LOOK(cell) (*(global uint *)(cell))
-#define _CC_REPLACE(cell, old, next) atomic_cmpxchg(cell, old, next)
-#define _CC_ADD_BITS(cell, old, bits) atomic_or(cell, bits)
-#endif
-
 // Code for NVIDIA may rely on a warp running in step, so the checks' own branches must not part it.
 #if _CC_KEEPS_WARPS
 _CC_INLINE uint _cc_warp(void) {
@@ -247,7 +284,7 @@ _CC_INLINE uint _cc_read(private _cc_state *c, uint site, uint given, _cc_origin
         uint flag = space == _CC_LOCAL && kind == _CC_ATOMIC ? _CC_FLAG : 0, own = kind << 30 | flag | s.tag;
         uint shared = kind << 30 | _CC_GROUP << 28 | (space == _CC_LOCAL ? _CC_FLAG : 0) | s.tag;
         for (uint n = 0; n < _CC_GRANULES(bytes, _CC_SHIFT(space)); n++) {
-            volatile global uint *cell = m.cells + (offset >> _CC_SHIFT(space)) + n;
+            _cc_cell cell = _cc_cell_of(c, space, m, offset, n);
             uint old = _CC_LOOK(cell);
             // The common steps need no call: the first access of an interval, and one more like it.
             if ((old ^ shared) >> c->item_bits != 0 && old >> 27 != (kind << 3 | _CC_ALL << 1)) {
@@ -277,7 +314,7 @@ _CC_INLINE uint _cc_read(private _cc_state *c, uint site, uint given, _cc_origin
 _CC_INLINE bool _cc_peek(private _cc_state *c, uint given, _cc_origin m, long offset) {
     uint space = _CC_SPACE(given, m);
     if (space > _CC_LOCAL || !m.cells) return false;
-    uint cell = m.cells[offset >> _CC_SHIFT(space)];
+    uint cell = _CC_CURRENT(_cc_cell_of(c, space, m, offset, 0));
     return __builtin_expect(cell >> 30 == _CC_WRITE && _cc_is_concurrent(cell, _cc_signature_in(c, space), c->item_bits), 0);
 }
 
@@ -287,14 +324,14 @@ _CC_INLINE void _cc_write(private _cc_state *c, uint site, uint given, _cc_origi
     _cc_mark(space, m, offset, bytes, is_stored);
     if (space <= _CC_LOCAL && m.cells) {
         _cc_signature s = _cc_signature_in(c, space);
-        uint flag = space == _CC_GLOBAL || is_stored ? _CC_FLAG : 0;
+        uint own = _CC_WRITE << 30 | (space == _CC_GLOBAL || is_stored ? _CC_FLAG : 0) | s.tag;
         for (uint n = 0; n < _CC_GRANULES(bytes, _CC_SHIFT(space)); n++) {
-            volatile global uint *cell = m.cells + (offset >> _CC_SHIFT(space)) + n;
+            _cc_cell cell = _cc_cell_of(c, space, m, offset, n);
 #if _CC_IS_SEQUENTIAL
-            uint old = *cell;
-            *cell = _CC_WRITE << 30 | flag | s.tag;
+            uint old = *cell.in_global;
+            *cell.in_global = own;
 #else
-            uint old = atomic_xchg(cell, _CC_WRITE << 30 | flag | s.tag);
+            uint old = _CC_EITHER(cell, atomic_xchg(cell.in_local, own), atomic_xchg(cell.in_global, own));
 #endif
             if (__builtin_expect(_cc_is_concurrent(old, s, c->item_bits) && (old >> 30 != _CC_WRITE || differs), 0))
                 _cc_race(c, site, space, m, offset, _CC_WRITE, old);
@@ -311,7 +348,7 @@ _CC_INLINE bool _cc_may_be_replaced(uint given, _cc_origin m) {
 
 _CC_INLINE void _cc_replaced(private _cc_state *c, uint site, uint given, _cc_origin m, long offset) {
     uint space = _CC_SPACE(given, m);
-    _cc_race(c, site, space, m, offset, _CC_WRITE, m.cells[offset >> _CC_SHIFT(space)] | _CC_WRITE << 30);
+    _cc_race(c, site, space, m, offset, _CC_WRITE, _CC_CURRENT(_cc_cell_of(c, space, m, offset, 0)) | _CC_WRITE << 30);
 }
 
 // An asynchronous copy, which the group shares. `stride` and `bytes` are those of one element.
@@ -321,7 +358,7 @@ _CC_INLINE bool _cc_copy(private _cc_state *c, uint site, uint space, _cc_origin
     for (ulong n = c->item; writes && n < count; n += c->items) {
         _cc_mark(space, m, offset + n * stride, bytes, true);
         for (uint byte = 0; space == _CC_LOCAL && m.cells && byte < bytes; byte += 1u << _CC_LOCAL_SHIFT)
-            atomic_or(m.cells + ((offset + n * stride + byte) >> _CC_LOCAL_SHIFT), _CC_FLAG);
+            _CC_ADD_BITS_AT_ONCE(_cc_cell_of(c, space, m, offset + n * stride + byte, 0), _CC_FLAG);
     }
     return true;
 }
@@ -334,7 +371,7 @@ _CC_INLINE void _cc_advance(private _cc_state *c, uint site, private _cc_signatu
 
 // Before a barrier: no work-item of the group may have returned, or be on its way to.
 _CC_INLINE void _cc_arrive(private _cc_state *c, uint site) {
-    if (c->slot && (c->slot[1] | c->slab[0])) _cc_note(c, site, _CC_DIVERGENCE, 0, 0, 0);
+    if (c->has_slab && (c->slab[_CC_LEFT] | c->slab[_CC_SOME_EXIT])) _cc_note(c, site, _CC_DIVERGENCE, 0, 0, 0);
 }
 
 _CC_INLINE void _cc_pass(private _cc_state *c, uint site, uint flags) {
@@ -346,11 +383,11 @@ _CC_INLINE void _cc_pass(private _cc_state *c, uint site, uint flags) {
 // A condition on which a barrier depends. It is compared before the branch, since a driver may
 // take one work-item's branch for all. `is_exit` says that it decides only whether to return.
 _CC_INLINE bool _cc_vote(private _cc_state *c, uint site, uint number, bool is_exit, bool value) {
-    if (c->slab && c->barriers < 0xFFFF && c->votes < 64) {
+    if (c->has_slab && c->barriers < 0xFFFF && c->votes < 64) {
         uint own = (c->barriers + 1) << 16 | c->votes << 10 | number << 1 | value;
-        volatile global uint *cell = c->slab + 1 + (number + c->votes++) % (_CC_VOTE_WORDS - 1);
+        volatile _CC_SLAB uint *cell = c->slab + _CC_FIRST_VOTE + (number + c->votes++) % (_CC_VOTE_WORDS - _CC_FIRST_VOTE);
         if (*cell != own && (atomic_xchg(cell, own) ^ own) == 1) {
-            if (is_exit) c->slab[0] = 1;
+            if (is_exit) c->slab[_CC_SOME_EXIT] = 1;
             else _cc_note(c, site, _CC_DIVERGENCE, 0, 0, 0);
         }
     }
@@ -358,13 +395,13 @@ _CC_INLINE bool _cc_vote(private _cc_state *c, uint site, uint number, bool is_e
 }
 
 _CC_INLINE void _cc_leave(private _cc_state *c) {
-    if (!c->slot) return;
+    if (!c->has_slab) return;
 #if _CC_IS_SEQUENTIAL
-    uint left = c->slot[1]++;
+    uint left = c->slab[_CC_LEFT]++;
 #else
-    uint left = atomic_inc(c->slot + 1);
+    uint left = atomic_inc(c->slab + _CC_LEFT);
 #endif
-    if (left == c->items - 1) atomic_xchg(c->slot + 1, 0), atomic_xchg(c->slot, 0);
+    if (c->slot && left == c->items - 1) atomic_xchg(c->slot, 0);
 }
 
 #if _CC_HAS_UNEVEN_GROUPS
@@ -382,9 +419,10 @@ _CC_INLINE size_t _cc_global_id(uint axis) {
 #define get_global_id _cc_global_id
 #endif
 
-// `slots` has the number of slabs, where their owners and the slabs start, and a slab's words.
+// `slots` has the number of slabs, where their owners and the slabs start, and a slab's words. The
+// kernel has already set a slab in local memory.
 _CC_INLINE void _cc_enter(private _cc_state *c, global uint *log, uint4 slots) {
-    c->log = log, c->slab = c->slot = 0, c->barriers = c->votes = 0, c->wave = _CC_WAVE;
+    c->log = log, c->slot = 0, c->has_slab = _CC_LOCAL_SLAB_WORDS > 0, c->barriers = c->votes = 0, c->wave = _CC_WAVE;
     c->group = (get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0);
     c->item = (get_local_id(2) * _CC_SIZE(1) + get_local_id(1)) * _CC_SIZE(0) + get_local_id(0);
     c->items = get_local_size(0) * get_local_size(1) * get_local_size(2);
@@ -399,7 +437,9 @@ _CC_INLINE void _cc_enter(private _cc_state *c, global uint *log, uint4 slots) {
         log[6] = get_global_offset(0), log[7] = get_global_offset(1), log[8] = get_global_offset(2);
         log[9] = get_work_dim(), log[10] = group_bits + c->global_.group_shift <= 27, log[11] = _CC_STAMP;
     }
-#if _CC_HAS_SLABS
+#if _CC_LOCAL_SLAB_WORDS
+    slots.w = _CC_LOCAL_SLAB_WORDS;
+#elif _CC_HAS_SLABS
     // The groups that run at one time share a few slabs, so memory does not grow with the launch.
     volatile global uint *owners = log + slots.y;
     for (uint n = 0; c->item == 0 && n < 4 * slots.x; n++)
@@ -407,13 +447,15 @@ _CC_INLINE void _cc_enter(private _cc_state *c, global uint *log, uint4 slots) {
     barrier(_CC_FENCES);
     for (uint n = 0, slot = c->group % slots.x; n < slots.x; n++, slot = slot + 1 == slots.x ? 0 : slot + 1) {
         if (owners[slot * _CC_SLOT_WORDS] == c->group + 1) {
-            c->slot = owners + slot * _CC_SLOT_WORDS, c->slab = log + slots.z + slot * slots.w;
+            c->slot = owners + slot * _CC_SLOT_WORDS, c->slab = log + slots.z + slot * slots.w, c->has_slab = true;
             break;
         }
     }
-    if (!c->slot) _cc_note(c, 0, _CC_NO_SLAB, 0, 0, 0);
+    if (!c->has_slab) _cc_note(c, 0, _CC_NO_SLAB, 0, 0, 0);
+#endif
+#if _CC_HAS_SLABS
     uint dense = (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
-    for (uint n = dense; c->slab && n < slots.w; n += c->items) c->slab[n] = 0;
+    for (uint n = dense; c->has_slab && n < slots.w; n += c->items) c->slab[n] = 0;
     barrier(_CC_FENCES);
 #endif
 }
@@ -421,10 +463,10 @@ _CC_INLINE void _cc_enter(private _cc_state *c, global uint *log, uint4 slots) {
 // `info` has a buffer's size, where its stored bytes and its cells start, and its flags. A shared
 // allocation has no stored bytes, and that place says how far into it the pointer is.
 _CC_INLINE _cc_origin _cc_buffer(private _cc_state *c, ulong base, uint id, uint4 info, global uchar *stored) {
-    return _cc_object(stored ? base : base - info.y, info.x, id | info.w, info.z ? c->log + info.z : 0, stored ? stored + info.y : 0, 0);
+    return _cc_object(stored ? base : base - info.y, info.x, id | info.w, info.z, stored ? stored + info.y : 0, 0);
 }
 
 // `start` is where it lies among the group's local memory.
 _CC_INLINE _cc_origin _cc_local(private _cc_state *c, ulong base, uint id, uint size, uint start) {
-    return _cc_object(base, size, id, c->slab ? c->slab + _CC_VOTE_WORDS + (start >> _CC_LOCAL_SHIFT) : 0, 0, 0);
+    return _cc_object(base, size, id, c->has_slab ? _CC_VOTE_WORDS + (start >> _CC_LOCAL_SHIFT) : 0, 0, 0);
 }

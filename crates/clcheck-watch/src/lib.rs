@@ -21,3 +21,4 @@ mod stage;
 pub mod stand_in;
 
 pub use run::{Watch, Watched};
+pub use sanitizer::twin_device;

@@ -208,7 +208,7 @@ impl Emitter<'_> {
             .iter()
             .map(|argument| format!("({})", self.with_use(false, |own| own.value(*argument)).text))
             .collect();
-        // The cells of local memory are in global memory, so every barrier must order both.
+        // The cells of local memory may be in global memory, so every barrier must order both.
         if let ([flags, rest @ ..], true) = (&texts[..], name.ends_with("barrier")) {
             self.has_global_barriers |= flags.replace(['(', ')', ' '], "") != "CLK_LOCAL_MEM_FENCE";
             let all = [&[format!("{flags} | _CC_FENCES")], rest].concat().join(", ");

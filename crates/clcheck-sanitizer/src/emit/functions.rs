@@ -125,7 +125,9 @@ impl Emitter<'_> {
 
     fn kernel_parameters(&mut self, function: &Function) -> String {
         let mut more = String::from("global uint *_cc_scratch, uint4 _cc_slots");
-        self.hoisted += "_cc_state _cc_own;\nprivate _cc_state *_cc = &_cc_own;\n_cc_enter(_cc, _cc_scratch, _cc_slots);\n";
+        self.hoisted += "_cc_state _cc_own;\nprivate _cc_state *_cc = &_cc_own;\n";
+        self.hoisted += "#if _CC_LOCAL_SLAB_WORDS\nlocal uint _cc_slab[_CC_LOCAL_SLAB_WORDS];\n_cc->slab = _cc_slab;\n#endif\n";
+        self.hoisted += "_cc_enter(_cc, _cc_scratch, _cc_slots);\n";
         self.hoisted += "#if _CC_OBJECTS\nfor (uint _cc_n = 0; _cc_n < _CC_OBJECTS; _cc_n++) _cc->objects[_cc_n].size = 0;\n#endif\n";
         for &id in &function.parameters {
             let (variable, n) = (self.tree.variable(id), id.0);
@@ -138,7 +140,7 @@ impl Emitter<'_> {
             let object = self.object_id(id, to.space);
             let _ = write!(more, ", uint4 _cc_info{n}");
             let origin = if to.space == Space::Local {
-                self.needs_slabs = true;
+                (self.needs_slabs, self.has_local_arguments) = (true, true);
                 format!("_cc_local(_cc, {base}, {object}, _cc_info{n}.x, _cc_info{n}.z)")
             } else {
                 let _ = write!(more, ", global uchar *_cc_stored{n}");

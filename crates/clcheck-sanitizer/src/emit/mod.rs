@@ -67,10 +67,13 @@ struct Emitter<'a> {
     granules: [u64; 2],
     local_bytes: u32,
     needs_slabs: bool,
+    has_local_arguments: bool,
     has_global_barriers: bool,
     /// The most objects that a kernel offers for the search by address, and whether any search is made.
     most_objects: usize,
     loses_origins: bool,
+    /// Whether a private variable starts unstored and has no shadow.
+    trusts_a_variable: bool,
     failure: Option<Box<Unsupported>>,
 }
 
@@ -99,9 +102,11 @@ pub(crate) fn twin(
         granules: [4; 2],
         local_bytes: 0,
         needs_slabs: false,
+        has_local_arguments: false,
         has_global_barriers: false,
         most_objects: 0,
         loses_origins: false,
+        trusts_a_variable: false,
         failure: None,
     };
     let kernel = own.tree.function(plan.kernels[0]);
@@ -130,19 +135,45 @@ pub(crate) fn twin(
         fixed_words: LOG_WORDS + own.sites.len() as u32,
         shifts,
         stamp,
-        local_bytes: own.needs_slabs.then_some(own.local_bytes),
+        local_bytes: (own.needs_slabs && own.local_slab_words(device).is_none())
+            .then_some(own.local_bytes),
         may_lock: plan.calls("xchg")
             || plan.calls("exchange")
             || plan.calls("atomic_load")
             || plan.calls("atomic_flag")
             || (plan.calls("atom") && plan.calls("fence")),
         uses_sub_groups: plan.calls("sub_group"),
+        blind_spots: own.blind_spots(),
         sites: own.sites,
         objects: own.objects,
     })
 }
 
 impl<'a> Emitter<'a> {
+    /// The size of a group's slab, if it is certain to fit in local memory.
+    fn local_slab_words(&self, device: Device) -> Option<u32> {
+        // PoCL loses a `local` variable whose address gets into another function.
+        let is_possible = self.needs_slabs && !self.has_local_arguments && !device.is_sequential;
+        let words = VOTE_WORDS.saturating_add(self.local_bytes / self.granules[1] as u32);
+        // A compiler may pad the variables, and keep some of the memory for itself.
+        let fits = u64::from(self.local_bytes) + 4 * u64::from(words) <= device.local_bytes / 4 * 3;
+        (is_possible && fits).then_some(words)
+    }
+
+    fn blind_spots(&self) -> Vec<&'static str> {
+        let calls = |part| self.plan.calls(part);
+        let all = [
+            (calls("write_image"), "races on images"),
+            (calls("read_image"), "unstored pixels"),
+            (self.plan.uses_program_variables, "races on a program's variables"),
+            (calls("async_work_group"), "races with asynchronous copies"),
+            (calls("sub_group_barrier"), "races within a sub-group"),
+            (self.trusts_a_variable, "unstored bytes in some private arrays and structs"),
+            (self.loses_origins, "overruns from one argument into another by a pointer in memory"),
+        ];
+        all.into_iter().filter_map(|(applies, words)| applies.then_some(words)).collect()
+    }
+
     fn settings(&self, device: Device, shifts: [u32; 2], stamp: u32) -> String {
         let mut text = String::new();
         // The tokens are right only if the compiler has the macros that they were read with.
@@ -175,6 +206,7 @@ impl<'a> Emitter<'a> {
                 "KEEPS_WARPS",
                 (device.has_warps && self.sites.iter().any(|own| own.is_volatile)).into(),
             ),
+            ("LOCAL_SLAB_WORDS", self.local_slab_words(device).unwrap_or(0)),
             ("HAS_SLABS", self.needs_slabs.into()),
             ("HAS_GLOBAL_BARRIERS", self.has_global_barriers.into()),
             ("HAS_SUB_GROUP_BARRIERS", self.plan.calls("sub_group_barrier").into()),

@@ -151,6 +151,8 @@ impl Emitter<'_> {
             let name = self.temporary();
             let _ = writeln!(self.hoisted, "uchar {name}[{size}] = {{0}};");
             self.shadows.insert(id, Shadow::Bytes(name));
+        } else if variable.initializer.is_none() && !matches!(variable.ty.ty, Type::Pointer(..)) {
+            self.trusts_a_variable = true;
         }
         let Some(value) = variable.initializer else { return };
         let text = match (origin, self.shadows.get(&id).cloned()) {

@@ -12,9 +12,9 @@ use super::{Launch, Workspace};
 use crate::driver::{self, Owned};
 use crate::model::memory::Memory;
 use crate::pointers::{List, Slot};
-use crate::protocol::Obstacle;
-use crate::state;
+use crate::protocol::{Obstacle, Request, Unseen};
 use crate::types::Status;
+use crate::{decisions, state};
 
 /// Disjoint ranges that do not touch, by their starts.
 #[derive(Clone, Default)]
@@ -82,7 +82,8 @@ pub(super) fn shadow(
         let model = state::model();
         model.host.unset_events > 0 || model.has_unseen_commands
     };
-    if is_order_open || state::is_in_callback() {
+    if (is_order_open || state::is_in_callback()) && with(memory, |_| ()).is_some() {
+        decisions::tell(Request::Unseen { what: Unseen::StoredBytes });
         trust(memory);
     }
     let Some((size, known, unmarked, changes)) =

@@ -109,6 +109,8 @@ message! {
         Commands,
         /// A launch under the sanitizer, whose log never came.
         Log,
+        /// Which bytes of a buffer are stored, since the host may still write before the launch.
+        StoredBytes,
         /// A call in which the layer panicked.
         Panic,
     }

@@ -3,6 +3,7 @@
 mod gaps;
 mod sighting;
 
+use clcheck_frontend::Limit;
 use clcheck_frontend::types::basic::Space;
 use clcheck_judge::Checker;
 use clcheck_profile::Profile;
@@ -17,8 +18,14 @@ pub(crate) use self::gaps::{Cause, Unchecked};
 pub(crate) use self::sighting::problems;
 use crate::protocol::{Pointee, TwinLayout};
 
-fn has_platform(device: &Profile, name: &str) -> bool {
-    device.platform.as_deref().is_some_and(|own| own.contains(name))
+/// What a twin may take for granted of a real device.
+pub fn twin_device(real: &Profile) -> Device {
+    Device {
+        is_sequential: real.has_platform("Portable Computing Language")
+            && real.types.iter().any(|own| own == "cpu"),
+        has_warps: real.has_platform("NVIDIA"),
+        local_bytes: real.limit(Limit::LocalMemory).unwrap_or(0),
+    }
 }
 
 /// The twin of a kernel as `profile` reads it, for a real device.
@@ -28,15 +35,8 @@ pub(crate) fn twin(
     real: &Profile,
     kernel: &str,
 ) -> Result<Twin, Problem> {
-    let is_sequential = has_platform(real, "Portable Computing Language")
-        && real.types.iter().any(|own| own == "cpu");
-    let made = checker.with_tree(profile, |program| {
-        clcheck_sanitizer::twin(
-            program,
-            kernel,
-            Device { is_sequential, has_warps: has_platform(real, "NVIDIA") },
-        )
-    });
+    let made = checker
+        .with_tree(profile, |program| clcheck_sanitizer::twin(program, kernel, twin_device(real)));
     let (reason, site) = match made {
         Ok(Ok(twin)) => return Ok(twin),
         Ok(Err(unsupported)) => (unsupported.reason, unsupported.site),
@@ -63,7 +63,7 @@ pub(crate) fn options(given: &str, language: Version) -> String {
 /// What a real compiler needs besides.
 pub(crate) fn tuning(real: &Profile) -> &'static str {
     // With more registers, a twin could not run in the largest groups.
-    if has_platform(real, "NVIDIA") { " -cl-nv-maxrregcount=64" } else { "" }
+    if real.has_platform("NVIDIA") { " -cl-nv-maxrregcount=64" } else { "" }
 }
 
 pub(crate) fn layout(twin: &Twin, id: u32) -> TwinLayout {

@@ -73,6 +73,8 @@ impl Session<'_> {
         self.results
             .notices
             .extend(clcheck_runner::idle_overrides(&self.watch.settings, &profiles));
+        let blind_spots = self.blind_spots();
+        self.results.notices.extend(blind_spots);
         // Every device that the application chose counts, whatever the others can do.
         let rules = Arc::new(Rules { requires_every_device: true, ..self.results.rules.clone() });
         let (mut captures, mut programs) = (Vec::new(), Vec::new());

@@ -145,6 +145,9 @@ impl RunProblem {
                     .note("its process ended before the launch did")
                     .help("wait for the queue before the process ends, as with `clFinish`")
             }
+            Gap::Unseen(Unseen::StoredBytes) => it(
+                "launches kernels behind user events or from callbacks, so unstored bytes in their buffers are not looked for",
+            ),
             Gap::Unseen(Unseen::CommandBuffers) => {
                 it("may use command buffers, whose launches are not checked")
             }
@@ -219,7 +222,9 @@ impl Kind for RunProblem {
     fn class(&self) -> (Code, Impact) {
         use Gap::*;
         match self.gap {
-            Unseen(self::Unseen::CommandBuffers | self::Unseen::Commands)
+            Unseen(
+                self::Unseen::CommandBuffers | self::Unseen::Commands | self::Unseen::StoredBytes,
+            )
             | UnlistedDevice(_)
             | LeftRunning(_)
             | NotStopped(_)

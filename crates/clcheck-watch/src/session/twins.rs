@@ -1,9 +1,11 @@
 //! Answers the layers' requests about the sanitizer.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use clcheck_judge::Checker;
-use clcheck_report::Problem;
+use clcheck_report::{Notice, Problem};
 use clcheck_sanitizer::Twin;
-use clcheck_text::{Site, hash, limits};
+use clcheck_text::{Site, hash, limits, words};
 
 use super::Session;
 use super::builds::Source;
@@ -60,6 +62,28 @@ impl Session<'_> {
         let layout = sanitizer::layout(&twin, known.unwrap_or(self.twins.len()) as u32);
         self.twins.extend(known.is_none().then_some(GivenTwin { kernel, target, twin }));
         Reply::Twin { source, options, layout }
+    }
+
+    /// What the sanitizer did not look for in the kernels that ran, so that it does not look passed.
+    pub(super) fn blind_spots(&self) -> Option<Notice> {
+        let mut kernels: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+        for GivenTwin { kernel, twin, .. } in &self.twins {
+            for spot in &twin.blind_spots {
+                kernels.entry(spot).or_default().insert(&kernel.name);
+            }
+        }
+        let describe = |(spot, names): (&&str, &BTreeSet<&str>)| {
+            let more = if names.len() > 1 {
+                format!(" and {} more", names.len() - 1)
+            } else {
+                String::new()
+            };
+            format!("{spot} (`{}`{more})", names.first().unwrap_or(&""))
+        };
+        let spots = Vec::from_iter(kernels.iter().map(describe));
+        (!spots.is_empty()).then(|| {
+            Notice::Other(format!("the sanitizer does not look for {}", words::list(&spots, "or")))
+        })
     }
 
     pub(super) fn twin_log(&mut self, process: usize, twin: u32, words: &[u32], stack: &str) {

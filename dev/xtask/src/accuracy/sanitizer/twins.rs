@@ -1,7 +1,6 @@
 //! Every real kernel that a compiler builds must also build with the checks in.
 
 use clcheck_runner::Live;
-use clcheck_sanitizer::Device;
 
 use super::with_kernels;
 use crate::accuracy::builds::{Compiler, HASHCAT_SAMPLE};
@@ -63,7 +62,7 @@ fn check(input: &Input, compiler: &Compiler, flags: &Flags) -> Result<Vec<Option
     if !compiler.takes(input) || !compiler.answer(input)?.builds() {
         return Ok(Vec::new());
     }
-    let device = Device { is_sequential: compiler.name() == "pocl", has_warps: false };
+    let device = clcheck_watch::twin_device(compiler.profile(input));
     let twins = with_kernels(input, compiler.profile(input), |program, kernel| {
         let name = program.text(kernel.at);
         (format!("{}:{name}", input.name), clcheck_sanitizer::twin(program, name, device))
