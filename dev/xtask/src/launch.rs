@@ -25,22 +25,24 @@ pub struct Launch {
 pub struct Launcher {
     program: PathBuf,
     clcheck: PathBuf,
+    driver: &'static str,
 }
 
 impl Launcher {
-    pub fn new() -> Result<Self> {
+    /// `driver` is a value of `OCL_ICD_VENDORS`.
+    pub fn on(driver: &'static str) -> Result<Self> {
         let folder = crate::scratch("launch")?;
         std::fs::write(folder.join("launch.c"), include_str!("launch.c"))?;
         run(Command::new("cc")
             .args(["-O2", "launch.c", "-o", "launch", "-lOpenCL"])
             .current_dir(&folder))?;
-        Ok(Self { program: folder.join("launch"), clcheck: release_command()? })
+        Ok(Self { program: folder.join("launch"), clcheck: release_command()?, driver })
     }
 
     /// The start of a command that runs a program with a tool. `project` is a folder for it alone.
     pub fn under(&self, tool: Tool, project: &Path) -> Command {
         let mut command = Command::new("env");
-        command.arg("--chdir").arg(project).arg(format!("OCL_ICD_VENDORS={}", crate::POCL_ICD));
+        command.arg("--chdir").arg(project).arg(format!("OCL_ICD_VENDORS={}", self.driver));
         match tool {
             Tool::None => &mut command,
             Tool::Sanitizer => {

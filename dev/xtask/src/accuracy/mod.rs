@@ -18,7 +18,7 @@ mod outcome;
 mod sanitizer;
 mod sema;
 mod slips;
-mod tokens;
+pub mod tokens;
 mod vendors;
 mod verdict;
 

@@ -45,3 +45,14 @@ fn length(rest: &str, first: char) -> usize {
         operator.map_or(first.len_utf8(), |operator| operator.len())
     }
 }
+
+/// The index of the bracket that closes the first token.
+pub fn closing(tokens: &[Token]) -> usize {
+    let mut depth = 0;
+    let is_closed = |own: &Token| {
+        depth += i32::from(matches!(own.text, "(" | "[" | "{"))
+            - i32::from(matches!(own.text, ")" | "]" | "}"));
+        depth == 0
+    };
+    tokens.iter().position(is_closed).unwrap_or(0)
+}

@@ -2,6 +2,7 @@
 
 mod builds;
 mod checks;
+mod gpu;
 mod hashcat;
 mod launches;
 mod measure;
@@ -33,6 +34,10 @@ pub fn run(filter: &str) -> Result {
     ];
     crate::release_command()?;
     println!("| Work | clcheck | Baseline | Ratio | Goal | Met |\n|---|---|---|---|---|---|");
+    // Few machines can run this one.
+    if filter == "gpu" {
+        return gpu::kernels();
+    }
     scenarios
         .iter()
         .filter(|(name, _)| name.contains(filter))

@@ -1,12 +1,14 @@
 //! What the sanitizer costs real kernels, beside a plain run and beside Oclgrind.
 
+use std::process::Command;
+
 use super::measure::{Goal, mebibytes, medians, row};
 use crate::launch::{Launch, Launcher, Tool};
 use crate::{Result, corpus, run};
 
 /// A package, a file, a kernel, its options, its global and local sizes, and its arguments. A
 /// number after `*` is multiplied by the size of the work.
-const KERNELS: [[&str; 7]; 7] = [
+pub(super) const KERNELS: [[&str; 7]; 7] = [
     [
         "pocl-tests",
         "matrix1.cl",
@@ -64,7 +66,7 @@ const KERNELS: [[&str; 7]; 7] = [
     ["python3-silx", "bitonic.cl", "bsort_book", "", "*1024", "64", "F*32768 L2048"],
 ];
 
-fn launch(
+pub(super) fn launch(
     [package, file, kernel, options, global, local, arguments]: [&str; 7],
     size: u64,
 ) -> Result<Launch> {
@@ -88,20 +90,18 @@ fn launch(
     })
 }
 
+/// The time that a launcher prints. A finding, or a kernel that is not checked, makes it fail.
+pub(super) fn milliseconds(launcher: &mut Command) -> Result<f64> {
+    let text = String::from_utf8(run(launcher)?.stderr)?;
+    let seconds = text.lines().find_map(|line| line.strip_prefix("seconds "));
+    Ok(seconds.ok_or("no time was printed")?.parse::<f64>()? * 1e3)
+}
+
 pub fn kernels() -> Result {
-    let (launcher, project) = (Launcher::new()?, tempfile::tempdir()?);
-    // A finding, or a kernel that is not checked, makes the command fail.
-    let milliseconds = |kernel, size, tool| -> Result<f64> {
+    let (launcher, project) = (Launcher::on(crate::POCL_ICD)?, tempfile::tempdir()?);
+    let milliseconds = |kernel, size, tool| {
         let rounds = if tool == Tool::Oclgrind { 1 } else { 8 };
-        let output =
-            run(&mut launcher.command(&launch(kernel, size)?, tool, rounds, project.path())?)?;
-        let text = String::from_utf8_lossy(&output.stderr);
-        Ok(text
-            .lines()
-            .find_map(|line| line.strip_prefix("seconds "))
-            .ok_or("no time was printed")?
-            .parse::<f64>()?
-            * 1e3)
+        milliseconds(&mut launcher.command(&launch(kernel, size)?, tool, rounds, project.path())?)
     };
     for kernel in KERNELS {
         let time = |size, tool| move || milliseconds(kernel, size, tool);
@@ -111,8 +111,9 @@ pub fn kernels() -> Result {
         )?;
         let name = format!("`{}` of {}", kernel[2], kernel[0]);
         row(&format!("{name} sanitized, against plain"), "ms", [large, plain], Goal::AtMost(20.0));
-        let small = medians(1, [&time(2, Tool::Sanitizer), &time(2, Tool::Oclgrind)])?;
-        row("A tenth of it, against Oclgrind", "ms", small, Goal::TimesLess(300.0));
+        // Oclgrind takes long enough for one round.
+        let oclgrind = milliseconds(kernel, 20, Tool::Oclgrind)?;
+        row("The same, against Oclgrind", "ms", [large, oclgrind], Goal::TimesLess(300.0));
         row("Ten times the work, against once", "ms", [tenfold, large], Goal::AtMost(12.0));
     }
     let memory = |size, tool| {

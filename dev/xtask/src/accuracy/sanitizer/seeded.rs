@@ -13,7 +13,7 @@ use clcheck_frontend::types::basic::{Image, Opaque, Scalar, Space};
 use super::{sightings, with_kernels};
 use crate::accuracy::clang::Clang;
 use crate::accuracy::flags::Flags;
-use crate::accuracy::tokens::{self, Token};
+use crate::accuracy::tokens::{self, closing};
 use crate::accuracy::{in_parallel, inputs};
 use crate::launch::{Launch, Launcher, Tool};
 use crate::{Result, cache, corpus};
@@ -26,7 +26,7 @@ const SHAPES: [(&str, &str, u64, u64); 4] =
 
 pub fn run(flags: &Flags) -> Result {
     let (launcher, clang, mut candidates) =
-        (Launcher::new()?, Clang::with_everything()?, Vec::new());
+        (Launcher::on(crate::POCL_ICD)?, Clang::with_everything()?, Vec::new());
     // piglit's kernels are one statement each, and hashcat's need its own data.
     for package in
         flags.packages().into_iter().filter(|own| ![corpus::HASHCAT, "piglit"].contains(own))
@@ -254,15 +254,4 @@ fn mistakes(source: &str, kernel: &str) -> [(&'static str, Vec<Edit>); 4] {
         ("an index off by one", indices),
         ("a dropped initialisation", values),
     ]
-}
-
-/// The index of the bracket that closes the first token.
-fn closing(tokens: &[Token]) -> usize {
-    let mut depth = 0;
-    let is_closed = |own: &Token| {
-        depth += i32::from(matches!(own.text, "(" | "[" | "{"))
-            - i32::from(matches!(own.text, ")" | "]" | "}"));
-        depth == 0
-    };
-    tokens.iter().position(is_closed).unwrap_or(0)
 }
