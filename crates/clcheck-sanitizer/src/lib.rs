@@ -28,6 +28,8 @@ pub struct Device {
     pub is_sequential: bool,
     /// Whether it is NVIDIA's, whose warps some kernels expect to run in step.
     pub has_warps: bool,
+    /// Whether it is llvmpipe, whose time to compile grows with the square of the checks.
+    pub inlines_every_call: bool,
     /// The bytes of local memory that a kernel and its checks may share.
     pub local_bytes: u64,
 }

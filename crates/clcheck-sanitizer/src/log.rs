@@ -7,10 +7,12 @@ use crate::Twin;
 /// The count of records, and then the launch's shape.
 pub const HEADER_WORDS: u32 = 16;
 pub(crate) const RECORDS: u32 = 48;
-/// The words of a record. The first two are its site and its fault, which identify it.
-pub const RECORD_WORDS: u32 = 9;
-/// The words of the whole log.
-pub const LOG_WORDS: u32 = HEADER_WORDS + RECORDS * RECORD_WORDS;
+/// The words of a record. The first identifies it, with its site and its fault.
+pub const RECORD_WORDS: u32 = 8;
+/// The words of the whole log. Its last record takes all that there is no room for.
+pub const LOG_WORDS: u32 = HEADER_WORDS + (RECORDS + 1) * RECORD_WORDS;
+
+type Words = [u32; RECORD_WORDS as usize];
 
 macro_rules! faults {
     ($($(#[$doc:meta])+ $fault:ident = $name:literal,)+) => {
@@ -120,33 +122,36 @@ impl Twin {
             };
             WorkItem((0..header[9].clamp(1, 3) as usize).map(id).collect())
         };
-        let record =
-            |&[site, fault, id, low, high, size, group, item, detail]: &[u32; RECORD_WORDS
-                  as usize]| {
-                let is_local = id >> 30 == 1;
-                let other_group =
-                    if is_local { group } else { (detail & 0x7FF_FFFF).checked_shr(item_bits)? };
-                let (own, other) = (
-                    work_item(group, item),
-                    work_item(other_group, detail & ((1 << item_bits) - 1)),
-                );
-                // A cell that several work-items share has only one of them, which may be this one.
-                let is_known = (is_local || header[10] != 0) && other != own;
-                Some(Record {
-                    site: Some(site as usize).filter(|own| *own < self.sites.len())?,
-                    fault: FAULTS.get(fault as usize)?.0,
-                    object: (id as usize & 0xF_FFFF)
-                        .checked_sub(1)
-                        .filter(|own| *own < self.objects.len()),
-                    offset: (u64::from(high) << 32 | u64::from(low)) as i64,
-                    size,
-                    detail,
-                    work_item: own,
-                    other: (is_known.then_some(other), detail >> 30 != 1),
-                })
-            };
+        let record = |&[key, id, low, high, size, detail, group, item]: &Words| {
+            let (site, fault) = (key >> 5, key & 31);
+            let is_local = id >> 30 == 1;
+            let other_group =
+                if is_local { group } else { (detail & 0x7FF_FFFF).checked_shr(item_bits)? };
+            let (own, other) =
+                (work_item(group, item), work_item(other_group, detail & ((1 << item_bits) - 1)));
+            // A cell that several work-items share has only one of them, which may be this one.
+            let is_known = (is_local || header[10] != 0) && other != own;
+            Some(Record {
+                site: Some(site as usize).filter(|own| *own < self.sites.len())?,
+                fault: FAULTS.get(fault as usize)?.0,
+                object: (id as usize & 0xF_FFFF)
+                    .checked_sub(1)
+                    .filter(|own| *own < self.objects.len()),
+                offset: (u64::from(high) << 32 | u64::from(low)) as i64,
+                size,
+                detail,
+                work_item: own,
+                other: (is_known.then_some(other), detail >> 30 != 1),
+            })
+        };
         (
-            records.as_chunks().0.iter().take(count as usize).filter_map(record).collect(),
+            records
+                .as_chunks()
+                .0
+                .iter()
+                .take(count.min(RECORDS) as usize)
+                .filter_map(record)
+                .collect(),
             count > RECORDS,
         )
     }

@@ -44,6 +44,11 @@ typedef struct {
 
 #define _CC_INLINE static inline __attribute__((always_inline))
 #define _CC_COLD static __attribute__((noinline))
+#if _CC_INLINES_CHECKS
+#define _CC_CHECK _CC_INLINE
+#else
+#define _CC_CHECK _CC_COLD
+#endif
 #define _CC_FENCES (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 #define _CC_GLOBAL 0u
@@ -85,16 +90,16 @@ _CC_INLINE _cc_origin _cc_object(ulong base, ulong size, uint id, uint cells,
 #define _CC_TRUSTED _cc_object(0, LONG_MAX, _CC_CONSTANT << 30, 0, 0, 0)
 #define _CC_UNKNOWN _cc_object(0, LONG_MAX, _CC_CONSTANT << 30 | _CC_LOST, 0, 0, 0)
 
-// Each site logs each kind of problem once.
+// Each site logs each kind of problem once. The stores are few and wide, since llvmpipe compiles a
+// loop for each of them at each site.
 _CC_COLD void _cc_log(global uint *log, uint site, uint kind, uint id, long offset, uint size,
                       uint group, uint item, uint other) {
     volatile global uint *seen = log + _CC_LOG_WORDS + site;
     if (*seen >> kind & 1 || atomic_or(seen, 1u << kind) >> kind & 1) return;
-    uint index = atomic_inc(log);
-    if (index >= _CC_RECORDS) return;
-    global uint *r = log + _CC_HEADER_WORDS + index * _CC_RECORD_WORDS;
-    r[0] = site, r[1] = kind, r[2] = id, r[3] = offset, r[4] = offset >> 32, r[5] = size;
-    r[6] = group, r[7] = item, r[8] = other;
+    uint index = min(atomic_inc(log), (uint)_CC_RECORDS);
+    global ulong *r = (global ulong *)(log + _CC_HEADER_WORDS + index * _CC_RECORD_WORDS);
+    r[0] = as_ulong((uint2)(site << 5 | kind, id)), r[1] = as_ulong((uint2)((uint)offset, (uint)(offset >> 32)));
+    r[2] = as_ulong((uint2)(size, other)), r[3] = as_ulong((uint2)(group, item));
 }
 
 _CC_INLINE void _cc_report(private _cc_state *c, uint site, uint kind, _cc_origin m, long offset, uint other) {
@@ -120,17 +125,14 @@ _CC_INLINE _cc_origin _cc_find(private _cc_state *c, uint site, uint space, _cc_
 }
 
 // Whether an access can be made: it is aligned and within its object. `forbidden` is the flag that rules it out.
-_CC_INLINE bool _cc_inside(private _cc_state *c, uint site, _cc_origin m, long offset, ulong bytes, uint align, uint forbidden) {
-    if (__builtin_expect(offset < 0 || offset + bytes > m.size, 0)) {
-        if (m.size == LONG_MAX) return true;
-        _cc_report(c, site, _CC_OUTSIDE, m, offset, bytes);
-        return false;
+_CC_CHECK bool _cc_inside(private _cc_state *c, uint site, _cc_origin m, long offset, ulong bytes, uint align, uint forbidden) {
+    bool is_outside = ((offset < 0) | (offset + bytes > m.size)) & (m.size != LONG_MAX);
+    bool is_misaligned = (m.base + offset) & (align - 1);
+    if (__builtin_expect(is_outside | is_misaligned | ((m.id & forbidden) != 0), 0)) {
+        uint kind = is_outside ? _CC_OUTSIDE : is_misaligned ? _CC_MISALIGNED : _CC_FORBIDDEN;
+        _cc_report(c, site, kind, m, offset, is_outside ? bytes : is_misaligned ? align : m.id & forbidden);
+        return kind == _CC_FORBIDDEN;
     }
-    if (__builtin_expect((m.base + offset) & (align - 1), 0)) {
-        _cc_report(c, site, _CC_MISALIGNED, m, offset, align);
-        return false;
-    }
-    if (__builtin_expect(m.id & forbidden, 0)) _cc_report(c, site, _CC_FORBIDDEN, m, offset, m.id & forbidden);
     return true;
 }
 
@@ -228,11 +230,22 @@ _CC_INLINE void _cc_race(private _cc_state *c, uint site, uint space, _cc_origin
     _cc_report(c, site, is_with_atomic ? _CC_RACE_WITH_ATOMIC : is_near ? _CC_NEAR_RACE : _CC_RACE, m, offset, other);
 }
 
-// How many of some bytes are stored: 0 for none, 1 for some and 2 for all.
+// How many of some private bytes are stored: 0 for none, 1 for some and 2 for all.
+_CC_INLINE uint _cc_own_stored(private uchar *own, uint bytes) {
+    uint every = 1, some = 0;
+    for (uint n = 0; n < bytes; n++) every &= own[n], some |= own[n];
+    return every + some;
+}
+
+_CC_INLINE void _cc_own_mark(private uchar *own, uint bytes, bool is_stored) {
+    for (uint n = 0; n < bytes; n++) own[n] = is_stored;
+}
+
+// The same for any bytes.
 _CC_INLINE uint _cc_stored(uint space, _cc_origin m, long offset, uint bytes) {
     uint every = 1, some = 0;
     if (space == _CC_PRIVATE && m.own) {
-        for (uint n = 0; n < bytes; n++) every &= m.own[offset + n], some |= m.own[offset + n];
+        return _cc_own_stored(m.own + offset, bytes);
     } else if (space != _CC_PRIVATE && m.stored && bytes % 4 == 0 && offset % 4 == 0) {
         for (uint n = 0; n < bytes; n += 4) {
             uint word = *(volatile global uint *)(m.stored + offset + n);
@@ -248,7 +261,7 @@ _CC_INLINE uint _cc_stored(uint space, _cc_origin m, long offset, uint bytes) {
 
 _CC_INLINE void _cc_mark(uint space, _cc_origin m, long offset, uint bytes, bool is_stored) {
     if (space == _CC_PRIVATE && m.own) {
-        for (uint n = 0; n < bytes; n++) m.own[offset + n] = is_stored;
+        _cc_own_mark(m.own + offset, bytes, is_stored);
     } else if (space == _CC_GLOBAL && m.stored && is_stored) {
         // The host marks what it writes ahead of time, so a mark is never taken back.
         if (bytes % 4 == 0 && offset % 4 == 0) {
@@ -276,10 +289,10 @@ _CC_INLINE void _cc_rejoin(uint warp) { __asm__ volatile("bar.warp.sync %0;" : :
 #endif
 
 // A read or an atomic operation. Returns how many of the bytes were stored.
-_CC_INLINE uint _cc_read(private _cc_state *c, uint site, uint given, _cc_origin m, long offset, uint bytes, uint kind) {
+_CC_CHECK uint _cc_read(private _cc_state *c, uint site, uint given, _cc_origin m, long offset, uint bytes, uint kind) {
     uint space = _CC_SPACE(given, m), every = 1, some = 0;
     if (space <= _CC_LOCAL && m.cells) {
-        uint warp = _cc_warp();
+        uint warp = _cc_warp(), raced = 0;
         _cc_signature s = _cc_signature_in(c, space);
         uint flag = space == _CC_LOCAL && kind == _CC_ATOMIC ? _CC_FLAG : 0, own = kind << 30 | flag | s.tag;
         uint shared = kind << 30 | _CC_GROUP << 28 | (space == _CC_LOCAL ? _CC_FLAG : 0) | s.tag;
@@ -297,11 +310,12 @@ _CC_INLINE uint _cc_read(private _cc_state *c, uint site, uint given, _cc_origin
                 } else if (found != own) {
                     ulong result = _cc_touch(cell, kind, s.tag, s.group_shift, c->item_bits, flag);
                     old = result;
-                    if (__builtin_expect(result >> 32, 0)) _cc_race(c, site, space, m, offset, kind, old);
+                    raced = result >> 32 ? old : raced;
                 }
             }
             every &= old >> 27, some |= old >> 27 & 1;
         }
+        if (__builtin_expect(raced, 0)) _cc_race(c, site, space, m, offset, kind, raced);
         _cc_rejoin(warp);
         if (space == _CC_LOCAL) return every + some;
     }
@@ -311,7 +325,7 @@ _CC_INLINE uint _cc_read(private _cc_state *c, uint site, uint given, _cc_origin
 }
 
 // Whether another work-item's write, which races with one here, is in memory by now.
-_CC_INLINE bool _cc_peek(private _cc_state *c, uint given, _cc_origin m, long offset) {
+_CC_CHECK bool _cc_peek(private _cc_state *c, uint given, _cc_origin m, long offset) {
     uint space = _CC_SPACE(given, m);
     if (space > _CC_LOCAL || !m.cells) return false;
     uint cell = _CC_CURRENT(_cc_cell_of(c, space, m, offset, 0));
@@ -319,12 +333,12 @@ _CC_INLINE bool _cc_peek(private _cc_state *c, uint given, _cc_origin m, long of
 }
 
 // A write that has been made. `differs` says that it has replaced another work-item's other value.
-_CC_INLINE void _cc_write(private _cc_state *c, uint site, uint given, _cc_origin m, long offset, uint bytes, bool differs, bool is_stored) {
+_CC_CHECK void _cc_write(private _cc_state *c, uint site, uint given, _cc_origin m, long offset, uint bytes, bool differs, bool is_stored) {
     uint space = _CC_SPACE(given, m), warp = _cc_warp();
     _cc_mark(space, m, offset, bytes, is_stored);
     if (space <= _CC_LOCAL && m.cells) {
         _cc_signature s = _cc_signature_in(c, space);
-        uint own = _CC_WRITE << 30 | (space == _CC_GLOBAL || is_stored ? _CC_FLAG : 0) | s.tag;
+        uint own = _CC_WRITE << 30 | (space == _CC_GLOBAL || is_stored ? _CC_FLAG : 0) | s.tag, raced = 0;
         for (uint n = 0; n < _CC_GRANULES(bytes, _CC_SHIFT(space)); n++) {
             _cc_cell cell = _cc_cell_of(c, space, m, offset, n);
 #if _CC_IS_SEQUENTIAL
@@ -333,9 +347,9 @@ _CC_INLINE void _cc_write(private _cc_state *c, uint site, uint given, _cc_origi
 #else
             uint old = _CC_EITHER(cell, atomic_xchg(cell.in_local, own), atomic_xchg(cell.in_global, own));
 #endif
-            if (__builtin_expect(_cc_is_concurrent(old, s, c->item_bits) && (old >> 30 != _CC_WRITE || differs), 0))
-                _cc_race(c, site, space, m, offset, _CC_WRITE, old);
+            if (__builtin_expect(_cc_is_concurrent(old, s, c->item_bits) && (old >> 30 != _CC_WRITE || differs), 0)) raced = old;
         }
+        if (__builtin_expect(raced, 0)) _cc_race(c, site, space, m, offset, _CC_WRITE, raced);
     }
     _cc_rejoin(warp);
 }
@@ -346,7 +360,7 @@ _CC_INLINE bool _cc_may_be_replaced(uint given, _cc_origin m) {
     return !_CC_IS_SEQUENTIAL && _CC_SPACE(given, m) <= _CC_LOCAL && m.cells;
 }
 
-_CC_INLINE void _cc_replaced(private _cc_state *c, uint site, uint given, _cc_origin m, long offset) {
+_CC_CHECK void _cc_replaced(private _cc_state *c, uint site, uint given, _cc_origin m, long offset) {
     uint space = _CC_SPACE(given, m);
     _cc_race(c, site, space, m, offset, _CC_WRITE, _CC_CURRENT(_cc_cell_of(c, space, m, offset, 0)) | _CC_WRITE << 30);
 }

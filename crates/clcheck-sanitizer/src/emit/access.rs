@@ -28,6 +28,8 @@ struct Path {
     conditions: String,
     /// Whether it is within its object whatever happens.
     is_proven: bool,
+    /// How far into its variable it starts, if that is a constant and no member lies on the way.
+    start: Option<u64>,
     /// Whether a packed struct lies on the way.
     is_packed: bool,
 }
@@ -45,6 +47,9 @@ pub(super) struct Access {
     runs: Vec<(u64, u64)>,
     /// False for a vector's components, which a compiler may store along with the others.
     is_whole: bool,
+    /// For a fixed part of a private variable, that variable's stored bytes. Then nothing takes the
+    /// variable's address, so both can stay in registers.
+    own_shadow: Option<String>,
 }
 
 /// What an access is to: the pointer's text and origin, and the bytes from there.
@@ -69,8 +74,9 @@ impl Access {
 
     /// An expression for the read, and for how many of its bytes are stored: 0, 1 (some) or 2.
     pub(super) fn read(&self, kind: &str) -> String {
-        let read = |&(start, length): &(u64, u64)| {
-            format!("_cc_read({}, {length}, {kind})", self.arguments(start))
+        let read = |&(start, length): &(u64, u64)| match &self.own_shadow {
+            Some(own) => format!("_cc_own_stored({own} + {} + {start}, {length})", self.offset),
+            None => format!("_cc_read({}, {length}, {kind})", self.arguments(start)),
         };
         self.runs
             .iter()
@@ -92,8 +98,13 @@ impl Access {
 
     /// An expression for the write.
     pub(super) fn write(&self, differs: &str, is_stored: &str) -> String {
-        let write = |&(start, length): &(u64, u64)| {
-            format!("_cc_write({}, {length}, {differs}, {is_stored})", self.arguments(start))
+        let write = |&(start, length): &(u64, u64)| match &self.own_shadow {
+            Some(own) => {
+                format!("_cc_own_mark({own} + {} + {start}, {length}, {is_stored})", self.offset)
+            }
+            None => {
+                format!("_cc_write({}, {length}, {differs}, {is_stored})", self.arguments(start))
+            }
         };
         Vec::from_iter(self.runs.iter().map(write)).join(", ")
     }
@@ -132,6 +143,7 @@ impl Emitter<'_> {
     ) -> Access {
         let Target { pointer, origin, space, bytes, align } = target;
         let (site, name) = (self.site(at, action), self.temporary());
+        self.full_checks += 1;
         let (own, offset, is_inside) = (format!("{name}m"), format!("{name}o"), format!("{name}k"));
         let address = self.address(pointer, space);
         let origin = if conditions.is_some() {
@@ -159,7 +171,35 @@ impl Emitter<'_> {
             space,
             runs: vec![(0, bytes)],
             is_whole: true,
+            own_shadow: None,
         }
+    }
+
+    /// An access to a fixed part of a private variable, of which only the stored bytes are in doubt.
+    fn own_access(
+        &mut self,
+        id: ExpressionId,
+        action: Action,
+        start: u64,
+        bytes: u64,
+    ) -> Option<Access> {
+        let variable = root(self.tree, id)?;
+        let Shadow::Bytes(shadow) = self.shadows.get(&variable)?.clone() else { return None };
+        let size = self.size_of(self.tree.variable(variable).ty.ty)?;
+        Some(Access {
+            site: self.site(self.node(id).first, action),
+            setup: String::new(),
+            is_inside: "true".into(),
+            origin: format!(
+                "_cc_object(0, {size}, {}, 0, 0, 0)",
+                self.object_id(variable, Space::Private)
+            ),
+            offset: start.to_string(),
+            space: Space::Private,
+            runs: vec![(0, bytes)],
+            is_whole: true,
+            own_shadow: Some(shadow),
+        })
     }
 
     /// Notes that memory is written in pieces that start at a multiple of `bytes`.
@@ -179,6 +219,7 @@ impl Emitter<'_> {
                 object: self.word(own.at).into(),
                 origin: self.object(variable),
                 is_proven: true,
+                start: Some(0),
                 ..Path::default()
             },
             Kind::Dereference(pointer) => {
@@ -190,7 +231,12 @@ impl Emitter<'_> {
                 let (path, types) = (self.path(whole), &self.tree.types);
                 let align = |ty| types.layout(ty).map_or(1, |layout| layout.align);
                 let is_packed = path.is_packed || align(self.node(whole).ty) < align(own.ty);
-                Path { object: format!("{}.{}", path.object, self.word(own.at)), is_packed, ..path }
+                Path {
+                    object: format!("{}.{}", path.object, self.word(own.at)),
+                    is_packed,
+                    start: None,
+                    ..path
+                }
             }
             Kind::Swizzle(vector) => {
                 let path = self.path(vector);
@@ -239,6 +285,12 @@ impl Emitter<'_> {
         let is_within =
             matches!(constant, Constant::Integer(index) if (0..length as i64).contains(&index));
         path.is_proven &= is_within;
+        path.start = match (path.start, constant, self.size_of(whole.ty)) {
+            (Some(start), Constant::Integer(index), Some(size)) if is_within => {
+                Some(start + index as u64 * (size / length))
+            }
+            _ => None,
+        };
         // An array of one element at a struct's end often stands for a longer one.
         if !is_within && length > 1 && matches!(whole.kind, Kind::Member(_)) {
             let site = self.site(whole.at, Action::Read);
@@ -294,12 +346,11 @@ impl Emitter<'_> {
             bytes,
             align,
         };
-        let mut access = self.access(
-            object.first,
-            action,
-            target,
-            (!path.is_proven).then_some(&path.conditions),
-        );
+        let conditions = (!path.is_proven).then_some(&*path.conditions);
+        let mut access = path
+            .start
+            .and_then(|start| self.own_access(self.addressable(id), action, start, bytes))
+            .unwrap_or_else(|| self.access(object.first, action, target, conditions));
         self.sites[access.site].is_volatile = object.qualifiers.is_volatile;
         let mut granule = align;
         if let (Type::Number(_, width), false) = (object.ty, path.components.contains('[')) {
@@ -428,13 +479,16 @@ impl Emitter<'_> {
             own.lanes(own.tree.unconverted(value))
                 .is_some_and(|(variable, ..)| !own.plan.copied_into.contains(&variable))
         };
-        let (text, unstored) = self.with_use(is_result, |own| {
-            match is_result && is_own_lane(own) && matches!(own.node(value).ty, Type::Number(_, 1))
-            {
-                true => (own.value(value).text, "0".into()),
-                false => own.copy(value),
-            }
-        });
+        let source = self.node(self.tree.unconverted(value));
+        let is_scalar_result = is_result && matches!(self.node(value).ty, Type::Number(_, 1));
+        let (text, unstored) = if is_scalar_result && is_own_lane(self) {
+            (self.with_use(true, |own| own.value(value).text), "0".into())
+        } else if is_scalar_result && source.qualifiers.space == Space::Local {
+            // The copy outlives the group, although nothing may ever read it.
+            (self.with_use(false, |own| own.value(value).text), "0".into())
+        } else {
+            self.with_use(is_result, |own| own.copy(value))
+        };
         if let Some((_, mask, source, bits)) = self.lanes(target) {
             let (place, flag) = (self.tokens(self.spans.range(target)), self.hoist("uint", "0"));
             return format!("({place} = ({text}), ({flag} = {unstored}) ? ({source} = {flag}, {mask} &= ~{bits}u) : ({mask} |= {bits}), {place})").into();

@@ -25,6 +25,9 @@ use crate::{Action, CheckSite, Device, Object, SLOT_WORDS, Twin, Unsupported, VO
 
 const RUNTIME: &str = include_str!("../runtime.cl");
 
+/// With more checks of accesses than this, each is a call, since compiling would take too long.
+const MOST_INLINED_CHECKS: usize = 64;
+
 /// The origin of what cannot go wrong or be known, such as a string.
 const TRUSTED: &str = "_CC_TRUSTED";
 const UNKNOWN: &str = "_CC_UNKNOWN";
@@ -62,6 +65,8 @@ struct Emitter<'a> {
     /// Whether the value at hand is certain to matter.
     is_used: bool,
     temporaries: usize,
+    /// How many accesses have the whole check.
+    full_checks: usize,
     votes: u32,
     /// The narrowest write to global memory and to local memory, up to a word.
     granules: [u64; 2],
@@ -98,6 +103,7 @@ pub(crate) fn twin(
         function: None,
         is_used: false,
         temporaries: 0,
+        full_checks: 0,
         votes: 0,
         granules: [4; 2],
         local_bytes: 0,
@@ -116,6 +122,10 @@ pub(crate) fn twin(
         Action::Barrier,
     );
     let functions: String = plan.functions.iter().map(|id| own.function(*id)).collect();
+    if device.inlines_every_call && own.full_checks > MOST_INLINED_CHECKS {
+        let count = own.full_checks;
+        own.give_up(kernel.at, format!("llvmpipe would take minutes to compile the checks of its {count} accesses, which PoCL would not"));
+    }
     if let Some(failure) = own.failure {
         return Err(failure);
     }
@@ -207,6 +217,7 @@ impl<'a> Emitter<'a> {
                 (device.has_warps && self.sites.iter().any(|own| own.is_volatile)).into(),
             ),
             ("LOCAL_SLAB_WORDS", self.local_slab_words(device).unwrap_or(0)),
+            ("INLINES_CHECKS", (self.full_checks <= MOST_INLINED_CHECKS).into()),
             ("HAS_SLABS", self.needs_slabs.into()),
             ("HAS_GLOBAL_BARRIERS", self.has_global_barriers.into()),
             ("HAS_SUB_GROUP_BARRIERS", self.plan.calls("sub_group_barrier").into()),

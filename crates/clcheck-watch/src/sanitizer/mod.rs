@@ -24,6 +24,7 @@ pub fn twin_device(real: &Profile) -> Device {
         is_sequential: real.has_platform("Portable Computing Language")
             && real.types.iter().any(|own| own == "cpu"),
         has_warps: real.has_platform("NVIDIA"),
+        inlines_every_call: real.name.starts_with("llvmpipe"),
         local_bytes: real.limit(Limit::LocalMemory).unwrap_or(0),
     }
 }

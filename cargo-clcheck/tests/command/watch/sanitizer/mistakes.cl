@@ -1,5 +1,7 @@
 // Each kernel makes one mistake. `v` has 64 stored ints and `fresh` 64 others; `s` has 8.
 #define ARGUMENTS global int *v, global int *fresh, local int *s
+// Without a local argument, a group's cells may be in local memory.
+#define BUFFERS global int *v, global int *fresh
 #define ID get_global_id(0)
 #define ITEM get_local_id(0)
 typedef struct { int items[3]; int count; } List;
@@ -26,10 +28,15 @@ kernel void unstored_buffer(ARGUMENTS) { v[ID] = fresh[3] + 1; } // error[uninit
 kernel void unstored_byte(ARGUMENTS) { ((global char *)fresh)[4 * ID] = 1; v[ID] = fresh[ID] + 1; } // error[uninitialised] nothing has stored it
 kernel void unstored_local(ARGUMENTS) { if (ITEM) s[ITEM] = 1; barrier(CLK_LOCAL_MEM_FENCE); v[ID] += s[0]; } // error[uninitialised] `s[0]`
 kernel void unstored_element(ARGUMENTS) { int own[2]; own[v[ID]] = 1; v[ID] = own[1 - v[ID]] * 2; } // error[uninitialised] `own[1]`
+kernel void unstored_fixed_element(ARGUMENTS) { int own[2][3]; own[0][1] = own[1][0] = 1; v[ID] = own[1][1] * 2; } // error[uninitialised] `own[4]`
+kernel void unstored_tile(BUFFERS) { local int tile[8]; if (ITEM) tile[ITEM] = 1; barrier(CLK_LOCAL_MEM_FENCE); v[ID] += tile[0]; } // error[uninitialised] `tile[0]`
+kernel void unstored_result(ARGUMENTS) { if (ITEM) s[ITEM] = 1; v[ID] = s[ITEM]; } // warning[uninitialised] `s[0]`
 kernel void unstored_counter(ARGUMENTS) { for (int i; i < v[63] + 2; i++) v[ID]++; } // error[uninitialised] `i` is read
 kernel void unstored_copy(ARGUMENTS) { int own = fresh[ID]; if (own) v[ID] = 1; } // error[uninitialised] a part of `fresh`
 
 kernel void dropped_barrier(ARGUMENTS) { s[ITEM] = ID; v[ID] = s[7 - ITEM]; } // error[data-race] two work-items use `s[
+kernel void racing_tile(BUFFERS) { local int tile[8]; tile[ITEM] = ID; v[ID] = tile[7 - ITEM]; } // error[data-race] two work-items use `tile[
+kernel void return_before_tile(BUFFERS) { if (ITEM > v[0] + 3) return; barrier(CLK_LOCAL_MEM_FENCE); v[ID + 1] = 1; } // error[barrier-divergence] gets to `barrier`
 kernel void across_groups(ARGUMENTS) { if (!ITEM) v[0] = ID; } // error[data-race] `v[0]`
 kernel void lost_update(ARGUMENTS) { v[1]++; } // error[data-race] `v[1]`
 kernel void wrong_fence(ARGUMENTS) { v[ID] = ID; barrier(CLK_LOCAL_MEM_FENCE); fresh[ID] = v[ID ^ 1]; } // error[data-race] `v[

@@ -50,7 +50,8 @@ const EACH_KERNEL: &str = r#"int main(int count, char **words) {
         cl_kernel kernel = clCreateKernel(program, name, NULL);
         int results[64] = {0};
         cl_mem v = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, 256, results, NULL), fresh = clCreateBuffer(context, 0, 256, NULL, NULL);
-        clSetKernelArg(kernel, 0, sizeof v, &v), clSetKernelArg(kernel, 1, sizeof v, &fresh), clSetKernelArg(kernel, 2, 32, NULL);
+        clSetKernelArg(kernel, 0, sizeof v, &v), clSetKernelArg(kernel, 1, sizeof v, &fresh);
+        if (strncmp(at + strlen(name), "(BUFFERS", 8)) clSetKernelArg(kernel, 2, 32, NULL);
         if (clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){16}, &(size_t){8}, 0, NULL, NULL)) return 2;
         clEnqueueReadBuffer(queue, v, 1, 0, 256, results, 0, NULL, NULL);
         fprintf(stderr, "\nresult of %s:", name);
@@ -96,6 +97,31 @@ fn sound_kernels_give_no_finding_and_the_same_results_on_every_driver() {
 fn generic_pointers_and_a_programs_variables_are_followed() {
     let (source, sandbox) = (include_str!("modern.cl"), Sandbox::with_each_driver().remove(2));
     run_each(&sandbox, &["--sanitize"], source, "-cl-std=CL3.0").assert_marked(source);
+}
+
+#[test]
+fn a_kernel_with_many_accesses_is_checked_through_calls_or_else_does_not_pass() {
+    let source = "#define FOUR(what) what what what what\n\
+                  kernel void k(global int *v, global int *fresh, local int *s) {\n\
+                  size_t id = get_global_id(0);\n\
+                  s[id % 8] = id; barrier(CLK_LOCAL_MEM_FENCE);\n\
+                  FOUR(FOUR(v[id] += s[0] + s[1] + s[2] + v[32];))\n\
+                  v[40] = id; // error[data-race] `v[40]`\n}";
+    let ran = run_each(&Sandbox::with_drivers(&["pocl"]), &["--sanitize"], source, "").exits(1);
+    ran.assert_marked(source);
+    assert!(ran.stderr.contains("result of k: 48 48"), "{ran:?}");
+    let ran = run_each(&Sandbox::with_drivers(&["rusticl"]), &["--sanitize"], source, "").exits(2);
+    assert!(ran.stdout.contains("llvmpipe would take minutes"), "{ran:?}");
+}
+
+#[test]
+fn mistakes_that_are_not_looked_for_are_named() {
+    let source = "kernel void k(global int *v, global int *fresh, local int *s) {\n\
+                  event_t copied = async_work_group_copy(s, v, 8, 0);\n\
+                  wait_group_events(1, &copied);\n}";
+    let ran = run_each(&Sandbox::with_drivers(&["pocl"]), &["--sanitize"], source, "").exits(0);
+    let note = "the sanitizer does not look for races with asynchronous copies (`k`)";
+    assert!(ran.stdout.contains(note), "{ran:?}");
 }
 
 #[test]

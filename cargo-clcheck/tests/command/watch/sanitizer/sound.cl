@@ -1,5 +1,7 @@
 // Correct kernels, with the arguments that mistakes.cl has.
 #define ARGUMENTS global int *v, global int *fresh, local int *s
+// Without a local argument, a group's cells may be in local memory.
+#define BUFFERS global int *v, global int *fresh
 #define ID get_global_id(0)
 #define ITEM get_local_id(0)
 typedef struct { char tag; int value; } Padded;
@@ -38,6 +40,8 @@ kernel void jumps(ARGUMENTS) { switch (ID % 3) { case 0: goto end; case 1: v[ID]
 kernel void copy(ARGUMENTS) { event_t e = async_work_group_copy(s, v + 32, 8, 0); wait_group_events(1, &e); v[ID] = s[7 - ITEM] + 1; }
 kernel void halves(ARGUMENTS) { vstore_half((float)ID, ID, (global half *)fresh); v[ID] = vload_half(ID, (global half *)fresh); }
 kernel void own_local_array(ARGUMENTS) { local int own[8]; int first = sum(own, ID); barrier(CLK_LOCAL_MEM_FENCE); v[ID] = first + sum(own, 1); }
+kernel void tiled(BUFFERS) { local int tile[8]; for (int n = 0; n < 3; n++) { tile[ITEM] = ID + n; barrier(CLK_LOCAL_MEM_FENCE); v[ID] += tile[7 - ITEM] + tile[0]; barrier(CLK_LOCAL_MEM_FENCE); } }
+kernel void fixed_elements(ARGUMENTS) { int2 own[3]; own[2].y = ID; own[0] = own[2]; own[0].y++; v[ID] = own[0].y * own[ID % 2 * 2].y; }
 kernel void divided(ARGUMENTS) { uchar2 own = (uchar)(ID + 1); own /= own / (uchar)2 + (uchar)1; v[ID] = own.x + 99 % (ID + 1) + ((short4)9 / (short)(ID + 1)).y; }
 kernel void widened(ARGUMENTS) { int own; own = ID; v[ID] = ((int4)own).w; }
 kernel void contracted(ARGUMENTS) {
