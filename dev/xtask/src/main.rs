@@ -17,6 +17,8 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + 
 const CLANG: &str = "clang-19";
 /// The value of `OCL_ICD_VENDORS` that leaves PoCL as the only driver.
 const POCL_ICD: &str = "/etc/OpenCL/vendors/pocl.icd";
+/// The same for NVIDIA's driver.
+const NVIDIA_ICD: &str = "libnvidia-opencl.so.1";
 const USAGE: &str =
     "usage: cargo xtask preprocessor | builtins | calls | accuracy CHECK [FLAGS] | bench [WORD]";
 

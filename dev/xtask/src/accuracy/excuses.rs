@@ -40,7 +40,8 @@ pub fn read(check: &str) -> Result<Vec<Excuse>> {
             let reason = reason.ok_or_else(|| fault("a pin needs a `Reason: ` above it"))?;
             let words: Vec<&str> = line.split(' ').collect();
             if words.len() != 6
-                || !["inputs", "slips", "sema", "fuzz", "limits", "vendor"].contains(&words[0])
+                || !["inputs", "slips", "sema", "fuzz", "limits", "vendor", "seeded"]
+                    .contains(&words[0])
             {
                 return Err(fault("a pin is `CHECK COMPILER INPUT DIGEST OUTCOME CODES`").into());
             }

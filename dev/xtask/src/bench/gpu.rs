@@ -14,7 +14,7 @@ const SIZE: u64 = 500;
 const NOT_IN_CUDA: &str = "bsort_book";
 
 pub fn kernels() -> Result {
-    let (launcher, project) = (Launcher::on("libnvidia-opencl.so.1")?, tempfile::tempdir()?);
+    let (launcher, project) = (Launcher::on(crate::NVIDIA_ICD)?, tempfile::tempdir()?);
     for kernel in KERNELS {
         let (own, folder) = (&launch(kernel, SIZE)?, project.path());
         let launcher = &launcher;

@@ -11,8 +11,8 @@ use crate::{Result, corpus};
 const PIGLIT: &str = "/usr/lib/x86_64-linux-gnu/piglit";
 
 pub fn run(flags: &Flags) -> Result {
-    let (launcher, root, mut tests) =
-        (Launcher::on(crate::POCL_ICD)?, Path::new(PIGLIT), Vec::new());
+    let driver = if flags.on == ["nvidia"] { crate::NVIDIA_ICD } else { crate::POCL_ICD };
+    let (launcher, root, mut tests) = (Launcher::on(driver)?, Path::new(PIGLIT), Vec::new());
     for folder in ["tests/cl/program/execute", "generated_tests/cl"] {
         tests.extend(
             corpus::cl_files(root.join(folder))?

@@ -14,7 +14,7 @@ use super::{sightings, with_kernels};
 use crate::accuracy::clang::Clang;
 use crate::accuracy::flags::Flags;
 use crate::accuracy::tokens::{self, closing};
-use crate::accuracy::{in_parallel, inputs};
+use crate::accuracy::{excuses, in_parallel, inputs};
 use crate::launch::{Launch, Launcher, Tool};
 use crate::{Result, cache, corpus};
 
@@ -61,22 +61,47 @@ pub fn run(flags: &Flags) -> Result {
     eprintln!("{} kernels take made-up arguments", candidates.len());
     let outcomes =
         in_parallel(&candidates, |(file, shapes)| try_kernel(&launcher, file, shapes, flags))?;
-    let mut table: BTreeMap<&str, [usize; 2]> = BTreeMap::new();
-    for (kind, is_found) in outcomes.iter().flatten() {
-        for row in [*kind, "all"] {
-            let [due, found] = table.entry(row).or_default();
-            (*due, *found) = (*due + 1, *found + usize::from(*is_found));
+    let excuses = excuses::read("seeded")?;
+    let mut table: BTreeMap<&str, [usize; 3]> = BTreeMap::new();
+    for Seeded { kind, miss } in outcomes.iter().flatten() {
+        let is_right =
+            miss.as_ref().is_none_or(|own| excuses.iter().all(|excuse| excuse.pin != own.pin));
+        if let Some(Miss { pin, details }) = miss.as_ref().filter(|_| is_right) {
+            eprintln!("{pin}\n    {details}");
+        }
+        for row in [*kind, "in all"] {
+            let [reported, due, found] = table.entry(row).or_default();
+            *reported += 1;
+            *due += usize::from(is_right);
+            *found += usize::from(miss.is_none());
         }
     }
-    println!("| Mistake | Oclgrind finds | Of those, the sanitizer finds |\n|---|---|---|");
-    table.iter().for_each(|(kind, [due, found])| println!("| {kind} | {due} | {found} |"));
+    println!(
+        "| Mistake | Oclgrind reports | Rightly | Of those, the sanitizer finds |\n|---|---|---|---|"
+    );
+    for (kind, [reported, due, found]) in &table {
+        println!("| {kind} | {reported} | {due} | {found} |");
+    }
     println!("They are in {} kernels.", outcomes.iter().filter(|own| !own.is_empty()).count());
-    let [due, found] = table.get("all").copied().unwrap_or([1, 0]);
+    let [_, due, found] = table.get("in all").copied().unwrap_or([1, 1, 0]);
     if (found as f64) < GOAL * due as f64 {
         Err("the sanitizer finds fewer than 99%".into())
     } else {
         Ok(())
     }
+}
+
+/// A mistake that Oclgrind reports.
+struct Seeded {
+    kind: &'static str,
+    miss: Option<Miss>,
+}
+
+/// A report that the sanitizer does not make.
+struct Miss {
+    /// The line for `excuses.txt`, if Oclgrind is wrong.
+    pin: String,
+    details: String,
 }
 
 fn arguments(
@@ -148,13 +173,13 @@ fn sanitize(launcher: &Launcher, launch: &Launch) -> Result<Vec<String>> {
     Ok(sightings(&launcher.command(launch, Tool::Sanitizer, 1, project.path())?.output()?.stdout))
 }
 
-/// Each mistake that Oclgrind finds, with whether the sanitizer does.
+/// Each mistake that Oclgrind reports in a kernel that it finds nothing in.
 fn try_kernel(
     launcher: &Launcher,
     file: &str,
     shapes: &[Launch],
     flags: &Flags,
-) -> Result<Vec<(&'static str, bool)>> {
+) -> Result<Vec<Seeded>> {
     let mut clean = None;
     for launch in shapes {
         match oclgrind(launcher, launch)? {
@@ -194,13 +219,15 @@ fn try_kernel(
                         .any(|known| known.split(':').next() == own.split(':').next())
             };
             let is_found = sanitize(launcher, &seeded)?.iter().any(is_new);
-            if !is_found {
-                eprintln!(
-                    "{name}: missed {kind} in `{line}`, with {:?} {:?}: {report}",
+            let digest = &cache::digest(&[&seeded.source])[..8];
+            let miss = (!is_found).then(|| Miss {
+                pin: format!("seeded oclgrind {name} {digest} missed {}", kind.replace(' ', "-")),
+                details: format!(
+                    "in `{line}`, with {:?} {:?}: {report}",
                     clean.sizes, clean.arguments
-                );
-            }
-            outcomes.push((kind, is_found));
+                ),
+            });
+            outcomes.push(Seeded { kind, miss });
         }
     }
     Ok(outcomes)
