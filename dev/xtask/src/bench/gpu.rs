@@ -45,6 +45,8 @@ fn build_in_cuda(launch: &Launch, folder: &Path) -> Result {
         ["-E", "-P", "-x", "c", "kernel.cl"].into_iter().chain(launch.options.split_whitespace());
     let source =
         String::from_utf8(run(Command::new("cc").args(flags).current_dir(folder))?.stdout)?;
+    // The preprocessor leaves the macros in a pragma, and nvcc unrolls short loops by itself.
+    let source = source.replace("#pragma", "//");
     std::fs::write(
         folder.join("kernel.cu"),
         definition(&source, &launch.kernel)? + &call(launch)?,
