@@ -333,8 +333,9 @@ _CC_CHECK bool _cc_peek(private _cc_state *c, uint given, _cc_origin m, long off
 }
 
 // A write that has been made. `differs` says that it has replaced another work-item's other value.
-_CC_CHECK void _cc_write(private _cc_state *c, uint site, uint given, _cc_origin m, long offset, uint bytes, bool differs, bool is_stored) {
-    uint space = _CC_SPACE(given, m), warp = _cc_warp();
+// Returns the cell of a racing write that it has let pass, or else zero.
+_CC_CHECK uint _cc_write(private _cc_state *c, uint site, uint given, _cc_origin m, long offset, uint bytes, bool differs, bool is_stored) {
+    uint space = _CC_SPACE(given, m), warp = _cc_warp(), passed = 0;
     _cc_mark(space, m, offset, bytes, is_stored);
     if (space <= _CC_LOCAL && m.cells) {
         _cc_signature s = _cc_signature_in(c, space);
@@ -347,11 +348,15 @@ _CC_CHECK void _cc_write(private _cc_state *c, uint site, uint given, _cc_origin
 #else
             uint old = _CC_EITHER(cell, atomic_xchg(cell.in_local, own), atomic_xchg(cell.in_global, own));
 #endif
-            if (__builtin_expect(_cc_is_concurrent(old, s, c->item_bits) && (old >> 30 != _CC_WRITE || differs), 0)) raced = old;
+            if (__builtin_expect(_cc_is_concurrent(old, s, c->item_bits), 0)) {
+                if (old >> 30 != _CC_WRITE || differs) raced = old;
+                else passed = old;
+            }
         }
         if (__builtin_expect(raced, 0)) _cc_race(c, site, space, m, offset, _CC_WRITE, raced);
     }
     _cc_rejoin(warp);
+    return passed;
 }
 
 // Two work-items may write at the same moment, so that neither sees the other's cell beforehand.
@@ -360,9 +365,11 @@ _CC_INLINE bool _cc_may_be_replaced(uint given, _cc_origin m) {
     return !_CC_IS_SEQUENTIAL && _CC_SPACE(given, m) <= _CC_LOCAL && m.cells;
 }
 
-_CC_CHECK void _cc_replaced(private _cc_state *c, uint site, uint given, _cc_origin m, long offset) {
-    uint space = _CC_SPACE(given, m);
-    _cc_race(c, site, space, m, offset, _CC_WRITE, _CC_CURRENT(_cc_cell_of(c, space, m, offset, 0)) | _CC_WRITE << 30);
+// A compiler may find a value unequal to itself, as NVIDIA's does for the `abs` of the least `short`.
+// So a cell must also show the other write.
+_CC_CHECK void _cc_replaced(private _cc_state *c, uint site, uint given, _cc_origin m, long offset, uint passed) {
+    uint space = _CC_SPACE(given, m), cell = passed ? passed : _CC_CURRENT(_cc_cell_of(c, space, m, offset, 0));
+    if (_cc_is_concurrent(cell, _cc_signature_in(c, space), c->item_bits)) _cc_race(c, site, space, m, offset, _CC_WRITE, cell);
 }
 
 // An asynchronous copy, which the group shares. `stride` and `bytes` are those of one element.

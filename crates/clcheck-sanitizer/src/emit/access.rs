@@ -121,8 +121,8 @@ impl Access {
         let peek =
             format!("_cc_peek(_cc, {}, {}, {own} + {start})", space_name(self.space), self.origin);
         format!(
-            "bool {own}d = {peek} && !({is_same}); {store}; {}; \
-             if ({} && _cc_may_be_replaced({}, {}) && !({is_same})) _cc_replaced({});",
+            "bool {own}d = {peek} && !({is_same}); {store}; uint {own}p = ({}); \
+             if ({} && _cc_may_be_replaced({}, {}) && !({is_same})) _cc_replaced({}, {own}p);",
             self.write(&format!("{own}d"), is_stored),
             self.is_whole,
             space_name(self.space),

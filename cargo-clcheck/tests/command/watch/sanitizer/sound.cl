@@ -42,6 +42,7 @@ kernel void halves(ARGUMENTS) { vstore_half((float)ID, ID, (global half *)fresh)
 kernel void own_local_array(ARGUMENTS) { local int own[8]; int first = sum(own, ID); barrier(CLK_LOCAL_MEM_FENCE); v[ID] = first + sum(own, 1); }
 kernel void tiled(BUFFERS) { local int tile[8]; for (int n = 0; n < 3; n++) { tile[ITEM] = ID + n; barrier(CLK_LOCAL_MEM_FENCE); v[ID] += tile[7 - ITEM] + tile[0]; barrier(CLK_LOCAL_MEM_FENCE); } }
 kernel void fixed_elements(ARGUMENTS) { int2 own[3]; own[2].y = ID; own[0] = own[2]; own[0].y++; v[ID] = own[0].y * own[ID % 2 * 2].y; }
+kernel void least_short(ARGUMENTS) { ((global ushort *)v)[ID] = abs((short)(v[63] - 32768)); }
 kernel void divided(ARGUMENTS) { uchar2 own = (uchar)(ID + 1); own /= own / (uchar)2 + (uchar)1; v[ID] = own.x + 99 % (ID + 1) + ((short4)9 / (short)(ID + 1)).y; }
 kernel void widened(ARGUMENTS) { int own; own = ID; v[ID] = ((int4)own).w; }
 kernel void contracted(ARGUMENTS) {
