@@ -62,6 +62,7 @@ impl Launcher {
     ) -> Result<Command> {
         std::fs::write(project.join("kernel.cl"), &launch.source)?;
         let mut command = self.under(tool, project);
+        // Made-up arguments can make a loop endless.
         command.args(["timeout", "120"]).arg(&self.program).args([
             "kernel.cl",
             &launch.kernel,

@@ -10,6 +10,15 @@ use crate::{Result, corpus};
 
 const PIGLIT: &str = "/usr/lib/x86_64-linux-gnu/piglit";
 
+/// One program, plain and sanitized.
+struct Compared {
+    is_same: bool,
+    overruns: bool,
+    /// Whether all of it was checked.
+    is_whole: bool,
+    cases: usize,
+}
+
 pub fn run(flags: &Flags) -> Result {
     let driver = if flags.on == ["nvidia"] { crate::NVIDIA_ICD } else { crate::POCL_ICD };
     let (launcher, root, mut tests) = (Launcher::on(driver)?, Path::new(PIGLIT), Vec::new());
@@ -45,20 +54,22 @@ pub fn run(flags: &Flags) -> Result {
             .map(String::as_str)
             .chain((!is_same).then_some("the results differ"))
             .for_each(|own| eprintln!("{}: {own}", test.display()));
-        Ok((
-            is_same,
-            expected.len().saturating_sub(1),
-            seen.iter().any(|own| own.contains("[not-analysed]")),
-        ))
+        // An access that is out of bounds is not made, so a result that needs one may differ.
+        let overruns = seen.iter().any(|own| own.starts_with("error[out-of-bounds]"));
+        let is_whole = seen.iter().all(|own| !own.contains("[not-analysed]"));
+        Ok(Compared { is_same, overruns, is_whole, cases: expected.len().saturating_sub(1) })
     })?;
-    let same = outcomes.iter().filter(|own| own.0).count();
-    let (cases, unchecked) = (
-        outcomes.iter().map(|own| own.1).sum::<usize>(),
-        outcomes.iter().filter(|own| own.2).count(),
-    );
+    let count = |holds: fn(&Compared) -> bool| outcomes.iter().filter(|own| holds(own)).count();
+    let (same, overrunning) = (count(|own| own.is_same), count(|own| !own.is_same && own.overruns));
+    let (cases, unchecked) =
+        (outcomes.iter().map(|own| own.cases).sum::<usize>(), count(|own| !own.is_whole));
     println!(
-        "{same} of {} programs give the same results, in {cases} cases; {unchecked} are not wholly analysed",
+        "{same} of {} programs give the same results, in {cases} cases; {overrunning} others overrun a buffer; {unchecked} are not wholly analysed",
         tests.len()
     );
-    if same < tests.len() || cases == 0 { Err("the results differ".into()) } else { Ok(()) }
+    if same + overrunning < tests.len() || cases == 0 {
+        Err("the results differ".into())
+    } else {
+        Ok(())
+    }
 }
