@@ -106,6 +106,7 @@ fn the_audit_finds_what_pocl_and_oclgrind_misreport() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "under Wine, a driver does not see a variable that a test sets")]
 fn saving_replaces_only_a_profile_that_clcheck_wrote_and_nobody_edited() {
     let save = |sandbox: &Sandbox, folder: &str| sandbox.json(&["devices", "--save", folder]);
     let sandbox = Sandbox::with_drivers(&["pocl"]);
