@@ -72,6 +72,12 @@ impl Access {
         )
     }
 
+    /// What tells it from other parts, if it is the whole of a fixed part of a private variable.
+    fn fixed_part(&self, path: &Path) -> Option<(String, u64, u64)> {
+        let (_, bytes) = self.runs.first().filter(|_| self.is_whole)?;
+        Some((self.own_shadow.clone()?, path.start?, *bytes))
+    }
+
     /// An expression for the read, and for how many of its bytes are stored: 0, 1 (some) or 2.
     pub(super) fn read(&self, kind: &str) -> String {
         let read = |&(start, length): &(u64, u64)| match &self.own_shadow {
@@ -397,7 +403,9 @@ impl Emitter<'_> {
             };
         }
         let ((access, path, ty), value) = (self.reach(id, Action::Read), self.temporary());
+        let until = access.fixed_part(&path).and_then(|part| self.stored.get(&part));
         let check = match unstored {
+            _ if until.is_some_and(|until| own.at.0 < *until) => String::new(),
             // Some lanes or some members may well be left unset.
             Some(unstored) => format!(
                 "{unstored} = {} ? 0 : {}.id & 0xFFFFF;",
@@ -500,6 +508,18 @@ impl Emitter<'_> {
             if matches!(own.ty, Type::Record(_)) { Action::WriteStruct } else { Action::Write };
         let ((access, path, ty), name) = (self.reach(target, action), self.temporary());
         let store = self.store(&access, &path, target, &name, &format!("!{unstored}"));
+        if let Some(part) = access.fixed_part(&path) {
+            match self.certain {
+                _ if unstored != "0" => _ = self.stored.remove(&part),
+                Some((whole, until)) if whole == id => {
+                    self.stored
+                        .entry(part)
+                        .and_modify(|own| *own = until.max(*own))
+                        .or_insert(until);
+                }
+                _ => {}
+            }
+        }
         // The value comes first, as it does in compilers, wherever its type is known beforehand.
         let Access { setup, is_inside, .. } = access;
         let start = match own.ty {

@@ -165,11 +165,21 @@ impl Emitter<'_> {
 
     /// Makes the edits for a statement and all within it.
     pub(super) fn statement(&mut self, first: StatementId) {
-        // Each statement, with what is known of the barriers after it.
-        let mut pending = vec![(first, None)];
-        while let Some((id, next_barrier)) = pending.pop() {
+        // Each statement, with what is known of the barriers after it, and the token up to which all
+        // code runs after it.
+        let mut pending = vec![(first, None, 0)];
+        while let Some((id, next_barrier, until)) = pending.pop() {
+            let mut inner_until = 0;
             match self.tree.statement(id).kind {
-                StatementKind::Expression(value) => self.whole(value, false),
+                StatementKind::Expression(value) => {
+                    self.certain = Some((value, until));
+                    self.whole(value, false);
+                }
+                StatementKind::Sequence(_) => inner_until = until.max(self.tree.statement(id).at.0),
+                // A jump to here passes over what came before.
+                StatementKind::Case | StatementKind::Default | StatementKind::Label(_) => {
+                    self.stored.clear()
+                }
                 StatementKind::Declare(variable) => self.declare(variable),
                 StatementKind::Return(value) => self.leave(id, value),
                 StatementKind::Switch { test, .. } => self.whole(test, true),
@@ -184,7 +194,9 @@ impl Emitter<'_> {
             }
             let inner = inner_statements(self.tree, id);
             let after = self.barriers_after(id, &inner);
-            pending.extend(inner.into_iter().zip(after).rev());
+            pending.extend(
+                inner.into_iter().zip(after).rev().map(|(id, after)| (id, after, inner_until)),
+            );
         }
     }
 

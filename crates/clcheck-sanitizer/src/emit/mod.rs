@@ -62,6 +62,10 @@ struct Emitter<'a> {
     /// The declarations that go at the start of that function.
     hoisted: String,
     function: Option<FunctionId>,
+    /// The expression that is a whole statement, and the token up to which all code runs after it.
+    certain: Option<(ExpressionId, u32)>,
+    /// The fixed parts of private variables that are certain to be stored, each up to a token.
+    stored: HashMap<(String, u64, u64), u32>,
     /// Whether the value at hand is certain to matter.
     is_used: bool,
     temporaries: usize,
@@ -101,6 +105,8 @@ pub(crate) fn twin(
         edits: BTreeMap::new(),
         hoisted: String::new(),
         function: None,
+        certain: None,
+        stored: HashMap::new(),
         is_used: false,
         temporaries: 0,
         full_checks: 0,

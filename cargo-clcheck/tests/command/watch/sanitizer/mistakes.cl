@@ -29,6 +29,8 @@ kernel void unstored_byte(ARGUMENTS) { ((global char *)fresh)[4 * ID] = 1; v[ID]
 kernel void unstored_local(ARGUMENTS) { if (ITEM) s[ITEM] = 1; barrier(CLK_LOCAL_MEM_FENCE); v[ID] += s[0]; } // error[uninitialised] `s[0]`
 kernel void unstored_element(ARGUMENTS) { int own[2]; own[v[ID]] = 1; v[ID] = own[1 - v[ID]] * 2; } // error[uninitialised] `own[1]`
 kernel void unstored_fixed_element(ARGUMENTS) { int own[2][3]; own[0][1] = own[1][0] = 1; v[ID] = own[1][1] * 2; } // error[uninitialised] `own[4]`
+kernel void stored_in_a_branch(ARGUMENTS) { int own[2]; if (ID) { own[1] = 1; v[ID] = own[1]; } v[ID] = own[1] * 2; } // error[uninitialised] `own[1]`
+kernel void stored_in_another_case(ARGUMENTS) { int own[2]; switch (ID) { case 0: own[0] = 1; default: v[ID] = own[0] * 2; } } // error[uninitialised] `own[0]`
 kernel void unstored_tile(BUFFERS) { local int tile[8]; if (ITEM) tile[ITEM] = 1; barrier(CLK_LOCAL_MEM_FENCE); v[ID] += tile[0]; } // error[uninitialised] `tile[0]`
 kernel void unstored_result(ARGUMENTS) { if (ITEM) s[ITEM] = 1; v[ID] = s[ITEM]; } // warning[uninitialised] `s[0]`
 kernel void unstored_counter(ARGUMENTS) { for (int i; i < v[63] + 2; i++) v[ID]++; } // error[uninitialised] `i` is read
