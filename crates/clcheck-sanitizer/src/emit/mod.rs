@@ -6,6 +6,8 @@ mod divergence;
 mod domains;
 mod expressions;
 mod functions;
+mod loads_and_stores;
+mod paths;
 mod variables;
 
 use std::collections::{BTreeMap, HashMap};
