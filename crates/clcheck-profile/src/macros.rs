@@ -57,6 +57,7 @@ enum Definer {
 
 const AMD: Definer = Definer::SomeOf(&["amd", "advanced micro"]);
 const CPU: Definer = Definer::SomeOf(&["cpu"]);
+const POCL: &str = "Portable Computing Language";
 
 const MACROS: &[(&str, Definer)] = &[
     ("__OPENCL_VERSION__", Definer::Specified),
@@ -72,7 +73,8 @@ const MACROS: &[(&str, Definer)] = &[
     ("__EMBEDDED_PROFILE__", Definer::Specified),
     ("__NV_CL_C_VERSION", Definer::Platform("NVIDIA", 120)),
     ("__APPLE__", Definer::Platform("Apple", 1)),
-    ("POCL_DEVICE_ADDRESS_BITS", Definer::Platform("Portable Computing Language", 64)),
+    ("POCL_DEVICE_ADDRESS_BITS", Definer::Platform(POCL, 64)),
+    ("cl_khr_int64", Definer::Platform(POCL, 1)),
     ("__NVPTX__", Definer::SomeOf(&["nvidia"])),
     ("__AMD__", AMD),
     ("__AMDGCN__", AMD),
@@ -90,6 +92,8 @@ const MACROS: &[(&str, Definer)] = &[
     ("FP_FAST_FMA_HALF", Definer::Compiler),
     ("__clang__", Definer::Clang(1)),
     ("__clang_major__", Definer::Compiler),
+    ("__clang_minor__", Definer::Compiler),
+    ("__clang_patchlevel__", Definer::Compiler),
     ("__llvm__", Definer::Clang(1)),
     ("__SIZEOF_POINTER__", Definer::AddressBytes),
     ("__SIZEOF_SIZE_T__", Definer::AddressBytes),
@@ -161,7 +165,7 @@ pub fn named_version(name: &str) -> Option<Version> {
 pub fn has_value(name: &str) -> bool {
     name.contains("VERSION")
         || name.ends_with("_BITS")
-        || name == "__clang_major__"
+        || name.starts_with("__clang_") && name != "__clang__"
         || matches!(
             definer(name),
             Some(Definer::AddressBytes | Definer::ByteOrder | Definer::Clang(_))
