@@ -395,7 +395,21 @@ _CC_INLINE void _cc_arrive(private _cc_state *c, uint site) {
     if (c->has_slab && (c->slab[_CC_LEFT] | c->slab[_CC_SOME_EXIT])) _cc_note(c, site, _CC_DIVERGENCE, 0, 0, 0);
 }
 
+// PoCL 3 can put a barrier into one arm of a branch, if that branch is all that follows another
+// barrier or the condition that leads to one. So a load that must stay comes first in those places.
+// The loads differ, so that the optimiser cannot merge those of two arms.
+#define _CC_SPACER(c, type, n) (_CC_IS_SEQUENTIAL ? (void)((volatile global type *)((c)->log + 1))[n] : (void)0)
+
+_CC_INLINE bool _cc_branch(private _cc_state *c, bool value) {
+    if (value) return _CC_SPACER(c, uint, 0), true;
+    return _CC_SPACER(c, uchar, 0), false;
+}
+
+// This follows a label's colon, and takes the labelled statement as its `else`.
+#define _CC_LABEL(n) if (_CC_SPACER(_cc, uchar, 1 + (n) % 31), false) {} else
+
 _CC_INLINE void _cc_pass(private _cc_state *c, uint site, uint flags) {
+    _CC_SPACER(c, ushort, 0);
     c->barriers++, c->votes = 0;
     if (flags & CLK_LOCAL_MEM_FENCE) _cc_advance(c, site, &c->local_);
     if (flags & CLK_GLOBAL_MEM_FENCE && _CC_HAS_GLOBAL_BARRIERS) _cc_advance(c, site, &c->global_);

@@ -130,25 +130,40 @@ impl Emitter<'_> {
         next: Option<TokenId>,
     ) {
         let text = self.with_use(true, |own| own.value(test)).text;
-        let vote = self
-            .plan
-            .has_collectives()
-            .then(|| self.stake(statement, next))
-            .flatten()
-            .filter(|_| self.votes < MOST_VOTES);
-        let Some(barrier) = vote else { return self.replace(test, text) };
+        if !self.plan.has_collectives() {
+            return self.replace(test, text);
+        }
+        let mut text = format!("({text}) ? 1 : 0");
+        if let Some(barrier) = self.stake(statement, next).filter(|_| self.votes < MOST_VOTES) {
+            text = self.vote(test, barrier, &text);
+        }
+        self.replace(test, format!("_cc_branch(_cc, {text})"));
+    }
+
+    /// Marks the place of a label, which may lead to a barrier as a condition does.
+    pub(super) fn label(&mut self, statement: StatementId) {
+        if !self.plan.has_collectives() {
+            return;
+        }
+        // A case's value may have colons of its own.
+        let mut open = 1;
+        let colon = (self.tree.statement(statement).at.0..self.program.token_count()).find(|at| {
+            let word = self.word(TokenId(*at));
+            open += i32::from(word == "?") - i32::from(word == ":");
+            open == 0
+        });
+        if let Some(at) = colon.filter(|at| self.word(TokenId(at + 1)) != "}") {
+            self.temporaries += 1;
+            self.edits.insert(at, (at + 1, format!(": _CC_LABEL({})", self.temporaries)));
+        }
+    }
+
+    fn vote(&mut self, test: ExpressionId, barrier: Option<TokenId>, value: &str) -> String {
         let site = self.site(barrier.unwrap_or(self.node(test).first), Action::Barrier);
         let condition = self.program.site(self.node(test).first).place;
         self.sites[site].site.add_note(condition, "this differs within the group");
         (self.votes, self.needs_slabs) = (self.votes + 1, true);
-        self.replace(
-            test,
-            format!(
-                "_cc_vote(_cc, {site}, {}, {}, ({text}) ? 1 : 0)",
-                self.votes - 1,
-                barrier.is_none()
-            ),
-        );
+        format!("_cc_vote(_cc, {site}, {}, {}, {value})", self.votes - 1, barrier.is_none())
     }
 
     /// The barrier that a condition decides about, or none if it decides whether the kernel returns.

@@ -178,7 +178,8 @@ impl Emitter<'_> {
                 StatementKind::Sequence(_) => inner_until = until.max(self.tree.statement(id).at.0),
                 // A jump to here passes over what came before.
                 StatementKind::Case | StatementKind::Default | StatementKind::Label(_) => {
-                    self.stored.clear()
+                    self.stored.clear();
+                    self.label(id);
                 }
                 StatementKind::Declare(variable) => self.declare(variable),
                 StatementKind::Return(value) => self.leave(id, value),

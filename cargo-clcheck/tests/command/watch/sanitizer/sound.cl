@@ -50,3 +50,29 @@ kernel void contracted(ARGUMENTS) {
     v[ID] = as_int(ID * 0.1f - 0.7f);
 }
 kernel void calls_a_kernel(ARGUMENTS) { effects_once(v, fresh, s); }
+kernel void branch_in_loop(ARGUMENTS) {
+    int item = ITEM, rounds = 2 + v[63];
+    for (int n = 0; n < rounds; n++) {
+        if (item >= 2) v[ID]++;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        s[item] = n;
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+}
+kernel void branch_in_case(ARGUMENTS) {
+    int item = ITEM, own = 0, rounds = 2 + v[63];
+    for (int n = 0; n < rounds; n++) switch (get_group_id(0)) {
+    case 1 ? 0 : 1:
+        s[item] = 3; barrier(CLK_LOCAL_MEM_FENCE); own += s[7 - item]; barrier(CLK_LOCAL_MEM_FENCE);
+        break;
+    default:
+        if (item == 0) s[0] = 5; else own += item;
+        barrier(CLK_LOCAL_MEM_FENCE); own += s[0]; barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    v[ID] = own;
+}
+kernel void compilers_macros(ARGUMENTS) {
+#if defined(cl_khr_int64) && __clang_minor__ < 99
+    v[ID] = 1;
+#endif
+}
