@@ -43,6 +43,8 @@ pub struct Device {
     pub version: i64,
     extensions: String,
     pub takes_il: bool,
+    /// Whether its platform ties devices' timers to the host's, if that is known.
+    pub has_timers: Option<bool>,
     /// The ways in which it can be partitioned, if they are known.
     pub partitions: Option<Vec<usize>>,
     /// The names of its built-in kernels with `;` between them, if they are known.
@@ -102,6 +104,12 @@ pub fn info(device: Handle, name: u32, answer: Answer) -> Status {
         .unwrap_or_else(|| driver::clGetDeviceInfo(device, name, answer))
 }
 
+/// `clGetPlatformInfo` likewise.
+pub fn platform_info(platform: Handle, name: u32, answer: Answer) -> Status {
+    overrides::platform_info(platform, name, answer)
+        .unwrap_or_else(|| driver::clGetPlatformInfo(platform, name, answer))
+}
+
 /// Describes a device, unless the driver does not know the handle.
 pub fn get(handle: Handle) -> Option<Arc<Device>> {
     if let Some(device) = state::model().devices.get(&handle) {
@@ -118,6 +126,10 @@ pub fn get(handle: Handle) -> Option<Arc<Device>> {
     let is_known = |query: Query| shown.is_none_or(|(_, own)| !own.guessed.contains(&query.number));
     let takes_il = !is_known(CL_DEVICE_IL_VERSION)
         || !driver::text(info, handle, CL_DEVICE_IL_VERSION.number).is_empty();
+    let has_timers = driver::word(info, handle, CL_DEVICE_PLATFORM.number)
+        .filter(|_| version >= 300 && is_known(CL_PLATFORM_HOST_TIMER_RESOLUTION))
+        .and_then(|own| driver::number(platform_info, own, CL_PLATFORM_HOST_TIMER_RESOLUTION))
+        .map(|resolution| resolution != 0);
     let numbers =
         NEEDED.map(|query| driver::number(info, handle, query).filter(|_| is_known(query)));
     let (position, schemes) = (shown.map_or(0, |own| own.0), CL_DEVICE_PARTITION_PROPERTIES);
@@ -133,6 +145,7 @@ pub fn get(handle: Handle) -> Option<Arc<Device>> {
         version,
         extensions,
         takes_il,
+        has_timers,
         numbers,
         id: NO_ID.into(),
     });

@@ -94,6 +94,8 @@ fn a_broken_rule_is_explained_with_its_values() {
         REFUSED(-58, clSetUserEventStatus(marker, CL_COMPLETE)); // warning[invalid-call] must be a user event
         REFUSED(-59, clBuildProgram(program, 0, NULL, "", NULL, NULL)); // warning[invalid-call] still has a kernel
         REFUSED(-50, clSetKernelArg(kernel, 0, sizeof image, &image)); // warning[argument-mismatch] made with CL_MEM_WRITE_ONLY
+        REFUSED(-59, clGetHostTimer(device, (cl_ulong *)host)); // warning[missing-capability] a timer
+        FAILS(-64, clCreateContext((cl_context_properties[]){CL_CONTEXT_INTEROP_USER_SYNC, 2, 0}, 1, &device, NULL, NULL, &e)); // warning[invalid-call] CL_TRUE or CL_FALSE
         return clFinish(queue);
     }"#;
     Sandbox::with_drivers(&["pocl"]).assert_marked(AS_NVIDIA, source);

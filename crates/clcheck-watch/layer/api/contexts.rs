@@ -7,7 +7,7 @@ use super::prelude::*;
 use crate::devices::in_turn;
 use crate::model::{Context, Object};
 use crate::protocol::Request;
-use crate::report::Author;
+use crate::report::{Author, Values};
 use crate::{devices, overrides};
 
 hooks! {
@@ -34,12 +34,12 @@ hooks! {
         status
     };
     clGetHostTimer(device: Handle, host: Slot<u64>) -> Status = |check, next| {
-        check.is_device(device, "device");
+        has_timers(check, device);
         check.not_null(host.is_null(), "host_timestamp");
         check.make(next)
     };
     clGetDeviceAndHostTimer(device: Handle, own: Slot<u64>, host: Slot<u64>) -> Status = |check, next| {
-        check.is_device(device, "device");
+        has_timers(check, device);
         check.not_null(own.is_null(), "device_timestamp");
         check.not_null(host.is_null(), "host_timestamp");
         check.make(next)
@@ -88,6 +88,11 @@ fn search<R: Outcome>(check: &mut Check, types: u64, next: impl FnOnce() -> R) -
     outcome
 }
 
+fn has_timers(check: &mut Check, device: Handle) {
+    check.device = check.is_device(device, "device").then(|| devices::get(device)).flatten();
+    check.needs("a timer that is tied to the host's", |own| own.has_timers);
+}
+
 fn context_arguments(
     check: &mut Check,
     properties: Properties<usize>,
@@ -99,6 +104,10 @@ fn context_arguments(
     check.properties(pairs.iter().map(|[name, _]| *name as u64), &known, CL_INVALID_PROPERTY);
     let has_null = pairs.contains(&[CL_CONTEXT_PLATFORM as usize, 0]);
     check.require_or(CL_INVALID_PLATFORM, !has_null, Rule::Null, &[&"CL_CONTEXT_PLATFORM"]);
+    for [_, value] in pairs.iter().filter(|own| own[0] == CL_CONTEXT_INTEROP_USER_SYNC as usize) {
+        let values: Values = &[value, &"CL_CONTEXT_INTEROP_USER_SYNC", &"CL_TRUE or CL_FALSE"];
+        check.require_or(CL_INVALID_PROPERTY, *value <= 1, Rule::BadValue, values);
+    }
     check.require(notify != 0 || data == 0, Rule::DataWithoutCallback, &[]);
 }
 

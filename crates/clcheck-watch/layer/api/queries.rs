@@ -32,7 +32,7 @@ const OF_HANDLES: [u32; 15] = [
 
 hooks! {
     clGetPlatformInfo(platform: Handle, name: u32, answer: Answer) -> Status = |check, _| {
-        let next = |own: Answer| overrides::platform_info(platform, name, own).unwrap_or_else(|| clGetPlatformInfo(platform, name, own));
+        let next = |own: Answer| devices::platform_info(platform, name, own);
         ask(check, 0x0900..=0x092F, name, answer, next)
     };
     clGetDeviceInfo(device: Handle, name: u32, answer: Answer) -> Status = |check, _| {
