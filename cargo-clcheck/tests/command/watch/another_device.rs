@@ -266,7 +266,12 @@ fn the_stand_ins_gaps_are_not_the_applications() {
         return !clCreateSubBuffer(clCreateBuffer(context, 0, 4096, 0, 0), 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){128, 128}, 0);"#,
     );
     lacks(&part.as_device("amd-rx-6700-xt-rocm"), "error[");
-    case("warp-reduction").as_device("nvidia-h200").says("does not run 32 work-items in lockstep");
+    let withdrawn = running(
+        r#"build("kernel void k() {}", ""); return !!clSetCommandQueueProperty(queue, 2, 1, NULL);"#,
+    );
+    withdrawn.as_device("nvidia-h200").exits(2).says("refuses this call");
+    let lockstep = case("warp-reduction").as_device("nvidia-h200").exits(2);
+    lacks(&lockstep.says("does not run 32 work-items in lockstep"), "command-failed");
     case("bad-option-blames-stand-in").as_device("apple-m4-pro").says("[build-option]");
 }
 

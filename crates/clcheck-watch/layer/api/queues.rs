@@ -27,7 +27,8 @@ hooks! {
     clSetCommandQueueProperty(queue: Handle, properties: u64, enables: u32, old: Slot<u64>) -> Status = |check, next| {
         let id = check.object(queue, Kind::Queue, "command_queue");
         check.value(properties & !OF_HOST == 0, "properties", Hex(properties), "some of CL_QUEUE_*_ENABLE");
-        let status = check.make(next);
+        // OpenCL 1.1 withdrew it, and the drivers that stand in crash on it.
+        let status = check.make(|| if state::overrides().is_some() { CL_INVALID_OPERATION } else { next() });
         if let (Some(id), CL_SUCCESS) = (id, status) && let Some(Details::Queue(own)) = state::model().details(id) {
             own.properties = if enables != 0 { own.properties | properties } else { own.properties & !properties };
         }

@@ -127,9 +127,9 @@ impl Log {
             words[header_words as usize..].chunks(record_words as usize).take(words[0] as usize);
         // The lock is kept, so that no thread ends the process while another still sends.
         let mut connection = state::connection();
-        if records.filter(|record| connection.is_first((self.site.hash(), twin, record[0]))).count()
-            > 0
-        {
+        let news = records.filter(|own| connection.is_first((self.site.hash(), twin, own[0])));
+        // Even an empty log shows that the driver can run the twin.
+        if (news.count() > 0) | connection.is_first(("launched", twin)) {
             connection.ask(&Request::Log { twin, words, stack: self.site.text() });
         }
     }

@@ -60,7 +60,8 @@ message! {
         /// A kernel is about to be launched under the sanitizer. The reply is `Twin`, or `Done` if it
         /// can have none.
         Twin { kernel: KernelName, device: DeviceId },
-        /// A twin has logged something, in a launch from this stack. The reply is `Done`.
+        /// A twin's first log in a process, or one with something new, from a launch with this stack.
+        /// The reply is `Done`.
         Log { twin: u32, words: Vec<u32>, stack: String },
         /// A kernel ran in the place of its twin. The reply is `Done`.
         Unsanitized { kernel: KernelName, device: DeviceId, obstacle: Obstacle, stack: String },

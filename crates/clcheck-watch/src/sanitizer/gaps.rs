@@ -19,6 +19,8 @@ pub(crate) enum Cause {
     /// It has no twin, for this reason.
     Source(String),
     Launch(Obstacle),
+    /// The command failed before any launch of the twin had ended.
+    Unfinished,
     NoOrigin,
     TooManyBarriers,
     NoSlab,
@@ -64,6 +66,11 @@ impl Kind for Unchecked {
             Cause::Launch(Obstacle::UnknownArgument) => {
                 since("one of its arguments was made or set where clcheck could not see")
             }
+            Cause::Unfinished => Words::new(format!(
+                "no launch of `{kernel}` with the sanitizer's checks was seen to end"
+            ))
+            .note("the driver may have crashed or stalled while it compiled them")
+            .help("run it without `--sanitize`, or on a newer driver, to see if either matters"),
             Cause::NoOrigin => Words::new(format!("an access in `{kernel}` was not checked")).note(
                 "its pointer was kept in memory, and leads into none of the kernel's arguments",
             ),

@@ -56,7 +56,9 @@ impl Session<'_> {
         let shared = (devices.len() > 1).then(|| {
             format!("a program that is built for several devices at once is checked for each, but runs with the macros of {}", emulation.id)
         });
-        for notice in emulation.stand_in.lockstep_notice(source).into_iter().chain(shared) {
+        let lockstep = emulation.stand_in.lockstep_notice(source);
+        self.run.coverage.may_need_lockstep |= lockstep.is_some();
+        for notice in lockstep.into_iter().chain(shared) {
             if !self
                 .results
                 .notices

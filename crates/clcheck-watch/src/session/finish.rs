@@ -26,6 +26,9 @@ impl Session<'_> {
             run.coverage.gaps.push(Gap::TooManyFindings);
         }
         let has_failed = ending.failure().is_some();
+        if has_failed {
+            self.note_unfinished_twins(&mut run);
+        }
         self.outcomes.runs.push((run.tests, has_failed));
         let (passed, failed) = self.outcomes.tests_of_last_run();
         let failure =
@@ -108,10 +111,12 @@ impl Session<'_> {
         let is_clchecks_fault =
             gaps.iter().any(|gap| matches!(gap, Gap::DeviceMissing | Gap::Unseen(Unseen::Panic)));
         let lacks_gpu = coverage.has_gpu == Some(false) && !is_clchecks_fault;
-        let is_hindered = self.results.problems.iter().any(|own| {
+        let is_own_gap = |own: &Problem| {
             own.kind::<StandInGap>().is_some()
                 && own.targets.iter().any(|target| targets.contains(target))
-        });
+        };
+        let is_hindered =
+            coverage.may_need_lockstep || self.results.problems.iter().any(is_own_gap);
         // With how the command failed, what to blame if an error may explain that, and what otherwise.
         let mut failure = None;
         match (&ending, ending.failure()) {
@@ -123,6 +128,7 @@ impl Session<'_> {
                     (true, _) if is_plain => Blame::Finding,
                     (true, _) => Blame::Clcheck,
                     (_, true) => Blame::StandIn,
+                    _ if coverage.has_unfinished_twin => Blame::Sanitizer,
                     _ => Blame::Command(next_step(&ending, self.watch)),
                 };
                 failure =

@@ -56,6 +56,7 @@ pub(crate) enum Blame {
     Crash,
     Clcheck,
     StandIn,
+    Sanitizer,
     /// With what to try next.
     Command(&'static str),
 }
@@ -209,6 +210,9 @@ impl RunProblem {
             Gap::Failed(how, Blame::Clcheck) => it(how),
             Gap::Failed(how, Blame::StandIn) => {
                 it(how).note("the cause may be what the stand-in cannot do")
+            }
+            Gap::Failed(how, Blame::Sanitizer) => {
+                it(how).note("the cause may be the sanitizer's checks")
             }
             Gap::Failed(how, Blame::Command(next)) => it(how)
                 .note("no error in its OpenCL calls explains that, so see its own output")

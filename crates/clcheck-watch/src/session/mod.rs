@@ -65,6 +65,8 @@ struct Run {
     asked: Asked,
     /// For each program and target, whether the driver has finished building it.
     builds: BTreeMap<(ProgramId, usize), bool>,
+    /// For each twin and process that was given it, whether the driver has ended a launch or refused.
+    twins: BTreeMap<(usize, usize), bool>,
 }
 
 /// How much of a run was seen.
@@ -75,6 +77,10 @@ struct Coverage {
     has_source: bool,
     /// Whether any search for a GPU found one, if there was a search.
     has_gpu: Option<bool>,
+    /// Whether a program may count on a lockstep that the stand-in lacks.
+    may_need_lockstep: bool,
+    /// Whether the driver may have failed on a twin.
+    has_unfinished_twin: bool,
     gaps: Vec<Gap>,
 }
 
@@ -173,7 +179,7 @@ impl<'a> Session<'a> {
                 self.violation(*process, violation);
                 Reply::Done
             }
-            Request::Twin { kernel, device } => self.twin(kernel, device as usize),
+            Request::Twin { kernel, device } => self.twin(*process, kernel, device as usize),
             Request::Log { twin, words, stack } => {
                 self.twin_log(*process, twin, &words, &stack);
                 Reply::Done

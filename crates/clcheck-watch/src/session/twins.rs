@@ -7,9 +7,9 @@ use clcheck_report::{Notice, Problem};
 use clcheck_sanitizer::Twin;
 use clcheck_text::{Site, hash, limits, words};
 
-use super::Session;
 use super::builds::Source;
 use super::finish::places_of;
+use super::{Run, Session};
 use crate::protocol::{KernelName, Obstacle, Reply};
 use crate::sanitizer::{self, Cause, Unchecked};
 
@@ -21,7 +21,7 @@ pub(super) struct GivenTwin {
 }
 
 impl Session<'_> {
-    pub(super) fn twin(&mut self, kernel: KernelName, target: usize) -> Reply {
+    pub(super) fn twin(&mut self, process: usize, kernel: KernelName, target: usize) -> Reply {
         // A program without source has been reported as such.
         let Some((part, _)) = self.definition(&kernel, target) else {
             if self.parts(kernel.program).is_some() {
@@ -58,10 +58,26 @@ impl Session<'_> {
         }) + sanitizer::tuning(real);
         let prelude = self.run.stage.overrides().map(|own| own.prelude).unwrap_or_default();
         let source = prelude + &std::mem::take(&mut twin.source);
-        let known = self.twins.iter().position(|own| own.kernel == kernel && own.target == target);
-        let layout = sanitizer::layout(&twin, known.unwrap_or(self.twins.len()) as u32);
+        let known = self.twin_number(&kernel, target);
+        let number = known.unwrap_or(self.twins.len());
+        let layout = sanitizer::layout(&twin, number as u32);
         self.twins.extend(known.is_none().then_some(GivenTwin { kernel, target, twin }));
+        self.run.twins.entry((number, process)).or_insert(false);
         Reply::Twin { source, options, layout }
+    }
+
+    fn twin_number(&self, kernel: &KernelName, target: usize) -> Option<usize> {
+        self.twins.iter().position(|own| own.kernel == *kernel && own.target == target)
+    }
+
+    /// After a failure, names the twins that the driver may have crashed or stalled on.
+    pub(super) fn note_unfinished_twins(&mut self, run: &mut Run) {
+        for (&(number, _), _) in run.twins.iter().filter(|(_, has_ended)| !**has_ended) {
+            let GivenTwin { kernel, target, .. } = &self.twins[number];
+            let problem = self.unchecked(kernel, *target, Cause::Unfinished);
+            self.calls.add(problem, None);
+            run.coverage.has_unfinished_twin = true;
+        }
     }
 
     /// What the sanitizer did not look for in the kernels that ran, so that it does not look passed.
@@ -86,10 +102,11 @@ impl Session<'_> {
         })
     }
 
-    pub(super) fn twin_log(&mut self, process: usize, twin: u32, words: &[u32], stack: &str) {
-        let Some(GivenTwin { kernel, target, twin }) = self.twins.get(twin as usize) else {
+    pub(super) fn twin_log(&mut self, process: usize, number: u32, words: &[u32], stack: &str) {
+        let Some(GivenTwin { kernel, target, twin }) = self.twins.get(number as usize) else {
             return;
         };
+        self.run.twins.insert((number as usize, process), true);
         let occasion = self.occasion(process, stack);
         let launch = occasion.place.as_ref().map(ToString::to_string).unwrap_or_default();
         for problem in sanitizer::problems(twin, &kernel.name, words, &launch) {
@@ -112,16 +129,20 @@ impl Session<'_> {
         obstacle: Obstacle,
         stack: &str,
     ) {
-        let site =
-            self.definition(kernel, target).map(|(_, site)| site.clone()).unwrap_or_default();
+        if let Some(number) = self.twin_number(kernel, target) {
+            self.run.twins.insert((number, process), true);
+        }
         let key = hash((stack, kernel, &obstacle));
-        let problem = Problem::new(
-            Unchecked { kernel: kernel.name.clone(), cause: Cause::Launch(obstacle) },
-            site,
-        );
-        let (problem, occasion) =
-            (self.placed(problem, kernel, target), self.occasion(process, stack));
+        let problem = self.unchecked(kernel, target, Cause::Launch(obstacle));
+        let occasion = self.occasion(process, stack);
         self.calls.add_violation(key, problem, occasion);
+    }
+
+    /// A gap in the checks of a whole kernel, placed at its name.
+    fn unchecked(&self, kernel: &KernelName, target: usize, cause: Cause) -> Problem {
+        let site = self.definition(kernel, target).map(|(_, site)| site.clone());
+        let kind = Unchecked { kernel: kernel.name.clone(), cause };
+        self.placed(Problem::new(kind, site.unwrap_or_default()), kernel, target)
     }
 
     /// The part of a program that defines a kernel, and the kernel's name in it.

@@ -138,6 +138,23 @@ fn what_cannot_be_checked_runs_unchanged_and_does_not_pass() {
 }
 
 #[test]
+fn a_crash_is_the_applications_only_once_its_twin_has_run() {
+    let run = |wait: &str| {
+        let source = format!(
+            r#"int main() {{
+                start();
+                cl_kernel kernel = clCreateKernel(build("kernel void k() {{}}", ""), "k", NULL);
+                clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){{1}}, NULL, 0, NULL, NULL);
+                {wait} abort();
+            }}"#
+        );
+        sanitize(Sandbox::with_drivers(&["pocl"]).c_application("app", &source), &[], "./app")
+    };
+    run("").exits(2).says("no launch of `k` with the sanitizer's checks was seen to end");
+    run("clFinish(queue);").exits(1).says("command-failed");
+}
+
+#[test]
 fn planted_mistakes_give_one_finding_each_on_cargos_threads() {
     let ran = planted().run(&[
         "test",
