@@ -49,6 +49,11 @@ pub trait Kind: Any + fmt::Debug + Send + Sync {
         false
     }
 
+    /// Whether it is a gap of clcheck's own that can make a correct application fail.
+    fn is_hindrance(&self) -> bool {
+        false
+    }
+
     /// The edit that cures it at its own place.
     fn fix(&self) -> Option<Fix> {
         None

@@ -38,6 +38,8 @@ pub(crate) enum Caveat {
     CannotBeAllowed,
     /// It is a refusal, but the command succeeded.
     MayBeExpected,
+    /// It is a refusal, but a gap of clcheck's own may explain the failure.
+    MayNotBeTheCause,
 }
 
 /// A problem with its level.

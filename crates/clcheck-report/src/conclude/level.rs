@@ -11,6 +11,8 @@ pub(super) struct Circumstances<'a> {
     pub(super) rules: &'a Rules,
     /// The runs of a watched command; none in any other check.
     pub(super) runs: &'a [WatchedRun],
+    /// The gaps of clcheck's own that may have made those runs fail.
+    pub(super) hindrances: &'a [Problem],
     /// For the problem of a build, the targets of its unit.
     pub(super) built_on: Option<&'a [usize]>,
     /// Whether other targets or drivers show that the user can live with the problem.
@@ -19,7 +21,7 @@ pub(super) struct Circumstances<'a> {
 
 impl<'a> Circumstances<'a> {
     pub(super) fn new(rules: &'a Rules) -> Self {
-        Self { rules, runs: &[], built_on: None, is_excused: false }
+        Self { rules, runs: &[], hindrances: &[], built_on: None, is_excused: false }
     }
 
     /// `None` if the user has silenced the problem.
@@ -38,6 +40,13 @@ impl<'a> Circumstances<'a> {
             level = Level::Warning;
             caveat =
                 (!self.has_ended(&problem, Ending::Interrupted)).then_some(Caveat::MayBeExpected);
+        }
+        if matches!(problem.evidence, Evidence::Refused)
+            && level == Level::Error
+            && !is_survived
+            && self.is_failure_hindered(&problem)
+        {
+            (level, caveat) = (Level::Warning, Some(Caveat::MayNotBeTheCause));
         }
         // A comment says that a refusal is expected, so that it cannot explain a failure.
         let is_expected =
@@ -79,6 +88,19 @@ impl<'a> Circumstances<'a> {
         match &problem.tests[..] {
             [] => self.has_ended(problem, Ending::Failed),
             tests => tests.iter().any(|test| test.has_failed),
+        }
+    }
+
+    /// Whether each failure that follows the problem also follows a hindrance.
+    pub(super) fn is_failure_hindered(&self, problem: &Problem) -> bool {
+        let shares_target =
+            |own: &&Problem| own.targets.iter().any(|target| problem.targets.contains(target));
+        let hindrances = || self.hindrances.iter().filter(shares_target);
+        match &problem.tests[..] {
+            [] => hindrances().any(|own| own.tests.is_empty()),
+            tests => tests.iter().filter(|test| test.has_failed).all(|test| {
+                hindrances().flat_map(|own| &own.tests).any(|own| own.name == test.name)
+            }),
         }
     }
 

@@ -33,7 +33,9 @@ pub fn conclude(results: Results) -> Report {
     // What went wrong before any program was read comes first.
     let (early, mut late): (Vec<_>, Vec<_>) =
         problems.into_iter().partition(|problem| problem.unit.is_none() && runs.is_empty());
-    let alone = Circumstances { runs: &runs, ..Circumstances::new(&rules) };
+    let hindrances = Vec::from_iter(late.iter().filter(|own| own.kind.is_hindrance()).cloned());
+    let alone =
+        Circumstances { runs: &runs, hindrances: &hindrances, ..Circumstances::new(&rules) };
     early.into_iter().filter_map(|own| alone.level(own)).for_each(|own| groups.add_alone(own));
     let rules_by_unit: Vec<_> =
         programs.iter().flatten().map(|own| Arc::clone(&own.rules)).collect();
@@ -52,7 +54,8 @@ pub fn conclude(results: Results) -> Report {
     };
     late.sort_by_key(is_probe);
     for levelled in late.into_iter().filter_map(|own| alone.level(own)) {
-        if is_probe(&levelled.problem) && groups.has_error_on(&levelled.problem.targets) {
+        let own = &levelled.problem;
+        if is_probe(own) && (groups.has_error_on(&own.targets) || alone.is_failure_hindered(own)) {
             continue;
         }
         if levelled.problem.code() == Code::NotAnalysed && rules.requires_whole_check {

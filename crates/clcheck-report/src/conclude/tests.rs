@@ -16,6 +16,10 @@ impl Kind for Sample {
         (self.0, self.1)
     }
 
+    fn is_hindrance(&self) -> bool {
+        self.0 == Code::NotAnalysed
+    }
+
     fn words(&self, context: &Context) -> Words {
         Words::new(format!("{} has a problem", context.program()))
     }
@@ -177,6 +181,37 @@ fn a_tests_outcome_counts_in_place_of_the_commands() {
             summary: RunSummary::default(),
         });
         assert_eq!(levels(&conclude(results)), expected, "{has_failed}");
+    }
+}
+
+#[test]
+fn a_refusal_is_no_error_where_clchecks_own_gap_may_explain_the_failure() {
+    use Level::*;
+    let rows = [
+        (Evidence::Refused, None, (None, 0), vec![Warning, Warning]),
+        (Evidence::Refused, None, (None, 1), vec![Error, Warning]),
+        (Evidence::Refused, Some("adds"), (Some("adds"), 0), vec![Warning, Warning]),
+        (Evidence::Refused, Some("adds"), (Some("sorts"), 0), vec![Error, Warning]),
+        (Evidence::Circumstantial, None, (None, 0), vec![Warning]),
+        (Evidence::Circumstantial, None, (None, 1), vec![Error, Warning]),
+    ];
+    let in_test = |name: Option<&str>, problem| {
+        let test = name.map(|name| Test { name: Some(name.into()), has_failed: true });
+        Problem { tests: Vec::from_iter(test), ..problem }
+    };
+    for (evidence, test, (test_of_gap, target_of_gap), expected) in rows {
+        let mut results = on(&[PROFILE; 2], Vec::new());
+        let refusal = Problem::from(Sample(Code::InvalidCall, Impact::Breaks)).on(0);
+        results.problems.push(in_test(test, refusal.with(evidence)));
+        results.problems.push(in_test(test_of_gap, Problem::from(GAP).on(target_of_gap)));
+        results.runs.push(WatchedRun {
+            targets: vec![0, 1],
+            ending: Ending::Failed,
+            if_explained: None,
+            if_unexplained: None,
+            summary: RunSummary::default(),
+        });
+        assert_eq!(levels(&conclude(results)), expected, "{test:?} {test_of_gap:?}");
     }
 }
 

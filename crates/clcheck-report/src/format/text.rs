@@ -317,6 +317,9 @@ impl<'a> Writer<'a> {
             Caveat::MayBeExpected if first.tests.iter().any(|test| test.name.is_some()) => {
                 "the test went on to pass, so it may have expected this refusal"
             }
+            Caveat::MayNotBeTheCause => {
+                "it may have been expected, since what clcheck could not do may explain the failure"
+            }
             Caveat::MayBeExpected => {
                 "the command went on to succeed, so it may have expected this refusal"
             }

@@ -36,6 +36,10 @@ impl Kind for Unchecked {
         )
     }
 
+    fn is_hindrance(&self) -> bool {
+        matches!(self.cause, Cause::Unfinished)
+    }
+
     fn subject(&self) -> Option<String> {
         Some(format!("{} {:?}", self.kernel, std::mem::discriminant(&self.cause)))
     }

@@ -36,6 +36,10 @@ impl Kind for StandInGap {
         (Code::NotAnalysed, Impact::Unknown)
     }
 
+    fn is_hindrance(&self) -> bool {
+        true
+    }
+
     fn capability(&self) -> Option<&str> {
         if let Lack::Capability(name) = &self.lack { Some(name) } else { None }
     }
