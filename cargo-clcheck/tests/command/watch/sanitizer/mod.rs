@@ -330,10 +330,12 @@ fn the_reported_cases_are_found_in_many_processes_and_as_another_device() {
     sandbox.write("drain.cl", include_str!("../queue-read-past-end.cl"));
     let script = "for i in 1 2 3; do ./app sweep.cl cn 8 & ./app drain.cl ccn 128 & done; wait";
     for flags in [&[][..], &["--as", "apple-m4-pro"]] {
-        let ran = sanitize(&sandbox, flags, script).exits(1);
+        // Findings come in the order in which the processes met them.
+        let mut found = errors(&sanitize(&sandbox, flags, script).exits(1));
+        found.sort();
         let expected =
-            ["error[out-of-bounds] drain.cl:5:19", "error[barrier-divergence] sweep.cl:6:9"];
-        assert_eq!(errors(&ran), expected);
+            ["error[barrier-divergence] sweep.cl:6:9", "error[out-of-bounds] drain.cl:5:19"];
+        assert_eq!(found, expected);
     }
 }
 
