@@ -21,6 +21,12 @@ fn application(main: &str) -> Sandbox {
 }
 
 #[test]
+fn a_crash_as_another_device_may_be_the_stand_ins() {
+    let ran = application("__builtin_trap();").run(&["exec", "--as", "apple-m1", "--", "./app"]);
+    ran.exits(1).says("try `--sanitize`").says("the stand-in's compiler may be at fault");
+}
+
+#[test]
 fn a_comment_marks_a_refusal_as_expected_so_that_it_explains_no_failure() {
     let refused = "clCreateBuffer(context, 0, 0, NULL, NULL); return argc > 1;";
     let failing = ["exec", "--format", "json", "--", "./app", "fail"];

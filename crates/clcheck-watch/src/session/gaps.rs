@@ -81,7 +81,10 @@ pub(super) fn next_step(ending: &Ending, watch: &Watch) -> &'static str {
         (Ending::TimedOut(_), ..) => {
             "if it is meant to run for ever, use `--stop-after N`; otherwise give it a longer `--timeout`"
         }
-        (Ending::Crashed(_), _, false) => {
+        (Ending::Crashed(_), true, false) => {
+            "try `--sanitize`, since a kernel that leaves its buffer can crash the process; if it finds nothing, the stand-in's compiler may be at fault"
+        }
+        (Ending::Crashed(_), false, false) => {
             "try `--sanitize`, since a kernel that leaves its buffer can crash the process"
         }
         (_, false, false) => {
