@@ -37,7 +37,7 @@ impl Scalar {
 
 impl Space {
     /// Its keyword; empty where there is none.
-    pub(crate) fn spelling(self) -> &'static str {
+    pub fn spelling(self) -> &'static str {
         match self {
             Self::Private => "private",
             Self::Global => "global",

@@ -101,7 +101,7 @@ impl Emitter<'_> {
     fn with_pointers(&mut self, id: ExpressionId, arguments: &[ExpressionId]) -> Code {
         let (own, name) = (self.node(id), self.word(self.node(id).at));
         let is_atomic = name.starts_with("atom");
-        let Bound { mut setup, names, origins, call } =
+        let Bound { mut setup, names, origins, mut call } =
             self.with_use(is_atomic, |own| own.bind(id, arguments));
         let (mut tests, mut before, mut after) = (Vec::new(), String::new(), String::new());
         for (index, &argument) in arguments.iter().enumerate() {
@@ -118,6 +118,11 @@ impl Emitter<'_> {
                     format!("{pointer} + (size_t){} * {stride}", names[index - 1]),
                     element * width,
                 );
+                // PoCL 3 takes eight halves to be aligned, and stores four for three. Between checks,
+                // the first crashes and the second overwrites the checks' own variables.
+                if self.device.is_sequential && width > 1 && name.contains("_half") {
+                    call = through_aligned_copy(name, &names[0], &pointer, space, width);
+                }
             }
             let action = match () {
                 _ if is_read_only || name.contains("load") || name == "write_pipe" => Action::Read,
@@ -230,5 +235,18 @@ impl Emitter<'_> {
             ),
         }
         .into()
+    }
+}
+
+/// A load or store of `width` halves that touches `pointer` only as `ushort`s.
+fn through_aligned_copy(name: &str, data: &str, pointer: &str, space: Space, width: u64) -> String {
+    let space = space.spelling();
+    let (bits, copy) = (format!("({space} ushort *)({pointer})"), "(private half *)&_cc_halves");
+    if name.starts_with("vload") {
+        format!("({{ ushort{width} _cc_halves = vload{width}(0, {bits}); {name}(0, {copy}); }})")
+    } else {
+        format!(
+            "({{ ushort{width} _cc_halves; {name}({data}, 0, {copy}); vstore{width}(_cc_halves, 0, {bits}); }})"
+        )
     }
 }

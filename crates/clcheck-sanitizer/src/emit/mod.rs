@@ -52,6 +52,7 @@ struct Emitter<'a> {
     tree: &'a Tree,
     spans: &'a Spans,
     plan: &'a Plan,
+    device: Device,
     sites: Vec<CheckSite>,
     objects: Vec<Object>,
     /// The number of each variable that is an object, counted from 1.
@@ -99,6 +100,7 @@ pub(crate) fn twin(
         tree: program.tree,
         spans,
         plan,
+        device,
         sites: Vec::new(),
         objects: Vec::new(),
         numbers: HashMap::new(),
@@ -140,8 +142,7 @@ pub(crate) fn twin(
     let shifts = own.granules.map(u64::trailing_zeros);
     let stamp = clcheck_text::hash(&functions) as u32;
     let source =
-        [own.settings(device, shifts, stamp), RUNTIME.to_owned(), own.declarations(), functions]
-            .concat();
+        [own.settings(shifts, stamp), RUNTIME.to_owned(), own.declarations(), functions].concat();
     let space = |id: &VariableId| match own.tree.variable(*id).ty.ty {
         Type::Pointer(_, to) => Some(to.space),
         _ => None,
@@ -153,7 +154,7 @@ pub(crate) fn twin(
         fixed_words: LOG_WORDS + own.sites.len() as u32,
         shifts,
         stamp,
-        local_bytes: (own.needs_slabs && own.local_slab_words(device).is_none())
+        local_bytes: (own.needs_slabs && own.local_slab_words().is_none())
             .then_some(own.local_bytes),
         may_lock: plan.calls("xchg")
             || plan.calls("exchange")
@@ -169,12 +170,14 @@ pub(crate) fn twin(
 
 impl<'a> Emitter<'a> {
     /// The size of a group's slab, if it is certain to fit in local memory.
-    fn local_slab_words(&self, device: Device) -> Option<u32> {
+    fn local_slab_words(&self) -> Option<u32> {
         // PoCL loses a `local` variable whose address gets into another function.
-        let is_possible = self.needs_slabs && !self.has_local_arguments && !device.is_sequential;
+        let is_possible =
+            self.needs_slabs && !self.has_local_arguments && !self.device.is_sequential;
         let words = VOTE_WORDS.saturating_add(self.local_bytes / self.granules[1] as u32);
         // A compiler may pad the variables, and keep some of the memory for itself.
-        let fits = u64::from(self.local_bytes) + 4 * u64::from(words) <= device.local_bytes / 4 * 3;
+        let fits =
+            u64::from(self.local_bytes) + 4 * u64::from(words) <= self.device.local_bytes / 4 * 3;
         (is_possible && fits).then_some(words)
     }
 
@@ -192,7 +195,7 @@ impl<'a> Emitter<'a> {
         all.into_iter().filter_map(|(applies, words)| applies.then_some(words)).collect()
     }
 
-    fn settings(&self, device: Device, shifts: [u32; 2], stamp: u32) -> String {
+    fn settings(&self, shifts: [u32; 2], stamp: u32) -> String {
         let mut text = String::new();
         // The tokens are right only if the compiler has the macros that they were read with.
         for (name, value) in self.program.macros() {
@@ -219,12 +222,12 @@ impl<'a> Emitter<'a> {
             ("GLOBAL_SHIFT", shifts[0]),
             ("LOCAL_SHIFT", shifts[1]),
             ("OBJECTS", if self.loses_origins { self.most_objects.max(1) as u32 } else { 0 }),
-            ("IS_SEQUENTIAL", device.is_sequential.into()),
+            ("IS_SEQUENTIAL", self.device.is_sequential.into()),
             (
                 "KEEPS_WARPS",
-                (device.has_warps && self.sites.iter().any(|own| own.is_volatile)).into(),
+                (self.device.has_warps && self.sites.iter().any(|own| own.is_volatile)).into(),
             ),
-            ("LOCAL_SLAB_WORDS", self.local_slab_words(device).unwrap_or(0)),
+            ("LOCAL_SLAB_WORDS", self.local_slab_words().unwrap_or(0)),
             ("INLINES_CHECKS", (self.full_checks <= MOST_INLINED_CHECKS).into()),
             ("HAS_SLABS", self.needs_slabs.into()),
             ("HAS_GLOBAL_BARRIERS", self.has_global_barriers.into()),

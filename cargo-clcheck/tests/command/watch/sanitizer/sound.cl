@@ -38,6 +38,12 @@ kernel void effects_once(ARGUMENTS) { int at = 4 * ID; v[at++] = 1; v[at++] += 2
 kernel void unions(ARGUMENTS) { Bits own; own.real = ID; v[ID] = own.bits >> 20; v[ID + 16] = pair(ID).y; }
 kernel void jumps(ARGUMENTS) { switch (ID % 3) { case 0: goto end; case 1: v[ID] = 5; default: v[ID]++; } end: v[ID] += 2; }
 kernel void copy(ARGUMENTS) { event_t e = async_work_group_copy(s, v + 32, 8, 0); wait_group_events(1, &e); v[ID] = s[7 - ITEM] + 1; }
+kernel void unaligned_halves(BUFFERS) {
+    if (ID > 0) return;
+    volatile short bits[9];
+    for (int i = 0; i < 9; i++) bits[i] = v[i] + 0x3c00 + 0x400 * i;
+    for (int i = 0; i < 2; i++) ((global float8 *)v)[2 + i] = vload_half8(0, (half *)bits + i);
+}
 kernel void halves(ARGUMENTS) { vstore_half((float)ID, ID, (global half *)fresh); v[ID] = vload_half(ID, (global half *)fresh); }
 kernel void own_local_array(ARGUMENTS) { local int own[8]; int first = sum(own, ID); barrier(CLK_LOCAL_MEM_FENCE); v[ID] = first + sum(own, 1); }
 kernel void tiled(BUFFERS) { local int tile[8]; for (int n = 0; n < 3; n++) { tile[ITEM] = ID + n; barrier(CLK_LOCAL_MEM_FENCE); v[ID] += tile[7 - ITEM] + tile[0]; barrier(CLK_LOCAL_MEM_FENCE); } }
