@@ -60,7 +60,8 @@ pub fn run(flags: &Flags) -> Result {
         Ok(Compared { is_same, overruns, is_whole, cases: expected.len().saturating_sub(1) })
     })?;
     let count = |holds: fn(&Compared) -> bool| outcomes.iter().filter(|own| holds(own)).count();
-    let (same, overrunning) = (count(|own| own.is_same), count(|own| !own.is_same && own.overruns));
+    let (same, overrunning) =
+        (count(|own| own.is_same), count(|own| !own.is_same && own.overruns && own.is_whole));
     let (cases, unchecked) =
         (outcomes.iter().map(|own| own.cases).sum::<usize>(), count(|own| !own.is_whole));
     println!(
