@@ -165,7 +165,7 @@ pub fn named_version(name: &str) -> Option<Version> {
 pub fn has_value(name: &str) -> bool {
     name.contains("VERSION")
         || name.ends_with("_BITS")
-        || name.starts_with("__clang_") && name != "__clang__"
+        || name.starts_with("__clang_")
         || matches!(
             definer(name),
             Some(Definer::AddressBytes | Definer::ByteOrder | Definer::Clang(_))
