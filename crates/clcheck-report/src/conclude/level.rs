@@ -91,8 +91,11 @@ impl<'a> Circumstances<'a> {
         }
     }
 
-    /// Whether each failure that follows the problem also follows a hindrance.
+    /// Whether the problem is no hindrance itself, and each failure that follows it also follows one.
     pub(super) fn is_failure_hindered(&self, problem: &Problem) -> bool {
+        if problem.kind.is_hindrance() {
+            return false;
+        }
         let shares_target =
             |own: &&Problem| own.targets.iter().any(|target| problem.targets.contains(target));
         let hindrances = || self.hindrances.iter().filter(shares_target);

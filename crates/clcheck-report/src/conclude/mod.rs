@@ -55,8 +55,7 @@ pub fn conclude(results: Results) -> Report {
     late.sort_by_key(is_probe);
     for levelled in late.into_iter().filter_map(|own| alone.level(own)) {
         let own = &levelled.problem;
-        let is_hindered = || !own.kind.is_hindrance() && alone.is_failure_hindered(own);
-        if is_probe(own) && (groups.has_error_on(&own.targets) || is_hindered()) {
+        if is_probe(own) && (groups.has_error_on(&own.targets) || alone.is_failure_hindered(own)) {
             continue;
         }
         if levelled.problem.code() == Code::NotAnalysed && rules.requires_whole_check {
