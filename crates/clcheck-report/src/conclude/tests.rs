@@ -62,6 +62,16 @@ fn on(targets: &[TargetKind], programs: Vec<Vec<CheckedUnit>>) -> Results {
     results
 }
 
+fn run(targets: &[usize], ending: Ending) -> WatchedRun {
+    WatchedRun {
+        targets: targets.to_vec(),
+        ending,
+        if_explained: None,
+        if_unexplained: None,
+        summary: RunSummary::default(),
+    }
+}
+
 fn levels(report: &Report) -> Vec<Level> {
     report.findings().iter().map(Finding::level).collect()
 }
@@ -147,13 +157,7 @@ fn a_refusal_is_an_error_only_if_the_command_fails() {
         results
             .problems
             .push(Problem::from(Sample(Code::InvalidLaunch, Impact::Breaks)).on(0).with(evidence));
-        results.runs.push(WatchedRun {
-            targets: vec![0],
-            ending,
-            if_explained: None,
-            if_unexplained: None,
-            summary: RunSummary::default(),
-        });
+        results.runs.push(run(&[0], ending));
         assert_eq!(levels(&conclude(results)), [level], "{ending:?}");
     }
 }
@@ -173,13 +177,7 @@ fn a_tests_outcome_counts_in_place_of_the_commands() {
             tests,
             ..Problem::from(Sample(Code::InvalidCall, impact)).on(0).with(evidence)
         });
-        results.runs.push(WatchedRun {
-            targets: vec![0],
-            ending: Ending::Failed,
-            if_explained: None,
-            if_unexplained: None,
-            summary: RunSummary::default(),
-        });
+        results.runs.push(run(&[0], Ending::Failed));
         assert_eq!(levels(&conclude(results)), expected, "{has_failed}");
     }
 }
@@ -204,13 +202,7 @@ fn a_refusal_is_no_error_where_clchecks_own_gap_may_explain_the_failure() {
         let refusal = Problem::from(Sample(Code::InvalidCall, Impact::Breaks)).on(0);
         results.problems.push(in_test(test, refusal.with(evidence)));
         results.problems.push(in_test(test_of_gap, Problem::from(GAP).on(target_of_gap)));
-        results.runs.push(WatchedRun {
-            targets: vec![0, 1],
-            ending: Ending::Failed,
-            if_explained: None,
-            if_unexplained: None,
-            summary: RunSummary::default(),
-        });
+        results.runs.push(run(&[0, 1], Ending::Failed));
         assert_eq!(levels(&conclude(results)), expected, "{test:?} {test_of_gap:?}");
     }
 }
